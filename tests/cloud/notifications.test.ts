@@ -6,9 +6,11 @@ import { runNotificationJob } from "../../apps/cloud/src/core/notifications/noti
 import { setPreference } from "../../apps/cloud/src/core/notifications/preferences.ts";
 import { listSubscriptions, pushAddress, subscribe } from "../../apps/cloud/src/core/notifications/subscriptions.ts";
 import { announce, TOPICS } from "../../apps/cloud/src/core/topics.ts";
+import { removeMember } from "../../apps/cloud/src/core/workspaces/members.ts";
 import { createPushSender } from "../../apps/cloud/src/platform/web-push.ts";
 import { startTestCloud, type TestCloud } from "../support/cloud.ts";
 import { makePushBrowser, PUBLIC_ADDRESS, startPushService } from "../support/push-service.ts";
+import { admit, found } from "../support/teams.ts";
 import { launchOnWire, pairWireComputer } from "../support/wire.ts";
 
 let cloud: TestCloud;
@@ -103,6 +105,37 @@ test("a start that becomes overdue is pushed with no event, and a kind that is t
   await cloud.sql("UPDATE sessions SET changed_at = now() - interval '88 seconds' WHERE id = $1", [run.sessionId]);
   announce(cloud.services, TOPICS.workspace(ctx.workspaceId));
   await expect.poll(phone.titles).toEqual(["DEV-2 has not checked in"]);
+});
+
+test("what was queued about a workspace is not sent to someone who has been removed from it", async () => {
+  const owner = await found(await cloud.addUser());
+  const member = await admit(owner, await cloud.addUser());
+  await owner.agent.call("create_project", { name: "Site", key: "DEV" });
+  await owner.agent.call("create_task", { project: "DEV", title: "A plan of the team's" });
+  const link = await (await pairWireComputer(cloud, member)).connect();
+  onTestFinished(() => link.socket.close());
+  const phone = await addDevice(member.ctx);
+  const held = [];
+  const { add } = cloud.services.jobs;
+  const holding = vi.spyOn(cloud.services.jobs, "add").mockImplementation(async (kind, job, options) => {
+    if (job.type === "send" && job.userId === member.userId) held.push(job);
+    else await add(kind, job, options);
+  });
+  onTestFinished(() => holding.mockRestore());
+  const { start, queued } = await launchOnWire(link, "DEV-1");
+  await link.tell(queued("finish_task", { summary: "Done" }));
+  await expect.poll(() => held).toHaveLength(1);
+  // This one is found in their personal Inbox first.
+  const request = { id: randomUUID(), action: start, askedBy: "Someone", proof: "code" };
+  await link.tell({ type: "request", request: { ...request, expiresAt: Date.now() + 600_000 } });
+  await expect.poll(() => held).toHaveLength(2);
+  const sendHeld = () => Promise.all(held.map((job) => runNotificationJob(cloud.services, job)));
+  await sendHeld();
+  expect(phone.posts.splice(0)).toHaveLength(2);
+
+  await removeMember(owner.ctx, { userId: member.userId });
+  await sendHeld();
+  expect(phone.posts).toEqual([]);
 });
 
 test("a subscription is dropped on 404 and 410, kept on 503, and ends with its sign-in", async () => {

@@ -1,5 +1,6 @@
 /** Finds what is new in a person's Inboxes, and queues a message about each for each of their devices. */
 import { createHash } from "node:crypto";
+import { enterWorkspace } from "@handback/db/workspace-scope";
 import { z } from "zod";
 import { personOf, stillValid } from "../accounts/sign-ins.ts";
 import { readWorkspace, type Work } from "../context.ts";
@@ -19,7 +20,8 @@ export const NOTIFICATION_JOBS = "notifications";
 const RETRY = { attempts: 6, firstPauseMilliseconds: 10_000 };
 /** Clocks of several processes differ a little, and a look that came early would find nothing. */
 const DUE_MARGIN_MILLISECONDS = 1000;
-const MESSAGE_SEAL = defineSeal<Message>("push message");
+/** With the workspace that the message tells of. */
+const MESSAGE_SEAL = defineSeal<{ message: Message; about: string }>("queued push message");
 
 const job = z.discriminatedUnion("type", [
   z.object({ type: z.literal("look"), userId: id, workspaceId: id.optional() }),
@@ -59,9 +61,11 @@ async function lookAtInbox(tx: Work): Promise<void> {
     const [wanted, subscriptions] = [await listWantedKinds(tx), await listSubscriptions(tx)];
     for (const item of items.filter(({ key, kind }) => fresh.includes(key) && wanted.includes(kind))) {
       const message = messageFor(item, { workspaceId, size }, now);
+      // A request is in each of its person's Inboxes, whichever workspace it is about.
+      const about = "request" in item ? item.request.action.project.workspaceId : workspaceId;
       // A device is not told of what was there before it subscribed.
       for (const { id: subscriptionId } of subscriptions.filter(({ createdAt }) => createdAt <= item.at)) {
-        const sealed = MESSAGE_SEAL.close(services, subscriptionId, message);
+        const sealed = MESSAGE_SEAL.close(services, subscriptionId, { message, about });
         const name = createHash("sha256").update(`${subscriptionId} ${item.key}`).digest("hex");
         const send: Job = { type: "send", userId, subscriptionId, sealed };
         await services.jobs.add(NOTIFICATION_JOBS, send, { id: `send-${name}`, retry: RETRY });
@@ -95,6 +99,10 @@ async function look(services: Services, userId: string, workspaceId: string | un
 export async function runNotificationJob(services: Services, data: unknown): Promise<void> {
   const parsed = job.parse(data);
   if (parsed.type === "look") return look(services, parsed.userId, parsed.workspaceId);
-  const message = MESSAGE_SEAL.open(services, parsed.subscriptionId, parsed.sealed);
-  if (message) await deliver(services, parsed, message);
+  const { userId, subscriptionId, sealed } = parsed;
+  const queued = MESSAGE_SEAL.open(services, subscriptionId, sealed);
+  if (!queued) return;
+  // They may have been removed while it waited, which with retries can be minutes.
+  const role = await services.database.asNobody((db) => enterWorkspace(db, userId, queued.about));
+  if (role) await deliver(services, parsed, queued.message);
 }
