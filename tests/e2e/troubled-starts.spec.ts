@@ -85,7 +85,9 @@ test("an agent at a permission prompt is in the Inbox, and can be stopped, close
   await start(page);
   await goTo(page, "Inbox");
   await region(page, "Waiting for you").getByRole("link", { name: "waiting for a permission" }).click();
-  await expect(page.getByText(/ attach [0-9a-f]{8}$/)).toBeVisible();
+  await expect(region(page, "Session")).toContainText("waiting for a permission");
+  await expect(region(page, "Permission prompt")).toContainText("new.txt");
+  await expect(page.getByText("Answer in the terminal")).toBeHidden();
 
   await confirm(page, "Stop");
   await expect(page.getByText("stopped without handing back")).toBeVisible();

@@ -3,6 +3,7 @@ import type { SessionPrompt } from "@handback/protocol/sessions/prompts";
 import { requireActor } from "../actor.ts";
 import { type AccountContext, changeAccount, readAccount } from "../context.ts";
 import { defineSeal } from "../sealed.ts";
+import type { SessionView } from "../sessions/view-session.ts";
 
 type PromptView = SessionPrompt & { computerId: string };
 
@@ -42,4 +43,9 @@ export function listPrompts(ctx: AccountContext): Promise<PromptView[]> {
 /** Only a session's own computer speaks for it. */
 export function promptsOf(session: { id: string; computerId: string | null }, prompts: PromptView[]): PromptView[] {
   return prompts.filter(({ sessionId, computerId }) => sessionId === session.id && computerId === session.computerId);
+}
+
+/** Only a live session of the reader's own has any. */
+export async function listSessionPrompts(ctx: AccountContext, session: SessionView | undefined): Promise<PromptView[]> {
+  return session?.live && !session.isTeammates ? promptsOf(session, await listPrompts(ctx)) : [];
 }

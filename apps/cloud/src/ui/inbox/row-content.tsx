@@ -29,7 +29,7 @@ import { isHeldCall, subjectOfRequest } from "../requests/request-words.ts";
 import { LastOutput } from "../sessions/last-output.tsx";
 import { OpenQuestions } from "../sessions/open-questions.tsx";
 import { subjectOf } from "../sessions/session-words.ts";
-import { troubleOf } from "../sessions/trouble.ts";
+import { isAskedOnCard, troubleOf } from "../sessions/trouble.ts";
 import { describeStart } from "../tasks/start-notice.tsx";
 import { STATUS_ICONS } from "../tasks/task-marks.tsx";
 import type { RowContent } from "./inbox-row.tsx";
@@ -147,7 +147,7 @@ function heldUpPart({ session, kind, prompts }: SessionItem, around: Surrounding
   const { tone, title, text = "", inTerminal } = troubleOf(session, around.now) ?? {};
   const Icon = ASKING_ICONS[kind] ?? CircleAlert;
   const isOver = session.state === "failed" || session.state === "stopped";
-  const isAskedHere = prompts.length > 0 || (kind === "question" && session.questions.length > 0);
+  const isAskedHere = isAskedOnCard(session, prompts);
   return {
     icon: <Icon className={TONE_TEXT[tone ?? "warn"]} />,
     note: isAskedHere ? `${title}.` : `${title}. ${withoutCommands(text)}`,

@@ -1,5 +1,6 @@
 /** What is holding a session up, and what to do. */
 
+import type { Prompt } from "@handback/protocol/sessions/prompts";
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
@@ -8,18 +9,20 @@ import { CopyLine } from "../kit/copy-line.tsx";
 import { Explanation } from "../kit/explanation.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { LastOutput } from "./last-output.tsx";
-import { troubleOf } from "./trouble.ts";
+import { isAskedOnCard, troubleOf } from "./trouble.ts";
 
 interface TroubleNoticeProps {
   session: SessionView;
   /** Undefined if it is a teammate's, or there is none. */
   computer: ComputerView | undefined;
+  /** Those that have a card on the page. */
+  prompts: readonly Prompt[];
   now: Date;
 }
 
-export function TroubleNotice({ session, computer, now }: TroubleNoticeProps): ReactNode {
+export function TroubleNotice({ session, computer, prompts, now }: TroubleNoticeProps): ReactNode {
   const trouble = troubleOf(session, now);
-  if (!trouble) return null;
+  if (!trouble || isAskedOnCard(session, prompts)) return null;
   if (session.isTeammates) {
     return (
       <Notice tone="neutral" title={trouble.title}>

@@ -1,4 +1,5 @@
 /** Why a session needs its user, in the words that the Inbox and a session's page share. */
+import type { Prompt } from "@handback/protocol/sessions/prompts";
 import { CHECK_IN_MILLISECONDS } from "@handback/protocol/sessions/vocabulary";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { agentName } from "./session-words.ts";
@@ -9,6 +10,11 @@ export interface Trouble {
   text: string;
   /** It is mended by typing in the session's terminal. */
   inTerminal: boolean;
+}
+
+/** A card then says what the agent asks and takes the answer, so nothing else sends the user to the terminal. */
+export function isAskedOnCard({ activity, questions }: SessionView, prompts: readonly Prompt[]): boolean {
+  return prompts.length > 0 || (activity === "waiting_answer" && questions.length > 0);
 }
 
 export function troubleOf(session: SessionView, now: Date): Trouble | null {

@@ -1,10 +1,12 @@
 /** What holds a task up, at the top of its page. */
 
+import type { Prompt } from "@handback/protocol/sessions/prompts";
 import { hasHandedBack } from "@handback/protocol/sessions/vocabulary";
 import type { ReactNode } from "react";
 import { isUnfulfilled } from "../../core/commands/view-command.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { TaskStory } from "../../core/tasks/get-task-story.ts";
+import { PromptCards } from "../inbox/session-prompts.tsx";
 import { Explanation } from "../kit/explanation.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { LastOutput } from "../sessions/last-output.tsx";
@@ -17,6 +19,7 @@ interface TaskNoticesProps {
   story: TaskStory;
   session: TaskStory["sessions"][number] | undefined;
   computers: readonly ComputerView[];
+  prompts: readonly Prompt[];
   now: Date;
 }
 
@@ -24,6 +27,7 @@ export function TaskNotices({
   story: { task, sessions, answers },
   session,
   computers,
+  prompts,
   now,
 }: TaskNoticesProps): ReactNode {
   const computerOf = (on: { computerId: string | null }): ComputerView | undefined =>
@@ -36,9 +40,9 @@ export function TaskNotices({
       : launch && isOpen && isUnfulfilled(launch, sessions[0]);
   const lastEvent = session?.history.at(-1);
   const hasFallenBack = session && hasHandedBack(session.state) && lastEvent?.type === "failed";
-  const isAsking = session?.activity === "waiting_answer" && session.questions.length > 0;
   return (
     <>
+      {session && <PromptCards session={session} computer={computerOf(session)} prompts={prompts} />}
       {launch && showsLaunch && <StartNotice start={launch} computer={computerOf(launch)} />}
       {hasFallenBack && !showsLaunch && (
         <Notice tone="bad" title="Sending back failed">
@@ -47,7 +51,9 @@ export function TaskNotices({
           <p>What you wrote is kept with the report.</p>
         </Notice>
       )}
-      {session && isOpen && !isAsking && <TroubleNotice session={session} computer={computerOf(session)} now={now} />}
+      {session && isOpen && (
+        <TroubleNotice session={session} computer={computerOf(session)} prompts={prompts} now={now} />
+      )}
       {session && <OpenQuestions session={session} computer={computerOf(session)} answers={answers} />}
       {task.reply && isOpen && (
         <Notice tone="neutral" title={`${REPLY_NAMES[task.reply.kind]}, which the agent reads first`}>

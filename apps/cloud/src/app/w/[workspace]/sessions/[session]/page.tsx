@@ -2,10 +2,11 @@
 import type { Metadata } from "next";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
+import { listSessionPrompts } from "../../../../../core/inbox/prompts.ts";
 import { identityOf } from "../../../../../core/projects/find-project.ts";
 import { getSessionStory } from "../../../../../core/sessions/session-story.ts";
 import { Notes } from "../../../../../ui/browser/notes.tsx";
-import { SessionPrompts } from "../../../../../ui/inbox/session-prompts.tsx";
+import { PromptCards } from "../../../../../ui/inbox/session-prompts.tsx";
 import { PageHeader } from "../../../../../ui/kit/page.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { History } from "../../../../../ui/sessions/history.tsx";
@@ -30,6 +31,7 @@ export default async function SessionPage({ params }: Props): Promise<ReactNode>
   ]);
   if (taskKey) redirect(paths.task(taskKey));
   const computer = computers.find(({ id }) => id === session.computerId);
+  const prompts = await listSessionPrompts(ctx, session);
   return (
     <>
       <PageHeader
@@ -39,8 +41,8 @@ export default async function SessionPage({ params }: Props): Promise<ReactNode>
       <div className="flex flex-1 flex-col xl:flex-row">
         <div className="mx-auto w-full min-w-0 max-w-6xl space-y-5 px-4 py-4 md:px-8 md:py-8">
           <Notes topic={session.id} />
-          <SessionPrompts ctx={ctx} session={session} computer={computer} />
-          <TroubleNotice session={session} computer={computer} now={ctx.services.now()} />
+          <PromptCards session={session} computer={computer} prompts={prompts} />
+          <TroubleNotice session={session} computer={computer} prompts={prompts} now={ctx.services.now()} />
           <SessionPanel project={identityOf(project)} session={session} computer={computer} />
         </div>
         <aside className="shrink-0 space-y-7 px-4 py-6 max-xl:border-t md:px-8 xl:w-76 xl:border-l xl:px-5 xl:py-8">

@@ -4,12 +4,12 @@ import { isActive } from "@handback/protocol/sessions/vocabulary";
 import { clsx } from "clsx";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { listSessionPrompts } from "../../../../../core/inbox/prompts.ts";
 import { projectPath } from "../../../../../core/links.ts";
 import { identityOf } from "../../../../../core/projects/find-project.ts";
 import { briefOf } from "../../../../../core/tasks/find-task.ts";
 import { getTaskStory } from "../../../../../core/tasks/get-task-story.ts";
 import { listActivity } from "../../../../../core/workspaces/activity.ts";
-import { SessionPrompts } from "../../../../../ui/inbox/session-prompts.tsx";
 import { PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { TimeAgo } from "../../../../../ui/kit/time-ago.tsx";
 import { ImageGrid } from "../../../../../ui/reports/image-grid.tsx";
@@ -55,6 +55,7 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
   ]);
   const session = sessions.find(({ id }) => id === task.currentSessionId) ?? sessions[0];
   const computer = computers.find(({ id }) => id === session?.computerId);
+  const prompts = await listSessionPrompts(ctx, session);
   const unreported = sessions.flatMap(({ images }) => images);
   const reply = replyOffer(story, session, ctx.actor.userId, computers);
   const review = reviewOffer(story, session, computers, reply);
@@ -76,8 +77,13 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
               Last edited by {revealHidden(task.editedBy)}, <TimeAgo at={task.editedAt} />
             </p>
           </div>
-          {session && <SessionPrompts ctx={ctx} session={session} computer={computer} />}
-          <TaskNotices story={story} session={session} computers={computers} now={ctx.services.now()} />
+          <TaskNotices
+            story={story}
+            session={session}
+            computers={computers}
+            prompts={prompts}
+            now={ctx.services.now()}
+          />
           <SideBySide offer={review}>
             {session && <Reports reports={reports} session={session} reply={reply} />}
           </SideBySide>
