@@ -1,5 +1,6 @@
 // A workspace leaves one server and arrives at another, and archives that break a rule arrive nowhere.
 import { hash, randomUUID } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { listTables } from "../../apps/cloud/src/backup/tables.ts";
@@ -100,6 +101,13 @@ test("each column of a workspace's tables is exported, or is listed as left out"
   }
 });
 
+test("the format's page lists each table's fields", () => {
+  const page = readFileSync(new URL("../../docs/export-format.md", import.meta.url), "utf8");
+  for (const [name, { row }] of Object.entries(archivedTables(new Date()))) {
+    expect(page).toContain(`| \`${name}\` | \`${Object.keys(row.shape).join("`, `")}\` |`);
+  }
+});
+
 test("export, import and export again give the same workspace", async () => {
   const { cloud, user, link, local } = bench;
   const done = await bench.addTask({
@@ -157,6 +165,10 @@ test("export, import and export again give the same workspace", async () => {
   expect(rowsOf(second, "tasks")[0].edited_by).toMatch(/ \(imported\)$/);
 
   const inside = await within(importer, workspaceId);
+  expect(await far.sql("SELECT id FROM tasks WHERE assignee_id IS NOT NULL")).toEqual([]);
+  expect(rowsOf(second, "workspace_events").map(({ text }) => text)).toContainEqual(
+    expect.stringContaining(`assigned ${done} to `),
+  );
   expect(await searchTasks(inside.ctx, { query: "heckou" })).toMatchObject([{ key: done }]);
   expect(await inside.agent.call("create_task", { project: bench.project, title: "Next" })).toContain(
     `${bench.project}-4`,
