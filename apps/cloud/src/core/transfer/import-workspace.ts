@@ -4,7 +4,6 @@ import { type FileHandle, open, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { parseInput } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
-import { nextTaskStatus } from "@handback/protocol/sessions/transitions";
 import { z } from "zod";
 import { type Entry, PastBounds, readArchive } from "../../platform/archive.ts";
 import { makeCloudFolder } from "../../platform/cloud-folder.ts";
@@ -15,6 +14,7 @@ import { logActivity } from "../workspaces/activity.ts";
 import { eraseImages } from "../workspaces/delete-workspace.ts";
 import { createWorkspace, workspaceName } from "../workspaces/manage-workspace.ts";
 import { badArchive, checkImport } from "./check-import.ts";
+import { closeAllActive } from "./close-all-active.ts";
 import { FIRST_FILE, FORMAT, FORMAT_VERSION } from "./format.ts";
 import { importEntries, readAt } from "./import-entries.ts";
 import { inTransferPlace } from "./places.ts";
@@ -75,21 +75,6 @@ function readName(first: Entry | undefined): string {
   return readAt(FIRST_FILE, () => parseInput(workspaceName, json)).name;
 }
 
-/** No agent works for this server, so their tasks are freed. */
-async function closeSessions({ db, actor, now }: Work): Promise<void> {
-  await db.$executeRaw`
-    WITH closed AS (
-      UPDATE sessions SET state = 'closed', changed_at = ${now}::timestamptz
-      WHERE state IN ('starting', 'running') RETURNING workspace_id, id
-    ), freed AS (
-      UPDATE tasks SET status = ${nextTaskStatus("in_progress", "closed")}::task_status
-      FROM closed WHERE current_session_id = closed.id AND status = 'in_progress'
-    )
-    INSERT INTO session_events (workspace_id, session_id, type, text, "by", at)
-    SELECT workspace_id, id, 'closed', 'It was at work when its workspace was exported.', ${actor.name}, ${now}::timestamptz
-    FROM closed`;
-}
-
 async function fillWorkspace(tx: Work, entries: AsyncIterable<Entry>): Promise<void> {
   // The statistics know nothing of these rows, and would have each look-up read a table that was small before.
   // Forbidding a plan inflates costs, past where Postgres would compile each query.
@@ -100,7 +85,8 @@ async function fillWorkspace(tx: Work, entries: AsyncIterable<Entry>): Promise<v
     await importEntries(tx, entries);
     await checkImport(tx);
     await indexAllWords(tx);
-    await closeSessions(tx);
+    // No agent works for this server, so their tasks are freed.
+    await closeAllActive(tx, "It was at work when its workspace was exported.");
     await logActivity(tx, "imported the workspace");
   } catch (error) {
     await eraseImages(tx.services, tx.workspaceId);
