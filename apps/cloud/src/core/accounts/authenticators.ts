@@ -21,6 +21,7 @@ import {
 } from "./check-code.ts";
 import { unsealPasskey } from "./check-touch.ts";
 import { requireFreshFactor, sealFreshCode } from "./fresh-code.ts";
+import { lockAccount } from "./lock-account.ts";
 import { password } from "./passwords.ts";
 import { logSecurity } from "./security-log.ts";
 import { endSignIns } from "./sign-ins.ts";
@@ -132,7 +133,7 @@ export function finishEnrolment(ctx: AccountContext, input: z.output<typeof enro
   const { userId } = person;
   return changeAccount(ctx, async (tx) => {
     const { services, db } = tx;
-    await db.$executeRaw`SELECT 1 FROM users WHERE id = ${userId}::uuid FOR NO KEY UPDATE`;
+    await lockAccount(db, userId);
     const enrolled = await unsealAuthenticators(services, db, userId);
     const ticket = ENROLMENT.open(services, person.signInId, input.ticket);
     if (

@@ -9,6 +9,7 @@ import type { Services } from "../services.ts";
 import { confirmPassword } from "./change-password.ts";
 import { hasSecondFactor } from "./check-code.ts";
 import { requireFreshFactor } from "./fresh-code.ts";
+import { lockAccount } from "./lock-account.ts";
 import { password } from "./passwords.ts";
 import { logSecurity } from "./security-log.ts";
 import { endSignIns } from "./sign-ins.ts";
@@ -105,7 +106,7 @@ export async function unlinkIdentity(ctx: AccountContext, input: LinkChange, add
   const { issuer, name } = findProvider(ctx.services, input.provider);
   await changeAccount(ctx, async (tx) => {
     const { db } = tx;
-    await db.$executeRaw`SELECT 1 FROM users WHERE id = ${userId}::uuid FOR NO KEY UPDATE`;
+    await lockAccount(db, userId);
     const { count } = await db.identity.deleteMany({ where: { issuer } });
     if (count === 0) throw new Refusal("not_found", `Your account is not linked to ${name}.`);
     if (!(await hasPasswordOrProvider(tx))) {

@@ -23,6 +23,7 @@ import { BY_PASSKEY, hasSecondFactor } from "./check-code.ts";
 import { CEREMONY_MILLISECONDS, relyingParty, sealPasskey, unsealPasskey } from "./check-touch.ts";
 import { requireFreshFactor, sealFreshCode } from "./fresh-code.ts";
 import { hasPasswordOrProvider } from "./identities.ts";
+import { lockAccount } from "./lock-account.ts";
 import { logSecurity } from "./security-log.ts";
 import { endSignIns } from "./sign-ins.ts";
 
@@ -142,7 +143,7 @@ export async function finishPasskey(ctx: AccountContext, input: PasskeyEnd): Pro
   const fingerprint = passkeyFingerprint(passkey);
   return changeAccount(ctx, async (tx) => {
     const { db } = tx;
-    await db.$executeRaw`SELECT 1 FROM users WHERE id = ${userId}::uuid FOR NO KEY UPDATE`;
+    await lockAccount(db, userId);
     if (ticket.isFirst === (await hasSecondFactor(db))) throw expired;
     if ((await db.passkey.count()) >= LIMITS.passkeys) {
       throw new Refusal("refused", `An account has ${LIMITS.passkeys} passkeys at most. Remove one first.`);
@@ -172,7 +173,7 @@ export function renamePasskey(ctx: AccountContext, { passkeyId, name }: z.output
 export function removePasskey(ctx: AccountContext, { passkeyId }: z.output<typeof passkeyChoice>): Promise<void> {
   const { userId, signInId } = requireActor(ctx.actor, "person");
   return changeAccount(ctx, async (tx) => {
-    await tx.db.$executeRaw`SELECT 1 FROM users WHERE id = ${userId}::uuid FOR NO KEY UPDATE`;
+    await lockAccount(tx.db, userId);
     await requireFreshFactor(tx);
     const found = await tx.db.passkey.findUnique({ where: { id: passkeyId } });
     if (!found) throw new Refusal("not_found", "There is no such passkey.");

@@ -2,6 +2,7 @@ import type { Transaction } from "@handback/db/database";
 import type { Computer } from "@handback/db/generated/client";
 import { fingerprint } from "@handback/protocol/commands/signatures";
 import type { ComputerDescription } from "@handback/protocol/link/description";
+import { lockAccount } from "../accounts/lock-account.ts";
 import { type AccountContext, readAccount } from "../context.ts";
 
 export type ComputerView = Pick<Computer, "id" | "name" | "isDefault" | "lastSeenAt" | "createdAt"> & {
@@ -33,6 +34,6 @@ export async function listComputers(ctx: AccountContext): Promise<ComputerView[]
 
 /** A person's computers, oldest first. Nobody else adds, renames or removes one until the transaction ends. */
 export async function lockComputers(db: Transaction, userId: string): Promise<Computer[]> {
-  await db.$executeRaw`SELECT 1 FROM users WHERE id = ${userId}::uuid FOR NO KEY UPDATE`;
+  await lockAccount(db, userId);
   return db.computer.findMany({ where: { userId }, orderBy: { createdAt: "asc" } });
 }

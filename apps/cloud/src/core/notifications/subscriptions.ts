@@ -6,6 +6,7 @@ import { Refusal } from "@handback/protocol/refusal";
 import { z } from "zod";
 import { isNamedHttps } from "../../platform/public-fetch.ts";
 import type { PushAddress } from "../../platform/web-push.ts";
+import { lockAccount } from "../accounts/lock-account.ts";
 import { stillValid } from "../accounts/sign-ins.ts";
 import { requireActor } from "../actor.ts";
 import { type AccountContext, changeAccount, readAccount } from "../context.ts";
@@ -58,7 +59,7 @@ export function listSubscriptions(ctx: AccountContext): Promise<SubscriptionView
 export function subscribe(ctx: AccountContext, address: PushAddress): Promise<void> {
   const { userId, signInId } = requireActor(ctx.actor, "person");
   return changeAccount(ctx, async ({ db, services, now }) => {
-    await db.$executeRaw`SELECT 1 FROM users WHERE id = ${userId}::uuid FOR NO KEY UPDATE`;
+    await lockAccount(db, userId);
     await db.pushSubscription.deleteMany({ where: { OR: [{ signInId }, { signIn: { NOT: stillValid(now) } }] } });
     if ((await db.pushSubscription.count()) >= LIMITS.pushSubscriptions) {
       throw new Refusal("refused", `${LIMITS.pushSubscriptions} devices have notifications. Turn one off first.`);

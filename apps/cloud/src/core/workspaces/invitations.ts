@@ -6,6 +6,7 @@ import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { z } from "zod";
 import { hashCredential } from "../accounts/credentials.ts";
+import { lockAccount } from "../accounts/lock-account.ts";
 import { requireActor } from "../actor.ts";
 import type { AccountContext } from "../context.ts";
 import type { Services } from "../services.ts";
@@ -81,7 +82,7 @@ export async function acceptInvitation(
   const invitation = await requireInvitation(services, db, token, email);
   const { id, workspaceId, role } = invitation;
   // Keeps the count below true, and waits for a deletion of the account, which locks in this order too.
-  await db.$executeRaw`SELECT 1 FROM users WHERE id = ${userId}::uuid FOR NO KEY UPDATE`;
+  await lockAccount(db, userId);
   await holdWorkspace(db, workspaceId, "shared");
   const { count } = await db.invitation.deleteMany({ where: { id } });
   if (count === 0) throw new Refusal("not_found", DEAD_INVITATION);

@@ -5,6 +5,7 @@ import { line } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { z } from "zod";
+import { lockAccount } from "../accounts/lock-account.ts";
 import { requireActor } from "../actor.ts";
 import { type AccountContext, type Context, changeWorkspace, readAccount } from "../context.ts";
 import { logActivity } from "./activity.ts";
@@ -22,7 +23,7 @@ export function createWorkspace(ctx: AccountContext, { name }: WorkspaceName): P
   return readAccount(ctx, async (tx) => {
     const { db, now } = tx;
     // Keeps the count true, and waits for a deletion of the account, which would leave this without an owner.
-    await db.$executeRaw`SELECT 1 FROM users WHERE id = ${userId}::uuid FOR NO KEY UPDATE`;
+    await lockAccount(db, userId);
     if ((await db.membership.count({ where: { userId } })) >= TEAM_LIMITS.workspaces) {
       throw new Refusal("refused", `You are in ${TEAM_LIMITS.workspaces} workspaces. Leave or delete one first.`);
     }
