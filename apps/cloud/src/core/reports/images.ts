@@ -8,6 +8,7 @@ import { requireActor } from "../actor.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
 import { isId } from "../ids.ts";
 import { checkQuota, holdToQuota } from "../quotas.ts";
+import { shareFilesLock } from "./files-lock.ts";
 
 export function factsOf({ type, width, height, bytes }: Image): ImageFacts {
   return { type: type as ImageFacts["type"], width, height, bytes };
@@ -17,8 +18,7 @@ export function factsOf({ type, width, height, bytes }: Image): ImageFacts {
 export async function storeImage(tx: Work, id: string, content: Uint8Array): Promise<void> {
   const key = { workspaceId: tx.workspaceId, id };
   const data = { ...key, ...inspectImage(content), digest: hash("sha256", content), createdAt: tx.now };
-  // Keeps `pruneUploads` away until the row is committed.
-  await tx.db.$executeRaw`SELECT pg_advisory_xact_lock_shared(hashtextextended(${`files ${tx.workspaceId}`}, 0))`;
+  await shareFilesLock(tx.db, tx.workspaceId);
   const { count } = await tx.db.image.createMany({ data, skipDuplicates: true });
   if (count === 0) throw new Refusal("conflict", "That upload URL has been used. Call attach_image for another.");
   await checkQuota(tx, "images");

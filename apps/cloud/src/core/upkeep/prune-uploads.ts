@@ -1,5 +1,6 @@
 /** Deletes uploads that no call ever named, and files whose row is gone or was never committed. */
 import { enterWorkspace } from "@handback/db/workspace-scope";
+import { tryFilesLock } from "../reports/files-lock.ts";
 import type { Services } from "../services.ts";
 import { DAY } from "./retention.ts";
 
@@ -15,10 +16,7 @@ async function pruneBatch(services: Services, workspaceId: string, ids: string[]
   if (!member) return;
   const removed = await database.asNobody(async (db) => {
     if (!(await enterWorkspace(db, member.userId, workspaceId))) return 0;
-    // `storeImage` shares this lock, so a file whose row is about to be committed is not taken for an orphan.
-    const [lock] = await db.$queryRaw<{ held: boolean }[]>`
-      SELECT pg_try_advisory_xact_lock(hashtextextended(${`files ${workspaceId}`}, 0)) AS held`;
-    if (!lock?.held) return 0;
+    if (!(await tryFilesLock(db, workspaceId))) return 0;
     const where = { id: { in: ids } };
     await db.image.deleteMany({ where: { ...where, sessionId: null, createdAt: { lt: cutoff } } });
     const kept = new Set((await db.image.findMany({ where, select: { id: true } })).map(({ id }) => id));
