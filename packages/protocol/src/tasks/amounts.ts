@@ -1,6 +1,6 @@
 /** How many tasks are counted, shown and drawn at once, so that a large project costs what a small one does. */
 import { count } from "../wording.ts";
-import type { TaskStatus } from "./vocabulary.ts";
+import { isClosed, type TaskStatus } from "./vocabulary.ts";
 
 export const MOST_COUNTED = 999;
 
@@ -16,7 +16,7 @@ export const TASKS_SHOWN: Record<TaskStatus, number> = {
 
 /** A closed task has no place in what is to come, so these groups show the latest to arrive first. */
 export function isLatestFirst(status: TaskStatus): boolean {
-  return status === "done" || status === "canceled";
+  return isClosed(status);
 }
 
 /** Dependencies in one picture. More cannot be followed by eye. */

@@ -1,6 +1,6 @@
 /** When a task that others wait for lets them go ahead. */
 import type { Outcome } from "../reports/vocabulary.ts";
-import type { TaskStatus } from "./vocabulary.ts";
+import { isClosed, type TaskStatus } from "./vocabulary.ts";
 
 export interface Dependency {
   status: TaskStatus;
@@ -9,7 +9,7 @@ export interface Dependency {
 }
 
 export function isMet({ status, outcome }: Dependency): boolean {
-  return status === "done" || status === "canceled" || (status === "in_review" && outcome === "done");
+  return isClosed(status) || (status === "in_review" && outcome === "done");
 }
 
 /** The dependencies whose branches a task's new worktree begins with. Canceled work is left out. */

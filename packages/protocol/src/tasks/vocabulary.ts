@@ -5,6 +5,10 @@ export const OPEN_STATUSES = [...UNBEGUN_STATUSES, "in_progress", "in_review"] a
 export const TASK_STATUSES = [...OPEN_STATUSES, "done", "canceled"] as const;
 export type TaskStatus = (typeof TASK_STATUSES)[number];
 
+export function isClosed(status: TaskStatus): boolean {
+  return status === "done" || status === "canceled";
+}
+
 export const STATUS_NAMES: Record<TaskStatus, string> = {
   backlog: "Backlog",
   todo: "To do",

@@ -2,6 +2,7 @@
 import type { ProjectIdentity } from "@handback/protocol/commands/order";
 import type { ChangeSummary, Delivery } from "@handback/protocol/review/changes";
 import { hasHandedBack } from "@handback/protocol/sessions/vocabulary";
+import { isClosed } from "@handback/protocol/tasks/vocabulary";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { identityOf } from "../../core/projects/find-project.ts";
 import type { SessionStory } from "../../core/sessions/session-story.ts";
@@ -42,7 +43,7 @@ export function reviewOffer(
     events.findLast(({ type }) => type === how)?.text;
   return {
     project: identityOf(task.project),
-    task: { key: task.key, title: task.title, isOpen: task.status !== "done" && task.status !== "canceled" },
+    task: { key: task.key, title: task.title, isOpen: !isClosed(task.status) },
     sessionId: session.id,
     reportId: report?.id,
     summary: report?.summary ?? "",

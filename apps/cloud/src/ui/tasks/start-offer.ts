@@ -1,7 +1,7 @@
 /** Whether a task can be started, and with what. The operation checks again. */
 import { isActive } from "@handback/protocol/sessions/vocabulary";
 import { keysToBuildOn } from "@handback/protocol/tasks/dependencies";
-import { whoDoes } from "@handback/protocol/tasks/vocabulary";
+import { isClosed, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import { suggestComputer } from "../../core/computers/choose-computer.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { identityOf } from "../../core/projects/find-project.ts";
@@ -17,8 +17,7 @@ export function startOffer(
   computers: ComputerView[],
 ): StartOffer | null {
   const doer = whoDoes(task, task.project);
-  const isOver = task.status === "done" || task.status === "canceled";
-  if (isOver || doer === "human" || sessions.some(({ state }) => isActive(state))) return null;
+  if (isClosed(task.status) || doer === "human" || sessions.some(({ state }) => isActive(state))) return null;
   const tied = tiedComputerId(task);
   const allowed = computers.filter(({ id }) => !tied || id === tied);
   const withFolder = allowed.filter((computer) => folderOn(computer, task.projectId));

@@ -1,7 +1,7 @@
 /** The next steps for a task: in the page's bar on a desk, under the thumb on a phone. */
 
 import { isActive } from "@handback/protocol/sessions/vocabulary";
-import { whoDoes } from "@handback/protocol/tasks/vocabulary";
+import { isClosed, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import { Pencil } from "lucide-react";
 import type { ReactNode } from "react";
 import { markTaskDoneAction } from "../../app/_actions/planning.ts";
@@ -25,7 +25,7 @@ interface TaskActionsProps {
 
 export function TaskActions({ task, sessions, computers, reply }: TaskActionsProps): ReactNode {
   const doer = whoDoes(task, task.project);
-  const isOpen = task.status !== "done" && task.status !== "canceled";
+  const isOpen = !isClosed(task.status);
   const isAtWork = sessions.some(({ state }) => isActive(state));
   const isToReview = task.status === "in_review" || doer === "human";
   const offer = startOffer(task, sessions, computers);

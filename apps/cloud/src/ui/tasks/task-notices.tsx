@@ -2,6 +2,7 @@
 
 import type { Prompt } from "@handback/protocol/sessions/prompts";
 import { hasHandedBack } from "@handback/protocol/sessions/vocabulary";
+import { isClosed } from "@handback/protocol/tasks/vocabulary";
 import type { ReactNode } from "react";
 import { isUnfulfilled } from "../../core/commands/view-command.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
@@ -32,7 +33,7 @@ export function TaskNotices({
 }: TaskNoticesProps): ReactNode {
   const computerOf = (on: { computerId: string | null }): ComputerView | undefined =>
     computers.find(({ id }) => id === on.computerId);
-  const isOpen = task.status !== "done" && task.status !== "canceled";
+  const isOpen = !isClosed(task.status);
   const launch = task.lastLaunch;
   const showsLaunch =
     launch?.type === "send_back" || launch?.type === "resume"

@@ -1,6 +1,7 @@
 /** One task: what needs attention first, then its report, its session and its text. */
 
 import { isActive } from "@handback/protocol/sessions/vocabulary";
+import { isClosed } from "@handback/protocol/tasks/vocabulary";
 import { clsx } from "clsx";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
@@ -59,7 +60,7 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
   const unreported = sessions.flatMap(({ images }) => images);
   const reply = replyOffer(story, session, ctx.actor.userId, computers);
   const review = reviewOffer(story, session, computers, reply);
-  const isOpen = task.status !== "done" && task.status !== "canceled";
+  const isOpen = !isClosed(task.status);
   const wording = isOpen ? { task: briefOf(task), editedBy: task.editedBy, editedAt: task.editedAt } : undefined;
   return (
     <>
