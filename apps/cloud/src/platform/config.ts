@@ -1,6 +1,6 @@
 // The server's settings, read once from the environment.
 import { resolveHome } from "@handback/protocol/home";
-import { isLoopback } from "@handback/protocol/link/pairing";
+import { isSafeAddress } from "@handback/protocol/link/pairing";
 import { type MailSettings, parseMailSettings } from "./mail/settings.ts";
 import { type OperatingConfig, parseOperatingConfig } from "./operating-config.ts";
 import { type ProviderSettings, parseProviders } from "./provider-settings.ts";
@@ -63,7 +63,7 @@ function parseOrigin(value: string): string {
   if (!url || !["http:", "https:"].includes(url.protocol) || url.href !== `${url.origin}/`) {
     throw new Error("HANDBACK_URL must be an address with no path, such as https://handback.example.com.");
   }
-  if (url.protocol === "http:" && !isLoopback(url)) {
+  if (!isSafeAddress(url)) {
     throw new Error(`HANDBACK_URL must use https, because ${url.hostname} is not a loopback address.`);
   }
   return url.origin;

@@ -1,5 +1,5 @@
 /** The other services that people may sign in with, read from the environment. */
-import { isLoopback } from "@handback/protocol/link/pairing";
+import { isSafeAddress } from "@handback/protocol/link/pairing";
 
 export const PROVIDER_IDS = ["github", "oidc"] as const;
 export type ProviderId = (typeof PROVIDER_IDS)[number];
@@ -23,8 +23,7 @@ function readUrl(read: Read, name: string): string | undefined {
   const value = read(name);
   if (value === undefined) return undefined;
   const url = URL.parse(value);
-  const isSafe = url?.protocol === "https:" || (url?.protocol === "http:" && isLoopback(url));
-  if (isSafe && url.href === url.origin + url.pathname) return url.href.replace(/\/+$/, "");
+  if (url && isSafeAddress(url) && url.href === url.origin + url.pathname) return url.href.replace(/\/+$/, "");
   throw new Error(`${name} must be an https address with no query, such as https://id.example.com.`);
 }
 

@@ -1,9 +1,9 @@
 /** Accepting a passkey: the one moment at which this computer takes the server's word for one, held to a fingerprint. */
 import { passkeyFingerprint } from "@handback/protocol/commands/signatures";
+import { isSafeAddress } from "@handback/protocol/link/pairing";
 import { Refusal } from "@handback/protocol/refusal";
 import type { PasskeyIdentity } from "@handback/protocol/trust/passkeys";
 import { paragraphs } from "@handback/protocol/wording";
-import { isSafeAddress } from "../store/pairing.ts";
 import { acceptPasskey } from "../store/passkeys.ts";
 import { commandLine, paths, table } from "./context.ts";
 

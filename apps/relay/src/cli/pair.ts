@@ -6,6 +6,7 @@ import { exportPublicKey } from "@handback/protocol/commands/signatures";
 import { parseInput } from "@handback/protocol/input";
 import {
   computerIdFor,
+  isSafeAddress,
   PAIRING_PATH,
   type PairingAnswer,
   type PairingRequest,
@@ -17,7 +18,7 @@ import { paragraphs } from "@handback/protocol/wording";
 import { z } from "zod";
 import { fetchWithin } from "../link/fetch-within.ts";
 import { messageOf } from "../printable.ts";
-import { isSafeAddress, pairingFile } from "../store/pairing.ts";
+import { pairingFile } from "../store/pairing.ts";
 import { makePrivateFolder } from "../store/private-files.ts";
 import { parseSetting, Settings } from "../store/settings.ts";
 import { commandLine, type JsonOption, paths, show, warn } from "./context.ts";

@@ -2,9 +2,10 @@
 import { EventEmitter, once } from "node:events";
 import type { SignedCommand } from "@handback/protocol/commands/order";
 import type { CallInput, CallName, CallOutput } from "@handback/protocol/link/calls";
+import { isSafeAddress } from "@handback/protocol/link/pairing";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Log } from "../store/log.ts";
-import { isSafeAddress, type Pairing } from "../store/pairing.ts";
+import type { Pairing } from "../store/pairing.ts";
 import type { CloudClock } from "./cloud-clock.ts";
 import { Connection, Unanswered, unreachable } from "./connection.ts";
 import type { Courier } from "./courier.ts";

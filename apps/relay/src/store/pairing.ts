@@ -1,6 +1,6 @@
 /** Which account this computer belongs to, its own key, and the server's pinned key. */
 import { createPrivateKey, type KeyObject } from "node:crypto";
-import { isLoopback, pairingAnswer } from "@handback/protocol/link/pairing";
+import { pairingAnswer } from "@handback/protocol/link/pairing";
 import { Refusal } from "@handback/protocol/refusal";
 import { passkeyIdentity } from "@handback/protocol/trust/passkeys";
 import { z } from "zod";
@@ -16,11 +16,6 @@ const pairing = pairingAnswer.extend({
   passkeys: z.array(passkeyIdentity).optional(),
 });
 export type Pairing = z.output<typeof pairing>;
-
-/** Plain http is only for a server on this computer. */
-export function isSafeAddress(url: URL): boolean {
-  return url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url));
-}
 
 export function pairingFile(paths: Paths): StoredFile<Pairing> {
   return new StoredFile(paths.pairing, { version: 1, schema: pairing });

@@ -41,3 +41,8 @@ export type PairingAnswer = z.output<typeof pairingAnswer>;
 export function isLoopback(url: URL): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
 }
+
+/** Plain http is only for a server on the same computer. */
+export function isSafeAddress(url: URL): boolean {
+  return url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url));
+}
