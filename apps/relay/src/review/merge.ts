@@ -3,7 +3,6 @@ import type { ActionOf } from "@handback/protocol/commands/order";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import type { MergeObstacle } from "@handback/protocol/review/channel";
-import type { Git } from "../worktrees/git.ts";
 import { pathsBetween } from "./changed-files.ts";
 import { branchOf, needingDriver, unfinishedIn } from "./checkout.ts";
 import { adoptCommit, asUser, whyNotCommit, writeCommit } from "./commit.ts";
@@ -19,10 +18,6 @@ type Plan = { commit: string; result: string } | MergeObstacle;
 export interface Merged {
   commit: string;
   remark: string;
-}
-
-async function contains(git: Git, outer: string, inner: string): Promise<boolean> {
-  return (await git.attempt("merge-base", "--is-ancestor", inner, outer)).status === 0;
 }
 
 async function whyTargetIsBusy({ target }: Workplace, snapshot: Snapshot): Promise<string | undefined> {
@@ -119,7 +114,7 @@ export async function finishMerge(place: Workplace, { shown, target }: MergeRequ
   const { git } = place.target;
   const { head, tree } = shown;
   const branch = `refs/heads/${target}`;
-  if (await contains(git, branch, head)) {
+  if (await git.contains(branch, head)) {
     if ((await git.run("rev-parse", `${head}^{tree}`)) === tree) return { commit: head, remark: "" };
     const later = await git.run("rev-list", "--no-commit-header", "--format=%H %T %P", `${head}..${branch}`, "--");
     const commit = later

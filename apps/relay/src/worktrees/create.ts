@@ -130,12 +130,10 @@ async function projectHead({ repository }: Scene): Promise<string> {
 /** Merges without a checkout or a ref, so a conflict has nothing to undo. */
 async function mergeAll(scene: Scene, dependencies: Branch[]): Promise<string> {
   const git = await scene.repository.git.guarded();
-  const contains = async (outer: string, inner: string): Promise<boolean> =>
-    (await git.attempt("merge-base", "--is-ancestor", inner, outer)).status === 0;
   let head = await projectHead(scene);
   const merged = ["the project's HEAD"];
   for (const { name, commit } of dependencies) {
-    if (await contains(head, commit)) continue;
+    if (await git.contains(head, commit)) continue;
     const { status, output, errors } = await git.attempt(
       "merge-tree",
       "--write-tree",
@@ -150,7 +148,7 @@ async function mergeAll(scene: Scene, dependencies: Branch[]): Promise<string> {
       const cause = files.length > 0 ? `they conflict in ${files.join(", ")}.` : errors.trim();
       throw new Refusal("conflict", `${name} cannot be merged with ${merged.join(" and ")}: ${cause}`);
     }
-    head = (await contains(commit, head)) ? commit : await git.commit(tree, [head, commit], `Merge ${name}`);
+    head = (await git.contains(commit, head)) ? commit : await git.commit(tree, [head, commit], `Merge ${name}`);
     merged.push(name);
   }
   return head;

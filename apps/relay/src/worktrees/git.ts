@@ -143,6 +143,11 @@ export class Git {
     return (await this.attempt("rev-parse", "--verify", "--quiet", "HEAD")).output.trim() || null;
   }
 
+  /** Whether `inner` is that commit or one of its ancestors. */
+  async contains(outer: string, inner: string): Promise<boolean> {
+    return (await this.attempt("merge-base", "--is-ancestor", inner, outer)).status === 0;
+  }
+
   commit(tree: string, parents: string[], message: string): Promise<string> {
     return this.run("commit-tree", ...parents.flatMap((parent) => ["-p", parent]), "-m", message, tree);
   }
