@@ -1,6 +1,7 @@
 /** The fields of a new account. */
 import type { ReactNode } from "react";
 import { TextField } from "../kit/fields.tsx";
+import { EmailField } from "./email-field.tsx";
 import { NewPasswordField } from "./new-password-field.tsx";
 
 export const BLANK_ACCOUNT = { name: "", email: "", password: "" };
@@ -22,14 +23,7 @@ export function AccountFields({ values, onChange, passwordLength, isEmailFixed }
   return (
     <>
       <TextField label="Name" autoComplete="name" required {...bind("name")} />
-      <TextField
-        label="Email"
-        type="email"
-        autoComplete="username"
-        required
-        readOnly={isEmailFixed}
-        {...bind("email")}
-      />
+      <EmailField value={values.email} onChange={isEmailFixed ? undefined : bind("email").onChange} />
       <NewPasswordField label="Password" leastLength={passwordLength} {...bind("password")} />
     </>
   );

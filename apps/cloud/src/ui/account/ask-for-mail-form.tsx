@@ -3,9 +3,9 @@
 import { type ReactNode, useState } from "react";
 import { type Result, unwrap } from "../browser/result.ts";
 import { Button } from "../kit/button.tsx";
-import { TextField } from "../kit/fields.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { CardForm } from "./card-form.tsx";
+import { EmailField } from "./email-field.tsx";
 
 interface AskForMailProps {
   action(input: { email: string; invitation: string | undefined }): Promise<Result<void>>;
@@ -26,16 +26,7 @@ export function AskForMailForm({ action, promise, invited }: AskForMailProps): R
   if (!isSent) {
     return (
       <CardForm label="Send me a link" submit={submit}>
-        <TextField
-          label="Email"
-          name="email"
-          type="email"
-          autoComplete="username"
-          required
-          readOnly={invited !== undefined}
-          value={email}
-          onChange={setEmail}
-        />
+        <EmailField value={email} onChange={invited ? undefined : setEmail} />
       </CardForm>
     );
   }

@@ -6,9 +6,9 @@ import { finishResetAction } from "../../app/_actions/accounts.ts";
 import { unwrap } from "../browser/result.ts";
 import { needsCode } from "../browser/use-attempt.ts";
 import { forgetFragment } from "../browser/use-fragment.ts";
-import { TextField } from "../kit/fields.tsx";
 import { EitherCodeField } from "../security/either-code-field.tsx";
 import { CardForm } from "./card-form.tsx";
+import { EmailField } from "./email-field.tsx";
 import type { LinkFormProps } from "./mailed-link.tsx";
 import { NewPasswordField } from "./new-password-field.tsx";
 import { showWrongCode } from "./show-wrong-code.ts";
@@ -30,7 +30,7 @@ export function ResetForm({ secret, email, passwordLength }: LinkFormProps): Rea
 
   return (
     <CardForm label="Set password" submit={submit}>
-      <TextField label="Email" type="email" autoComplete="username" readOnly value={email} onChange={() => {}} />
+      <EmailField value={email} />
       <NewPasswordField leastLength={passwordLength} value={password} onChange={setPassword} />
       {code !== undefined && <EitherCodeField value={code} onChange={setCode} />}
     </CardForm>

@@ -8,6 +8,7 @@ import { Form } from "../kit/form.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 /** Asks for an email address and a password, then for a code if the account has two-factor. */
 import { EitherCodeField } from "../security/either-code-field.tsx";
+import { EmailField } from "./email-field.tsx";
 import { signInWithPassword } from "./sign-in-with-password.ts";
 
 export function SignInForm({ returnTo }: { returnTo: string }): ReactNode {
@@ -24,15 +25,7 @@ export function SignInForm({ returnTo }: { returnTo: string }): ReactNode {
 
   return (
     <Form focus busy={busy} onSubmit={() => run(submit)}>
-      <TextField
-        label="Email"
-        name="email"
-        type="email"
-        autoComplete="username"
-        required
-        value={email}
-        onChange={setEmail}
-      />
+      <EmailField value={email} onChange={setEmail} />
       <TextField
         label="Password"
         name="password"
