@@ -1,8 +1,8 @@
 /** Each account's record of sign-ins, factors, pairings, tokens and commands. It holds no secret and no task text. */
 import type { Transaction } from "@handback/db/database";
-import { z } from "zod";
 import { requireActor } from "../actor.ts";
 import { type AccountContext, readAccount } from "../context.ts";
+import { type LogPage, type LogPosition, readLogPage } from "../log-pages.ts";
 
 export const SECURITY_KINDS = [
   "sign_in",
@@ -15,10 +15,7 @@ export const SECURITY_KINDS = [
 ] as const;
 export type SecurityKind = (typeof SECURITY_KINDS)[number];
 
-const PAGE_SIZE = 100;
-
 export interface SecurityEventView {
-  /** Pass the last one's as `before` for the next page. */
   id: string;
   kind: SecurityKind;
   text: string;
@@ -36,25 +33,10 @@ export async function logSecurity({ db, actor, now }: Scope, kind: SecurityKind,
   await db.securityEvent.createMany({ data: { userId: actor.userId, kind, text, at: now } });
 }
 
-export const securityPage = z.object({
-  before: z
-    .string()
-    .regex(/^\d{1,18}$/)
-    .optional(),
-});
-
-/** Newest first. */
-export function listSecurityEvents(
-  ctx: AccountContext,
-  { before }: z.output<typeof securityPage>,
-): Promise<{ events: SecurityEventView[]; hasMore: boolean }> {
+export function listSecurityEvents(ctx: AccountContext, position: LogPosition): Promise<LogPage<SecurityEventView>> {
   requireActor(ctx.actor, "person");
-  return readAccount(ctx, async ({ db }) => {
-    const where = before ? { id: { lt: BigInt(before) } } : {};
-    const rows = await db.securityEvent.findMany({ where, orderBy: { id: "desc" }, take: PAGE_SIZE + 1 });
-    const events = rows
-      .slice(0, PAGE_SIZE)
-      .map(({ id, kind, text, at }) => ({ id: String(id), kind: kind as SecurityKind, text, at }));
-    return { events, hasMore: rows.length > PAGE_SIZE };
+  return readLogPage(position, async (query) => {
+    const rows = await readAccount(ctx, ({ db }) => db.securityEvent.findMany(query));
+    return rows.map(({ id, kind, text, at }) => ({ id: String(id), kind: kind as SecurityKind, text, at }));
   });
 }

@@ -2,11 +2,12 @@
 import { History } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { activityPage, listActivity } from "../../../../../core/workspaces/activity.ts";
-import { ButtonLink } from "../../../../../ui/kit/button-link.tsx";
+import { logPosition } from "../../../../../core/log-pages.ts";
+import { listActivity } from "../../../../../core/workspaces/activity.ts";
 import { EmptyState } from "../../../../../ui/kit/empty-state.tsx";
 import { Column, PageHeader } from "../../../../../ui/kit/page.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
+import { LogLinks } from "../../../../../ui/settings/log-links.tsx";
 import { ActivityList } from "../../../../../ui/workspaces/activity-list.tsx";
 import { type WorkspaceProps, workspaceContext } from "../../../../_door/page-context.ts";
 
@@ -18,7 +19,7 @@ export default async function ActivityPage({
 }: WorkspaceProps & { searchParams: Promise<object> }): Promise<ReactNode> {
   const ctx = await workspaceContext((await params).workspace);
   const paths = pathsIn(ctx.workspaceId);
-  const page = activityPage.safeParse({ ...(await searchParams) }).data ?? {};
+  const page = logPosition.safeParse({ ...(await searchParams) }).data ?? {};
   const { events, hasMore } = await listActivity(ctx, page);
   return (
     <>
@@ -30,10 +31,7 @@ export default async function ActivityPage({
       ) : (
         <Column>
           <ActivityList workspaceId={ctx.workspaceId} events={events} />
-          <div className="flex gap-2 empty:hidden">
-            {page.before && <ButtonLink href={paths.activity}>Newest</ButtonLink>}
-            {hasMore && <ButtonLink href={`${paths.activity}?before=${events.at(-1)?.id}`}>Older</ButtonLink>}
-          </div>
+          <LogLinks path={paths.activity} before={page.before} events={events} hasMore={hasMore} />
         </Column>
       )}
     </>

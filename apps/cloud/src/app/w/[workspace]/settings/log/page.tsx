@@ -12,11 +12,12 @@ import {
 } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { listSecurityEvents, type SecurityKind, securityPage } from "../../../../../core/accounts/security-log.ts";
-import { ButtonLink } from "../../../../../ui/kit/button-link.tsx";
+import { listSecurityEvents, type SecurityKind } from "../../../../../core/accounts/security-log.ts";
+import { logPosition } from "../../../../../core/log-pages.ts";
 import { Column, PageHeader } from "../../../../../ui/kit/page.tsx";
 import { TimeAgo } from "../../../../../ui/kit/time-ago.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
+import { LogLinks } from "../../../../../ui/settings/log-links.tsx";
 import { revealHidden } from "../../../../../ui/tasks/reveal-hidden.ts";
 import { type WorkspaceProps, workspaceContext } from "../../../../_door/page-context.ts";
 
@@ -38,7 +39,7 @@ export default async function SecurityLogPage({
 }: WorkspaceProps & { searchParams: Promise<object> }): Promise<ReactNode> {
   const ctx = await workspaceContext((await params).workspace);
   const paths = pathsIn(ctx.workspaceId);
-  const page = securityPage.safeParse(await searchParams).data ?? {};
+  const page = logPosition.safeParse(await searchParams).data ?? {};
   const { events, hasMore } = await listSecurityEvents(ctx, page);
   return (
     <>
@@ -56,10 +57,7 @@ export default async function SecurityLogPage({
             );
           })}
         </ul>
-        <div className="flex gap-2 empty:hidden">
-          {page.before && <ButtonLink href={paths.securityLog}>Newest</ButtonLink>}
-          {hasMore && <ButtonLink href={`${paths.securityLog}?before=${events.at(-1)?.id}`}>Older</ButtonLink>}
-        </div>
+        <LogLinks path={paths.securityLog} before={page.before} events={events} hasMore={hasMore} />
       </Column>
     </>
   );
