@@ -2,16 +2,11 @@
 import { toBase64Url } from "@handback/protocol/bytes";
 import type { BrowserSignature } from "@handback/protocol/commands/order";
 import { signedText } from "@handback/protocol/commands/signed-text";
-import { get, update } from "idb-keyval";
+import { keepFirst } from "./keep-first.ts";
 
 export interface BrowserKey {
   privateKey: CryptoKey;
   publicKey: string;
-}
-
-/** Each account has its own, so that one who signs in later at this browser inherits no link. */
-function storageKey(userId: string): string {
-  return `browser-key:${userId}`;
 }
 
 export async function makeKey(): Promise<BrowserKey> {
@@ -19,17 +14,12 @@ export async function makeKey(): Promise<BrowserKey> {
   return { privateKey: pair.privateKey, publicKey: toBase64Url(await crypto.subtle.exportKey("spki", pair.publicKey)) };
 }
 
-/** A key that exists is kept, since computers may be linked to it, or have let it view. */
-export async function ensureKey(userId: string): Promise<BrowserKey> {
-  const found = await get<BrowserKey>(storageKey(userId));
-  if (found) return found;
-  let kept = await makeKey();
-  // Another tab may have made one meanwhile.
-  await update<BrowserKey>(storageKey(userId), (existing) => {
-    kept = existing ?? kept;
-    return kept;
-  });
-  return kept;
+/**
+ * A key that exists is kept, since computers may be linked to it, or have let it view. Each account has its own, so
+ * that one who signs in later at this browser inherits no link.
+ */
+export function ensureKey(userId: string): Promise<BrowserKey> {
+  return keepFirst(`browser-key:${userId}`, makeKey);
 }
 
 /** Returns the public key. */

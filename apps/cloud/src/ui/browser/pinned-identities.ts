@@ -1,5 +1,6 @@
 /** The fingerprint by which this browser knows each computer. The first that it sees stands. */
-import { get, set, update } from "idb-keyval";
+import { set } from "idb-keyval";
+import { keepFirst } from "./keep-first.ts";
 import { createStore } from "./store.ts";
 
 /** Counts the times that the user has replaced one. */
@@ -11,16 +12,8 @@ function storageKey(computerId: string): string {
 }
 
 /** Returns the one that is pinned, which is `seen` unless there was another before. */
-export async function pinIdentity(computerId: string, seen: string): Promise<string> {
-  const found = await get<string>(storageKey(computerId));
-  if (found) return found;
-  let pinned = seen;
-  // Another tab may have pinned one meanwhile.
-  await update<string>(storageKey(computerId), (existing) => {
-    pinned = existing ?? seen;
-    return pinned;
-  });
-  return pinned;
+export function pinIdentity(computerId: string, seen: string): Promise<string> {
+  return keepFirst(storageKey(computerId), () => seen);
 }
 
 export async function replaceIdentity(computerId: string, fingerprint: string): Promise<void> {
