@@ -5,8 +5,8 @@ import { Disclosure } from "../kit/disclosure.tsx";
 import { ListGroup } from "../kit/list.tsx";
 import { DismissButton } from "./dismiss-button.tsx";
 import { InboxRow } from "./inbox-row.tsx";
+import { PassFocus } from "./pass-focus.tsx";
 import { rowContent, type Surroundings } from "./row-content.tsx";
-import { RowKeys } from "./row-keys.tsx";
 
 const GROUPS: { title: string; word: string; kinds: InboxKind[] }[] = [
   { title: "Requests", word: "to allow", kinds: ["request"] },
@@ -47,7 +47,7 @@ export function InboxList({ workspaceId, ...around }: Surroundings & { workspace
   }
 
   return (
-    <RowKeys>
+    <PassFocus>
       {groupsOf(items).map((group) => (
         <div key={group.id} id={group.id} className="scroll-mt-14 md:scroll-mt-12">
           <ListGroup title={group.title} amount={group.items.length}>
@@ -62,6 +62,6 @@ export function InboxList({ workspaceId, ...around }: Surroundings & { workspace
           </Disclosure>
         </div>
       )}
-    </RowKeys>
+    </PassFocus>
   );
 }

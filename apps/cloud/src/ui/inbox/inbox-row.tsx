@@ -36,7 +36,7 @@ export function InboxRow({ content, at, end }: { content: RowContent; at: Date; 
       className="relative flex scroll-my-20 flex-col gap-x-5 gap-y-2.5 border-b px-4 py-3 target:bg-accent/5 md:py-2.5 md:pr-13 md:pl-5 xl:flex-row xl:items-start"
     >
       <div className={clsx("min-w-0 max-md:pr-8", cards ? "xl:w-72 xl:shrink-0" : "xl:flex-1")}>
-        <Link href={subject.href} prefetch={false} className="group flex scroll-my-24 gap-2.5 rounded-sm">
+        <Link data-row href={subject.href} prefetch={false} className="group flex scroll-my-24 gap-2.5 rounded-sm">
           <span className="flex h-5.5 items-center">{icon}</span>
           <span className="min-w-0 flex-1">
             <span className="flex items-baseline gap-2 leading-5.5">

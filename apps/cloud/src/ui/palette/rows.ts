@@ -7,11 +7,19 @@ export function focusRow(link: HTMLElement | null | undefined): void {
   link?.closest("li")?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
-export function stepRow(step: 1 | -1): boolean {
+export function rowLinks(): HTMLElement[] {
   const all = [...document.querySelectorAll<HTMLElement>(ROW_LINKS)];
-  const links = all.filter((link) => link.offsetParent && !link.closest("aside, .prose"));
-  const row = document.activeElement?.closest("li");
-  const index = links.findIndex((link) => link.closest("li") === row);
+  return all.filter((link) => link.offsetParent && !link.closest("aside, .prose, details:not([open])"));
+}
+
+/** Of the innermost row around the element, or -1. */
+export function indexOfRow(links: HTMLElement[], element: Element | null): number {
+  return links.findLastIndex((link) => link.closest("li")?.contains(element));
+}
+
+export function stepRow(step: 1 | -1): boolean {
+  const links = rowLinks();
+  const index = indexOfRow(links, document.activeElement);
   focusRow(index < 0 ? links.find((link) => link.getBoundingClientRect().top > 0) : links[index + step]);
   return links.length > 0;
 }
