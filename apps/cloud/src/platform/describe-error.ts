@@ -26,7 +26,7 @@ function postgresWords(state: unknown, message: unknown): string {
   return PLAIN_SQL_STATES.test(String(state)) ? `${state}: ${message}`.slice(0, MESSAGE_LENGTH) : String(state);
 }
 
-function messageOf(error: Error & Fields): string | undefined {
+function loggableMessage(error: Error & Fields): string | undefined {
   if (error.severity) return postgresWords(error.code, error.message);
   if (error.cause?.originalCode) return postgresWords(error.cause.originalCode, error.cause.originalMessage);
   if (error.syscall) return error.message;
@@ -49,7 +49,7 @@ export function describeError(error: unknown, depth = 0): object {
   return {
     type: error.name,
     code: /^\w{1,40}$/.test(String(code ?? "")) ? code : undefined,
-    message: messageOf(error as Error & Fields),
+    message: loggableMessage(error as Error & Fields),
     frames: framesOf(error),
     cause: inner instanceof Error && depth < CAUSES ? describeError(inner, depth + 1) : undefined,
   };

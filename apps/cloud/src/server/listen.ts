@@ -19,7 +19,7 @@ import { nameRoute, observeRequest } from "./observe-request.ts";
 import { createRoutes } from "./routes.ts";
 
 /** How long requests in flight get to finish, once the server takes no more. */
-export const FINISH_MILLISECONDS = 15_000;
+const FINISH_MILLISECONDS = 15_000;
 /** Longer than proxies keep an idle connection, so that they end it and never send a request into one that is closing. */
 const KEEP_ALIVE_MILLISECONDS = 75_000;
 

@@ -4,16 +4,7 @@ import { requireActor } from "../actor.ts";
 import { type AccountContext, readAccount } from "../context.ts";
 import { type LogPage, type LogPosition, readLogPage } from "../log-pages.ts";
 
-export const SECURITY_KINDS = [
-  "sign_in",
-  "failed_sign_in",
-  "password",
-  "factor",
-  "computer",
-  "token",
-  "command",
-] as const;
-export type SecurityKind = (typeof SECURITY_KINDS)[number];
+export type SecurityKind = "sign_in" | "failed_sign_in" | "password" | "factor" | "computer" | "token" | "command";
 
 export interface SecurityEventView {
   id: string;

@@ -28,7 +28,7 @@ const NO_EXPORT = "It is damaged, or is not a workspace that Handback exported."
 export const importChoice = workspaceName.partial();
 const heading = z.object({ format: z.literal(FORMAT), version: z.int() });
 
-export function largestArchive({ config: { quotas } }: Services): number {
+function largestArchive({ config: { quotas } }: Services): number {
   return PACKING_FACTOR * (quotas.text + quotas.images);
 }
 

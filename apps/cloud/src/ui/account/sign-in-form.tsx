@@ -1,4 +1,5 @@
 "use client";
+/** Asks for an email address and a password, then for a code if the account has two-factor. */
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { useAttempt } from "../browser/use-attempt.ts";
@@ -6,7 +7,6 @@ import { Button } from "../kit/button.tsx";
 import { TextField } from "../kit/fields.tsx";
 import { Form } from "../kit/form.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
-/** Asks for an email address and a password, then for a code if the account has two-factor. */
 import { EitherCodeField } from "../security/either-code-field.tsx";
 import { EmailField } from "./email-field.tsx";
 import { signInWithPassword } from "./sign-in-with-password.ts";

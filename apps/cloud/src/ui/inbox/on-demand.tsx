@@ -1,6 +1,6 @@
 "use client";
-import type { Reply } from "@handback/protocol/tasks/brief";
 /** The parts of the Inbox that load only when there is something for them to show. */
+import type { Reply } from "@handback/protocol/tasks/brief";
 import dynamic from "next/dynamic";
 import { usePathname, useSearchParams } from "next/navigation";
 import type { ComponentProps, ReactNode } from "react";

@@ -1,11 +1,11 @@
 "use client";
+/** The task's text in a launch's dialog. What is signed is what was read: a live update does not replace it unasked. */
 import type { Brief } from "@handback/protocol/tasks/brief";
 import { type ReactNode, useState } from "react";
 import { Button } from "../kit/button.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { TimeAgo } from "../kit/time-ago.tsx";
 import { ExactText } from "./exact-text.tsx";
-/** The task's text in a launch's dialog. What is signed is what was read: a live update does not replace it unasked. */
 import { revealHidden } from "./reveal-hidden.ts";
 
 export interface Wording {

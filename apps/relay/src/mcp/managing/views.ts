@@ -12,7 +12,7 @@ import { worktreeAt } from "../../worktrees/operations.ts";
 import { type Call, projectSessions, projectWorktrees } from "./call.ts";
 
 /** Git's word counts, unless the worktree is gone: its folder then lies within `default`. */
-export function worktreeNameOf({ worktree, folder }: SessionRecord, worktrees: Worktree[]): string {
+function worktreeNameOf({ worktree, folder }: SessionRecord, worktrees: Worktree[]): string {
   const found = worktreeAt(worktrees, folder)?.name ?? DEFAULT_WORKTREE;
   return found === DEFAULT_WORKTREE ? (worktree ?? found) : found;
 }
