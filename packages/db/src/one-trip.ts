@@ -33,7 +33,7 @@ export function openOneTrip(pool: pg.Pool): OneTrip {
     try {
       const calls = [];
       for (const statement of statements) calls.push(await callOf(client, statement));
-      calls.splice(1, 0, PLAN_EACH_TIME);
+      if (!statements.slice(1).every(({ keepsPlan }) => keepsPlan)) calls.splice(1, 0, PLAN_EACH_TIME);
       const results = (await client.query(calls.join("; "))) as unknown as pg.QueryResult[];
       client.release();
       return results.filter(({ command }) => command !== "SET").map(({ rows }) => rows) as RowsOf<typeof statements>;

@@ -6,6 +6,8 @@ export interface Statement<Row> {
   /** With `$1`, `$2` and so on. It comes from the source alone, so there are only so many. */
   text: string;
   values: Value[];
+  /** Set by `keepPlan`. */
+  keepsPlan?: boolean;
   /** Only carries the type. */
   row?: Row;
 }
@@ -17,6 +19,14 @@ export type RowsOf<Statements> = {
 /** Give each value a cast, such as `${id}::uuid`. */
 export function sql<Row = never>(parts: TemplateStringsArray, ...values: Value[]): Statement<Row> {
   return { text: parts.reduce((text, part, index) => `${text}$${index}${part}`), values };
+}
+
+/**
+ * Lets a connection plan the statement once, for everyone. It must find its rows by a unique key, and not in a
+ * workspace's table, whose policy offers Postgres the workspace as another way in.
+ */
+export function keepPlan<Row>(statement: Statement<Row>): Statement<Row> {
+  return { ...statement, keepsPlan: true };
 }
 
 export const SERVER_SCOPE = sql`SELECT set_config('handback.server', 'on', true)`;
@@ -33,11 +43,20 @@ export function workspaceScope(userId: string, workspaceId: string): Statement<{
 /** A table's row as `to_json` gives it. */
 export type JsonRow = Record<string, unknown>;
 
+/** There are only so many columns, and spelling them was the dearest step in reading a task. */
+const fieldNames = new Map<string, string>();
+
+function fieldName(column: string): string {
+  const name = fieldNames.get(column) ?? column.replace(/_(.)/g, (_match, letter: string) => letter.toUpperCase());
+  fieldNames.set(column, name);
+  return name;
+}
+
 /** The same as Prisma gives it. The schema maps each name to snake case, and ends that of each time with `At`. */
 export function fromJsonRow<Row>(row: JsonRow): Row {
   const fields: JsonRow = {};
   for (const [column, value] of Object.entries(row)) {
-    const name = column.replace(/_(.)/g, (_match, letter: string) => letter.toUpperCase());
+    const name = fieldName(column);
     fields[name] = name.endsWith("At") && value !== null ? new Date(value as string) : value;
   }
   return fields as Row;

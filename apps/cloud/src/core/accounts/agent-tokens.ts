@@ -1,7 +1,7 @@
 /** Bearer tokens for `/api/mcp`, each for one person in one workspace. An OAuth grant counts as one. */
 
 import type { AgentToken } from "@handback/db/generated/client";
-import { SERVER_SCOPE, type Statement, sql } from "@handback/db/statement";
+import { keepPlan, SERVER_SCOPE, type Statement, sql } from "@handback/db/statement";
 import { line } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
@@ -101,19 +101,20 @@ export function hostedContext(
 type FoundToken = Pick<AgentToken, "id" | "userId" | "workspaceId" | "name" | "lastUsedAt">;
 
 function selectToken(services: Services, token: string): Statement<FoundToken> {
-  const isGranted = token.startsWith(ACCESS_PREFIX);
-  const tokenHash = isGranted ? hashOauthToken(services, token) : hashCredential(services, "agent-token", token);
+  if (!token.startsWith(ACCESS_PREFIX)) {
+    return sql`
+      SELECT id, user_id AS "userId", workspace_id AS "workspaceId", name, last_used_at AS "lastUsedAt" FROM agent_tokens
+      WHERE token_hash = ${hashCredential(services, "agent-token", token)}::text`;
+  }
   return sql`
     SELECT id, user_id AS "userId", workspace_id AS "workspaceId", name, last_used_at AS "lastUsedAt" FROM agent_tokens
-    WHERE CASE WHEN ${isGranted}::boolean
-      THEN id = (SELECT grant_id FROM oauth_tokens
-        WHERE token_hash = ${tokenHash}::text AND expires_at > ${services.now()}::timestamptz)
-      ELSE token_hash = ${tokenHash}::text END`;
+    WHERE id = (SELECT grant_id FROM oauth_tokens
+      WHERE token_hash = ${hashOauthToken(services, token)}::text AND expires_at > ${services.now()}::timestamptz)`;
 }
 
 /** The hosted agent that holds this hand-made token or access token, in its workspace. No answer is kept for next time. */
 export async function findAgentToken(services: Services, token: string): Promise<HostedContext | null> {
-  const [, [found]] = await services.database.inOneTrip(SERVER_SCOPE, selectToken(services, token));
+  const [, [found]] = await services.database.inOneTrip(SERVER_SCOPE, keepPlan(selectToken(services, token)));
   if (!found) return null;
   const now = services.now();
   if (shouldNoteUse(found.lastUsedAt, now)) {
