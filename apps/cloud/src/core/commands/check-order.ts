@@ -27,7 +27,7 @@ function checkProject(project: Project, shown: ProjectIdentity): void {
   }
 }
 
-async function checkRoomToWait(tx: Work, computerId: string, task: { id: string; key: string }): Promise<void> {
+export async function checkRoomToWait(tx: Work, computerId: string, task: { id: string; key: string }): Promise<void> {
   const waiting = await tx.db.command.findMany({
     where: { computerId, taskId: { not: null }, state: { in: ["pending", "waiting"] }, expiresAt: { gt: tx.now } },
     select: { taskId: true, state: true },
@@ -68,8 +68,8 @@ async function checkLaunchOrder(tx: Work, computerId: string, action: LaunchOnTa
   await checkRoomToWait(tx, computerId, task);
 }
 
-/** Gives the computer that it is for. */
-export async function checkOrder(tx: AccountWork, order: Order): Promise<Computer> {
+/** Gives the computer that it is for, if that can be sent it now. */
+export async function findRecipient(tx: AccountWork, order: Order): Promise<Computer> {
   const { action, computerId } = order;
   const computer = await tx.db.computer.findUnique({ where: { id: computerId } });
   if (!computer) throw new Refusal("not_found", "There is no such computer.");
@@ -79,10 +79,14 @@ export async function checkOrder(tx: AccountWork, order: Order): Promise<Compute
   if (!computer.gatewayId && !LIFETIMES[action.type].waitsOffline) {
     throw new Refusal("unavailable", `${computer.name} is offline. Start its relay and try again.`);
   }
-  if (!("project" in action)) return computer;
+  return computer;
+}
+
+/** Refuses an order whose project or task is no longer as its sender saw it, or cannot take it. */
+export async function checkSubject(tx: AccountWork, { action, computerId }: Order): Promise<void> {
+  if (!("project" in action)) return;
   await readWorkspace({ ...tx, workspaceId: action.project.workspaceId }, async (inside) => {
     if ("task" in action && action.task) await checkLaunchOrder(inside, computerId, action as LaunchOnTask);
     else checkProject(await findProject(inside, action.project.key), action.project);
   });
-  return computer;
 }

@@ -1,15 +1,21 @@
-/** Takes an order that a browser wrote, and hears what came of it. */
-import { order, orderProofs, type SignedCommand } from "@handback/protocol/commands/order";
+/** Takes an order that a browser wrote or an agent asked for, and hears what came of it. */
+import {
+  type Order,
+  order,
+  orderProofs,
+  type SignedCommand,
+  type StartAction,
+} from "@handback/protocol/commands/order";
 import { parseJsonInput, text } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { opensChannel } from "@handback/protocol/link/channel";
 import { Refusal } from "@handback/protocol/refusal";
 import type { z } from "zod";
 import { requireActor } from "../actor.ts";
-import { type AccountContext, type AccountWork, changeAccount, readAccount } from "../context.ts";
+import { type AccountContext, type AccountWork, changeAccount, readAccount, type Work } from "../context.ts";
 import { TOPICS } from "../topics.ts";
 import { waitFor } from "../wait-for.ts";
-import { checkOrder } from "./check-order.ts";
+import { checkRoomToWait, checkSubject, findRecipient } from "./check-order.ts";
 import { issueCommand, type WrittenOrder } from "./issue-command.ts";
 import { type CommandView, VIEWED_COLUMNS } from "./view-command.ts";
 
@@ -24,19 +30,31 @@ export function readOrder(sent: SentOrder): WrittenOrder {
   return { order: parseJsonInput(order, sent.order), text: sent.order, proofs: orderProofs.parse(sent) };
 }
 
+/** Orders to one computer go one at a time, so that a double click and the cap on waiting starts are both seen. */
+async function takeTurn({ db, actor }: AccountWork, { computerId }: Order): Promise<void> {
+  await db.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${actor.userId + computerId}, 0))`;
+}
+
 /** Null if an order with this id was placed before, in which case nothing more is done. */
 export async function placeOrder(tx: AccountWork, written: WrittenOrder): Promise<SignedCommand | null> {
-  // Orders to one computer go one at a time, so that a double click and the cap on waiting starts are both seen.
-  await tx.db
-    .$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${tx.actor.userId + written.order.computerId}, 0))`;
+  await takeTurn(tx, written.order);
   if (await tx.db.command.findUnique({ where: { id: written.order.id }, select: { id: true } })) return null;
-  const { gatewayId } = await checkOrder(tx, written.order);
+  const { gatewayId } = await findRecipient(tx, written.order);
+  await checkSubject(tx, written.order);
   // A computer goes on taking a passkey until it is removed there too.
   const credentialId = written.proofs?.passkey?.credentialId;
   if (credentialId && !(await tx.db.passkey.findUnique({ where: { credentialId } }))) {
     throw new Refusal("refused", "That passkey is not on this account.");
   }
   return issueCommand(tx, written, gatewayId);
+}
+
+/** For a start that this same transaction wrote from the task and checked, so there is no copy to compare. */
+export async function placeFreshStart(tx: Work, start: Order & { action: StartAction }): Promise<void> {
+  await takeTurn(tx, start);
+  const { gatewayId } = await findRecipient(tx, start);
+  await checkRoomToWait(tx, start.computerId, start.action.task);
+  await changeAccount(tx, () => issueCommand(tx, { order: start, text: JSON.stringify(start) }, gatewayId));
 }
 
 export function awaitOutcome(

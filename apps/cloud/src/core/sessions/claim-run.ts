@@ -75,8 +75,10 @@ export function claimRun(ctx: Context, claim: Claim): Promise<RunIdentity> {
     const { computer, asAsker, how } = await describeLaunch(tx, claim);
     const run = task.lastRun + 1;
     const session = await sessionFor(asAsker, { computer, task, claim, run, how });
-    await tx.db.task.update({ where: { id: task.id }, data: { lastRun: run } });
-    await tx.db.run.create({ data: { workspaceId, commandId, taskId: task.id, sessionId: session.id, number: run } });
+    await tx.db.task.updateMany({ where: { id: task.id }, data: { lastRun: run } });
+    await tx.db.run.createMany({
+      data: { workspaceId, commandId, taskId: task.id, sessionId: session.id, number: run },
+    });
 
     // This computer ends its own earlier process of the task; the others have to be told.
     const elsewhere = { taskId: task.id, live: true, computerId: { not: computer.computerId } };

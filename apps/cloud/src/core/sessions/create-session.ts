@@ -38,7 +38,8 @@ export async function checkFree(tx: Work, task: KeyedTask, sessionId?: string): 
 
 async function unusedId(tx: Work): Promise<string> {
   const id = randomUUID();
-  return (await tx.db.session.findFirst({ where: { shortId: shortId(id) } })) ? unusedId(tx) : id;
+  const isTaken = await tx.db.session.findFirst({ where: { shortId: shortId(id) }, select: { id: true } });
+  return isTaken ? unusedId(tx) : id;
 }
 
 /** The caller holds the task's lock. */
@@ -46,7 +47,7 @@ export async function createSession(tx: Work, task: KeyedTask, particulars: Part
   await checkFree(tx, task);
   holdToQuota(tx, "text");
   const id = await unusedId(tx);
-  await tx.db.task.update({ where: { id: task.id }, data: { currentSessionId: id } });
+  await tx.db.task.updateMany({ where: { id: task.id }, data: { currentSessionId: id } });
   return tx.db.session.create({
     data: {
       ...particulars,
