@@ -18,7 +18,7 @@ import { findSite, prepareSite, type Site, type SiteParts } from "./site.ts";
 
 export type CheckParts = SiteParts & Pick<Relay, "settings" | "environments">;
 
-export interface LaunchPlan extends Workplace, Pick<Site, "worktree" | "worktreeId"> {
+export interface LaunchPlan extends Workplace, Pick<Site, "worktree" | "worktreeId" | "startCommit"> {
   adapter: ProgramAdapter;
   /** The CLI or, for a desktop app, what opens its link. */
   executable: string;

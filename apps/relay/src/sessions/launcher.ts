@@ -26,7 +26,7 @@ import {
   tellOpened,
 } from "./open-run.ts";
 import { type SessionRecord, stateAfter } from "./records.ts";
-import { owedSetup, type Site } from "./site.ts";
+import { findStartCommit, owedSetup, type Site } from "./site.ts";
 
 type Parts = CheckParts & RunParts & Pick<Relay, "paths" | "processes" | "meter" | "proofs">;
 
@@ -83,12 +83,17 @@ export class Launcher {
       parts.proofs.checkStillAllowed(job);
       const plan = await prepareLaunch(parts, action);
       if (!record) {
-        run = task ? await claimRun(parts, job, task, plan) : runWithoutTask(parts, job);
+        // Git is asked while the server works.
+        const [numbered, startCommit] = await Promise.all([
+          task ? claimRun(parts, job, task, plan) : runWithoutTask(parts, job),
+          findStartCommit(parts, plan),
+        ]);
+        run = numbered;
         // The server chooses how long its answer takes.
         parts.proofs.checkStillAllowed(job);
         await this.endEarlier(task);
         const transcriptFolder = agentAdapter(plan.adapter.agent)?.transcriptFolder(plan);
-        record = addRecord(parts, job, run, { ...plan, transcriptFolder }, traitsOf(plan));
+        record = addRecord(parts, job, run, { ...plan, startCommit, transcriptFolder }, traitsOf(plan));
       }
       if (!task) tellOpened(parts, job, record);
       await (task && record.where === "desktop" ? this.openApp(record, task, plan) : this.spawn(record, plan));

@@ -77,11 +77,15 @@ export async function findSite(parts: SiteParts, action: LaunchAction): Promise<
 /** Only for a launch that was allowed. */
 export async function prepareSite(parts: SiteParts, action: LaunchAction, found: Site): Promise<Site> {
   const site = await isolate(parts, action, found);
-  if (site.worktree) return { ...site, worktreeId: await parts.repositories.identifyWorktreeAt(site.folder) };
-  if (site.startCommit !== undefined) return site;
+  return site.worktree ? { ...site, worktreeId: await parts.repositories.identifyWorktreeAt(site.folder) } : site;
+}
+
+/** For a session's record. */
+export async function findStartCommit(parts: SiteParts, site: Site): Promise<Site["startCommit"]> {
+  if (site.worktree || site.startCommit !== undefined) return site.startCommit;
   const git = Git.at(site.folder, await parts.environments.general());
   // A launch in a plain folder needs no git.
-  return { ...site, startCommit: await git.head().catch(() => undefined) };
+  return git.head().catch(() => undefined);
 }
 
 /** Makes the task's worktree if it has none. */
