@@ -1,12 +1,13 @@
 /** A line under a form that leads to another page. */
-import Link from "next/link";
+
 import type { ReactNode } from "react";
+import { Link } from "../kit/link.tsx";
 
 export function OtherWay({ lead, href, label }: { lead?: string; href: string; label: string }): ReactNode {
   return (
     <p className="text-center text-muted">
       {lead}{" "}
-      <Link href={href} prefetch={false} className="link">
+      <Link href={href} className="link">
         {label}
       </Link>
     </p>

@@ -1,11 +1,11 @@
 "use client";
-/** Says why a computer would refuse this browser whatever code or touch it gave, and what would help. */
-import Link from "next/link";
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { usePasskeys } from "../browser/viewer.tsx";
 import { CopyLine } from "../kit/copy-line.tsx";
+/** Says why a computer would refuse this browser whatever code or touch it gave, and what would help. */
+import { Link } from "../kit/link.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { pathsIn } from "../paths.ts";
 import type { Access } from "./access.ts";
@@ -71,7 +71,7 @@ export function AccessNotice({ computer, access, purpose, onlyHere }: AccessNoti
       {access.obstacle === "no_authenticator" && (
         <p>
           From other devices it wants a passkey or a code, so{" "}
-          <Link href={pathsIn(workspace).security} prefetch={false} className="link">
+          <Link href={pathsIn(workspace).security} className="link">
             set up two-factor
           </Link>{" "}
           or link this browser.

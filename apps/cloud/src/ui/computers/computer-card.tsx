@@ -4,13 +4,13 @@ import type { AuthenticatorIdentity, ProjectIdentity } from "@handback/protocol/
 import type { ComputerDescription } from "@handback/protocol/link/description";
 import { DOER_NAMES } from "@handback/protocol/tasks/vocabulary";
 import { Monitor, Star, Trash2 } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { makeDefaultComputerAction, removeComputerAction, renameComputerAction } from "../../app/_actions/computers.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { ActionButton } from "../kit/action-button.tsx";
 import { Badge } from "../kit/badge.tsx";
 import { Fact, Facts } from "../kit/facts.tsx";
+import { Link } from "../kit/link.tsx";
 import { RenameButton } from "../kit/rename-button.tsx";
 import { TimeAgo } from "../kit/time-ago.tsx";
 import { pathsIn } from "../paths.ts";
@@ -36,7 +36,7 @@ function Folders({ computer, projects }: ComputerCardProps): ReactNode {
   if (here.length === 0) return <span className="text-muted">None yet</span>;
   return here.map((project) => (
     <p key={project.id} className="flex flex-wrap items-baseline gap-x-2">
-      <Link href={pathsIn(project.workspaceId).folders(project.key)} prefetch={false} className="link">
+      <Link href={pathsIn(project.workspaceId).folders(project.key)} className="link">
         {project.name}
       </Link>
       <code className="text-muted text-xs">{folderOn(computer, project.id)}</code>

@@ -3,7 +3,6 @@
 import { toBase64Url } from "@handback/protocol/bytes";
 import { type LinkOffer, linkProof, readLinkOffer } from "@handback/protocol/commands/linking";
 import { Refusal } from "@handback/protocol/refusal";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useCallback, useEffect, useRef } from "react";
 import { signInPath } from "../account/return-path.ts";
@@ -16,6 +15,7 @@ import { useUserId } from "../browser/viewer.tsx";
 import { Button } from "../kit/button.tsx";
 import { buttonStyle } from "../kit/button-style.ts";
 import { Explanation } from "../kit/explanation.tsx";
+import { Link } from "../kit/link.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
 import { browserLabel } from "./browser-label.ts";
@@ -81,7 +81,7 @@ export function LinkBrowser(): ReactNode {
       </Notice>
       <p className="text-muted">The computer has to be paired with the account that is signed in here.</p>
       <div className="flex gap-2 *:flex-1">
-        <Link href="/" prefetch={false} className={buttonStyle()}>
+        <Link href="/" className={buttonStyle()}>
           Go to the Inbox
         </Link>
         {offer && (

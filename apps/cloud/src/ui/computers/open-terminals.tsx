@@ -1,10 +1,10 @@
 /** What is open on a computer, against the most that it allows. */
 import { count } from "@handback/protocol/wording";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { SessionLine } from "../../core/sessions/list-sessions.ts";
 import { Gauge } from "../kit/gauge.tsx";
+import { Link } from "../kit/link.tsx";
 import { LiveBadge } from "../sessions/session-badge.tsx";
 import { subjectOf } from "../sessions/session-words.ts";
 
@@ -25,7 +25,7 @@ export function OpenTerminals({ computer, sessions, href }: OpenTerminalsProps):
           {most ? `${sessions.length} of ${count(most, "session")}` : count(sessions.length, "session")} open
         </h3>
         {most && <Gauge share={sessions.length / most} tone={isFull ? "warn" : "accent"} className="w-16 md:w-24" />}
-        <Link href={href} prefetch={false} className="link ml-auto py-1">
+        <Link href={href} className="link ml-auto py-1">
           History
         </Link>
       </div>
@@ -41,7 +41,6 @@ export function OpenTerminals({ computer, sessions, href }: OpenTerminalsProps):
             <li key={session.id}>
               <Link
                 href={subject.href}
-                prefetch={false}
                 className="flex items-center gap-2.5 rounded-md px-2 py-2 hover:bg-subtle md:py-1"
               >
                 <span className="min-w-14 shrink-0 text-muted tabular-nums">{subject.code}</span>

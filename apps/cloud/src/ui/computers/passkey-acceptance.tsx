@@ -1,19 +1,19 @@
 "use client";
 /** Which passkeys a computer has accepted, and the one line that makes it accept and require one. */
 import { Check } from "lucide-react";
-import Link from "next/link";
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { usePasskeys } from "../browser/viewer.tsx";
 import { CopyLine } from "../kit/copy-line.tsx";
+import { Link } from "../kit/link.tsx";
 import { pathsIn } from "../paths.ts";
 import { commandLine, hasAcceptedPasskey } from "./computer.ts";
 
 export function AddPasskeyLink(): ReactNode {
   const { workspace } = useParams<{ workspace: string }>();
   return (
-    <Link href={pathsIn(workspace).security} prefetch={false} className="link">
+    <Link href={pathsIn(workspace).security} className="link">
       add a passkey
     </Link>
   );

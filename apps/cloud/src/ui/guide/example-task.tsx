@@ -1,10 +1,10 @@
 "use client";
-/** A first task that suits any repository and risks nothing. */
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { createTaskAction } from "../../app/_actions/planning.ts";
 import { unwrap } from "../browser/result.ts";
 import { WorkButton } from "../kit/action-button.tsx";
+/** A first task that suits any repository and risks nothing. */
+import { Link } from "../kit/link.tsx";
 import { pathsIn } from "../paths.ts";
 
 const EXAMPLE = {
@@ -24,7 +24,7 @@ export function ExampleTask({ workspaceId, project }: { workspaceId: string; pro
           variant="primary"
           work={() => unwrap(createTaskAction(workspaceId, { ...EXAMPLE, project }))}
         />
-        <Link href={pathsIn(workspaceId).newTask(project)} prefetch={false} className="link py-2">
+        <Link href={pathsIn(workspaceId).newTask(project)} className="link py-2">
           Write your own
         </Link>
       </div>

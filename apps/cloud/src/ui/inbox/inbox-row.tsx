@@ -1,10 +1,10 @@
 /** One item of the Inbox: what it is about, and the means to deal with it on the spot. */
 import { excerpt } from "@handback/protocol/wording";
 import { clsx } from "clsx";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { Badge } from "../kit/badge.tsx";
+import { Link } from "../kit/link.tsx";
 import { TimeAgo } from "../kit/time-ago.tsx";
 import type { Subject } from "../sessions/session-words.ts";
 
@@ -36,7 +36,7 @@ export function InboxRow({ content, at, end }: { content: RowContent; at: Date; 
       className="relative flex scroll-my-20 flex-col gap-x-5 gap-y-2.5 border-b px-4 py-3 target:bg-accent/5 md:py-2.5 md:pr-13 md:pl-5 xl:flex-row xl:items-start"
     >
       <div className={clsx("min-w-0 max-md:pr-8", cards ? "xl:w-72 xl:shrink-0" : "xl:flex-1")}>
-        <Link data-row href={subject.href} prefetch={false} className="group flex scroll-my-24 gap-2.5 rounded-sm">
+        <Link data-row href={subject.href} className="group flex scroll-my-24 gap-2.5 rounded-sm">
           <span className="flex h-5.5 items-center">{icon}</span>
           <span className="min-w-0 flex-1">
             <span className="flex items-baseline gap-2 leading-5.5">

@@ -10,7 +10,6 @@ import {
   ShieldQuestion,
   SquareTerminal,
 } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { markTaskDoneAction } from "../../app/_actions/planning.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
@@ -21,6 +20,7 @@ import { ButtonLink } from "../kit/button-link.tsx";
 import { buttonStyle } from "../kit/button-style.ts";
 import { Disclosure } from "../kit/disclosure.tsx";
 import { Explanation, withoutCommands } from "../kit/explanation.tsx";
+import { Link } from "../kit/link.tsx";
 import { TONE_TEXT } from "../kit/tone.ts";
 import type { Paths } from "../paths.ts";
 import { OutcomeBadge } from "../reports/outcome-badge.tsx";
@@ -55,7 +55,7 @@ function computerOf({ computers }: Surroundings, on: { computerId: string | null
 /** The page then loads that one task, and opens its dialog. */
 function ErrandLink({ errand, task, children }: { errand: Errand; task: string; children: string }): ReactNode {
   return (
-    <Link href={`?errand=${errand}&task=${task}`} replace scroll={false} prefetch={false} className={buttonStyle()}>
+    <Link href={`?errand=${errand}&task=${task}`} replace scroll={false} className={buttonStyle()}>
       {children}
     </Link>
   );

@@ -1,7 +1,8 @@
 /** A link that looks like a button. */
-import Link from "next/link";
+
 import type { ReactNode } from "react";
 import { type ButtonVariant, buttonStyle } from "./button-style.ts";
+import { Link } from "./link.tsx";
 
 export function ButtonLink({
   href,
@@ -13,7 +14,7 @@ export function ButtonLink({
   children: ReactNode;
 }): ReactNode {
   return (
-    <Link href={href} prefetch={false} className={buttonStyle(variant)}>
+    <Link href={href} className={buttonStyle(variant)}>
       {children}
     </Link>
   );

@@ -1,6 +1,7 @@
 /** Dense lists that run from edge to edge: groups with a heading, and rows that are links. */
-import Link from "next/link";
+
 import type { ReactNode } from "react";
+import { Link } from "./link.tsx";
 
 interface ListGroupProps {
   title: string;
@@ -38,11 +39,7 @@ interface ListRowProps {
 export function ListRow({ href, icon, code, title, note, children, below }: ListRowProps): ReactNode {
   return (
     <li className="border-b">
-      <Link
-        href={href}
-        prefetch={false}
-        className="-outline-offset-2 flex gap-2.5 px-4 py-3 hover:bg-subtle md:px-5 md:py-2.25"
-      >
+      <Link href={href} className="-outline-offset-2 flex gap-2.5 px-4 py-3 hover:bg-subtle md:px-5 md:py-2.25">
         <span className="flex h-5.5 items-center">{icon}</span>
         <span className="flex min-w-0 flex-1 flex-col gap-x-6 gap-y-1.5 md:flex-row md:items-start">
           <span className="min-w-0 flex-1">

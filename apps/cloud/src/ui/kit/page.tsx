@@ -1,7 +1,7 @@
 /** The parts of a page inside the shell: its bar, its column and its sections. */
 import { ChevronRight } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "./link.tsx";
 
 interface PageHeaderProps {
   title: string;

@@ -3,12 +3,12 @@
 import { LIMITS } from "@handback/protocol/limits";
 import { clsx } from "clsx";
 import { List, ListFilter, Search, SquareKanban, Workflow } from "lucide-react";
-import Link from "next/link";
 import { usePathname, useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState, useTransition } from "react";
 import { useHydrated } from "../browser/use-hydrated.ts";
 import { Button } from "../kit/button.tsx";
 import { CONTROL } from "../kit/fields.tsx";
+import { Link } from "../kit/link.tsx";
 import { type Query, withQuery } from "../kit/query.ts";
 import { type QueryFilter, QueryFilters } from "../kit/query-filters.tsx";
 import { Spinner } from "../kit/spinner.tsx";
@@ -66,7 +66,6 @@ export function PlanToolbar({ chosen, filters }: { chosen: Query; filters: Query
             <Link
               key={label}
               href={address({ view })}
-              prefetch={false}
               aria-current={view === chosen.view ? "page" : undefined}
               className="flex h-10 items-center gap-1.5 rounded-md px-3 font-medium text-muted hover:text-ink aria-[current]:bg-hover aria-[current]:text-ink md:h-7 md:px-2"
             >

@@ -2,11 +2,11 @@
 /** Type a title, press Enter, and type the next. */
 import { OPEN_STATUSES, type TaskStatus } from "@handback/protocol/tasks/vocabulary";
 import { Plus } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useRef } from "react";
 import { useDraft } from "../browser/use-draft.ts";
 import { useHydrated } from "../browser/use-hydrated.ts";
 import { Button } from "../kit/button.tsx";
+import { Link } from "../kit/link.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
 import { usePageKeys } from "../palette/keys.ts";
@@ -68,7 +68,7 @@ export function QuickAdd({ workspaceId, project, status }: QuickAddProps): React
         <span aria-live="polite" className="shrink-0 text-xs">
           {first && !error && `Adding ${waiting.length}…`}
           {!first && added && (
-            <Link href={pathsIn(workspaceId).task(added)} prefetch={false} className="link">
+            <Link href={pathsIn(workspaceId).task(added)} className="link">
               Added {added}
             </Link>
           )}

@@ -2,10 +2,11 @@
 import { LIMITS } from "@handback/protocol/limits";
 import { TASKS_SHOWN } from "@handback/protocol/tasks/amounts";
 import { clsx } from "clsx";
-import Link, { useLinkStatus } from "next/link";
+import { useLinkStatus } from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import type { PlanGroup } from "../../core/tasks/get-plan.ts";
+import { Link } from "../kit/link.tsx";
 import { type Query, withQuery } from "../kit/query.ts";
 import { Spinner } from "../kit/spinner.tsx";
 import { STATUS_ICONS, STATUS_NAMES } from "../tasks/task-marks.tsx";
@@ -27,7 +28,6 @@ function PageLink({ query, isSamePage, label }: { query: Query; isSamePage?: boo
   return (
     <Link
       href={withQuery(usePathname(), query)}
-      prefetch={false}
       replace={isSamePage}
       scroll={!isSamePage}
       className="-outline-offset-2 flex h-11 shrink-0 items-center justify-center gap-2 text-muted hover:bg-hover/60 hover:text-ink md:h-9"

@@ -3,9 +3,9 @@ import type { Activity, SessionState } from "@handback/protocol/sessions/vocabul
 import { DOER_NAMES, type Doer, OPEN_STATUSES } from "@handback/protocol/tasks/vocabulary";
 import { clsx } from "clsx";
 import { Bot, Ellipsis, Hourglass, User } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { TaskLine } from "../../core/tasks/task-lines.ts";
+import { Link } from "../kit/link.tsx";
 import { OutcomeBadge } from "../reports/outcome-badge.tsx";
 import { LiveBadge } from "../sessions/session-badge.tsx";
 import { PRIORITY_ICONS, PRIORITY_NAMES, STATUS_ICONS, STATUS_NAMES } from "../tasks/task-marks.tsx";
@@ -72,7 +72,6 @@ function TitleLink({ href, children }: { href: string; children: ReactNode }): R
   return (
     <Link
       href={href}
-      prefetch={false}
       draggable={false}
       data-row
       className="after:-outline-offset-2 block min-w-0 flex-1 outline-none after:absolute after:inset-0 after:outline-accent focus-visible:after:outline-2"

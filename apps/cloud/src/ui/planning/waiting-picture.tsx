@@ -2,9 +2,9 @@
 /** Draws what waits for what, from left to right. The list under it says the same in words. */
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel, type Point } from "@dagrejs/dagre";
 import { clsx } from "clsx";
-import Link from "next/link";
 import { type ReactNode, useId, useMemo } from "react";
 import type { Waiting } from "../../core/tasks/get-waiting.ts";
+import { Link } from "../kit/link.tsx";
 import { pathsIn } from "../paths.ts";
 import { STATUS_ICONS, STATUS_NAMES } from "../tasks/task-marks.tsx";
 
@@ -62,7 +62,6 @@ export function WaitingPicture({ workspaceId, waiting }: { workspaceId: string; 
         <Link
           key={key}
           href={pathsIn(workspaceId).task(key)}
-          prefetch={false}
           tabIndex={-1}
           title={title}
           style={{ ...BOX, left: sideOf(key, -1).x, top: centre(key).y - BOX.height / 2 }}

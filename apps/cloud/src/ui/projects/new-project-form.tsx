@@ -2,7 +2,6 @@
 /** Adds a project, then asks a computer to take its folder. */
 import type { ProjectIdentity } from "@handback/protocol/commands/order";
 import { suggestProjectKey } from "@handback/protocol/tasks/keys";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { createProjectAction } from "../../app/_actions/planning.ts";
@@ -19,6 +18,7 @@ import { useAccess } from "../computers/use-access.ts";
 import { Button } from "../kit/button.tsx";
 import { Select, TextField } from "../kit/fields.tsx";
 import { Form } from "../kit/form.tsx";
+import { Link } from "../kit/link.tsx";
 import { ErrorNotice, Notice } from "../kit/notice.tsx";
 import { pathsIn } from "../paths.ts";
 import { FolderField, folderDraftName } from "./folder-field.tsx";
@@ -88,7 +88,7 @@ export function NewProjectForm({ workspaceId, takenKeys, computers }: NewProject
         <Notice tone="neutral">
           <p>
             You can plan now. To start agents,{" "}
-            <Link href={paths.computers} prefetch={false} className="link">
+            <Link href={paths.computers} className="link">
               add a computer
             </Link>{" "}
             and set the project's folder on it.

@@ -1,10 +1,10 @@
 /** One hand-back, whole. */
 
 import { formatCounts } from "@handback/protocol/reports/hand-back";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { ReportView } from "../../core/reports/view-report.ts";
 import { Badge } from "../kit/badge.tsx";
+import { Link } from "../kit/link.tsx";
 import { Markdown, OutsideLink } from "../kit/markdown.tsx";
 import { NumberedList } from "../kit/numbered-list.tsx";
 import { TimeAgo } from "../kit/time-ago.tsx";
@@ -84,7 +84,7 @@ export function ReportCard({ report, answering }: { report: ReportView; answerin
         <Part title="Follow-ups">
           <p className="flex flex-wrap gap-x-3">
             {report.followUps.map((key) => (
-              <Link key={key} href={pathsIn(report.workspaceId).task(key)} prefetch={false} className="link">
+              <Link key={key} href={pathsIn(report.workspaceId).task(key)} className="link">
                 {key}
               </Link>
             ))}

@@ -2,10 +2,10 @@
 import { formatDuration, formatTokens, totalTokens } from "@handback/protocol/sessions/usage";
 import { isActive, type PlanStep } from "@handback/protocol/sessions/vocabulary";
 import { excerpt } from "@handback/protocol/wording";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { SessionLine } from "../../core/sessions/list-sessions.ts";
 import { Gauge } from "../kit/gauge.tsx";
+import { Link } from "../kit/link.tsx";
 import { TimeAgo } from "../kit/time-ago.tsx";
 import { LiveBadge } from "./session-badge.tsx";
 import { describePlace, subjectOf } from "./session-words.ts";
@@ -40,7 +40,6 @@ export function SessionRow({ session, isOffline }: { session: SessionLine; isOff
     <li className="border-b">
       <Link
         href={href}
-        prefetch={false}
         className="-outline-offset-2 relative flex gap-x-5 gap-y-1.5 px-4 py-2.5 hover:bg-subtle max-xl:flex-col md:px-5 xl:items-center xl:py-2"
       >
         <span className="min-w-0 flex-1">

@@ -2,10 +2,11 @@
 /** The shell's links, which know when they are the current page and when they are loading. */
 import { clsx } from "clsx";
 import { Search } from "lucide-react";
-import Link, { useLinkStatus } from "next/link";
+import { useLinkStatus } from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import { useHydrated } from "../browser/use-hydrated.ts";
+import { Link } from "../kit/link.tsx";
 import { Spinner } from "../kit/spinner.tsx";
 import { openPalette } from "../palette/overlay.ts";
 
@@ -43,7 +44,7 @@ function Amount({ amount, className }: { amount: number | undefined; className: 
 
 export function SidebarLink(props: NavLinkProps): ReactNode {
   return (
-    <Link href={props.href} prefetch={false} aria-current={useCurrent(props)} className={IN_SIDEBAR}>
+    <Link href={props.href} aria-current={useCurrent(props)} className={IN_SIDEBAR}>
       <IconOrProgress icon={props.icon} />
       <span className="truncate">{props.label}</span>
       <Amount amount={props.amount} className="ml-auto" />
@@ -53,7 +54,7 @@ export function SidebarLink(props: NavLinkProps): ReactNode {
 
 export function BarLink(props: NavLinkProps): ReactNode {
   return (
-    <Link href={props.href} prefetch={false} aria-current={useCurrent(props)} className={IN_BAR}>
+    <Link href={props.href} aria-current={useCurrent(props)} className={IN_BAR}>
       <IconOrProgress icon={props.icon} />
       {props.label}
       <Amount amount={props.amount} className="absolute top-1 left-1/2 ml-1" />

@@ -1,9 +1,9 @@
 /** The frame around a workspace's pages: a sidebar on a desk, a bottom bar on a phone. */
 
 import { Inbox, Layers, Monitor, Plus, Settings, SquareTerminal } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { WorkspaceView } from "../../core/workspaces/list-workspaces.ts";
+import { Link } from "../kit/link.tsx";
 import { Logo } from "../kit/logo.tsx";
 import type { Paths } from "../paths.ts";
 import { ProjectMark } from "../projects/project-mark.tsx";
@@ -51,11 +51,7 @@ export function Shell({ paths, workspace, workspaces, projects, waiting, childre
         <SidebarLink {...inbox} />
         <SidebarLink {...sessions} />
         <SidebarLink {...computers} />
-        <Link
-          href={paths.projects}
-          prefetch={false}
-          className="mt-5 mb-1 px-2 font-medium text-muted text-xs hover:text-ink"
-        >
+        <Link href={paths.projects} className="mt-5 mb-1 px-2 font-medium text-muted text-xs hover:text-ink">
           Projects
         </Link>
         {projects.map(({ key, name }) => (

@@ -2,7 +2,6 @@
 /** What a task waits for, which is edited here, and what waits for it. */
 import { Plus, X } from "lucide-react";
 import dynamic from "next/dynamic";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { linkTasksAction } from "../../app/_actions/plan.ts";
 import type { Prerequisite } from "../../core/tasks/get-task.ts";
@@ -11,6 +10,7 @@ import type { FoundTask } from "../../core/tasks/search-tasks.ts";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
 import { IconButton } from "../kit/icon-button.tsx";
+import { Link } from "../kit/link.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 import { Section } from "../kit/page.tsx";
 import { pathsIn } from "../paths.ts";
@@ -31,7 +31,7 @@ interface DependenciesProps {
 function LinkedTask({ task, href, children }: { task: FoundTask; href: string; children?: ReactNode }): ReactNode {
   return (
     <li className="flex min-h-11 items-center gap-2.5 md:min-h-8">
-      <Link href={href} prefetch={false} className="flex min-w-0 flex-1 items-center gap-2.5 py-1 hover:underline">
+      <Link href={href} className="flex min-w-0 flex-1 items-center gap-2.5 py-1 hover:underline">
         <span role="img" aria-label={STATUS_NAMES[task.status]}>
           {STATUS_ICONS[task.status]}
         </span>

@@ -3,12 +3,12 @@
 import type { StartAction } from "@handback/protocol/commands/order";
 import { meetsNeeds } from "@handback/protocol/sessions/environment";
 import { DOER_NAMES } from "@handback/protocol/tasks/vocabulary";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { Access } from "../computers/access.ts";
 import { folderOn } from "../computers/computer.ts";
 import { Forecast } from "../computers/forecast.tsx";
+import { Link } from "../kit/link.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { pathsIn } from "../paths.ts";
 
@@ -26,7 +26,7 @@ export function StartObstacles({ action, computer, access, needs, blockedBy }: S
   if (!computer) {
     return (
       <Notice tone="warn" title="You have no computer that this task can run on">
-        <Link href={paths.computers} prefetch={false} className="link">
+        <Link href={paths.computers} className="link">
           Add a computer
         </Link>
       </Notice>
@@ -40,7 +40,7 @@ export function StartObstacles({ action, computer, access, needs, blockedBy }: S
       {folderOn(computer, project.id) && <Forecast computer={computer} access={access} />}
       {!folderOn(computer, project.id) && (
         <Notice tone="warn" title={`${project.name} has no folder on ${computer.name}`}>
-          <Link href={paths.folders(project.key)} prefetch={false} className="link">
+          <Link href={paths.folders(project.key)} className="link">
             Set its folder
           </Link>
         </Notice>

@@ -1,8 +1,9 @@
 /** Who did what, newest first. */
-import Link from "next/link";
+
 import type { ReactNode } from "react";
 import { taskPath } from "../../core/links.ts";
 import type { ActivityView } from "../../core/workspaces/activity.ts";
+import { Link } from "../kit/link.tsx";
 import { Section } from "../kit/page.tsx";
 import { TimeAgo } from "../kit/time-ago.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
@@ -28,11 +29,7 @@ export function ActivityList({ workspaceId, events }: { workspaceId: string; eve
       {events.map((event) => (
         <li key={event.id} className={event.taskKey ? undefined : ROW}>
           {event.taskKey ? (
-            <Link
-              href={taskPath(workspaceId, event.taskKey)}
-              prefetch={false}
-              className={`${ROW} -outline-offset-2 hover:bg-subtle`}
-            >
+            <Link href={taskPath(workspaceId, event.taskKey)} className={`${ROW} -outline-offset-2 hover:bg-subtle`}>
               <Line {...event} />
             </Link>
           ) : (

@@ -2,9 +2,9 @@
 /** Says which workspace this is, and leads to the others. It is the browser's own popover, which costs no script. */
 import { clsx } from "clsx";
 import { Check, ChevronsUpDown, Plus, User, Users } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useEffect, useId, useRef } from "react";
 import type { WorkspaceView } from "../../core/workspaces/list-workspaces.ts";
+import { Link } from "../kit/link.tsx";
 import { pathsIn } from "../paths.ts";
 import { rememberWorkspace } from "./last-workspace.ts";
 
@@ -30,7 +30,7 @@ export function Switcher({ current, workspaces, className }: SwitcherProps): Rea
     return () => window.removeEventListener("focus", remember);
   }, [current.id]);
 
-  const link = { prefetch: false, className: ROW, onClick: () => list.current?.hidePopover() };
+  const link = { className: ROW, onClick: () => list.current?.hidePopover() };
   return (
     <>
       <button

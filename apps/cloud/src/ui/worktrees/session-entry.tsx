@@ -1,7 +1,8 @@
 /** A session under its worktree: what it is, and what it is doing. */
-import Link from "next/link";
+
 import type { ReactNode } from "react";
 import type { SessionLine } from "../../core/sessions/list-sessions.ts";
+import { Link } from "../kit/link.tsx";
 import { TONE_TEXT } from "../kit/tone.ts";
 import { describeState } from "../sessions/session-badge.tsx";
 import { SessionControls } from "../sessions/session-controls.tsx";
@@ -14,7 +15,7 @@ export function SessionEntry({ site, session }: { site: Site; session: SessionLi
   const agent = agentName(session);
   return (
     <li className="flex items-center rounded-md hover:bg-subtle">
-      <Link href={href} prefetch={false} className="-outline-offset-2 flex min-w-0 flex-1 gap-2 rounded-md py-1.5 pl-8">
+      <Link href={href} className="-outline-offset-2 flex min-w-0 flex-1 gap-2 rounded-md py-1.5 pl-8">
         <span
           className={`mt-2 size-1.5 shrink-0 rounded-full bg-current md:mt-1.75 ${TONE_TEXT[tone]} ${pulse ? "motion-safe:animate-pulse" : ""}`}
         />

@@ -3,13 +3,13 @@ import { isUsed } from "@handback/protocol/sessions/usage";
 import { ChartColumn } from "lucide-react";
 import type { Metadata } from "next";
 import { cookies } from "next/headers";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { knownZone } from "../../../../../core/usage/days.ts";
 import { getUsage, USAGE_PERIODS } from "../../../../../core/usage/get-usage.ts";
 import { ButtonLink } from "../../../../../ui/kit/button-link.tsx";
 import { Disclosure } from "../../../../../ui/kit/disclosure.tsx";
 import { EmptyState } from "../../../../../ui/kit/empty-state.tsx";
+import { Link } from "../../../../../ui/kit/link.tsx";
 import { PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { withQuery } from "../../../../../ui/kit/query.ts";
 import { QueryFilters } from "../../../../../ui/kit/query-filters.tsx";
@@ -48,7 +48,7 @@ export default async function UsagePage({ params, searchParams }: Props): Promis
 
   const projectRows = overview.projects.map(({ key, name, usage }) => {
     const label = (
-      <Link href={withQuery(paths.usage, { ...query, project: key })} prefetch={false} className="link">
+      <Link href={withQuery(paths.usage, { ...query, project: key })} className="link">
         {name}
       </Link>
     );

@@ -1,8 +1,8 @@
 /** Deleting the account, with what that does to each workspace. */
 import type { Metadata } from "next";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { type Fate, foreseeDeletion } from "../../../../../core/accounts/delete-account.ts";
+import { Link } from "../../../../../ui/kit/link.tsx";
 import { Notice } from "../../../../../ui/kit/notice.tsx";
 import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
@@ -35,7 +35,7 @@ export default async function DeleteAccountPage({ params }: WorkspaceProps): Pro
                 <p className="text-muted text-sm">
                   {FATES[fate]}{" "}
                   {fate === "ownerless" && (
-                    <Link href={pathsIn(id).members} prefetch={false} className="link">
+                    <Link href={pathsIn(id).members} className="link">
                       Choose another owner
                     </Link>
                   )}
