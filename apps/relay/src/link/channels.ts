@@ -1,6 +1,7 @@
 /** The channels that browsers have open on this computer, whatever they carry. A View order opens each, and all are sealed. */
 import { exportPublicKey } from "@handback/protocol/commands/signatures";
 import { greet } from "@handback/protocol/link/key-agreement";
+import { nodeCipher } from "@handback/protocol/link/node-cipher";
 import { SealedPipe } from "@handback/protocol/link/sealed-pipe";
 import { UNDRAWN_BYTES } from "@handback/protocol/link/terminal";
 import { Refusal } from "@handback/protocol/refusal";
@@ -62,7 +63,7 @@ export class Channels {
       return keys;
     });
     let channel: Channel | undefined;
-    const pipe = new SealedPipe(agreed, {
+    const pipe = new SealedPipe(agreed.then(nodeCipher), {
       onFrame: (frame) => {
         if (connection.backlog > LINK_BACKLOG_BYTES) pipe.fail("the link was too far behind");
         else connection.sendFrame(id, frame);

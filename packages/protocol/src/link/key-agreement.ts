@@ -47,9 +47,11 @@ async function derive(own: Key, other: string, transcript: Bytes, end: "browser"
   const shared = await subtle.deriveBits({ name: "ECDH", public: otherKey }, own, 256);
   const secret = await subtle.importKey("raw", shared, "HKDF", false, ["deriveKey"]);
   const salt = await sha256(transcript);
+  // The relay hands its keys to `nodeCipher`. No script can read those of a page.
+  const isExportable = end === "relay";
   const keyFrom = (sender: string, use: "encrypt" | "decrypt"): Promise<Key> => {
     const info = signedText("channel key", sender);
-    return subtle.deriveKey({ name: "HKDF", hash: "SHA-256", salt, info }, secret, AES, false, [use]);
+    return subtle.deriveKey({ name: "HKDF", hash: "SHA-256", salt, info }, secret, AES, isExportable, [use]);
   };
   const [sending, receiving] = await Promise.all([
     keyFrom(end, "encrypt"),

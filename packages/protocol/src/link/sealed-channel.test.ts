@@ -1,8 +1,9 @@
 import { generateKeyPairSync } from "node:crypto";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { exportPublicKey, fingerprint } from "../commands/signatures.ts";
 import { orderDigest } from "../commands/signed-text.ts";
 import { greet, makeEphemeralKey } from "./key-agreement.ts";
+import { nodeCipher } from "./node-cipher.ts";
 import { QUEUED_BYTES, SealedPipe } from "./sealed-pipe.ts";
 import { ViewerEnd } from "./viewer-end.ts";
 
@@ -31,7 +32,7 @@ async function setUp({ identity = COMPUTER, ...changes } = {}) {
   const viewer = new ViewerEnd({ order: "the order", key, isExpected }, browser.listener);
   const opening = { orderDigest: await orderDigest("the order"), channelKey: key.publicKey, ...changes };
   const { greeting, keys } = await greet(opening, identity);
-  const pipe = new SealedPipe(Promise.resolve(keys), relay.listener);
+  const pipe = new SealedPipe(nodeCipher(keys), relay.listener);
   viewer.receive(greeting);
   async function sealed(...texts) {
     for (const text of texts) pipe.send(Buffer.from(text));
@@ -69,6 +70,21 @@ test.for([
 ])("after %s nothing more arrives", async ([, tamper]) => {
   const { sealed, outcomeOf } = await setUp();
   expect(await outcomeOf(tamper(await sealed("a", "b", "c")))).toEqual(["a", expect.stringContaining("forged")]);
+});
+
+test.for([
+  ["a repeat", ([a]) => a],
+  ["a changed bit", ([, b]) => b.with(0, b[0] ^ 1)],
+  ["a tag cut short", ([, , empty]) => empty.subarray(0, 12), 2],
+  ["an empty frame", () => new Uint8Array()],
+])("nor does the relay, with its own cipher, take %s", async ([, tamper, intact = 1]) => {
+  const { browser, relay, viewer, pipe } = await setUp();
+  const texts = ["a", "b", ""];
+  for (const text of texts) viewer.send(Buffer.from(text));
+  await vi.waitUntil(() => browser.frames.length === texts.length, { interval: 1, timeout: 30_000 });
+  for (const frame of [...browser.frames.slice(0, intact), tamper(browser.frames)]) pipe.receive(frame);
+  await pipe.allReceived();
+  expect(relay.heard).toEqual([...texts.slice(0, intact), expect.stringContaining("forged")]);
 });
 
 test("a frame counts neither in the other direction nor on another channel", async () => {

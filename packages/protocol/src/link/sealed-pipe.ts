@@ -3,7 +3,7 @@
  * is not sent, so a frame that is missing, repeated, moved or altered fails its tag, and nothing passes after that.
  */
 import type { Bytes } from "../bytes.ts";
-import type { ChannelKeys } from "./key-agreement.ts";
+import type { Cipher } from "./cipher.ts";
 
 /** What may wait for the cipher, in both directions together. */
 export const QUEUED_BYTES = 32 * 1024 * 1024;
@@ -25,10 +25,10 @@ interface Direction {
   turn: Promise<void>;
 }
 
-function nextNonce(direction: Direction): { name: string; iv: Bytes } {
-  const iv = new Uint8Array(NONCE_BYTES);
-  new DataView(iv.buffer).setBigUint64(NONCE_BYTES - 8, BigInt(direction.count++));
-  return { name: "AES-GCM", iv };
+function nextNonce(direction: Direction): Bytes {
+  const nonce = new Uint8Array(NONCE_BYTES);
+  new DataView(nonce.buffer).setBigUint64(NONCE_BYTES - 8, BigInt(direction.count++));
+  return nonce;
 }
 
 export class SealedPipe {
@@ -39,24 +39,24 @@ export class SealedPipe {
 
   /** Frames wait for the keys. */
   constructor(
-    private readonly keys: Promise<ChannelKeys>,
+    private readonly cipher: Promise<Cipher>,
     private readonly listener: PipeListener,
   ) {
-    keys.catch(() => this.fail("its keys could not be agreed"));
+    cipher.catch(() => this.fail("its keys could not be agreed"));
   }
 
   /** The payload must not be changed afterwards. */
   send(payload: Uint8Array): void {
     if (!this.hasRoomFor(payload)) return;
     const nonce = nextNonce(this.outward);
-    const sealed = this.keys.then(({ sending }) => crypto.subtle.encrypt(nonce, sending, payload as Bytes));
+    const sealed = this.cipher.then((cipher) => cipher.seal(nonce, payload));
     this.passOn(this.outward, payload.length, sealed, (frame) => this.listener.onFrame(frame));
   }
 
   receive(frame: Uint8Array): void {
     if (!this.hasRoomFor(frame)) return;
     const nonce = nextNonce(this.inward);
-    const opened = this.keys.then(({ receiving }) => crypto.subtle.decrypt(nonce, receiving, frame as Bytes));
+    const opened = this.cipher.then((cipher) => cipher.open(nonce, frame));
     this.passOn(this.inward, frame.length, opened, (payload) => this.listener.onPayload(payload));
   }
 
@@ -87,15 +87,20 @@ export class SealedPipe {
     return !this.isStopped;
   }
 
-  /** The cipher works on many frames at once. They leave in the order in which they came. */
-  private passOn(direction: Direction, length: number, work: Promise<ArrayBuffer>, use: (bytes: Bytes) => void): void {
+  /** The cipher may work on many frames at once. They leave in the order in which they came. */
+  private passOn(
+    direction: Direction,
+    length: number,
+    work: Promise<Uint8Array>,
+    use: (bytes: Uint8Array) => void,
+  ): void {
     const result = work.catch(() => null);
     direction.turn = direction.turn
       .then(async () => {
         const bytes = await result;
         this.queued -= length + FRAME_COST_BYTES;
         if (!bytes) this.fail("a frame was forged, repeated, missing or out of order");
-        else if (!this.isStopped) use(new Uint8Array(bytes));
+        else if (!this.isStopped) use(bytes);
       })
       .catch(() => this.fail("what it carried could not be used"));
   }

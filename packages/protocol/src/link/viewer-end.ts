@@ -1,5 +1,6 @@
 /** The browser's end of a sealed channel: the relay's greeting, then payloads, then an empty one that says it is over. */
 import { orderDigest } from "../commands/signed-text.ts";
+import { webCipher } from "./cipher.ts";
 import { type ChannelKeys, type EphemeralKey, hearGreeting } from "./key-agreement.ts";
 import { type PipeListener, SealedPipe } from "./sealed-pipe.ts";
 
@@ -22,7 +23,7 @@ export class ViewerEnd {
     const greeting = new Promise<Uint8Array>((resolve) => {
       this.onGreeting = resolve;
     });
-    this.pipe = new SealedPipe(this.agree(viewing, greeting), {
+    this.pipe = new SealedPipe(this.agree(viewing, greeting).then(webCipher), {
       ...listener,
       onPayload: (payload) => {
         if (payload.length > 0) return listener.onPayload(payload);
