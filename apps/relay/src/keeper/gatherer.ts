@@ -15,9 +15,11 @@ export class Gatherer {
   private charactersSincePause = 0;
   private lastAt = 0;
 
+  /** `shorten` makes room once the limit is reached. If it frees half, the rest is held on. */
   constructor(
     private readonly limits: GatherLimits,
     private readonly passOn: (text: string) => void,
+    private readonly shorten: (text: string) => string = (text) => text,
   ) {}
 
   add(text: string): void {
@@ -25,7 +27,7 @@ export class Gatherer {
     if (now - this.lastAt > this.limits.milliseconds) this.charactersSincePause = 0;
     this.charactersSincePause += text.length;
     this.held += text;
-    if (this.charactersSincePause <= FLOOD_CHARACTERS || this.held.length >= this.limits.characters) this.flush();
+    if (this.charactersSincePause <= FLOOD_CHARACTERS || !this.makeRoom()) this.flush();
     else this.timer ??= setTimeout(() => this.flush(), this.limits.milliseconds);
     this.lastAt = performance.now();
   }
@@ -35,6 +37,12 @@ export class Gatherer {
     clearTimeout(this.timer);
     this.timer = undefined;
     this.held = "";
-    if (held) this.passOn(held);
+    if (held) this.passOn(this.shorten(held));
+  }
+
+  private makeRoom(): boolean {
+    if (this.held.length < this.limits.characters) return true;
+    this.held = this.shorten(this.held);
+    return this.held.length <= this.limits.characters / 2;
   }
 }

@@ -1,19 +1,17 @@
 /** Drawing is most of what a flood costs the keeper. Plain lines that would scroll out of the scrollback at once need none. */
+import type { Size } from "./contract.ts";
 
 const LINE_END = "\r\n";
 const CONTROL = /[^\P{Cc}\t\r\n]/u;
+/** Characters that are sure to take one column each. */
+const NARROW_RUN = /[ -~]+/g;
 
 /** Such text sets no mode and no colour, asks nothing, and never moves the cursor up. */
 export function isPlain(text: string): boolean {
   return !CONTROL.test(text);
 }
 
-/**
- * For plain text. The first lines stay, since they may land above a scrolling region, and so do enough of the last to
- * replace all that the terminal holds. The result differs only for a cursor below such a region, where each line
- * overwrites the one before.
- */
-export function withoutPassingLines(text: string, rows: number, scrollback: number): string {
+function withoutPassingLines(text: string, rows: number, scrollback: number): string {
   let from = 0;
   for (let lines = 0; lines < rows; lines++) {
     from = text.indexOf(LINE_END, from + 1);
@@ -25,4 +23,22 @@ export function withoutPassingLines(text: string, rows: number, scrollback: numb
     if (to <= from) return text;
   }
   return text.slice(0, from) + text.slice(to);
+}
+
+/** Whole rows go, so the run ends in the same column. */
+function withoutPassingWraps(run: string, { columns, rows }: Size, scrollback: number): string {
+  const first = (rows + 1) * columns;
+  const passing = Math.floor((run.length - first) / columns) - (rows + scrollback + 1);
+  return passing > 0 ? run.slice(0, first) + run.slice(first + passing * columns) : run;
+}
+
+/**
+ * For plain text. The first rows stay, since they may land above a scrolling region, and so do enough of the last to
+ * replace all that the terminal holds. The result differs only for a cursor below such a region, where each line
+ * overwrites the one before.
+ */
+export function withoutPassingRows(text: string, size: Size, scrollback: number): string {
+  const lines = withoutPassingLines(text, size.rows, scrollback);
+  if (lines.length < size.columns * scrollback) return lines;
+  return lines.replace(NARROW_RUN, (run) => withoutPassingWraps(run, size, scrollback));
 }

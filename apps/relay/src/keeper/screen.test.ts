@@ -2,7 +2,7 @@ import serialize from "@xterm/addon-serialize";
 import headless from "@xterm/headless";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isPlain, withoutPassingLines } from "./passing-lines.ts";
+import { isPlain, withoutPassingRows } from "./passing-lines.ts";
 import { Screen } from "./screen.ts";
 
 const SIZE = { columns: 12, rows: 5 };
@@ -35,15 +35,17 @@ test("leaving out the lines that only pass through changes nothing on a terminal
   ];
   const line = fc.string({ unit: fc.constantFrom("a", "b", " ", "漢", "\u0301", "\t", "\r", "\n"), maxLength: 30 });
   const lines = fc.array(line, { minLength: 20, maxLength: 40 });
+  const run = fc.string({ minLength: 210, maxLength: 400 });
+  const longLine = fc.tuple(line, run, line).map((parts) => [parts.join("")]);
   await fc.assert(
-    fc.asyncProperty(fc.shuffledSubarray(modes), lines, async (before, flood) => {
+    fc.asyncProperty(fc.shuffledSubarray(modes), fc.oneof(lines, longLine), async (before, flood) => {
       const text = flood.join("\r\n");
-      const shortened = withoutPassingLines(text, SIZE.rows, 4);
+      const shortened = withoutPassingRows(text, SIZE, 4);
       expect(isPlain(text)).toBe(true);
       expect(shortened.length).toBeLessThan(text.length);
       expect(await drawn(before.join("") + shortened, 4)).toBe(await drawn(before.join("") + text, 4));
     }),
-    { seed: 1, numRuns: 150 },
+    { seed: 1, numRuns: 200 },
   );
 });
 

@@ -4,7 +4,7 @@ import headless from "@xterm/headless";
 import type { Output, ProgramStatus, Size } from "./contract.ts";
 import { Gatherer } from "./gatherer.ts";
 import { findInputBox, type InputBox } from "./input-box.ts";
-import { isPlain, withoutPassingLines } from "./passing-lines.ts";
+import { isPlain, withoutPassingRows } from "./passing-lines.ts";
 import { parseStatus, splitUnfinished, withoutQueries } from "./sequences.ts";
 
 /** About 3 MB when full, at the usual width. */
@@ -15,7 +15,7 @@ const EXTRA_MODES = [25, 1006];
 /** Each piece for viewers costs a message, a frame and two runs of the cipher. Nobody sees a delay this short. */
 const VIEWED_PIECE = { characters: 128 * 1024, milliseconds: 4 };
 /** Several times what the scrollback holds, so that most lines of a plain flood need no drawing. */
-const PLAIN_PIECE = { characters: 1024 * 1024, milliseconds: 40 };
+const PLAIN_PIECE = { characters: 1024 * 1024, milliseconds: 100 };
 
 export interface ScreenListener {
   /** Bytes for the program. */
@@ -39,8 +39,10 @@ export class Screen {
   /** The backlog's text, oldest first. */
   private readonly undrawn: string[] = [];
   private readonly incoming = new Gatherer(VIEWED_PIECE, (text) => this.take(text));
-  private readonly plain = new Gatherer(PLAIN_PIECE, (text) =>
-    this.draw(withoutPassingLines(text, this.terminal.rows, SCROLLBACK_LINES)),
+  private readonly plain = new Gatherer(
+    PLAIN_PIECE,
+    (text) => this.draw(text),
+    (text) => withoutPassingRows(text, this.size, SCROLLBACK_LINES),
   );
 
   constructor(
@@ -128,7 +130,7 @@ export class Screen {
     const [whole, unfinished] = splitUnfinished(this.unfinished + output);
     this.unfinished = unfinished;
     if (!whole) return;
-    if (whole.includes("\n") && isPlain(whole)) {
+    if (isPlain(whole)) {
       this.listener.output(whole);
       this.plain.add(whole);
     } else {
