@@ -1,4 +1,4 @@
-/** Calls in both directions between two of the user's own processes, as one line of JSON each. */
+/** Calls in both directions between two of the user's own processes, as one line of JSON each. Bytes can go between them. */
 import type { Socket } from "node:net";
 import { isRefusal, Refusal, type RefusalCode } from "@handback/protocol/refusal";
 import { messageOf } from "../printable.ts";
@@ -18,6 +18,8 @@ type Handler = (input: unknown, signal: AbortSignal) => unknown;
 
 type Message =
   | { type: "call"; id?: number; name: string; input: unknown }
+  /** That many bytes follow the line. */
+  | { type: "bytes"; length: number }
   | { type: "cancel"; id: number }
   | { type: "result"; id: number; value: unknown }
   | { type: "error"; id: number; code: RefusalCode; message: string };
@@ -25,21 +27,25 @@ type Message =
 /** For what is only told, which cannot be cancelled. A new signal for each keystroke would cost more than its message. */
 const NEVER_CANCELLED = new AbortController();
 
+const LINE_FEED = 10;
+
 export class Peer<Remote> {
+  /** Set it to hear what the other process gives to `sendBytes`: in order with its calls, and in pieces of any size. */
+  onBytes?: (bytes: Buffer) => void;
   readonly closed: Promise<void>;
   private handlers = new Map<string, Handler>();
   private readonly waiting = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
   private readonly running = new Map<number, AbortController>();
   private lastId = 0;
-  private unfinishedLine = "";
+  private readonly unfinishedLine: Buffer[] = [];
+  private bytesToCome = 0;
 
   /** `name` is what messages call the other process. */
   constructor(
     private readonly socket: Socket,
     private readonly name: string,
   ) {
-    socket.setEncoding("utf8");
-    socket.on("data", (text: string) => this.read(text));
+    socket.on("data", (data: Buffer) => this.read(data));
     socket.on("error", () => socket.destroy());
     this.closed = new Promise((resolve) => {
       socket.once("close", () => {
@@ -79,6 +85,15 @@ export class Peer<Remote> {
     this.send({ type: "call", name, input });
   }
 
+  /** Far cheaper than much text in JSON. Only for a process that has asked for them, since an older one knows none. */
+  sendBytes(bytes: Buffer): void {
+    if (!this.socket.writable) return;
+    this.socket.cork();
+    this.send({ type: "bytes", length: bytes.length });
+    this.socket.write(bytes);
+    this.socket.uncork();
+  }
+
   /** What was sent before still arrives. */
   close(): void {
     this.socket.destroySoon();
@@ -92,19 +107,37 @@ export class Peer<Remote> {
     if (this.socket.writable) this.socket.write(`${JSON.stringify(message)}\n`);
   }
 
-  private read(text: string): void {
-    const lines = text.split("\n");
-    lines[0] = this.unfinishedLine + lines[0];
-    this.unfinishedLine = lines.pop() ?? "";
+  private read(data: Buffer): void {
     try {
-      for (const line of lines) this.receive(JSON.parse(line));
+      let rest = data;
+      while (rest.length > 0) rest = rest.subarray(this.bytesToCome > 0 ? this.readBytes(rest) : this.readLine(rest));
     } catch {
       this.socket.destroy();
     }
   }
 
+  /** Returns how much it has used, as does `readLine`. */
+  private readBytes(data: Buffer): number {
+    const bytes = data.subarray(0, this.bytesToCome);
+    this.bytesToCome -= bytes.length;
+    this.onBytes?.(bytes);
+    return bytes.length;
+  }
+
+  private readLine(data: Buffer): number {
+    const end = data.indexOf(LINE_FEED);
+    if (end < 0) {
+      this.unfinishedLine.push(data);
+      return data.length;
+    }
+    const line = Buffer.concat([...this.unfinishedLine.splice(0), data.subarray(0, end)]);
+    this.receive(JSON.parse(line.toString()));
+    return end + 1;
+  }
+
   private receive(message: Message): void {
     if (message.type === "call") void this.answer(message);
+    else if (message.type === "bytes") this.bytesToCome = message.length;
     else if (message.type === "cancel") this.running.get(message.id)?.abort();
     else if (message.type === "result") this.waiting.get(message.id)?.resolve(message.value);
     else this.waiting.get(message.id)?.reject(new Refusal(message.code, message.message));

@@ -117,8 +117,11 @@ export interface KeeperMethods {
   interrupt(input: { id: string }): void;
   /** The last lines as plain text. */
   read(input: { id: string; lines: number }): Output;
-  /** Makes this connection a viewer of one terminal. The methods below then refer to it. */
-  watch(input: { id: string; size?: Size }): void;
+  /**
+   * Makes this connection a viewer of one terminal. The methods below then refer to it. With `takesBytes`, output comes
+   * as the connection's bytes, in UTF-8. An older keeper calls `output` all the same.
+   */
+  watch(input: { id: string; size?: Size; takesBytes?: boolean }): void;
   drawn(input: { amount: number }): void;
   type(input: { text: string }): void;
   resize(size: Size): void;

@@ -84,11 +84,11 @@ export class Keeper {
       answerPrompt: ({ id, promptId, answer }) => this.table.find(id).prompts.answer(promptId, answer),
       interrupt: ({ id }) => this.table.find(id).typist.press(CONTROL_C),
       read: ({ id, lines }) => this.table.find(id).screen.lastLines(lines),
-      watch: ({ id, size }) => {
+      watch: ({ id, size, takesBytes }) => {
         const terminal = this.table.find(id);
         if (size) terminal.resize(size);
         watched?.terminal.viewers.delete(watched.viewer);
-        watched = { terminal, viewer: new Viewer(peer, terminal.screen, () => terminal.pace()) };
+        watched = { terminal, viewer: new Viewer(peer, terminal.screen, () => terminal.pace(), takesBytes) };
         terminal.viewers.add(watched.viewer);
         watched.viewer.redraw();
       },

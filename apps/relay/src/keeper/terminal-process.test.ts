@@ -121,6 +121,14 @@ test("a message whose call was cancelled is not typed later", async () => {
   expect(await keys()).toBe("");
 });
 
+test("keys that a full terminal cannot take yet arrive later, and none overtakes them", async () => {
+  const { terminal, shows, keys } = start("stty raw -echo; printf ready; cat > keys");
+  await shows("ready");
+  const pastes = Array.from({ length: 200 }, (_, index) => `好${index}`.repeat(index % 2 ? 1 : 2000));
+  for (const paste of pastes) terminal.typist.press(paste);
+  expect((await keys()) === pastes.join("")).toBe(true);
+});
+
 test("a program is not ready with an empty screen, nor once it has ended", async () => {
   const { terminal } = start("read");
   expect(await terminal.typist.awaitReady(NEVER, 2000)).toBe("not_ready");

@@ -19,6 +19,7 @@ import { Screen } from "./screen.ts";
 import { SignalFile } from "./signal-file.ts";
 import { Typist } from "./typist.ts";
 import type { Viewer } from "./viewer.ts";
+import { writeAtOnce } from "./write-at-once.ts";
 
 const FIRST_SIZE: Size = { columns: 120, rows: 36 };
 /** Bounds a screen's memory, and is larger than any display. */
@@ -123,7 +124,7 @@ export class TerminalProcess {
   }
 
   private write(text: string): void {
-    if (this.isRunning) this.pty.write(text);
+    if (this.isRunning) writeAtOnce(this.pty, text);
   }
 
   private open({ program, args }: Command, variables: Record<string, string>): IPty {

@@ -19,9 +19,10 @@ export class Viewer {
   private tooSlowUntil = 0;
 
   constructor(
-    private readonly peer: Pick<Peer<ViewerMethods>, "tell">,
+    private readonly peer: Pick<Peer<ViewerMethods>, "tell" | "sendBytes">,
     private readonly screen: Screen,
     private readonly onReleased: () => void,
+    private readonly takesBytes: boolean = false,
   ) {}
 
   /** Whether the program should wait for it. */
@@ -69,7 +70,9 @@ export class Viewer {
   }
 
   private send(text: string): void {
-    this.undrawnBytes += Buffer.byteLength(text);
-    this.peer.tell("output", { text });
+    const bytes = Buffer.from(text);
+    this.undrawnBytes += bytes.length;
+    if (this.takesBytes) this.peer.sendBytes(bytes);
+    else this.peer.tell("output", { text });
   }
 }

@@ -9,7 +9,7 @@ const INPUT = { channel: "channel", binding: "keys" };
 const OWNER = { proof: "linked_browser", browserKey: "desk" } as const;
 
 /** A channel whose keeper notes what it is told. */
-async function setUp() {
+async function setUp(watch = () => {}) {
   const paths = scratchHome();
   const told = [];
   const note = (input) => void told.push(input);
@@ -17,9 +17,10 @@ async function setUp() {
     note(input);
     return input.text === "yes" ? "permission" : null;
   };
-  await listenPrivately(paths.keeperSocket, (socket) =>
-    new Peer(socket, "relay").serve({ watch: () => {}, type: note, resize: note, send }),
-  );
+  await listenPrivately(paths.keeperSocket, (socket) => {
+    const peer = new Peer(socket, "relay");
+    peer.serve({ watch: () => watch(peer), type: note, resize: note, send });
+  });
   const sent = [];
   const closing = new AbortController();
   const channel = {
@@ -54,6 +55,11 @@ test("input opens for one channel, process and pair of keys, keeps characters wh
     frame({ type: "input", bytes });
   frame({ type: "resize", columns: 4_000_000_000, rows: 0 });
   await expect.poll(() => told).toEqual([{ text: "" }, { text: "好" }, { columns: 500, rows: 5 }]);
+});
+
+test("a keeper from before an upgrade, which sends output as text, is still shown", async () => {
+  const { sent } = await setUp((peer) => peer.tell("output", { text: "old" }));
+  expect(sent).toEqual(["output"]);
 });
 
 test("input closes after 15 minutes without a key", async () => {

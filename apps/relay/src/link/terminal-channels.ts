@@ -90,8 +90,7 @@ function receive(watch: Watch, message: TerminalMessage | null): void {
   if (message?.type === "input" || message?.type === "resize" || message?.type === "message") steer(watch, message);
 }
 
-function sendOutput(channel: Channel, text: string): void {
-  const all = Buffer.from(text);
+function sendOutput(channel: Channel, all: Buffer): void {
   for (let start = 0; start < all.length; start += OUTPUT_CHUNK_BYTES) {
     channel.send(encodeTerminal({ type: "output", bytes: all.subarray(start, start + OUTPUT_CHUNK_BYTES) }));
   }
@@ -121,10 +120,11 @@ export class TerminalChannels {
       channel.onPayload = (payload): void => receive(watch, decodeTerminal(payload));
       keeper.serve<ViewerMethods>({
         reset: (size) => channel.send(encodeTerminal({ type: "reset", ...size })),
-        output: ({ text }) => sendOutput(channel, text),
+        output: ({ text }) => sendOutput(channel, Buffer.from(text)),
         ended: () => channel.close(),
       });
-      await keeper.call("watch", { id: processId });
+      keeper.onBytes = (bytes): void => sendOutput(channel, bytes);
+      await keeper.call("watch", { id: processId, takesBytes: true });
       void keeper.closed.then(() => channel.close());
     });
   }
