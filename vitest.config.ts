@@ -1,14 +1,39 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { LongestFirst } from "./tests/support/longest-first.ts";
+
+/** These replace a module with `vi.mock`, or load Next, which patches globals for good. */
+const NEED_OWN_PROCESS = [
+  "tests/access/access.test.ts",
+  "tests/cloud/{any-text,questions,starting}.test.ts",
+  "tests/oauth/public-fetch.test.ts",
+];
+
+const everyFile = {
+  setupFiles: ["tests/support/after-each-file.ts"],
+  // Much of a test is waiting for other processes, so it takes more workers than cores to keep them all busy.
+  maxWorkers: Math.min(availableParallelism() + 2, 8),
+  testTimeout: 180_000,
+  hookTimeout: 180_000,
+  expect: { poll: { timeout: 30_000, interval: 25 } },
+};
 
 export default defineConfig({
   test: {
-    include: ["{packages,apps}/*/src/**/*.test.{ts,tsx}", "tests/**/*.test.ts"],
     globalSetup: ["tests/support/postgres-setup.ts"],
-    // Much of a test is waiting for other processes, so one more than the cores keeps them all busy.
-    maxWorkers: Math.min(availableParallelism() + 1, 8),
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
-    expect: { poll: { timeout: 30_000, interval: 25 } },
+    sequence: { sequencer: LongestFirst },
+    projects: [
+      { test: { ...everyFile, name: "isolated", include: NEED_OWN_PROCESS } },
+      {
+        test: {
+          ...everyFile,
+          name: "shared",
+          include: ["{packages,apps}/*/src/**/*.test.{ts,tsx}", "tests/**/*.test.ts"],
+          exclude: ["**/node_modules/**", ...NEED_OWN_PROCESS],
+          // Loading the cloud takes longer than most files' tests, so a worker does it once.
+          isolate: false,
+        },
+      },
+    ],
   },
 });

@@ -15,14 +15,12 @@ import { REPOSITORY_ROOT } from "../../infra/test-programs.mjs";
 import { type AgentHomeOptions, makeAgentHome } from "../support/agent-home.ts";
 import { startScriptedModel } from "../support/model/scripted-model.ts";
 import { makeRepository } from "../support/repository.ts";
-import { removeScratchFolders } from "../support/scratch.ts";
 
 /** For a CLI to start, or to end its turn, on a busy computer. */
 export const PATIENCE_MILLISECONDS = 60_000;
 export const SLOW = { timeout: 4 * PATIENCE_MILLISECONDS };
 
 export async function openBench(agent: Agent, options: Partial<AgentHomeOptions> = {}) {
-  onTestFinished(removeScratchFolders);
   const model = await startScriptedModel();
   onTestFinished(() => model.close());
   // Without a resource of its own in the project, Pi would not ask about trust.

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { pairComputer, shareServer } from "../relay/computer.ts";
+import { pairComputer, shareBuiltServer } from "../relay/computer.ts";
 import { type ClaudeCodeOptions, makeClaudeCodeHome } from "../support/claude-code.ts";
 import { startScriptedModel } from "../support/model/scripted-model.ts";
 import { makeRepository, taskWorktree } from "../support/repository.ts";
@@ -12,7 +12,7 @@ const TASK = { task: "DEV-1" };
 const HAND_BACK = { ...TASK, summary: "Wrote the greeting.", criteria: [{ item: "1", verdict: "met" }] };
 const DETACH = "\x1d";
 
-const server = await shareServer();
+const server = await shareBuiltServer();
 
 async function setUp(options: Partial<ClaudeCodeOptions> = {}, description = "Greet the world.") {
   const model = await startScriptedModel();

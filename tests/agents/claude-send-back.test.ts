@@ -6,15 +6,12 @@ import { openWorkbench, PNG } from "../relay/workbench.ts";
 import { makeClaudeCodeHome } from "../support/claude-code.ts";
 import { startTestCloud } from "../support/cloud.ts";
 import { startScriptedModel } from "../support/model/scripted-model.ts";
-import { makeScratchFolder, removeScratchFolders } from "../support/scratch.ts";
+import { makeScratchFolder } from "../support/scratch.ts";
 import { BUILT_PROGRAMS } from "../support/system.ts";
 
 const TASK = { task: "DEV-1" };
 const cloud = await startTestCloud();
-afterAll(async () => {
-  await cloud.close();
-  removeScratchFolders();
-});
+afterAll(() => cloud.close());
 
 test("Claude Code gets its answer, reads the changes in a new conversation, and its usage adds up", async () => {
   const model = await startScriptedModel();

@@ -6,14 +6,10 @@ import { startTestCloud } from "../support/cloud.ts";
 import { DELEGATION, delegationScript } from "../support/delegation-script.ts";
 import { startScriptedModel } from "../support/model/scripted-model.ts";
 import { makeRepository } from "../support/repository.ts";
-import { removeScratchFolders } from "../support/scratch.ts";
 import { openPage } from "../support/wire.ts";
 
 const cloud = await startTestCloud();
-afterAll(async () => {
-  await cloud.close();
-  removeScratchFolders();
-});
+afterAll(() => cloud.close());
 
 test("Claude Code starts Codex in a new worktree, reads it, follows up and asks to stop it", {
   timeout: 180_000,

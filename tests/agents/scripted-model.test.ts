@@ -7,13 +7,12 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { afterAll, afterEach, beforeEach, expect, test } from "vitest";
+import { afterEach, beforeEach, expect, test } from "vitest";
 import { z } from "zod";
 import { type ClaudeCodeOptions, makeClaudeCodeHome } from "../support/claude-code.ts";
 import { TOKENS_PER_REPLY } from "../support/model/exchange.ts";
 import { type ScriptedModel, startScriptedModel } from "../support/model/scripted-model.ts";
 import { makeRepository } from "../support/repository.ts";
-import { removeScratchFolders } from "../support/scratch.ts";
 import { openTerminal, type TestTerminal } from "../support/terminal.ts";
 
 let model: ScriptedModel;
@@ -26,7 +25,6 @@ afterEach(async () => {
   await Promise.all(terminals.splice(0).map((terminal) => terminal.close()));
   await model.close();
 });
-afterAll(removeScratchFolders);
 
 function setUp(options: Partial<ClaudeCodeOptions> = {}) {
   const repository = makeRepository();

@@ -22,7 +22,7 @@ import { createServices } from "../../apps/cloud/src/server/create-services.ts";
 import { findRedisServer } from "../../infra/test-programs.mjs";
 import { connectByOauth, works } from "../oauth/flow.ts";
 import { startTestCloud, type TestCloud, type TestUser } from "../support/cloud.ts";
-import { makeScratchFolder, removeScratchFolders } from "../support/scratch.ts";
+import { makeScratchFolder } from "../support/scratch.ts";
 import { admit, found } from "../support/teams.ts";
 import { launchOnWire, openPage, openSocket, pairWireComputer } from "../support/wire.ts";
 import { withoutChange } from "./bench.ts";
@@ -62,7 +62,6 @@ afterAll(async () => {
   await elsewhere.close();
   await cloud.close();
   await redis.stop();
-  removeScratchFolders();
 });
 
 const commands = () => cloud.sql("SELECT id FROM commands");

@@ -16,7 +16,7 @@ import { openTeam } from "../relay/team.ts";
 import { PASSWORD, startTestCloud } from "../support/cloud.ts";
 import { createEmptyDatabase, createTestDatabase, queryOnce } from "../support/postgres.ts";
 import { outputOf } from "../support/program.ts";
-import { makeScratchFolder, removeScratchFolders } from "../support/scratch.ts";
+import { makeScratchFolder } from "../support/scratch.ts";
 import { startSeaweed } from "../support/seaweed.ts";
 import { prepareSystem } from "../support/system.ts";
 import { openTerminal } from "../support/terminal.ts";
@@ -28,10 +28,7 @@ const file = join(folder, "busy.backup");
 const [cloud, seaweed] = await Promise.all([startTestCloud(), startSeaweed()]);
 const { database, config } = cloud.platform;
 const source = await prepareSystem({ environment: { HANDBACK_HOME: config.home, DATABASE_URL: database.url } });
-afterAll(async () => {
-  await Promise.all([cloud.close(), seaweed.stop()]);
-  removeScratchFolders();
-});
+afterAll(() => Promise.all([cloud.close(), seaweed.stop()]));
 
 const refusal = (words: RegExp) => ({ code: 1, stdout: "", stderr: expect.stringMatching(words) });
 const imageKeys = () => cloud.sql('SELECT workspace_id AS "workspaceId", id FROM images');

@@ -6,7 +6,6 @@ import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test 
 import { DATABASE_AWAY } from "../../apps/cloud/src/core/outage.ts";
 import { findChromium } from "../../infra/test-programs.mjs";
 import { connectAgent, type TestAgent } from "../support/mcp-client.ts";
-import { removeScratchFolders } from "../support/scratch.ts";
 import { type Cluster, comesTrue, startCluster } from "./cluster.ts";
 import { runFaults } from "./fault-run.ts";
 import { faultsOf, judge } from "./judge.ts";
@@ -25,10 +24,7 @@ beforeAll(async () => {
 afterEach(({ task }) => {
   if (task.result?.state === "fail") console.error(cluster.logs());
 });
-afterAll(async () => {
-  await cluster?.close();
-  removeScratchFolders();
-});
+afterAll(() => cluster?.close());
 
 const act = (name: string, input: object) => callAction(cluster, cookies.join("; "), name, input);
 const visit = (path: string) => fetch(cluster.url + path, { headers: { cookie: cookies.join("; ") } });

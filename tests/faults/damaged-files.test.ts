@@ -4,7 +4,6 @@ import { dirname, join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { openWorkbench } from "../relay/workbench.ts";
 import { startTestCloud } from "../support/cloud.ts";
-import { removeScratchFolders } from "../support/scratch.ts";
 
 const DAMAGES = [
   (whole: Buffer) => whole.subarray(0, whole.length >> 1),
@@ -16,10 +15,7 @@ const VITAL = ["settings.json", "pairing.json", "projects.json", "clock.json", "
 const OTHERS = ["browsers.json", "viewers.json", "setups.json", "worktrees/a.json", "questions/a.json", "exits/a.json"];
 
 const cloud = await startTestCloud();
-afterAll(async () => {
-  await cloud.close();
-  removeScratchFolders();
-});
+afterAll(() => cloud.close());
 
 /** Returns the way to check that the file was left as it is, and to put it back. */
 function damage(path: string, how: (whole: Buffer) => Buffer) {

@@ -6,7 +6,7 @@ import { afterAll, expect, onTestFinished, test } from "vitest";
 import { openWorkbench } from "../relay/workbench.ts";
 import { startTestCloud } from "../support/cloud.ts";
 import { outputOf, startProgram } from "../support/program.ts";
-import { makeScratchFolder, removeScratchFolders } from "../support/scratch.ts";
+import { makeScratchFolder } from "../support/scratch.ts";
 import { prepareSystem } from "../support/system.ts";
 
 const DISK_BYTES = 4 * 1024 * 1024;
@@ -18,10 +18,7 @@ const trial = makeScratchFolder();
 const canMount = spawnSync("mount", mountArguments(trial)).status === 0 && spawnSync("umount", [trial]).status === 0;
 
 const cloud = await startTestCloud();
-afterAll(async () => {
-  await cloud.close();
-  removeScratchFolders();
-});
+afterAll(() => cloud.close());
 
 test("a write that stops half way leaves the old file in place", async () => {
   const { handback, programs, environment } = await prepareSystem();

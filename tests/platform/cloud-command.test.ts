@@ -3,17 +3,15 @@ import { once } from "node:events";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { version } from "../../package.json";
 import { createEmptyDatabase } from "../support/postgres.ts";
 import { outputOf } from "../support/program.ts";
-import { findFreePort, removeScratchFolders } from "../support/scratch.ts";
+import { findFreePort } from "../support/scratch.ts";
 import { prepareSystem, type System, type SystemOptions } from "../support/system.ts";
 
 const EMAIL = "owner@example.com";
 const PASSWORD = "a long enough password";
-
-afterAll(removeScratchFolders);
 
 async function prepare(options?: SystemOptions) {
   const system = await prepareSystem(options);

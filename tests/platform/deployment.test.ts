@@ -2,7 +2,7 @@
 import { cpSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { startPrivatePostgres } from "../../apps/cloud/src/embedded/postgres.ts";
 import { parseConfig } from "../../apps/cloud/src/platform/config.ts";
 import { createLogger } from "../../apps/cloud/src/platform/log.ts";
@@ -11,14 +11,13 @@ import { stagesOf } from "../../infra/deploy/images.ts";
 import { REPOSITORY_ROOT, requireService } from "../../infra/test-programs.mjs";
 import { queryOnce } from "../support/postgres.ts";
 import { outputOf, startProgram } from "../support/program.ts";
-import { makeScratchFolder, removeScratchFolders } from "../support/scratch.ts";
+import { makeScratchFolder } from "../support/scratch.ts";
 
 const DOMAIN = "handback.example.com";
 const folder = makeScratchFolder("deploy");
 for (const file of ["compose.yaml", "Caddyfile", "write-env.sh"]) {
   cpSync(join(REPOSITORY_ROOT, "infra/deploy", file), join(folder, file));
 }
-afterAll(removeScratchFolders);
 
 const run = (program: string, words: string[], env = {}) =>
   startProgram(program, words, { cwd: folder, env: { HOME: folder, PATH: "/usr/bin:/bin", ...env } }).finished;

@@ -1,12 +1,11 @@
 // Whatever the two programs offer is in the docs. The lists come from their own help and settings.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { parseConfig } from "../../apps/cloud/src/platform/config.ts";
 import { projectSettings } from "../../apps/relay/src/store/project-settings.ts";
 import { REPOSITORY_ROOT } from "../../infra/test-programs.mjs";
 import { outputOf } from "../support/program.ts";
-import { removeScratchFolders } from "../support/scratch.ts";
 import { prepareSystem } from "../support/system.ts";
 
 const pages = [
@@ -19,7 +18,6 @@ const docs = pages
   .map((page) => readFileSync(join(REPOSITORY_ROOT, page), "utf8"))
   .join("\n");
 const system = await prepareSystem();
-afterAll(removeScratchFolders);
 
 const found = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map((match) => match[1]);
 

@@ -9,17 +9,14 @@ import { parseS3Url } from "../../apps/cloud/src/platform/s3-location.ts";
 import { openS3Store } from "../../apps/cloud/src/platform/s3-store.ts";
 import { startTestCloud } from "../support/cloud.ts";
 import { openTestPlatform } from "../support/platform.ts";
-import { makeScratchFolder, removeScratchFolders } from "../support/scratch.ts";
+import { makeScratchFolder } from "../support/scratch.ts";
 import { type Seaweed, startSeaweed } from "../support/seaweed.ts";
 
 let seaweed: Seaweed;
 beforeAll(async () => {
   seaweed = await startSeaweed();
 });
-afterAll(async () => {
-  await seaweed.stop();
-  removeScratchFolders();
-});
+afterAll(() => seaweed.stop());
 
 const newKey = (workspaceId: string = randomUUID()) => ({ workspaceId, id: randomUUID() });
 

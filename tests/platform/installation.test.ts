@@ -1,6 +1,6 @@
 import { chmodSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { startPrivatePostgres } from "../../apps/cloud/src/embedded/postgres.ts";
 import { baseEnvironment, stagesOf } from "../../infra/deploy/images.ts";
 import { runStage } from "../../infra/deploy/run-stage.ts";
@@ -9,7 +9,7 @@ import { REPOSITORY_ROOT } from "../../infra/test-programs.mjs";
 import { installTarball } from "../support/install-tarball.ts";
 import { createTestDatabase } from "../support/postgres.ts";
 import { outputOf } from "../support/program.ts";
-import { makeScratchFolder, removeScratchFolders } from "../support/scratch.ts";
+import { makeScratchFolder } from "../support/scratch.ts";
 import { prepareSystem, type System } from "../support/system.ts";
 
 const isRoot = process.getuid?.() === 0;
@@ -20,7 +20,6 @@ let programs: Awaited<ReturnType<typeof installTarball>>;
 beforeAll(async () => {
   programs = await installTarball();
 }, 600_000);
-afterAll(removeScratchFolders);
 
 async function expectDashboard(system: System) {
   const page = await fetch(system.firstRunLink);

@@ -4,7 +4,7 @@ import { migrate } from "@handback/db/migrate";
 import pg from "pg";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { createEmptyDatabase, type TestDatabase } from "../support/postgres.ts";
-import { makeScratchFolder, removeScratchFolders } from "../support/scratch.ts";
+import { makeScratchFolder } from "../support/scratch.ts";
 
 let database: TestDatabase;
 let pool: pg.Pool;
@@ -25,7 +25,6 @@ beforeEach(async () => {
 afterEach(async () => {
   await pool.end();
   await database.drop();
-  removeScratchFolders();
 });
 
 test("runners that start at once apply each migration once between them", async () => {

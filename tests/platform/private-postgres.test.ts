@@ -1,11 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { PostgresInUse, startPrivatePostgres } from "../../apps/cloud/src/embedded/postgres.ts";
 import { queryOnce } from "../support/postgres.ts";
-import { makeScratchFolder, removeScratchFolders } from "../support/scratch.ts";
-
-afterAll(removeScratchFolders);
+import { makeScratchFolder } from "../support/scratch.ts";
 
 async function start(home: string, installed?: string[]) {
   const postgres = await startPrivatePostgres({ home, durable: false, installed });

@@ -1,14 +1,12 @@
 import { Redis } from "ioredis";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { startPrivateRedis } from "../../apps/cloud/src/embedded/redis.ts";
 import { createLogger } from "../../apps/cloud/src/platform/log.ts";
 import { openRates, RATES } from "../../apps/cloud/src/platform/rates.ts";
 import { connectRedis } from "../../apps/cloud/src/platform/redis-connection.ts";
 import { createTurns } from "../../apps/cloud/src/platform/turns.ts";
 import { findRedisServer } from "../../infra/test-programs.mjs";
-import { makeScratchFolder, removeScratchFolders } from "../support/scratch.ts";
-
-afterAll(removeScratchFolders);
+import { makeScratchFolder } from "../support/scratch.ts";
 
 const { allowed } = RATES.token;
 const passed = (rates, payers, tries = 2 * allowed) =>

@@ -7,7 +7,7 @@ import { createLogger } from "../../apps/cloud/src/platform/log.ts";
 import { openPlatform, type Platform } from "../../apps/cloud/src/platform/platform.ts";
 import { findRedisServer } from "../../infra/test-programs.mjs";
 import { createEmptyDatabase, queryOnce, type TestDatabase } from "../support/postgres.ts";
-import { findFreePort, makeScratchFolder, removeScratchFolders } from "../support/scratch.ts";
+import { findFreePort, makeScratchFolder } from "../support/scratch.ts";
 
 const log = createLogger().child({}, { level: "silent" });
 let sharedRedis: Awaited<ReturnType<typeof startPrivateRedis>>;
@@ -15,10 +15,7 @@ let sharedRedis: Awaited<ReturnType<typeof startPrivateRedis>>;
 beforeAll(async () => {
   sharedRedis = await startPrivateRedis(makeScratchFolder(), findRedisServer() as string);
 });
-afterAll(async () => {
-  await sharedRedis.stop();
-  removeScratchFolders();
-});
+afterAll(() => sharedRedis.stop());
 
 async function newDatabase() {
   const database = await createEmptyDatabase();

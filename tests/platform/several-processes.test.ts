@@ -16,7 +16,7 @@ import { connectAgent, type TestAgent } from "../support/mcp-client.ts";
 import { createTestDatabase, queryOnce, type TestDatabase } from "../support/postgres.ts";
 import { outputOf, startProgram } from "../support/program.ts";
 import { startRoundRobin, VISITOR } from "../support/round-robin.ts";
-import { findFreePort, makeScratchFolder, removeScratchFolders } from "../support/scratch.ts";
+import { findFreePort, makeScratchFolder } from "../support/scratch.ts";
 import { startSeaweed } from "../support/seaweed.ts";
 import { prepareSystem, type System } from "../support/system.ts";
 import { openSocket } from "../support/wire.ts";
@@ -100,7 +100,6 @@ beforeAll(async () => {
 });
 afterAll(async () => {
   for (const stop of stops.reverse()) await stop();
-  removeScratchFolders();
 });
 
 const direct = (server: System) => `http://127.0.0.1:${server.port}`;

@@ -4,10 +4,10 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { linkProof, readLinkOffer } from "@handback/protocol/commands/linking";
 import { UNDRAWN_BYTES } from "@handback/protocol/link/terminal";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { makeClaudeCodeHome } from "../support/claude-code.ts";
 import { outputOf, startProgram } from "../support/program.ts";
-import { makeScratchFolder, removeScratchFolders } from "../support/scratch.ts";
+import { makeScratchFolder } from "../support/scratch.ts";
 import { prepareSystem } from "../support/system.ts";
 import { PUBLIC_URL, startStandInServer } from "./stand-in-server.ts";
 
@@ -21,8 +21,6 @@ exec sleep 600
 const project = { id: randomUUID(), workspaceId: randomUUID(), key: "DEV", name: "Dev" };
 const task = { id: randomUUID(), key: "DEV-1", title: "Greet", description: "", doneWhen: [] };
 const START = { type: "start", project, task, agent: "claude", where: "terminal" } as const;
-
-afterAll(removeScratchFolders);
 
 /** A running relay with a linked browser, and a folder for the project. */
 async function setUp() {

@@ -79,7 +79,7 @@ test("pairing in a terminal offers the trust settings, and a running relay follo
   await relay.waitFor(/Connected to .* as laptop/);
   expect((await computer.run("pair", server.url, "WRONG-CODE")).code).toBe(1);
 
-  const code = await computer.admin("pair-code");
+  const code = await computer.newPairingCode();
   const terminal = computer.inTerminal("pair", server.url, code, "--name", "desk");
   await expect.poll(terminal.screen).toContain("remote-start [ask]:");
   terminal.type("Auto\r");

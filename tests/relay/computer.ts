@@ -1,29 +1,52 @@
-// A server, and computers whose relays the test starts and stops. All through the two command lines.
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+// A server, and computers whose relays the test starts and stops through the relay's command line.
+import { afterAll, onTestFinished } from "vitest";
+import { createAgentToken } from "../../apps/cloud/src/core/accounts/agent-tokens.ts";
+import { operatorContext } from "../../apps/cloud/src/core/accounts/operator.ts";
+import { createPairingCode } from "../../apps/cloud/src/core/computers/pairing.ts";
+import type { Services } from "../../apps/cloud/src/core/services.ts";
+import { parseConfig } from "../../apps/cloud/src/platform/config.ts";
+import { createLogger } from "../../apps/cloud/src/platform/log.ts";
+import { openVisit } from "../../apps/cloud/src/platform/visit.ts";
+import { createServices } from "../../apps/cloud/src/server/create-services.ts";
+import { addAccount } from "../support/accounts.ts";
+import { startTestCloud } from "../support/cloud.ts";
+import { connectAgent } from "../support/mcp-client.ts";
+import { createTestDatabase } from "../support/postgres.ts";
 import { outputOf, type RunningProgram, startProgram } from "../support/program.ts";
-import { removeScratchFolders } from "../support/scratch.ts";
-import { prepareSystem, type System } from "../support/system.ts";
+import { prepareSystem, startSystem } from "../support/system.ts";
 import { openTerminal } from "../support/terminal.ts";
 
-let accounts = 0;
+interface Server {
+  url: string;
+  services: Services;
+}
 
-/** One server for a whole test file. */
-export async function shareServer(): Promise<System> {
-  const server = await prepareSystem({ queue: "postgres", args: ["up", "--no-relay"] });
-  beforeAll(server.start);
+/** One server for a whole test file, in its process. */
+export async function shareServer(): Promise<Server> {
+  const cloud = await startTestCloud();
+  afterAll(cloud.close);
+  return cloud;
+}
+
+/** The same as the built program, which can be halted. Its `services` stand beside it, as an admin command's do. */
+export async function shareBuiltServer() {
+  const database = await createTestDatabase();
+  const server = await startSystem({ args: ["serve"], environment: { DATABASE_URL: database.url } });
+  const visit = await openVisit(parseConfig(server.environment), createLogger());
   afterAll(async () => {
+    await visit.close();
     await server.stop();
-    removeScratchFolders();
+    await database.drop();
   });
-  return server;
+  return { ...server, services: createServices(visit) };
 }
 
 /** Paired with an account of its own, with project DEV in the folder. Its relay has not been started. */
-export async function pairComputer(server: System, environment: Record<string, string>, folder: string) {
-  const system = await prepareSystem({ queue: "postgres", environment });
-  const email = `owner-${++accounts}@example.com`;
-  const admin = (command: string, input?: string) => outputOf(server.cloud(["admin", command, email], { input }));
+export async function pairComputer(server: Server, environment: Record<string, string>, folder: string) {
+  const system = await prepareSystem({ environment });
+  const operator = await operatorContext(server.services, (await addAccount(server.services)).email);
+  const token = await createAgentToken(operator, { name: "Test" });
+  const newPairingCode = async () => (await createPairingCode(operator)).code;
   const place = { cwd: folder, env: system.environment };
   let relay: RunningProgram | undefined;
   const haltRelay = async (signal: NodeJS.Signals = "SIGINT") => {
@@ -35,26 +58,20 @@ export async function pairComputer(server: System, environment: Record<string, s
     await system.stop();
   });
 
-  await admin("create-user", "a long enough password");
-  const [token, code] = await Promise.all([admin("create-token"), admin("pair-code")]);
-  await outputOf(system.handback(["pair", server.url, code, "--name", "laptop"]));
+  await outputOf(system.handback(["pair", server.url, await newPairingCode(), "--name", "laptop"]));
   await outputOf(system.handback(["project", "add", folder, "--key", "DEV"]));
 
   const json = async (...words: string[]) => JSON.parse(await outputOf(system.handback([...words, "--json"])));
 
   /** Calls a tool as a hosted agent. */
   async function hosted(name: string, input: Record<string, unknown> = {}): Promise<string> {
-    const client = new Client({ name: "test", version: "1.0.0" });
-    const requestInit = { headers: { authorization: `Bearer ${token}` } };
-    await client.connect(new StreamableHTTPClientTransport(new URL("/api/mcp", server.url), { requestInit }));
-    const result = await client.callTool({ name, arguments: input }).finally(() => client.close());
-    expect(result).not.toMatchObject({ isError: true });
-    return result.content.map((part) => (part.type === "text" ? part.text : "")).join("");
+    const agent = await connectAgent(`${server.url}/api/mcp`, token);
+    return agent.call(name, input).finally(() => agent.client.close());
   }
 
   return {
     system,
-    admin,
+    newPairingCode,
     json,
     hosted,
     haltRelay,

@@ -9,12 +9,12 @@ import { exportPublicKey, signText } from "@handback/protocol/commands/signature
 import { accountChallenge } from "@handback/protocol/commands/signed-text";
 import { makeEphemeralKey } from "@handback/protocol/link/key-agreement";
 import { encodeTerminal } from "@handback/protocol/link/terminal";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { makeClaudeCodeHome } from "../support/claude-code.ts";
 import { connectAgent } from "../support/mcp-client.ts";
 import { FLAGS, makePasskey } from "../support/passkey.ts";
 import { outputOf, startProgram } from "../support/program.ts";
-import { makeScratchFolder, removeScratchFolders } from "../support/scratch.ts";
+import { makeScratchFolder } from "../support/scratch.ts";
 import { prepareSystem } from "../support/system.ts";
 import { PUBLIC_URL, startStandInServer } from "./stand-in-server.ts";
 
@@ -30,8 +30,6 @@ const task = { id: randomUUID(), key: "DEV-1", title: "Greet", description: "Say
 const OTHER_TASK = { ...task, id: randomUUID(), key: "DEV-2" };
 const START = { type: "start", project, task, agent: "claude", where: "terminal" } as const;
 const SHELL = { type: "new_session", project, worktree: "default", agent: "claude" } as const;
-
-afterAll(removeScratchFolders);
 
 function newKey() {
   const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });

@@ -3,15 +3,11 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { startTestCloud } from "../support/cloud.ts";
-import { removeScratchFolders } from "../support/scratch.ts";
 import { openTeam } from "./team.ts";
 
 const SETUP = 'echo $PPID >> "$HOME/setups"; test -e "$HOME/mended" || sleep 600';
 const cloud = await startTestCloud();
-afterAll(async () => {
-  await cloud.close();
-  removeScratchFolders();
-});
+afterAll(() => cloud.close());
 
 test("the user is asked before an agent's launch runs setup, which stays owed if the keeper dies", async () => {
   const team = await openTeam(cloud);

@@ -6,14 +6,10 @@ import { getTaskStory } from "../../apps/cloud/src/core/tasks/get-task-story.ts"
 import { Ledger } from "../../apps/relay/src/policy/ledger.ts";
 import { startTestCloud } from "../support/cloud.ts";
 import { makeRepository, taskWorktree } from "../support/repository.ts";
-import { removeScratchFolders } from "../support/scratch.ts";
 import { openTeam } from "./team.ts";
 
 const cloud = await startTestCloud();
-afterAll(async () => {
-  await cloud.close();
-  removeScratchFolders();
-});
+afterAll(() => cloud.close());
 
 const CODE = "const keptFromTheServer = true;\n";
 

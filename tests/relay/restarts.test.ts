@@ -4,14 +4,10 @@ import { randomUUID } from "node:crypto";
 import { afterAll, expect, test } from "vitest";
 import { Ledger } from "../../apps/relay/src/policy/ledger.ts";
 import { startTestCloud } from "../support/cloud.ts";
-import { removeScratchFolders } from "../support/scratch.ts";
 import { isAlive, openTeam } from "./team.ts";
 
 const cloud = await startTestCloud();
-afterAll(async () => {
-  await cloud.close();
-  removeScratchFolders();
-});
+afterAll(() => cloud.close());
 
 test("a new relay adopts three agents at work, and a report made with the server down arrives once", async () => {
   const { line, user, ...team } = await openTeam(cloud);

@@ -3,15 +3,12 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { startTestCloud } from "../support/cloud.ts";
-import { makeScratchFolder, removeScratchFolders } from "../support/scratch.ts";
+import { makeScratchFolder } from "../support/scratch.ts";
 import { openTeam } from "./team.ts";
 
 const IN_DEFAULT = { worktree: "default" };
 const cloud = await startTestCloud();
-afterAll(async () => {
-  await cloud.close();
-  removeScratchFolders();
-});
+afterAll(() => cloud.close());
 
 test("an agent starts another with a prompt, reads it and types into it, as agent-access allows", async () => {
   const team = await openTeam(cloud);

@@ -8,16 +8,12 @@ import { listRequests } from "../../apps/cloud/src/core/commands/requests.ts";
 import { answerQuestion } from "../../apps/cloud/src/core/sessions/questions.ts";
 import { startTestCloud } from "../support/cloud.ts";
 import { startProgram } from "../support/program.ts";
-import { removeScratchFolders } from "../support/scratch.ts";
 import { openPage } from "../support/wire.ts";
 import { openWorkbench, PNG } from "./workbench.ts";
 
 const TASK = { task: "DEV-1" };
 const cloud = await startTestCloud();
-afterAll(async () => {
-  await cloud.close();
-  removeScratchFolders();
-});
+afterAll(() => cloud.close());
 
 async function launch() {
   const bench = await openWorkbench(cloud);

@@ -4,14 +4,11 @@ import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { startTestCloud } from "../support/cloud.ts";
 import { taskWorktree } from "../support/repository.ts";
-import { makeScratchFolder, removeScratchFolders } from "../support/scratch.ts";
+import { makeScratchFolder } from "../support/scratch.ts";
 import { openTeam } from "./team.ts";
 
 const cloud = await startTestCloud();
-afterAll(async () => {
-  await cloud.close();
-  removeScratchFolders();
-});
+afterAll(() => cloud.close());
 
 test("a task gets its worktree only once its launch is allowed, with the project's copy and setup", async () => {
   const { folder, git, ...team } = await openTeam(cloud, { ".gitignore": ".env\n*.log\n", "package-lock.json": "{}" });

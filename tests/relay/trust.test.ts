@@ -11,7 +11,7 @@ import { getTaskStory } from "../../apps/cloud/src/core/tasks/get-task-story.ts"
 import { findRedisServer } from "../../infra/test-programs.mjs";
 import { startTestCloud } from "../support/cloud.ts";
 import { startProgram } from "../support/program.ts";
-import { findFreePort, removeScratchFolders } from "../support/scratch.ts";
+import { findFreePort } from "../support/scratch.ts";
 import { pairWireComputer } from "../support/wire.ts";
 import { enrol, openWorkbench } from "./workbench.ts";
 
@@ -25,7 +25,6 @@ const cloud = await startTestCloud({ REDIS_URL: `redis://127.0.0.1:${redisPort}`
 afterAll(async () => {
   await cloud.close();
   redis.child.kill();
-  removeScratchFolders();
 });
 
 async function emptyRedis() {

@@ -7,17 +7,18 @@ import express from "express";
 import { expect, onTestFinished, test } from "vitest";
 import { createRelayPackageRoute } from "../../apps/cloud/src/server/relay-package.ts";
 import { type ClaudeCodeOptions, makeClaudeCodeHome } from "../support/claude-code.ts";
+import { startScriptedModel } from "../support/model/scripted-model.ts";
 import { outputOf, startProgram } from "../support/program.ts";
-import { makeRepository } from "../support/repository.ts";
+import { makeRepository, taskWorktree } from "../support/repository.ts";
 import { findFreePort, makeScratchFolder } from "../support/scratch.ts";
 import { BUILT_PROGRAMS } from "../support/system.ts";
-import { pairComputer, shareServer } from "./computer.ts";
+import { pairComputer, shareBuiltServer } from "./computer.ts";
 
 const CLAUDE = {
   script: '#!/bin/sh\n[ "$1" = --version ] && exec echo 9.9.9\necho $$ > "$HOME/pid"\nexec sleep 600\n',
 };
 
-const server = await shareServer();
+const server = await shareBuiltServer();
 
 async function setUp(options: Partial<ClaudeCodeOptions> = {}) {
   const { folder } = makeRepository();
@@ -35,8 +36,7 @@ async function setUp(options: Partial<ClaudeCodeOptions> = {}) {
     const checks = JSON.parse(stdout).checks.filter(({ check }) => !["codex", "copilot", "pi"].includes(check));
     return { code, found: checks.filter(({ state }) => state !== "ok") };
   };
-  const connected = () => expect.poll(async () => (await computer.run("status")).code).toBe(0);
-  return { ...computer, folder, user, launch, problems, connected };
+  return { ...computer, folder, user, launch, problems };
 }
 
 test("under a service manager's bare PATH the CLI is found through the profile, and outlives the service", async () => {
@@ -83,8 +83,7 @@ test("the service names this Node, program and home, logs why it cannot start, a
 
 test("doctor passes a sound computer, and warns of a wrong clock", async () => {
   const { user, problems, ...computer } = await setUp();
-  computer.launchRelay();
-  await computer.connected();
+  await computer.launchRelay().waitFor(/Connected to/);
   expect(await problems()).toEqual({ code: 0, found: [] });
 
   const slow = join(user.home, "slow.cjs");
@@ -141,19 +140,32 @@ function npmInstall(prefix: string, ...args: string[]) {
   return outputOf(startProgram("npm", words, { cwd: prefix, env }).finished);
 }
 
-test("the relay installed from its server pairs, connects and opens a terminal", { timeout: 300_000 }, async () => {
+test("the relay installed from its server pairs, and its Claude Code hands a task back", {
+  timeout: 300_000,
+}, async () => {
   const prefix = makeScratchFolder("prefix");
   await npmInstall(prefix, "--prefer-offline", `${server.url}/relay.tgz`);
-  const { system, folder, ...computer } = await setUp();
+  const model = await startScriptedModel();
+  onTestFinished(() => model.close());
+  const { system, folder, ...computer } = await setUp({ modelUrl: model.url, claude: "real" });
   const env = { ...system.environment, PATH: `${prefix}/bin:${system.environment.PATH}` };
   const handback = (...words: string[]) => startProgram("handback", words, { env });
-  await outputOf(handback("pair", server.url, await computer.admin("pair-code")).finished);
+  await outputOf(handback("pair", server.url, await computer.newPairingCode()).finished);
   const relay = handback("run");
   onTestFinished(() => void relay.child.kill());
   await relay.waitFor(/Connected to/);
   await computer.addTask();
+  const greeting = join(taskWorktree(folder, "DEV-1"), "greeting.txt");
+  const runs = model.script(async (agent) => {
+    await agent.callTool("mcp__handback__start_task", { task: "DEV-1" });
+    await agent.callTool("Write", { file_path: greeting, content: "Hello" });
+    await agent.callTool("mcp__handback__finish_task", { task: "DEV-1", summary: "Wrote the greeting." });
+  });
   await outputOf(handback("start", "DEV-1").finished);
-  expect(await computer.latestSession()).toMatchObject({ live: true });
+  await runs.finished();
+  expect(readFileSync(greeting, "utf8")).toBe("Hello");
+  expect(await computer.hosted("get_task", { task: "DEV-1" })).toMatch(/in_review.*Wrote the greeting\./s);
+  expect(await computer.latestSession()).toMatchObject({ state: "finished", live: true });
 });
 
 test("installing again replaces a relay of the same version, even if npm prefers its cache", async () => {

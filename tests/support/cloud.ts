@@ -1,18 +1,17 @@
 // The cloud without its pages, in the test's own process, on real Postgres and a real port.
-import { randomBytes } from "node:crypto";
+import pg from "pg";
 import { createAgentToken } from "../../apps/cloud/src/core/accounts/agent-tokens.ts";
 import { signInCookie } from "../../apps/cloud/src/core/accounts/cookie.ts";
-import { createAccount } from "../../apps/cloud/src/core/accounts/create-account.ts";
 import { findSignIn, openSignIn } from "../../apps/cloud/src/core/accounts/sign-ins.ts";
 import type { Context } from "../../apps/cloud/src/core/context.ts";
 import { createServices } from "../../apps/cloud/src/server/create-services.ts";
 import type { Dashboard } from "../../apps/cloud/src/server/dashboard.ts";
 import { listen } from "../../apps/cloud/src/server/listen.ts";
+import { addAccount } from "./accounts.ts";
 import { connectAgent } from "./mcp-client.ts";
 import { openTestPlatform } from "./platform.ts";
-import { queryOnce } from "./postgres.ts";
 
-export const PASSWORD = "a long enough password";
+export { PASSWORD } from "./accounts.ts";
 
 export type TestCloud = Awaited<ReturnType<typeof startTestCloud>>;
 export type TestUser = Awaited<ReturnType<TestCloud["addUser"]>>;
@@ -24,7 +23,9 @@ export async function startTestCloud(env?: Record<string, string>, addPages?: (s
   const services = { ...createServices(platform), now: () => new Date(Date.now() + skew) };
   const server = await listen(services, platform.checkReady, await addPages?.(services));
   const { url } = platform.config;
-  const sql = (statement: string, values?: unknown[]) => queryOnce(platform.database.superuserUrl, statement, values);
+  // Dropping the database ends whichever connections are still closing.
+  const superuser = new pg.Pool({ connectionString: platform.database.superuserUrl }).on("error", () => {});
+  const sql = async (statement: string, values?: unknown[]) => (await superuser.query(statement, values)).rows;
 
   return {
     url,
@@ -36,8 +37,8 @@ export async function startTestCloud(env?: Record<string, string>, addPages?: (s
       skew += milliseconds;
     },
     /** A signed-in person with a hosted agent. */
-    async addUser(email = `${randomBytes(4).toString("hex")}@example.com`) {
-      const { userId, workspaceId } = await createAccount(services, { email, password: PASSWORD });
+    async addUser(address?: string) {
+      const { userId, email, workspaceId } = await addAccount(services, address);
       const { token: signedIn } = await openSignIn(services, { userId }, undefined, {
         address: "127.0.0.1",
         userAgent: "test",
@@ -49,6 +50,7 @@ export async function startTestCloud(env?: Record<string, string>, addPages?: (s
     },
     async close() {
       await server.close();
+      await superuser.end();
       await platform.close();
     },
   };

@@ -1,9 +1,7 @@
 // Gives a test a database of its own on the run's Postgres.
 import { randomBytes } from "node:crypto";
-import { migrate } from "@handback/db/migrate";
 import pg from "pg";
 import { inject } from "vitest";
-import { MIGRATIONS_FOLDER } from "../../apps/cloud/src/installation.ts";
 
 export interface TestDatabase {
   /** Connects as the owner, who cannot bypass row-level security. */
@@ -19,11 +17,14 @@ export async function queryOnce(url: string, sql: string, values?: unknown[]) {
   return (await client.query(sql, values).finally(() => client.end())).rows;
 }
 
-export async function createEmptyDatabase(): Promise<TestDatabase> {
+async function copyDatabase(template: string): Promise<TestDatabase> {
   const server = inject("postgres");
   const name = `test_${randomBytes(8).toString("hex")}`;
   const within = (url: string) => Object.assign(new URL(url), { pathname: name }).href;
-  await queryOnce(server.superuserUrl, `CREATE DATABASE ${name} OWNER ${new URL(server.url).username}`);
+  await queryOnce(
+    server.superuserUrl,
+    `CREATE DATABASE ${name} OWNER ${new URL(server.url).username} TEMPLATE ${template}`,
+  );
   return {
     url: within(server.url),
     superuserUrl: within(server.superuserUrl),
@@ -31,10 +32,7 @@ export async function createEmptyDatabase(): Promise<TestDatabase> {
   };
 }
 
+export const createEmptyDatabase = () => copyDatabase("template1");
+
 /** A fresh database with every migration applied. */
-export async function createTestDatabase(): Promise<TestDatabase> {
-  const database = await createEmptyDatabase();
-  const pool = new pg.Pool({ connectionString: database.url });
-  await migrate(pool, MIGRATIONS_FOLDER).finally(() => pool.end());
-  return database;
-}
+export const createTestDatabase = () => copyDatabase(inject("migratedDatabase"));

@@ -20,7 +20,7 @@ export function makeScratchFolder(label = "test"): string {
   return folder;
 }
 
-/** Removes every folder this process made. Runs at exit; a runner that kills its workers calls it from a hook. */
+/** Removes every folder this process made. Runs at exit; Vitest, which kills its workers, calls it after each file. */
 export function removeScratchFolders(): void {
   for (const folder of folders) {
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });

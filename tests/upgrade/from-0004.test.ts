@@ -6,7 +6,7 @@ import { buffer } from "node:stream/consumers";
 import { listMigrations, migrate } from "@handback/db/migrate";
 import { generate } from "otplib";
 import pg from "pg";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { findSignIn, signIn } from "../../apps/cloud/src/core/accounts/sign-ins.ts";
 import { readImage } from "../../apps/cloud/src/core/reports/images.ts";
 import { getTaskStory } from "../../apps/cloud/src/core/tasks/get-task-story.ts";
@@ -18,12 +18,10 @@ import { PASSWORD, startTestCloud } from "../support/cloud.ts";
 import { createEmptyDatabase, createTestDatabase, queryOnce } from "../support/postgres.ts";
 import { outputOf, startProgram } from "../support/program.ts";
 import { makeRepository } from "../support/repository.ts";
-import { removeScratchFolders } from "../support/scratch.ts";
 import { prepareSystem } from "../support/system.ts";
 
 const STORED = readFileSync(new URL("stored-at-0004.json", import.meta.url), "utf8");
 const { at, known, tables } = JSON.parse(STORED);
-afterAll(removeScratchFolders);
 
 async function prepareOldSystem() {
   const database = await createEmptyDatabase();
