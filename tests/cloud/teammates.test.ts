@@ -199,6 +199,18 @@ test("the activity log says who did what, and whose agent", async () => {
   ]);
 });
 
+test("a long log is read in pages that miss and repeat nothing", async () => {
+  await cloud.sql(
+    `INSERT INTO workspace_events (workspace_id, text, "by", at) SELECT $1, n, 'Test', now() FROM generate_series(1, 150) n`,
+    [ann.ctx.workspaceId],
+  );
+  const first = await listActivity(ann.ctx, {});
+  const second = await listActivity(ann.ctx, { before: first.events.at(-1).id });
+  expect([first.events.length, first.hasMore, second.hasMore]).toEqual([100, true, false]);
+  const added = [...first.events, ...second.events].filter(({ by }) => by === "Test");
+  expect(added.map(({ text }) => Number(text))).toEqual(Array.from({ length: 150 }, (_, index) => 150 - index));
+});
+
 test("a computer's command never guesses between two workspaces with one project key", async () => {
   expect((await link.call("ensure_project", { name: "Any", key })).value).toMatchObject({
     created: false,
