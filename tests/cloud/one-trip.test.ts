@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { VIEWED_COLUMNS } from "../../apps/cloud/src/core/commands/view-command.ts";
 import { readWorkspace } from "../../apps/cloud/src/core/context.ts";
 import { viewReport, WITH_IMAGES } from "../../apps/cloud/src/core/reports/view-report.ts";
-import { findTask } from "../../apps/cloud/src/core/tasks/find-task.ts";
+import { findTask, lockTask } from "../../apps/cloud/src/core/tasks/find-task.ts";
 import { selectTask } from "../../apps/cloud/src/core/tasks/select-task.ts";
 import { listMembers } from "../../apps/cloud/src/core/workspaces/list-members.ts";
 import { startTestCloud, type TestCloud, type TestUser } from "../support/cloud.ts";
@@ -45,6 +45,7 @@ test("a task that is read in one statement is what Prisma gives, inside a transa
       startedSinceLaunch: true,
     });
     expect(await selectTask(tx, { id: alone.task.id })).toEqual(alone);
+    expect(await lockTask(tx, "DEV-2")).toEqual(alone.task);
   });
 });
 

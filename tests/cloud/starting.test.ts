@@ -3,12 +3,14 @@ import { beforeAll, expect, test, vi } from "vitest";
 import { listSecurityEvents } from "../../apps/cloud/src/core/accounts/security-log.ts";
 import { expireCommands } from "../../apps/cloud/src/core/commands/delivery.ts";
 import { listRequests } from "../../apps/cloud/src/core/commands/requests.ts";
+import { placeOrder } from "../../apps/cloud/src/core/commands/send-order.ts";
 import { listComputers } from "../../apps/cloud/src/core/computers/list-computers.ts";
 import {
   makeDefaultComputer,
   removeComputer,
   renameComputer,
 } from "../../apps/cloud/src/core/computers/manage-computer.ts";
+import { readAccount } from "../../apps/cloud/src/core/context.ts";
 import { updateProject } from "../../apps/cloud/src/core/projects/update-project.ts";
 import { waitFor } from "../../apps/cloud/src/core/wait-for.ts";
 import { pairWireComputer } from "../support/wire.ts";
@@ -190,4 +192,16 @@ test("a computer is renamed, made the default and removed, which cuts its link a
   expect(await defaults()).toEqual(["desk"]);
   await bench.hosted.call("close_session", { session });
   expect(await bench.states(task)).toEqual(["todo", "closed"]);
+});
+
+test("an order whose id another account has used is refused", async () => {
+  const id = randomUUID();
+  const place = async (user) => {
+    const { computerId } = await pairWireComputer(bench.cloud, user, "attic");
+    const expiresAt = bench.cloud.services.now().getTime() + MINUTE;
+    const order = { id, computerId, expiresAt, action: { type: "stop", sessionId: randomUUID(), run: 1 } };
+    return readAccount(user.ctx, (tx) => placeOrder(tx, { order, text: JSON.stringify(order) }));
+  };
+  await place(bench.user);
+  await expect(place(await bench.cloud.addUser())).rejects.toThrow("id is in use");
 });

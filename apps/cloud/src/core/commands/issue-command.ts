@@ -23,6 +23,8 @@ export interface WrittenOrder {
 
 /** Room for the message around a command. */
 const ENVELOPE_BYTES = 1024;
+/** Prisma's code. */
+const DUPLICATE_KEY = "P2002";
 
 type LookupColumns = Pick<Command, "type" | "summary" | "taskId" | "sessionId" | "questionId">;
 
@@ -85,8 +87,11 @@ export async function issueCommand(
     createdAt: tx.now,
     expiresAt: new Date(order.expiresAt),
   };
-  const { count } = await tx.db.command.createMany({ data, skipDuplicates: true });
-  if (count === 0) throw new Refusal("conflict", "That order's id is in use. Send it again with a new one.");
+  // Prisma compiles a `createMany` anew each time, which costs more than the insert.
+  await tx.db.command.create({ data, select: { id: true } }).catch((error: { code?: string }) => {
+    if (error.code !== DUPLICATE_KEY) throw error;
+    throw new Refusal("conflict", "That order's id is in use. Send it again with a new one.");
+  });
   tx.afterCommit(() => {
     queueDelivery(tx, order, gatewayId).catch((error) =>
       services.log.warn({ err: error }, "left a command to the sweep"),

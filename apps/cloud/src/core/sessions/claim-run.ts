@@ -76,7 +76,7 @@ export function claimRun(ctx: Context, claim: Claim): Promise<RunIdentity> {
     const run = task.lastRun + 1;
     const session = await sessionFor(asAsker, { computer, task, claim, run, how });
     await tx.db.task.updateMany({ where: { id: task.id }, data: { lastRun: run } });
-    await tx.db.run.createMany({
+    await tx.db.run.create({
       data: { workspaceId, commandId, taskId: task.id, sessionId: session.id, number: run },
     });
 

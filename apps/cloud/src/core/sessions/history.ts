@@ -20,5 +20,5 @@ export type EventType = Step | ProgressKind | Reply["kind"] | Delivery | (typeof
 
 export async function recordEvent(tx: Work, sessionId: string, type: EventType, text = ""): Promise<void> {
   const data = { workspaceId: tx.workspaceId, sessionId, type, text, by: tx.actor.name, at: tx.now };
-  await tx.db.sessionEvent.createMany({ data });
+  await tx.db.sessionEvent.create({ data, select: { id: true } });
 }

@@ -1,5 +1,6 @@
 /** Finds one task, among those that the actor reaches. */
 import type { Prisma, Project, Task } from "@handback/db/generated/client";
+import { fromJsonRow, type JsonRow } from "@handback/db/statement";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Brief } from "@handback/protocol/tasks/brief";
 import { parseTaskKey, taskKey } from "@handback/protocol/tasks/keys";
@@ -14,6 +15,15 @@ export type TaskReference = string | { id: string };
 
 export function withKey<Row extends { number: number; project: { key: string } }>(task: Row): Row & { key: string } {
   return { ...task, key: taskKey(task.project.key, task.number) };
+}
+
+export interface JsonTask {
+  task: JsonRow;
+  project: JsonRow;
+}
+
+export function fromJsonTask({ task, project }: JsonTask): KeyedTask {
+  return withKey({ ...fromJsonRow<Task>(task), project: fromJsonRow<Project>(project) });
 }
 
 function whereIs(reference: TaskReference): Prisma.TaskWhereInput | null {
@@ -44,8 +54,13 @@ export async function findTask(tx: Work, reference: TaskReference): Promise<Keye
 /** Whatever changes a task or its sessions holds this lock, so such changes happen one after another. */
 export async function lockTask(tx: Work, reference: TaskReference): Promise<KeyedTask> {
   const { id } = typeof reference === "string" ? await findTask(tx, reference) : reference;
-  await tx.db.$executeRaw`SELECT 1 FROM tasks WHERE id = ${id}::uuid FOR NO KEY UPDATE`;
-  return findTask(tx, { id });
+  // After a wait for the lock, this gives the task as its holder left it.
+  const [row] = await tx.db.$queryRaw<JsonTask[]>`
+    SELECT to_json(task) AS task, (SELECT to_json(project) FROM projects project WHERE id = task.project_id) AS project
+    FROM tasks task WHERE id = ${id}::uuid AND coalesce(project_id = ${reachableProjectId(tx.actor) ?? null}::uuid, true)
+    FOR NO KEY UPDATE`;
+  if (!row) throw noSuchTask({ id });
+  return fromJsonTask(row);
 }
 
 export function briefOf({ id, key, title, description, doneWhen, replyKind, replyText }: KeyedTask): Brief {

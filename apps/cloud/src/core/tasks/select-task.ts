@@ -1,5 +1,5 @@
 /** One task and all that is shown beside it, in one statement, since agents ask for little else so often. */
-import type { Project, Task } from "@handback/db/generated/client";
+import type { Task } from "@handback/db/generated/client";
 import { fromJsonRow, type JsonRow, keepPlan, sql } from "@handback/db/statement";
 import { parseTaskKey } from "@handback/protocol/tasks/keys";
 import type { CommandView } from "../commands/view-command.ts";
@@ -8,7 +8,7 @@ import { queryWorkspace } from "../one-trip.ts";
 import { reachableProjectId } from "../projects/find-project.ts";
 import { type ReportView, viewReport } from "../reports/view-report.ts";
 import type { Member } from "../workspaces/list-members.ts";
-import { type KeyedTask, noSuchTask, type TaskReference, withKey } from "./find-task.ts";
+import { fromJsonTask, type JsonTask, type KeyedTask, noSuchTask, type TaskReference } from "./find-task.ts";
 
 export interface SelectedTask {
   task: KeyedTask;
@@ -22,13 +22,12 @@ export interface SelectedTask {
   startedSinceLaunch: boolean;
 }
 
-type Row = Pick<SelectedTask, "prerequisites" | "computerName" | "assignee" | "startedSinceLaunch"> & {
-  task: JsonRow;
-  project: JsonRow;
-  report: JsonRow | null;
-  images: JsonRow[];
-  launch: JsonRow | null;
-};
+type Row = JsonTask &
+  Pick<SelectedTask, "prerequisites" | "computerName" | "assignee" | "startedSinceLaunch"> & {
+    report: JsonRow | null;
+    images: JsonRow[];
+    launch: JsonRow | null;
+  };
 
 export async function selectTask(ctx: Context, reference: TaskReference): Promise<SelectedTask> {
   const id = typeof reference === "string" ? null : reference.id;
@@ -41,7 +40,7 @@ export async function selectTask(ctx: Context, reference: TaskReference): Promis
   const { task, project, report, images, launch, ...beside } = row.found;
   return {
     ...beside,
-    task: withKey({ ...fromJsonRow<Task>(task), project: fromJsonRow<Project>(project) }),
+    task: fromJsonTask({ task, project }),
     lastReport: report && viewReport(fromJsonRow({ ...report, images })),
     lastLaunch: launch && fromJsonRow(launch),
   };
