@@ -9,7 +9,7 @@ import { enrol } from "./support/authenticator.ts";
 import { test, type World } from "./support/fixtures.ts";
 import { byKeyboard, byTouch, type Hands } from "./support/hands.ts";
 import { DESK, look, PHONE } from "./support/look.ts";
-import { button, claimServer, field, region, signInWith } from "./support/steps.ts";
+import { button, field, region, signInWith } from "./support/steps.ts";
 
 const COMMAND = `node -e "fs.writeFileSync('farewell.txt', 'Goodbye')"`;
 const claudeCode = { allow: ["Bash(pwd)"] };
@@ -24,10 +24,10 @@ const script: Script = async (agent) => {
   await work.call("finish_task", { summary: comment ? "Changed as you asked." : "It is written." });
 };
 
-async function walk(page: Page, hands: Hands, linked: Page, { system, model, repository }: World) {
+async function walk(page: Page, hands: Hands, linked: Page, { arrive, system, model, repository }: World) {
   const setTwoFactor = (value: string) => outputOf(system.handback(["config", "set", "two-factor", value]));
   const runs = model.script(script);
-  await claimServer(linked, system);
+  await arrive(linked);
   const home = linked.url();
   await outputOf(system.handback(["project", "add", repository.folder, "--key", "WEB", "--name", "Website"]));
   const authenticator = await enrol(linked);
@@ -127,14 +127,14 @@ test.beforeEach(({ expectedErrors }) => void expectedErrors.push(/status of 401.
 
 test.describe("at a desk", () => {
   test.use({ viewport: DESK });
-  test("a day's work is done by keyboard alone", async ({ page, openBrowser, startWorld }) => {
-    await walk(page, byKeyboard(page), await openBrowser(), await startWorld({ claudeCode }));
+  test("a day's work is done by keyboard alone", async ({ page, openBrowser, joinServer }) => {
+    await walk(page, byKeyboard(page), await openBrowser(), await joinServer({ claudeCode }));
   });
 });
 
 test.describe("on a phone", () => {
   test.use({ viewport: PHONE, hasTouch: true, isMobile: true });
-  test("a day's work is done by touch", async ({ page, openBrowser, startWorld }) => {
-    await walk(page, byTouch(page), await openBrowser(), await startWorld({ claudeCode }));
+  test("a day's work is done by touch", async ({ page, openBrowser, joinServer }) => {
+    await walk(page, byTouch(page), await openBrowser(), await joinServer({ claudeCode }));
   });
 });

@@ -8,7 +8,6 @@ import {
   addProject,
   alert,
   button,
-  claimServer,
   confirm,
   field,
   goTo,
@@ -22,9 +21,9 @@ import {
 
 const FIRST_LOAD_BYTES = 200_000;
 
-test("what is typed outlives a refusal, a reload and someone else's edit", async ({ page, startWorld }) => {
-  const { system, repository } = await startWorld();
-  await claimServer(page, system);
+test("what is typed outlives a refusal, a reload and someone else's edit", async ({ page, joinServer }) => {
+  const { arrive, repository } = await joinServer();
+  await arrive(page);
   await addProject(page, `${repository.folder}/typo`);
   await expect(alert(page)).toContainText(/The project is added.*does not exist/);
   await page.reload();
@@ -63,7 +62,7 @@ test("what is typed outlives a refusal, a reload and someone else's edit", async
   await expect(button(page, "Start Claude Code")).toBeEnabled();
 });
 
-test("a page says that its connection is lost, and catches up", async ({ page, startWorld }) => {
+test("a page says that its connection is lost, and catches up", async ({ page, joinServer }) => {
   let isCut = false;
   const sockets = [];
   await page.routeWebSocket(/\/api\/live\b/, (socket) =>
@@ -71,7 +70,7 @@ test("a page says that its connection is lost, and catches up", async ({ page, s
   );
   // Orders expire by the cloud's clock, so a browser's wrong one breaks nothing.
   await page.clock.install({ time: Date.now() - 3_600_000 });
-  await reachTask(page, await startWorld());
+  await reachTask(page, await joinServer());
   isCut = true;
   await Promise.all(sockets.map((socket) => socket.close()));
   await expect(page.getByText("Connection lost")).toBeVisible();
@@ -85,11 +84,11 @@ test("a page says that its connection is lost, and catches up", async ({ page, s
 test("tokens and pairing lines work as shown, and signing out ends the sign-in on the server", async ({
   page,
   context,
-  startWorld,
+  joinServer,
   expectedErrors,
 }) => {
-  const { system, claude } = await startWorld();
-  await claimServer(page, system);
+  const { arrive, system, claude } = await joinServer();
+  await arrive(page);
   await goTo(page, "Computers");
   await expect(page.getByRole("main")).toContainText(/Online.*Linked\..*remote-startauto/s);
   await button(page, "Add a computer").click();
@@ -141,8 +140,8 @@ test("tokens and pairing lines work as shown, and signing out ends the sign-in o
   expect((await fetch(`${system.url}/signup`)).status).toBe(404);
 });
 
-test("the Inbox runs only scripts with its own nonce, and few of them", async ({ page, startWorld }) => {
-  await claimServer(page, (await startWorld()).system);
+test("the Inbox runs only scripts with its own nonce, and few of them", async ({ page, joinServer }) => {
+  await (await joinServer()).arrive(page);
   const scripts: Promise<Buffer>[] = [];
   page.on("response", (response) => {
     if (response.request().resourceType() === "script") scripts.push(response.body());

@@ -9,10 +9,10 @@ import { dialog, reachProject, startSession, worktree } from "./support/worktree
 
 test("an agent's wish to stop another shows in two browsers, and the first answer closes both", async ({
   page,
-  startWorld,
+  joinServer,
   openBrowser,
 }) => {
-  const world = await startWorld({ agents: ["claude", "codex"] });
+  const world = await joinServer({ agents: ["claude", "codex"] });
   const steps = new EventEmitter();
   const [followedUp, watched] = [once(steps, "followedUp"), once(steps, "watched")];
   const finished = world.model

@@ -29,10 +29,10 @@ async function startOwnersTask(page: Page, world: World) {
 
 test("a browser can neither view nor start until `handback open` has linked it", async ({
   page,
-  startWorld,
+  joinServer,
   openBrowser,
 }) => {
-  const world = await startWorld({ claudeCode });
+  const world = await joinServer({ claudeCode });
   const { computerId, action, sessionId } = await startOwnersTask(page, world);
   const other = await openBrowser();
   await other.goto(page.url());

@@ -42,9 +42,9 @@ async function expectAccessible(page: Page) {
 
 test("the diff is read and commented on, a conflict is sent back, and the work is pushed and merged", async ({
   page,
-  startWorld,
+  joinServer,
 }) => {
-  const world = await startWorld();
+  const world = await joinServer();
   const { model, repository, claude } = world;
   const work = taskWorktree(repository.folder, "WEB-1");
   const remote = makeScratchFolder("remote");

@@ -80,8 +80,7 @@ async function breakSecurityLog({ home }: System) {
   await client.query("ALTER TABLE security_events RENAME TO mislaid").finally(() => client.end());
 }
 
-// A trace would copy the page at each of some thousand calls.
-test.use({ viewport: DESK, trace: "off" });
+test.use({ viewport: DESK });
 
 test("every page is accessible, fits a phone, is live and keeps its drafts", async ({
   page,

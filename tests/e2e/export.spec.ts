@@ -3,11 +3,11 @@ import { expect } from "@playwright/test";
 import { test } from "./support/fixtures.ts";
 import { look } from "./support/look.ts";
 import { connectHostedAgent } from "./support/server-actions.ts";
-import { alert, button, claimServer, field, workspaceOf } from "./support/steps.ts";
+import { alert, button, field, workspaceOf } from "./support/steps.ts";
 
-test("a workspace is exported and imported", async ({ page, startWorld, expectedErrors }) => {
-  const { system } = await startWorld({ claudeCode: { claude: { script: "#!/bin/sh\n" } } });
-  await claimServer(page, system);
+test("a workspace is exported and imported", async ({ page, joinServer, expectedErrors }) => {
+  const { arrive, system } = await joinServer({ claudeCode: { claude: { script: "#!/bin/sh\n" } } });
+  await arrive(page);
   const settings = `${system.url}/w/${workspaceOf(page)}/settings`;
   const agent = await connectHostedAgent(page);
   await agent.call("create_project", { name: "Shop", key: "SHOP" });

@@ -227,12 +227,12 @@ test("a phone starts agents with a code, as each computer's settings say", async
 test("a change to the account asks for a code and then carries on, and a revoked sign-in ends at once", async ({
   page,
   context,
-  startWorld,
+  joinServer,
   openBrowser,
   expectedErrors,
 }) => {
   expectedErrors.push(/status of 401/);
-  const world = await startWorld();
+  const world = await joinServer();
   await reachTask(page, world);
   const authenticator = await enrol(page);
   await button(page, "Done").click();

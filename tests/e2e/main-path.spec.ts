@@ -125,16 +125,17 @@ async function walk(page: Page, { system, model, repository, claude }: World) {
   expect(claude.snapshotConfiguration()).toEqual(configuration);
 }
 
-for (const queue of ["redis", "postgres"] as const) {
-  test(`a task is handed to Claude Code and its report reviewed, with the queue on ${queue}`, async ({
-    page,
-    startWorld,
-  }) => {
-    await walk(page, await startWorld({ queue }));
-  });
-}
+test("a task is handed to Claude Code and its report reviewed, with the queue on Postgres", async ({
+  page,
+  startWorld,
+}) => {
+  await walk(page, await startWorld({ queue: "postgres" }));
+});
 
-test("the same path works on the package installed from its tarball", async ({ page, startWorld }) => {
+test("the same path works on the package installed from its tarball, with the queue on Redis", async ({
+  page,
+  startWorld,
+}) => {
   test.slow();
-  await walk(page, await startWorld({ programs: await installTarball() }));
+  await walk(page, await startWorld({ queue: "redis", programs: await installTarball() }));
 });

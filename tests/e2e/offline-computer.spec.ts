@@ -3,7 +3,7 @@ import { expect, type Page } from "@playwright/test";
 import { startProgram } from "../support/program.ts";
 import { test, type World } from "./support/fixtures.ts";
 import { look } from "./support/look.ts";
-import { addProject, button, field, fillAccount, goTo, region, start, writeTask } from "./support/steps.ts";
+import { addProject, button, field, fillAccount, goTo, reachTask, region, start, writeTask } from "./support/steps.ts";
 
 const args = ["up", "--no-relay"];
 
@@ -66,31 +66,30 @@ test("a start waits for an offline computer, and its terminal returns with its r
 
 test("an answer is pending while its computer is offline, and keeps its text if it is refused", async ({
   page,
-  startWorld,
+  joinServer,
 }) => {
-  const world = await startWorld({ args });
+  const world = await joinServer();
   const setTwoFactor = (value: string) => world.system.handback(["config", "set", "two-factor", value]);
   const run = world.model.script(async (agent) => {
     await agent.callTool("mcp__handback__start_task", { task: "WEB-1" });
     const ask = () => agent.callTool("mcp__handback__ask_user", { task: "WEB-1", question: "Which colour?" });
     await expect.poll(async () => (await ask()).text, { timeout: 0 }).toContain("Green");
   });
-  await withLaptop(page, world, async (relay) => {
-    await start(page);
-    await field(page, "Your answer").fill("Green");
-    await relay.end();
-    await setTwoFactor("passkey");
-    await button(page, "Send answer").click();
-    await expect(region(page, "Question")).toContainText(/Green.*pending/s);
-    await look(page, "answer-pending");
-    relay.start();
-    await expect(region(page, "Question")).toContainText("Your answer did not arrive");
-    await page.reload();
-    await expect(field(page, "Your answer")).toHaveValue("Green");
-    await look(page, "answer-refused");
-    await setTwoFactor("code");
-    await button(page, "Send answer").click();
-    await run.finished();
-    await expect(region(page, "Question")).toBeHidden();
-  });
+  await reachTask(page, world);
+  await start(page);
+  await field(page, "Your answer").fill("Green");
+  await world.system.halt();
+  await setTwoFactor("passkey");
+  await button(page, "Send answer").click();
+  await expect(region(page, "Question")).toContainText(/Green.*pending/s);
+  await look(page, "answer-pending");
+  await world.system.start();
+  await expect(region(page, "Question")).toContainText("Your answer did not arrive");
+  await page.reload();
+  await expect(field(page, "Your answer")).toHaveValue("Green");
+  await look(page, "answer-refused");
+  await setTwoFactor("code");
+  await button(page, "Send answer").click();
+  await run.finished();
+  await expect(region(page, "Question")).toBeHidden();
 });

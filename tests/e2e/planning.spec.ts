@@ -5,7 +5,7 @@ import { SEEDED_WORDS, seedTasks } from "../support/seed-tasks.ts";
 import { test } from "./support/fixtures.ts";
 import { look, PHONE } from "./support/look.ts";
 import { callAction, connectHostedAgent } from "./support/server-actions.ts";
-import { alert, button, claimServer, field, region, workspaceOf } from "./support/steps.ts";
+import { alert, button, field, region, workspaceOf } from "./support/steps.ts";
 
 const row = (page: Page, key: string) => page.locator(`[data-task="${key}"]`);
 const link = (page: Page, key: string) => row(page, key).getByRole("link");
@@ -43,10 +43,16 @@ async function pointIn(target: Locator, height = 0.5) {
   return { x: box.x + box.width / 2, y: box.y + box.height * height };
 }
 
-test("a project is planned by keyboard, mouse and touch", async ({ page, browser, startWorld, expectedErrors }) => {
-  const { system } = await startWorld();
+test("a project is planned by keyboard, mouse and touch", async ({
+  page,
+  browser,
+  joinServer,
+  sharedServer,
+  expectedErrors,
+}) => {
+  const { arrive, system } = await joinServer();
   await page.setViewportSize({ width: 1440, height: 900 });
-  await claimServer(page, system);
+  await arrive(page);
   const workspaceId = workspaceOf(page);
   const home = `${system.url}/w/${workspaceId}`;
   await callAction(page, "createProjectAction", workspaceId, { name: "Website", key: "WEB" });
@@ -200,7 +206,7 @@ test("a project is planned by keyboard, mouse and touch", async ({ page, browser
   });
 
   await test.step("10,000 tasks are paged and searched, and a live update keeps the place", async () => {
-    const postgres = await findPrivatePostgres(system.home);
+    const postgres = await findPrivatePostgres(sharedServer.home);
     const superuserUrl = Object.assign(new URL(postgres.superuserUrl), {
       pathname: new URL(postgres.url).pathname,
     }).href;

@@ -6,7 +6,7 @@ import type { Agent } from "../support/model/conversation.ts";
 import { test } from "./support/fixtures.ts";
 import { look } from "./support/look.ts";
 import { connectHostedAgent } from "./support/server-actions.ts";
-import { addProject, button, claimServer, field, goTo, reachTask, region, start, writeTask } from "./support/steps.ts";
+import { addProject, button, field, goTo, reachTask, region, start, writeTask } from "./support/steps.ts";
 
 const CHANGES = "Add the Chinese greeting too: 你好";
 
@@ -27,10 +27,10 @@ const expectLoaded = (page: Page, name: string) =>
 
 test("an agent asks, hands back partial, reads the changes first in a new conversation, and only then frees the next task", async ({
   page,
-  startWorld,
+  joinServer,
 }) => {
-  const { system, model, repository } = await startWorld();
-  await claimServer(page, system);
+  const { arrive, model, repository } = await joinServer();
+  await arrive(page);
   await addProject(page, repository.folder);
   await writeTask(page, { Title: "Greet the world", "Done when": "It greets in English\nIt greets in Chinese" });
   await page.screenshot({ path: join(repository.folder, "shot.png") });
@@ -119,8 +119,8 @@ test("an agent asks, hands back partial, reads the changes first in a new conver
   await planner.client.close();
 });
 
-test("changes are kept when their launch fails", async ({ page, startWorld }) => {
-  const world = await startWorld();
+test("changes are kept when their launch fails", async ({ page, joinServer }) => {
+  const world = await joinServer();
   world.model.script(async (agent) => {
     await call(agent, "start_task");
     await call(agent, "finish_task", { summary: "Done." });
@@ -141,9 +141,9 @@ test("changes are kept when their launch fails", async ({ page, startWorld }) =>
 
 test("an agent's wish to close a session waits behind an open dialog, and Escape denies it", async ({
   page,
-  startWorld,
+  joinServer,
 }) => {
-  const world = await startWorld();
+  const world = await joinServer();
   await reachTask(page, world);
   const other = await connectHostedAgent(page);
   await other.call("create_task", { project: "WEB", title: "Another" });

@@ -5,7 +5,7 @@ import { makeRepository } from "../support/repository.ts";
 import { test } from "./support/fixtures.ts";
 import { look, PHONE } from "./support/look.ts";
 import { connectHostedAgent } from "./support/server-actions.ts";
-import { alert, button, claimServer, confirm, field, goTo, OWNER, region, workspaceOf } from "./support/steps.ts";
+import { alert, button, confirm, field, goTo, OWNER, region, workspaceOf } from "./support/steps.ts";
 
 const MATE = { name: "Mate", email: "mate@example.com", password: "another made-up password" };
 const claudeCode = { claude: { script: "#!/bin/sh\necho 'Private output'\nexec cat\n" } };
@@ -21,14 +21,14 @@ async function openSetting(page: Page, name: string) {
 
 test("two people share a workspace, until one is removed", async ({
   page,
-  startWorld,
+  joinServer,
   openBrowser,
   expectedErrors,
 }) => {
-  const { system, repository } = await startWorld({ claudeCode });
+  const { arrive, system, repository } = await joinServer({ claudeCode });
   const mate = await openBrowser();
   await mate.setViewportSize(PHONE);
-  await claimServer(page, system);
+  await arrive(page);
   const personal = workspaceOf(page);
   let team: string;
 

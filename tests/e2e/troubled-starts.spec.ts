@@ -11,9 +11,9 @@ import { alert, button, confirm, goTo, reachTask, region, start } from "./suppor
 
 test("a missing CLI and a folder that is gone are named, on the task and in the Inbox", async ({
   page,
-  startWorld,
+  joinServer,
 }) => {
-  const world = await startWorld({ claudeCode: { claude: "missing" } });
+  const world = await joinServer({ claudeCode: { claude: "missing" } });
   await reachTask(page, world);
   await start(page);
   await expect(alert(page)).toContainText(/claude.*\.local\/bin/s);
@@ -28,9 +28,9 @@ test("a missing CLI and a folder that is gone are named, on the task and in the 
   await look(page, "inbox-failed");
 });
 
-test("a CLI that exits at once shows its code and last output", async ({ page, startWorld }) => {
+test("a CLI that exits at once shows its code and last output", async ({ page, joinServer }) => {
   const script = "#!/bin/sh\necho 'Cannot read <b>settings</b>' >&2\nexit 7\n";
-  await reachTask(page, await startWorld({ claudeCode: { claude: { script } } }));
+  await reachTask(page, await joinServer({ claudeCode: { claude: { script } } }));
   await start(page);
   await expect(alert(page)).toContainText("Claude Code could not start");
   await expect(alert(page)).toContainText("Exit code 7");
@@ -41,9 +41,9 @@ test("a CLI that exits at once shows its code and last output", async ({ page, s
 
 test("an untrusted folder waits for its user, who answers with the line that the page gives", async ({
   page,
-  startWorld,
+  joinServer,
 }) => {
-  const world = await startWorld({ claudeCode: { trustedFolders: [] } });
+  const world = await joinServer({ claudeCode: { trustedFolders: [] } });
   const configuration = world.claude.snapshotConfiguration();
   world.model.script(async (agent) => void (await agent.callTool("mcp__handback__start_task", { task: "WEB-1" })));
   await reachTask(page, world);
@@ -73,9 +73,9 @@ test("an untrusted folder waits for its user, who answers with the line that the
 
 test("an agent at a permission prompt is in the Inbox, and can be stopped, closed or marked finished", async ({
   page,
-  startWorld,
+  joinServer,
 }) => {
-  const world = await startWorld({ claudeCode: { askBeforeEdits: true } });
+  const world = await joinServer({ claudeCode: { askBeforeEdits: true } });
   const file = join(taskWorktree(world.repository.folder, "WEB-1"), "new.txt");
   world.model.script(async (agent) => {
     await agent.callTool("mcp__handback__start_task", { task: "WEB-1" });

@@ -35,9 +35,9 @@ async function sendMessage(page: Page, text: string) {
 
 test("a linked browser types into a shell that fits its window, while another watches", async ({
   page,
-  startWorld,
+  joinServer,
 }) => {
-  const world = await startWorld();
+  const world = await joinServer();
   const typed = await recordTyping(page);
   const orders = recordOrders(page);
   await reachProject(page, world);
@@ -90,11 +90,11 @@ test("a linked browser types into a shell that fits its window, while another wa
 
 test("a phone types nothing without a code, and then sends messages and keys", async ({
   page,
-  startWorld,
+  joinServer,
   openBrowser,
   expectedErrors,
 }) => {
-  const world = await startWorld();
+  const world = await joinServer();
   const configure = async (name: string, value: string) =>
     expect((await world.system.handback(["config", "set", name, value])).stderr).toBe("");
   await reachProject(page, world);
@@ -158,9 +158,9 @@ test("a phone types nothing without a code, and then sends messages and keys", a
 
 test("folder trust is answered with a phone's keys, and several lines reach Claude Code as one message", async ({
   page,
-  startWorld,
+  joinServer,
 }) => {
-  const world = await startWorld({ claudeCode: { trustedFolders: [] } });
+  const world = await joinServer({ claudeCode: { trustedFolders: [] } });
   const runs = world.model.script(async (agent) => {
     expect(agent.firstMessage).toContain("First line\nSecond line");
     await agent.say("Both lines came.");

@@ -10,9 +10,9 @@ import { choose, dialog, goAhead, reachProject, screenOf, startSession, worktree
 
 test("worktrees are created, renamed and deleted, their work comes back, and changes by hand show up", async ({
   page,
-  startWorld,
+  joinServer,
 }) => {
-  const world = await startWorld();
+  const world = await joinServer();
   const { folder, git } = world.repository;
   const inside = (...names: string[]) => join(folder, ".claude", "worktrees", ...names);
   git("branch", "earlier");
@@ -84,8 +84,8 @@ test("worktrees are created, renamed and deleted, their work comes back, and cha
   expect(git("branch", "--list", "earlier")).toBe("earlier");
 });
 
-test("a session with no task is interrupted, stopped, resumed and deleted", async ({ page, startWorld }) => {
-  await reachProject(page, await startWorld());
+test("a session with no task is interrupted, stopped, resumed and deleted", async ({ page, joinServer }) => {
+  await reachProject(page, await joinServer());
   await startSession(page, {
     label: "Server",
     prompt: "sh -c 'trap \"echo got-$((1 + 1))\" INT; echo up-$((1 + 1)); sleep 999'",
@@ -112,8 +112,8 @@ test("a session with no task is interrupted, stopped, resumed and deleted", asyn
   await expect(worktree(page, "default").getByRole("link")).toHaveCount(0);
 });
 
-test("a task's stopped session is resumed in its conversation and its worktree", async ({ page, startWorld }) => {
-  const world = await startWorld();
+test("a task's stopped session is resumed in its conversation and its worktree", async ({ page, joinServer }) => {
+  const world = await joinServer();
   const runs = world.model.script(async (agent) => {
     await agent.callTool("mcp__handback__start_task", { task: "WEB-1" });
     await agent.say("Halfway there.");

@@ -25,7 +25,8 @@ export function makeCertificate() {
   return { certificate, options: { key: readFileSync(key), cert: readFileSync(certificate) } };
 }
 
-export async function prepareTlsProxy(handling: HostHandling) {
+export async function prepareTlsProxy() {
+  let handling: HostHandling = "kept";
   const { certificate, options } = makeCertificate();
   const port = await findFreePort();
   const server = createServer(options);
@@ -37,6 +38,9 @@ export async function prepareTlsProxy(handling: HostHandling) {
     /** For Node, which may not resolve the name. */
     numericUrl: `https://127.0.0.1:${port}`,
     certificate,
+    handleHost(next: HostHandling) {
+      handling = next;
+    },
     async start(target: number) {
       const headersOf = ({ headers }: IncomingMessage) => ({
         ...headers,

@@ -5,22 +5,32 @@ import { type ClaudeCodeHome, type ClaudeCodeOptions, makeClaudeCodeHome } from 
 import { type ScriptedModel, startScriptedModel } from "../../support/model/scripted-model.ts";
 import { makeRepository, type Repository } from "../../support/repository.ts";
 import { prepareSystem, type System, type SystemOptions } from "../../support/system.ts";
+import { type SharedServer, startSharedServer } from "./shared-server.ts";
+import { claimServer } from "./steps.ts";
 
 export interface World {
   system: System;
+  /** Brings a page to the owner's empty Inbox, signed in and linked to the computer. */
+  arrive(page: Page): Promise<void>;
   model: ScriptedModel;
   repository: Repository;
   claude: ClaudeCodeHome;
 }
 
-export interface WorldOptions extends SystemOptions {
+interface AgentOptions {
   claudeCode?: Partial<ClaudeCodeOptions>;
   /** Installs these real CLIs, in place of Claude Code alone. */
   agents?: AgentHomeOptions["agents"];
 }
 
+type MakeSystem = (environment: Record<string, string>) => Promise<Pick<World, "system" | "arrive">>;
+
 interface Fixtures {
-  startWorld(options?: WorldOptions): Promise<World>;
+  /** On the worker's shared server, which saves some ten seconds. Its system's `start` and `halt` are the relay's. */
+  joinServer(options?: AgentOptions): Promise<World>;
+  /** On a server of its own, for a test of the first run, of the server's settings, or of its going away. */
+  startWorld(options?: AgentOptions & SystemOptions): Promise<World>;
+  makeWorld(options: AgentOptions, makeSystem: MakeSystem): Promise<World>;
   /** A page in a browser that shares nothing with the others. */
   openBrowser(): Promise<Page>;
   /** Any console error, policy violation or uncaught error fails the test, unless it matches a pattern added here. */
@@ -36,7 +46,17 @@ function watch(context: BrowserContext, errors: string[]) {
   });
 }
 
-export const test = base.extend<Fixtures>({
+export const test = base.extend<Fixtures, { sharedServer: SharedServer }>({
+  sharedServer: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const server = await startSharedServer();
+      await use(server);
+      await server.stop();
+    },
+    { scope: "worker" },
+  ],
+
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   expectedErrors: ({}, use) => use([]),
 
@@ -54,17 +74,26 @@ export const test = base.extend<Fixtures>({
       return context.newPage();
     }),
 
-  startWorld: async ({ browser, errors: _watched }, use, testInfo) => {
+  joinServer: ({ makeWorld, sharedServer }, use) => use((options = {}) => makeWorld(options, sharedServer.addOwner)),
+
+  startWorld: ({ makeWorld }, use) =>
+    use((options = {}) =>
+      makeWorld(options, async (environment) => {
+        const system = await prepareSystem({ ...options, environment: { ...environment, ...options.environment } });
+        return { system, arrive: (page) => claimServer(page, system) };
+      }),
+    ),
+
+  makeWorld: async ({ browser, errors: _watched }, use, testInfo) => {
     const worlds: World[] = [];
-    await use(async ({ claudeCode, agents, environment, ...options } = {}) => {
+    await use(async ({ claudeCode, agents }, makeSystem) => {
       const model = await startScriptedModel();
       const repository = makeRepository({ "greeting.txt": "Hello\n" });
       const home = { modelUrl: model.url, trustedFolders: [repository.folder] };
       const claude = agents ? makeAgentHome({ ...home, agents }) : makeClaudeCodeHome({ ...home, ...claudeCode });
-      const system = await prepareSystem({ ...options, environment: { ...claude.environment, ...environment } });
-      const world = { system, model, repository, claude };
+      const world = { ...(await makeSystem(claude.environment)), model, repository, claude };
       worlds.push(world);
-      await system.start();
+      await world.system.start();
       return world;
     });
     // Pages go first, or they would complain about the server going away.

@@ -39,9 +39,9 @@ export async function signIn(page: Page, account = OWNER) {
   await button(page, "Sign in").click();
 }
 
-export async function addProject(page: Page, folder: string) {
+export async function addProject(page: Page, folder: string, name = "Website") {
   await goTo(page, "Add a project");
-  await field(page, "Name").fill("Website");
+  await field(page, "Name").fill(name);
   await field(page, "Folder").fill(folder);
   await look(page, "new-project");
   await button(page, "Add project").click();
@@ -55,9 +55,9 @@ export async function writeTask(page: Page, task: Record<string, string>) {
   await expect(page.getByRole("heading", { name: task.Title })).toBeVisible();
 }
 
-/** From the first-run link to the page of WEB-1. */
-export async function reachTask(page: Page, { system, repository }: World, title = "Greet the world") {
-  await claimServer(page, system);
+/** From a new account to the page of WEB-1. */
+export async function reachTask(page: Page, { arrive, repository }: World, title = "Greet the world") {
+  await arrive(page);
   await addProject(page, repository.folder);
   await writeTask(page, { Title: title });
 }

@@ -2,14 +2,14 @@
 import { expect, type Locator, type Page } from "@playwright/test";
 import type { World } from "./fixtures.ts";
 import { look } from "./look.ts";
-import { addProject, button, claimServer, field, region } from "./steps.ts";
+import { addProject, button, field, region } from "./steps.ts";
 
 export const worktree = (page: Page, name: string) => region(page, `Worktree ${name}`);
 export const dialog = (page: Page) => page.getByRole("dialog");
 export const screenOf = (page: Page) => region(page, "Terminal").locator(".xterm-rows");
 
-export async function reachProject(page: Page, { system, repository }: World) {
-  await claimServer(page, system);
+export async function reachProject(page: Page, { arrive, repository }: World) {
+  await arrive(page);
   await addProject(page, repository.folder);
   await expect(worktree(page, "default")).toContainText("main");
 }

@@ -1,0 +1,76 @@
+// One built server for many tests in turn. Each gets an account and a computer of its own, as a first run leaves them.
+import { expect, type Page } from "@playwright/test";
+import { signInCookie } from "../../../apps/cloud/src/core/accounts/cookie.ts";
+import { createAccount } from "../../../apps/cloud/src/core/accounts/create-account.ts";
+import { operatorContext } from "../../../apps/cloud/src/core/accounts/operator.ts";
+import { openSignIn } from "../../../apps/cloud/src/core/accounts/sign-ins.ts";
+import { createPairingCode } from "../../../apps/cloud/src/core/computers/pairing.ts";
+import { parseConfig } from "../../../apps/cloud/src/platform/config.ts";
+import { createLogger } from "../../../apps/cloud/src/platform/log.ts";
+import { openVisit } from "../../../apps/cloud/src/platform/visit.ts";
+import { createServices } from "../../../apps/cloud/src/server/create-services.ts";
+import { outputOf, type RunningProgram, startProgram } from "../../support/program.ts";
+import { prepareSystem, type System, startSystem } from "../../support/system.ts";
+import { OWNER } from "./steps.ts";
+
+export type SharedServer = Awaited<ReturnType<typeof startSharedServer>>;
+
+export async function startSharedServer() {
+  // All of its tests come from one address.
+  const server = await startSystem({ args: ["serve"], environment: { HANDBACK_RATE_FACTOR: "100" } });
+  const visit = await openVisit(parseConfig(server.environment), createLogger());
+  const services = createServices(visit);
+
+  /** Earlier tests' people stay as other tenants, under addresses that nobody uses. */
+  const freeAddresses = () =>
+    services.database.asServer((db) => db.$executeRaw`UPDATE users SET email = id || '@earlier.example.com'`);
+
+  async function addOwner(environment: Record<string, string>) {
+    await freeAddresses();
+    const { userId } = await createAccount(services, OWNER);
+    const { code } = await createPairingCode(await operatorContext(services, OWNER.email));
+    const computer = await prepareSystem({ environment });
+    await outputOf(computer.handback(["pair", "--remote-start", "auto", "--", server.url, code]));
+    const printedBefore = server.output().length;
+    let relay: RunningProgram;
+
+    const system: System = {
+      ...computer,
+      url: server.url,
+      port: server.port,
+      cloud: server.cloud,
+      output: () => server.output().slice(printedBefore) + relay.output.stdout + relay.output.stderr,
+      async start() {
+        relay = startProgram(process.execPath, [computer.programs.relay, "run"], { env: computer.environment });
+        await relay.waitFor(/Connected to/);
+      },
+      halt(signal = "SIGTERM") {
+        relay.child.kill(signal);
+        return relay.finished;
+      },
+      restart: (signal) => system.halt(signal).then(system.start),
+      async stop() {
+        await system.halt();
+        await computer.stop();
+      },
+    };
+
+    async function arrive(page: Page) {
+      const { token } = await openSignIn(services, { userId }, undefined, { address: "127.0.0.1", userAgent: "" });
+      const cookie = { name: signInCookie(server.url).name, value: token, url: server.url };
+      await page.context().addCookies([{ ...cookie, httpOnly: true, sameSite: "Lax" }]);
+      await page.goto(JSON.parse(await outputOf(system.handback(["open", "--no-browser", "--json"]))).url);
+      await expect(page.getByRole("heading", { name: "Add your first project" })).toBeVisible();
+    }
+    return { system, arrive };
+  }
+
+  return {
+    home: server.home,
+    addOwner,
+    async stop() {
+      await visit.close();
+      await server.stop();
+    },
+  };
+}
