@@ -12,8 +12,11 @@ const SCROLLBACK_LINES = 2000;
 const STATUS_SEQUENCE = 7501;
 /** Modes that the serialiser leaves out: the cursor's visibility, and the encoding of mouse reports. */
 const EXTRA_MODES = [25, 1006];
-/** Each piece for viewers costs a message, a frame and two runs of the cipher. Nobody sees a delay this short. */
-const VIEWED_PIECE = { characters: 128 * 1024, milliseconds: 4 };
+/**
+ * Each piece for viewers costs a message, a frame and two runs of the cipher. A larger one would often span two reads
+ * of a socket, and be copied together at every hop. Nobody sees a delay this short.
+ */
+const VIEWED_PIECE = { characters: 16 * 1024, milliseconds: 4 };
 /** Several times what the scrollback holds, so that most lines of a plain flood need no drawing. */
 const PLAIN_PIECE = { characters: 1024 * 1024, milliseconds: 100 };
 
