@@ -31,14 +31,15 @@ async function matchesIn(tx: Work, project: Project, search: Partial<TextSearch>
   const { patterns = [], number = null, candidates = null } = search;
   if (candidates?.length === 0 && number === null) return [];
   // No index is in the order of `number + 0`, so candidates are looked up, and not sought among all tasks.
+  // With `||` in place of the union, Postgres 18 reads every task to find the few in the array.
   const rows = await tx.db.$queryRaw<(Omit<Match, "key" | "isNamed"> & { number: number })[]>`
     SELECT number, title, status::text, created_at AS "createdAt", title ILIKE ALL(${patterns}::text[]) AS "inTitle"
-    FROM tasks WHERE project_id = ${project.id}::uuid AND number = ANY(${number}::int || ARRAY(
+    FROM tasks WHERE project_id = ${project.id}::uuid AND number = ANY(ARRAY(SELECT ${number}::int UNION ALL (
       SELECT number FROM tasks
       WHERE project_id = ${project.id}::uuid
         AND (${candidates}::int[] IS NULL OR number = ANY(${candidates}::int[]))
         AND coalesce(title || ' ' || description ILIKE ALL(${patterns}::text[]), false)
-      ORDER BY CASE WHEN ${candidates}::int[] IS NULL THEN number ELSE number + 0 END DESC LIMIT ${MOST_FOUND}))`;
+      ORDER BY CASE WHEN ${candidates}::int[] IS NULL THEN number ELSE number + 0 END DESC LIMIT ${MOST_FOUND})))`;
   return rows.map((row) => ({ ...row, key: taskKey(project.key, row.number), isNamed: row.number === number }));
 }
 
