@@ -2,12 +2,8 @@ import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { LongestFirst } from "./tests/support/longest-first.ts";
 
-/** These replace a module with `vi.mock`, or load Next, which patches globals for good. */
-const NEED_OWN_PROCESS = [
-  "tests/access/access.test.ts",
-  "tests/cloud/{any-text,questions,starting}.test.ts",
-  "tests/oauth/public-fetch.test.ts",
-];
+/** One loads Next, which patches globals for good, and one replaces a module with `vi.mock`. */
+const NEED_OWN_PROCESS = ["tests/access/access.test.ts", "tests/oauth/public-fetch.test.ts"];
 
 const everyFile = {
   setupFiles: ["tests/support/after-each-file.ts"],
@@ -15,7 +11,7 @@ const everyFile = {
   maxWorkers: Math.min(availableParallelism() + 2, 8),
   testTimeout: 180_000,
   hookTimeout: 180_000,
-  expect: { poll: { timeout: 30_000, interval: 25 } },
+  expect: { poll: { timeout: 30_000, interval: 100 } },
 };
 
 export default defineConfig({

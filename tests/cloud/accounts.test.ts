@@ -2,6 +2,7 @@ import { afterEach, beforeEach, expect, test } from "vitest";
 import { listAgentTokens, revokeAgentToken } from "../../apps/cloud/src/core/accounts/agent-tokens.ts";
 import { resetPassword } from "../../apps/cloud/src/core/accounts/change-password.ts";
 import { claimServer } from "../../apps/cloud/src/core/accounts/claim-server.ts";
+import { createAccount } from "../../apps/cloud/src/core/accounts/create-account.ts";
 import { operatorContext } from "../../apps/cloud/src/core/accounts/operator.ts";
 import { checkPassword, findSignIn, openSignIn, signIn } from "../../apps/cloud/src/core/accounts/sign-ins.ts";
 import { hasAccounts, signUp } from "../../apps/cloud/src/core/accounts/sign-up.ts";
@@ -51,6 +52,8 @@ test("parallel guesses at a password get ten tries, the same for an address with
 
 test("a sign-in lapses after 30 days unused, and no secret is stored as it is", async () => {
   const { cookie, token } = await cloud.addUser();
+  // `addUser` hashes a password itself.
+  await createAccount(cloud.services, { email: "hashed@example.com", password: PASSWORD });
   const signedIn = cookie.split("=")[1];
   const stored = JSON.stringify(
     await cloud.sql(

@@ -2,10 +2,11 @@ import { plainSchema } from "@handback/protocol/tools/arguments";
 import { TOOL_NAMES } from "@handback/protocol/tools/catalogue";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import * as waitModule from "../../apps/cloud/src/core/wait-for.ts";
 import { useBench } from "./bench.ts";
 
 // No tool waits here, for an answer or for a computer.
-vi.mock("../../apps/cloud/src/core/wait-for.ts", () => ({ waitFor: (_services, wait) => wait.read() }));
+vi.spyOn(waitModule, "waitFor").mockImplementation((_services, wait) => wait.read());
 
 const bench = useBench();
 const anyText = fc.string({ unit: "binary", minLength: 1 });

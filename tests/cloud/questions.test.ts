@@ -1,9 +1,9 @@
 import { expect, test, vi } from "vitest";
 import { answerQuestion } from "../../apps/cloud/src/core/sessions/questions.ts";
-import { waitFor } from "../../apps/cloud/src/core/wait-for.ts";
+import * as waitModule from "../../apps/cloud/src/core/wait-for.ts";
 import { MINUTE, useBench } from "./bench.ts";
 
-vi.mock("../../apps/cloud/src/core/wait-for.ts", { spy: true });
+const waitFor = vi.spyOn(waitModule, "waitFor");
 
 const bench = useBench();
 const question = "Blue or red?";
@@ -15,12 +15,12 @@ async function running() {
 
 /** The next wait runs out at once. */
 const timeOut = () =>
-  vi.mocked(waitFor).mockImplementationOnce((services, wait) => waitFor(services, { ...wait, milliseconds: 0 }));
+  waitFor.mockImplementationOnce((services, wait) => waitFor(services, { ...wait, milliseconds: 0 }));
 
 /** Lets the next wait last as long as the test may, and resolves once it has found no answer. */
 function untilWaiting() {
   return new Promise<AbortSignal>((resolve) => {
-    vi.mocked(waitFor).mockImplementationOnce((services, wait) => {
+    waitFor.mockImplementationOnce((services, wait) => {
       const read = () => wait.read().finally(() => resolve(wait.signal));
       return waitFor(services, { ...wait, read, milliseconds: 10 * MINUTE });
     });
@@ -95,7 +95,7 @@ test("an answer that reached a client which had given up is not lost to the same
     { signal: giveUp.signal },
   );
   await waiting;
-  const served = vi.mocked(waitFor).mock.results.at(-1).value;
+  const served = waitFor.mock.results.at(-1).value;
   giveUp.abort();
   await expect(asked).rejects.toThrow();
   await answer(task);

@@ -12,17 +12,17 @@ import {
 } from "../../apps/cloud/src/core/computers/manage-computer.ts";
 import { readAccount } from "../../apps/cloud/src/core/context.ts";
 import { updateProject } from "../../apps/cloud/src/core/projects/update-project.ts";
-import { waitFor } from "../../apps/cloud/src/core/wait-for.ts";
+import * as waitModule from "../../apps/cloud/src/core/wait-for.ts";
 import { pairWireComputer } from "../support/wire.ts";
 import { MINUTE, useBench, withoutChange } from "./bench.ts";
 
-vi.mock("../../apps/cloud/src/core/wait-for.ts", { spy: true });
+const waitFor = vi.spyOn(waitModule, "waitFor");
 
 const bench = useBench();
 const OPEN = { twoFactor: "off", remoteStart: "auto" };
 const find = async (name: string) => (await listComputers(bench.user.ctx)).find((computer) => computer.name === name);
 const waitUpTo = (milliseconds: number) =>
-  vi.mocked(waitFor).mockImplementationOnce((services, wait) => waitFor(services, { ...wait, milliseconds }));
+  waitFor.mockImplementationOnce((services, wait) => waitFor(services, { ...wait, milliseconds }));
 
 async function addComputer(name: string, { online = true, trust = OPEN, mcpServers = [] } = {}) {
   const computer = await pairWireComputer(bench.cloud, bench.user, name);

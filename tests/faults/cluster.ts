@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Closers } from "../../apps/cloud/src/platform/closers.ts";
 import { relayPaths } from "../../apps/relay/src/store/paths.ts";
+import { addOwner } from "../support/beside-server.ts";
 import { makeClaudeCodeHome } from "../support/claude-code.ts";
 import { connectAgent } from "../support/mcp-client.ts";
 import { outputOf, type RunningProgram, startProgram } from "../support/program.ts";
@@ -93,10 +94,7 @@ export function startCluster() {
     const proxyPort = await findFreePort();
     closers.add(startRoundRobin(proxyPort, [clouds[0].port, clouds[1].port]));
 
-    const admin = (words: string[], input?: string) =>
-      outputOf(clouds[0].system.cloud(["admin", ...words, ACCOUNT.email], { input }));
-    const { workspaceId } = JSON.parse(await admin(["create-user", "--json"], ACCOUNT.password));
-    const token = await admin(["create-token"]);
+    const { workspaceId, token, pairingCodes } = await addOwner(clouds[0].system, ACCOUNT, COMPUTERS);
     const hosted = await connectAgent(`http://127.0.0.1:${proxyPort}/api/mcp`, token);
     await hosted.call("create_project", { name: "Faults", key: "DEV" });
 
@@ -115,7 +113,7 @@ export function startCluster() {
         await system.handback(["stop", "--all"]);
       });
       const trust = ["--remote-start", "auto", "--two-factor", "off"];
-      await outputOf(system.handback(["pair", line.url, await admin(["pair-code"]), "--name", name, ...trust]));
+      await outputOf(system.handback(["pair", line.url, pairingCodes[index], "--name", name, ...trust]));
       await outputOf(system.handback(["project", "add", folder, "--key", "DEV"]));
       await outputOf(system.handback(["config", "set", "max-sessions", "200"]));
       await relay.start();

@@ -5,7 +5,8 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { version } from "../../package.json";
-import { createEmptyDatabase } from "../support/postgres.ts";
+import { addOwner } from "../support/beside-server.ts";
+import { createEmptyDatabase, createTestDatabase } from "../support/postgres.ts";
 import { outputOf } from "../support/program.ts";
 import { findFreePort } from "../support/scratch.ts";
 import { prepareSystem, type System, type SystemOptions } from "../support/system.ts";
@@ -60,8 +61,7 @@ test.each([
     const system = await prepare({ queue });
     await system.start();
     expect(system.firstRunLink).toMatch(new RegExp(`^${system.url}/welcome#[\\w-]{43}$`));
-    await createOwner(system);
-    const token = await outputOf(system.cloud(["admin", "create-token", EMAIL]));
+    const { token } = await addOwner(system, { email: EMAIL });
     const children = childrenOf(system);
     const commands = children.map(({ command }) => command).join("\n");
     expect(commands).toContain("postgres");
@@ -84,18 +84,19 @@ test("a start right after kill -9 of the server and its Postgres recovers, and a
   await system.start();
   const code = await outputOf(system.cloud(["admin", "pair-code", EMAIL]));
   await outputOf(system.handback(["pair", "--", system.url, code]));
-  const isConnected = async () => (await system.handback(["status"])).code === 0;
-  await expect.poll(isConnected).toBe(true);
+  // Each look is a process, which takes the processor from what it waits for.
+  const connects = () => expect.poll(async () => (await system.handback(["status"])).code, { interval: 500 }).toBe(0);
+  await connects();
 
   const record = readFileSync(join(system.home, "cloud/postgres/data/postmaster.pid"), "utf8");
   process.kill(Number.parseInt(record, 10), "SIGKILL");
   await system.restart("SIGKILL");
-  await expect.poll(isConnected).toBe(true);
+  await connects();
 
   const crashed = relayOf(system) as number;
   process.kill(crashed, "SIGKILL");
   await expect.poll(() => relayOf(system) ?? crashed).not.toBe(crashed);
-  await expect.poll(isConnected).toBe(true);
+  await connects();
 });
 
 test("a second start on the same home says so and leaves the first alone", async () => {
@@ -155,8 +156,10 @@ test("admin commands with no server take turns at the private Postgres, and refu
 });
 
 test("admin resets a password and two-factor, and names an account that is not there", async () => {
-  const system = await prepare();
-  await createOwner(system);
+  const database = await createTestDatabase();
+  onTestFinished(database.drop);
+  const system = await prepare({ environment: { DATABASE_URL: database.url } });
+  await addOwner(system, { email: EMAIL });
   const reset = (input: string) => system.cloud(["admin", "reset-password", EMAIL], { input });
   expect(await reset("short\n")).toEqual({ code: 1, stdout: "", stderr: oneLine("at least 8") });
   expect(await outputOf(reset("another password\r\n"))).toContain("Set the new password");

@@ -12,6 +12,7 @@ import { RATES } from "../../apps/cloud/src/platform/rates.ts";
 import { redisPrefix } from "../../apps/cloud/src/platform/redis-connection.ts";
 import { findRedisServer, REPOSITORY_ROOT } from "../../infra/test-programs.mjs";
 import { IMAGES } from "../cloud/bench.ts";
+import { addOwner } from "../support/beside-server.ts";
 import { connectAgent, type TestAgent } from "../support/mcp-client.ts";
 import { createTestDatabase, queryOnce, type TestDatabase } from "../support/postgres.ts";
 import { outputOf, startProgram } from "../support/program.ts";
@@ -36,6 +37,7 @@ let token: string;
 let cookie: string;
 let agent: TestAgent;
 let workspaceId: string;
+let pairingCodes: string[];
 
 async function signIn(password: string) {
   const cookiesOf = (response: Response) => response.headers.getSetCookie().map((line) => line.split(";")[0]);
@@ -88,8 +90,7 @@ beforeAll(async () => {
   stops.push(() => Promise.all(servers.map((server) => server.halt("SIGKILL"))));
   await Promise.all(servers.map((server) => server.start()));
   stops.push(startRoundRobin(port, [servers[0].port, servers[1].port]));
-  const made = servers[0].cloud(["admin", "create-user", EMAIL, "--json"], { input: `${PASSWORD}\n` });
-  workspaceId = JSON.parse(await outputOf(made)).workspaceId;
+  ({ workspaceId, pairingCodes } = await addOwner(servers[0], { email: EMAIL, password: PASSWORD }, 1));
   await vi.waitFor(async () => expect((await fetch(`${url}/readyz`)).status).toBe(200), 30_000);
   cookie = await signIn(PASSWORD);
   token = /"ok":true,"value":"([^"]+)"/.exec(await newToken())[1];
@@ -126,11 +127,10 @@ test("a process with another secret is refused", async () => {
 
 test("a rolling restart under load fails no call, ends waits with a way on, and sends sockets elsewhere", async () => {
   const computer = await prepareSystem({ args: ["run"] });
-  const code = await outputOf(servers[0].cloud(["admin", "pair-code", EMAIL]));
-  await outputOf(computer.handback(["pair", url, code]));
+  await outputOf(computer.handback(["pair", url, pairingCodes[0]]));
   const relay = startProgram(process.execPath, [computer.programs.relay, "run"], { env: computer.environment });
   stops.push(() => relay.child.kill() && relay.finished);
-  await expect.poll(async () => (await computer.handback(["status"])).code).toBe(0);
+  await relay.waitFor(/Connected to/);
   const local = new Client({ name: "test", version: "1" });
   const stdio = { command: process.execPath, args: [computer.programs.relay, "mcp"], env: computer.environment };
   await local.connect(new StdioClientTransport(stdio));

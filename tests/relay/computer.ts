@@ -1,14 +1,7 @@
 // A server, and computers whose relays the test starts and stops through the relay's command line.
 import { afterAll, onTestFinished } from "vitest";
-import { createAgentToken } from "../../apps/cloud/src/core/accounts/agent-tokens.ts";
-import { operatorContext } from "../../apps/cloud/src/core/accounts/operator.ts";
-import { createPairingCode } from "../../apps/cloud/src/core/computers/pairing.ts";
 import type { Services } from "../../apps/cloud/src/core/services.ts";
-import { parseConfig } from "../../apps/cloud/src/platform/config.ts";
-import { createLogger } from "../../apps/cloud/src/platform/log.ts";
-import { openVisit } from "../../apps/cloud/src/platform/visit.ts";
-import { createServices } from "../../apps/cloud/src/server/create-services.ts";
-import { addAccount } from "../support/accounts.ts";
+import { addOperated, visitServer } from "../support/beside-server.ts";
 import { startTestCloud } from "../support/cloud.ts";
 import { connectAgent } from "../support/mcp-client.ts";
 import { createTestDatabase } from "../support/postgres.ts";
@@ -32,21 +25,19 @@ export async function shareServer(): Promise<Server> {
 export async function shareBuiltServer() {
   const database = await createTestDatabase();
   const server = await startSystem({ args: ["serve"], environment: { DATABASE_URL: database.url } });
-  const visit = await openVisit(parseConfig(server.environment), createLogger());
+  const visit = await visitServer(server);
   afterAll(async () => {
     await visit.close();
     await server.stop();
     await database.drop();
   });
-  return { ...server, services: createServices(visit) };
+  return { ...server, services: visit.services };
 }
 
 /** Paired with an account of its own, with project DEV in the folder. Its relay has not been started. */
 export async function pairComputer(server: Server, environment: Record<string, string>, folder: string) {
   const system = await prepareSystem({ environment });
-  const operator = await operatorContext(server.services, (await addAccount(server.services)).email);
-  const token = await createAgentToken(operator, { name: "Test" });
-  const newPairingCode = async () => (await createPairingCode(operator)).code;
+  const { token, newPairingCode } = await addOperated(server.services);
   const place = { cwd: folder, env: system.environment };
   let relay: RunningProgram | undefined;
   const haltRelay = async (signal: NodeJS.Signals = "SIGINT") => {

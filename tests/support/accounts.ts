@@ -12,9 +12,13 @@ function hashCheaply(password: string): string {
   return ["scrypt", cost.N, cost.r, cost.p, salt.toString("base64url"), hash.toString("base64url")].join("$");
 }
 
-export function addAccount(services: Services, email = `${randomBytes(4).toString("hex")}@example.com`) {
+export function addAccount(
+  services: Services,
+  email = `${randomBytes(4).toString("hex")}@example.com`,
+  password = PASSWORD,
+) {
   async function alongside(db, { userId }: Account) {
-    await db.user.update({ where: { id: userId }, data: { passwordHash: hashCheaply(PASSWORD) } });
+    await db.user.update({ where: { id: userId }, data: { passwordHash: hashCheaply(password) } });
   }
   return createAccount(services, { email }, { alongside });
 }

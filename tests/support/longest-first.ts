@@ -10,6 +10,7 @@ const FIRST = [
   "tests/platform/installation",
   "tests/platform/several-processes",
   "tests/data/backup",
+  "tests/cloud/any-text",
   "tests/relay/",
   "tests/agents/",
   "tests/faults/",
@@ -20,8 +21,8 @@ const FIRST = [
 ];
 
 function rank({ moduleId, project }: TestSpecification): number {
-  // A shared worker ends when the next file is an isolated one, so those go before any has loaded much.
-  if (project.config.isolate) return 0.5;
+  // A shared worker ends when the next file is an isolated one, so those go first of all.
+  if (project.config.isolate) return -1;
   const index = FIRST.findIndex((start) => moduleId.startsWith(`${project.config.root}/${start}`));
   return index < 0 ? FIRST.length : index;
 }

@@ -6,6 +6,8 @@ import { type Result, type RunningProgram, startProgram } from "./program.ts";
 import { findFreePort, makeScratchFolder } from "./scratch.ts";
 
 const REDIS_PROGRAMS = ["redis-server", "valkey-server"];
+/** Otherwise V8 spends half a second optimising Prisma's WebAssembly for a command that is over by then. */
+const NO_WASM_TUNING = "--liftoff-only";
 
 /** The two programs, as scripts for Node. */
 export interface Programs {
@@ -65,8 +67,8 @@ export async function prepareSystem(options: SystemOptions = {}) {
     ...options.environment,
     PATH: pathFor(queue, options.environment?.PATH ?? "/usr/bin:/bin"),
   };
-  const launch = (program: string, words: string[], { input, cwd = scratch, ...more }: CommandOptions = {}) =>
-    startProgram(node, [program, ...words], {
+  const launch = (program: string[], words: string[], { input, cwd = scratch, ...more }: CommandOptions = {}) =>
+    startProgram(node, [...program, ...words], {
       ...user,
       input,
       cwd,
@@ -86,11 +88,11 @@ export async function prepareSystem(options: SystemOptions = {}) {
     /** All that the latest start has printed so far. */
     output: () => `${server?.output.stdout}${server?.output.stderr}`,
     pid: () => server?.child.pid as number,
-    handback: (words: string[], given?: CommandOptions) => launch(programs.relay, words, given).finished,
-    cloud: (words: string[], given?: CommandOptions) => launch(programs.cloud, words, given).finished,
+    handback: (words: string[], given?: CommandOptions) => launch([programs.relay], words, given).finished,
+    cloud: (words: string[], given?: CommandOptions) => launch([NO_WASM_TUNING, programs.cloud], words, given).finished,
 
     async start(): Promise<void> {
-      server = launch(programs.cloud, args);
+      server = launch([programs.cloud], args);
       system.firstRunLink = (await server.waitFor(/https?:\/\/[^\s"]+(?=[\s"])/))[0];
     },
 
