@@ -1,10 +1,10 @@
 // Each way in which a start of Claude Code fails says what happened and what to do.
-import { execFileSync } from "node:child_process";
 import { appendFileSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { pairComputer, shareServer } from "../relay/computer.ts";
 import { type ClaudeCodeOptions, makeClaudeCodeHome } from "../support/claude-code.ts";
+import { outputOf, startProgram } from "../support/program.ts";
 import { makeRepository } from "../support/repository.ts";
 
 const WAITS = "#!/bin/sh\nexec sleep 600\n";
@@ -23,8 +23,10 @@ async function setUp(claude: ClaudeCodeOptions["claude"]) {
     return stderr.trim();
   };
   /** Runs a message's last line in a shell that knows nothing of this Handback. */
-  const pasteLastLine = (message: string) =>
-    execFileSync("/bin/sh", ["-c", message.split("\n").at(-1) ?? ""], { cwd: folder, env: user.environment });
+  const pasteLastLine = (message: string) => {
+    const line = message.split("\n").at(-1) ?? "";
+    return outputOf(startProgram("/bin/sh", ["-c", line], { cwd: folder, env: user.environment }).finished);
+  };
   return { ...computer, folder, user, failure, pasteLastLine };
 }
 
@@ -71,13 +73,13 @@ test("whatever can be known to stop a start is refused before a session exists, 
   const noFolder = await failure("DEV-1");
   expect(noFolder).toContain("Project DEV has no folder on this computer");
   expect(await computer.json("sessions")).toEqual([]);
-  pasteLastLine(noFolder);
+  await pasteLastLine(noFolder);
 
   await computer.run("config", "set", "max-sessions", "1");
   await computer.json("start", "DEV-1");
   expect(await failure("DEV-1")).toMatch(/already/);
   const full = await failure("DEV-2");
   expect(full).toContain("max-sessions");
-  pasteLastLine(full);
+  await pasteLastLine(full);
   await computer.json("start", "DEV-2");
 });
