@@ -9,7 +9,8 @@ import { SESSION_VARIABLE } from "./contract.ts";
 const GRACE_MILLISECONDS = 3000;
 /** A process stuck in the kernel outlasts any signal. */
 const GIVE_UP_MILLISECONDS = 6000;
-const CHECK_MILLISECONDS = 30;
+/** Each check reads every process of the computer, so they grow rarer while one takes its time. */
+const CHECK_MILLISECONDS = { first: 30, longest: 250 };
 
 const run = promisify(execFile);
 
@@ -72,6 +73,7 @@ export async function endProcesses(id: string, leader?: number): Promise<void> {
   }
   const began = performance.now();
   let asked = new Set<number>();
+  let pause = CHECK_MILLISECONDS.first;
   while (performance.now() - began < GIVE_UP_MILLISECONDS) {
     const members = await findMembers(id, leader, asked);
     if (members.size === 0) return;
@@ -80,6 +82,7 @@ export async function endProcesses(id: string, leader?: number): Promise<void> {
       else if (!asked.has(pid)) signal(pid, "SIGTERM");
     }
     asked = members;
-    await sleep(CHECK_MILLISECONDS);
+    await sleep(pause);
+    pause = Math.min(pause * 2, CHECK_MILLISECONDS.longest);
   }
 }
