@@ -12,6 +12,8 @@ export default defineConfig({
   expect: { timeout: 30_000 },
   forbidOnly: Boolean(process.env.CI),
   use: {
+    // Spinners would otherwise be painted 60 times a second, without a graphics card.
+    reducedMotion: "reduce",
     actionTimeout: 30_000,
     launchOptions: {
       executablePath: findChromium(),

@@ -16,9 +16,10 @@ export function addAccount(
   services: Services,
   email = `${randomBytes(4).toString("hex")}@example.com`,
   password = PASSWORD,
+  name?: string,
 ) {
   async function alongside(db, { userId }: Account) {
     await db.user.update({ where: { id: userId }, data: { passwordHash: hashCheaply(password) } });
   }
-  return createAccount(services, { email }, { alongside });
+  return createAccount(services, { email, name }, { alongside });
 }

@@ -6,7 +6,7 @@ import { type Result, type RunningProgram, startProgram } from "./program.ts";
 import { findFreePort, makeScratchFolder } from "./scratch.ts";
 
 const REDIS_PROGRAMS = ["redis-server", "valkey-server"];
-/** Otherwise V8 spends half a second optimising Prisma's WebAssembly for a command that is over by then. */
+/** Otherwise V8 spends half a second optimising WebAssembly, Prisma's or fetch's, for a command that is over by then. */
 const NO_WASM_TUNING = "--liftoff-only";
 
 /** The two programs, as scripts for Node. */
@@ -88,7 +88,8 @@ export async function prepareSystem(options: SystemOptions = {}) {
     /** All that the latest start has printed so far. */
     output: () => `${server?.output.stdout}${server?.output.stderr}`,
     pid: () => server?.child.pid as number,
-    handback: (words: string[], given?: CommandOptions) => launch([programs.relay], words, given).finished,
+    handback: (words: string[], given?: CommandOptions) =>
+      launch([NO_WASM_TUNING, programs.relay], words, given).finished,
     cloud: (words: string[], given?: CommandOptions) => launch([NO_WASM_TUNING, programs.cloud], words, given).finished,
 
     async start(): Promise<void> {

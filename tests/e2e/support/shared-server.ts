@@ -1,14 +1,11 @@
 // One built server for many tests in turn. Each gets an account and a computer of its own, as a first run leaves them.
 import { expect, type Page } from "@playwright/test";
 import { signInCookie } from "../../../apps/cloud/src/core/accounts/cookie.ts";
-import { createAccount } from "../../../apps/cloud/src/core/accounts/create-account.ts";
 import { operatorContext } from "../../../apps/cloud/src/core/accounts/operator.ts";
 import { openSignIn } from "../../../apps/cloud/src/core/accounts/sign-ins.ts";
 import { createPairingCode } from "../../../apps/cloud/src/core/computers/pairing.ts";
-import { parseConfig } from "../../../apps/cloud/src/platform/config.ts";
-import { createLogger } from "../../../apps/cloud/src/platform/log.ts";
-import { openVisit } from "../../../apps/cloud/src/platform/visit.ts";
-import { createServices } from "../../../apps/cloud/src/server/create-services.ts";
+import { addAccount } from "../../support/accounts.ts";
+import { visitServer } from "../../support/beside-server.ts";
 import { outputOf, type RunningProgram, startProgram } from "../../support/program.ts";
 import { prepareSystem, type System, startSystem } from "../../support/system.ts";
 import { OWNER } from "./steps.ts";
@@ -18,8 +15,7 @@ export type SharedServer = Awaited<ReturnType<typeof startSharedServer>>;
 export async function startSharedServer() {
   // All of its tests come from one address.
   const server = await startSystem({ args: ["serve"], environment: { HANDBACK_RATE_FACTOR: "100" } });
-  const visit = await openVisit(parseConfig(server.environment), createLogger());
-  const services = createServices(visit);
+  const { services, close } = await visitServer(server);
 
   /** Earlier tests' people stay as other tenants, under addresses that nobody uses. */
   const freeAddresses = () =>
@@ -27,7 +23,7 @@ export async function startSharedServer() {
 
   async function addOwner(environment: Record<string, string>) {
     await freeAddresses();
-    const { userId } = await createAccount(services, OWNER);
+    const { userId } = await addAccount(services, OWNER.email, OWNER.password, OWNER.name);
     const { code } = await createPairingCode(await operatorContext(services, OWNER.email));
     const computer = await prepareSystem({ environment });
     await outputOf(computer.handback(["pair", "--remote-start", "auto", "--", server.url, code]));
@@ -69,7 +65,7 @@ export async function startSharedServer() {
     home: server.home,
     addOwner,
     async stop() {
-      await visit.close();
+      await close();
       await server.stop();
     },
   };
