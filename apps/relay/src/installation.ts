@@ -1,8 +1,10 @@
 /** Where this copy of the program is, and the line that runs it from any folder. */
+
 import { realpathSync } from "node:fs";
 import { delimiter } from "node:path";
 import { fileURLToPath } from "node:url";
 import { resolveHome } from "@handback/protocol/home";
+import { quoted } from "@handback/protocol/shell-word";
 import which from "which";
 import manifest from "../package.json" with { type: "json" };
 
@@ -11,12 +13,6 @@ export const VERSION: string = manifest.version;
 /** The sources are bundled into one file, and the keeper's bundle lies beside it. */
 export const SCRIPT: string = fileURLToPath(import.meta.url);
 export const KEEPER_SCRIPT: string = fileURLToPath(new URL("keeper.js", import.meta.url));
-
-/** Quotes a word for the user's shell: PowerShell on Windows. */
-export function quoted(word: string): string {
-  if (/^[\w@+=:./-]+$/.test(word)) return word;
-  return `'${word.replaceAll("'", process.platform === "win32" ? "''" : "'\\''")}'`;
-}
 
 /** PATH without the folders that npm and npx add for the length of one command. */
 export function lastingPath(path: string = ""): string[] {

@@ -1,10 +1,11 @@
 /** `handback project`: says which folder each project has on this computer. */
+
 import { basename, resolve } from "node:path";
 import { parseInput } from "@handback/protocol/input";
 import { CALLS } from "@handback/protocol/link/calls";
 import { Refusal } from "@handback/protocol/refusal";
+import { quoted } from "@handback/protocol/shell-word";
 import { paragraphs } from "@handback/protocol/wording";
-import { quoted } from "../installation.ts";
 import { messageOf } from "../printable.ts";
 import { requirePairing } from "../store/pairing.ts";
 import { checkFolder, expandHome, type ProjectFolder, ProjectFolders } from "../store/project-folders.ts";

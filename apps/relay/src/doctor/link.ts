@@ -1,7 +1,8 @@
 /** Checks the way to the server: the pairing, the relay, its service, the clock and what was not delivered. */
+import { quoted } from "@handback/protocol/shell-word";
 import { count } from "@handback/protocol/wording";
 import type { RelayStatus } from "../control/contract.ts";
-import { programLine, quoted } from "../installation.ts";
+import { programLine } from "../installation.ts";
 import { fetchWithin } from "../link/fetch-within.ts";
 import { summarizeOutbox } from "../link/outbox.ts";
 import { messageOf } from "../printable.ts";

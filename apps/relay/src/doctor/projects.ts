@@ -1,8 +1,8 @@
 /** Checks that a session could start in a project's folder, and would not stop at a question. */
+import { quoted } from "@handback/protocol/shell-word";
 import { DOER_NAMES } from "@handback/protocol/tasks/vocabulary";
 import { type Adapter, clashingServers, SERVER_NAME, type Workplace } from "../agents/adapter.ts";
 import { ADAPTERS } from "../agents/adapters.ts";
-import { quoted } from "../installation.ts";
 import { messageOf } from "../printable.ts";
 import type { Relay } from "../relay.ts";
 import { findProgram } from "../sessions/find-program.ts";

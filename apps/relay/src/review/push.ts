@@ -1,10 +1,11 @@
 /** Pushes a session's branch with the user's own git, and opens a pull request with their `gh`. */
+
 import { isDeepStrictEqual } from "node:util";
 import type { ActionOf } from "@handback/protocol/commands/order";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import type { PushRoute } from "@handback/protocol/review/channel";
-import { quoted } from "../installation.ts";
+import { quoted } from "@handback/protocol/shell-word";
 import { findProgram } from "../sessions/find-program.ts";
 import { adoptCommit, whyNotCommit, writeCommit } from "./commit.ts";
 import { checkAsShown, type Snapshot, takeSnapshot } from "./snapshot.ts";

@@ -1,13 +1,15 @@
 /** The environment that agents run in: what the user would have in a fresh terminal. */
+
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
 import { delimiter, isAbsolute } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
+import { quoted } from "@handback/protocol/shell-word";
 import type { Environment } from "../agents/adapter.ts";
 import { ADAPTERS } from "../agents/adapters.ts";
-import { lastingPath, quoted } from "../installation.ts";
+import { lastingPath } from "../installation.ts";
 import { messageOf } from "../printable.ts";
 import type { Log } from "../store/log.ts";
 import { expandHome } from "../store/project-folders.ts";
