@@ -19,7 +19,6 @@ import { Screen } from "./screen.ts";
 import { SignalFile } from "./signal-file.ts";
 import { Typist } from "./typist.ts";
 import type { Viewer } from "./viewer.ts";
-import { writeAtOnce } from "./write-at-once.ts";
 
 const FIRST_SIZE: Size = { columns: 120, rows: 36 };
 /** Bounds a screen's memory, and is larger than any display. */
@@ -124,7 +123,7 @@ export class TerminalProcess {
   }
 
   private write(text: string): void {
-    if (this.isRunning) writeAtOnce(this.pty, text);
+    if (this.isRunning) this.pty.write(text);
   }
 
   private open({ program, args }: Command, variables: Record<string, string>): IPty {
