@@ -3,10 +3,10 @@
 import { Command } from "commander";
 import { VERSION } from "../installation.ts";
 import { messageOf } from "../printable.ts";
-import { requireOwner, warn } from "./context.ts";
+import { JSON_OPTION, ownerCommand } from "./command-parts.ts";
+import { warn } from "./context.ts";
 import { addUpkeepCommands } from "./upkeep-commands.ts";
 
-const JSON_OPTION = ["--json", "print JSON"] as const;
 const FORCE_OPTION = ["--force", "go ahead even though reports are still queued for the server"] as const;
 
 const program = new Command("handback")
@@ -24,11 +24,6 @@ Examples:
 
 HANDBACK_HOME names the folder that holds all that Handback stores.`,
   );
-
-/** A command that acts as this computer's owner. */
-function ownerCommand(parent: Command, usage: string, description: string): Command {
-  return parent.command(usage).description(description).hook("preAction", requireOwner);
-}
 
 ownerCommand(program, "pair <url> <code>", "join the account that made the pairing code")
   .option("--name <name>", "what to call this computer (default: its host name)")

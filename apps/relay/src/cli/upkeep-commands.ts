@@ -1,6 +1,6 @@
 /** Registers the commands that keep a relay running and find out why it is not. */
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { requireOwner } from "./context.ts";
+import { JSON_OPTION, ownerCommand } from "./command-parts.ts";
 
 /** About a screenful. */
 const DEFAULT_LINES = 50;
@@ -12,17 +12,11 @@ function wholeNumber(typed: string): number {
 
 export function addUpkeepCommands(program: Command): void {
   const service = program.command("service").description("run the relay at login, as you");
-  service
-    .command("install")
-    .description("start the relay now and at each login; run it again after an upgrade")
-    .option("--json", "print JSON")
-    .hook("preAction", requireOwner)
+  ownerCommand(service, "install", "start the relay now and at each login; run it again after an upgrade")
+    .option(...JSON_OPTION)
     .action(async (options) => (await import("./service-commands.ts")).installService(options));
-  service
-    .command("uninstall")
-    .description("stop the service and remove it; agents, settings and the pairing stay")
-    .option("--json", "print JSON")
-    .hook("preAction", requireOwner)
+  ownerCommand(service, "uninstall", "stop the service and remove it; agents, settings and the pairing stay")
+    .option(...JSON_OPTION)
     .action(async (options) => (await import("./service-commands.ts")).uninstallService(options));
   service
     .command("run", { hidden: true })
@@ -32,7 +26,7 @@ export function addUpkeepCommands(program: Command): void {
   program
     .command("doctor")
     .description("check the link, clock, git, agents and projects; fails if something is broken")
-    .option("--json", "print JSON")
+    .option(...JSON_OPTION)
     .action(async (options) => (await import("./doctor.ts")).doctor(options));
 
   program
@@ -41,7 +35,7 @@ export function addUpkeepCommands(program: Command): void {
     .option("-n, --lines <count>", "how many lines", wholeNumber, DEFAULT_LINES)
     .option("-f, --follow", "keep printing until Ctrl-C")
     .option("--keeper", "print the log of the process that holds the terminals instead")
-    .addOption(new Option("--json", "print JSON").conflicts("follow"))
+    .addOption(new Option(...JSON_OPTION).conflicts("follow"))
     .addHelpText("after", "\nExample:\n  handback logs --lines 200 --follow")
     .action(async (options) => (await import("./logs.ts")).logs(options));
 }
