@@ -32,7 +32,12 @@ function findUnfinishedJobs({ computers }: Cluster): string[] {
 
 /** Waits for the work to come to rest. Every list of `faults` is empty if the product kept its word. */
 export async function judge(cluster: Cluster, workload: Workload) {
-  await comesTrue(async () => (await findStuck(cluster)).length === 0);
+  // The reading that ends the wait is the one to keep: a relay at rest still sends an entry now and then.
+  let stuck: string[];
+  await comesTrue(async () => {
+    stuck = [...(await findStuck(cluster)), ...findUnfinishedJobs(cluster)];
+    return stuck.length === 0;
+  });
   const { sql } = cluster.postgres;
   const { tasks } = workload;
   const notes = cluster.notes().filter(({ task }) => workload.has(task));
@@ -71,8 +76,7 @@ export async function judge(cluster: Cluster, workload: Workload) {
         .filter(({ session }) => reports.get(session) !== 1)
         .map(({ task, session }) => `${task} ${session}`),
       stuck: [
-        ...(await findStuck(cluster)),
-        ...findUnfinishedJobs(cluster),
+        ...stuck,
         ...tasks
           .filter(({ key }) => stored.get(key)?.status !== "in_review")
           .map(({ key }) => `${key} is not in review`),
