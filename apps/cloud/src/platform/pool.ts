@@ -8,6 +8,8 @@ import { unreachable } from "./unreachable.ts";
 
 /** Bounds both connecting and waiting for a free connection. */
 const CONNECT_TIMEOUT_MS = 10_000;
+/** A new connection has to learn the schema and plan every statement again, so a pause in the work should not cost one. */
+const IDLE_TIMEOUT_MS = 60_000;
 /** The role that stands in for a superuser. */
 const PLAIN_ROLE = "handback_app";
 
@@ -47,7 +49,8 @@ export async function safeConnectionSettings(url: string): Promise<pg.PoolConfig
 }
 
 export function openPool(settings: pg.PoolConfig, log: Logger): CuttablePool {
-  return new CuttablePool(settings).on("error", (err) => log.warn({ err }, "Lost an idle connection to Postgres"));
+  const pool = new CuttablePool({ ...settings, idleTimeoutMillis: IDLE_TIMEOUT_MS });
+  return pool.on("error", (err) => log.warn({ err }, "Lost an idle connection to Postgres"));
 }
 
 export async function withClient<Result>(
