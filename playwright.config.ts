@@ -1,6 +1,11 @@
 import { availableParallelism } from "node:os";
+import { setFlagsFromString } from "node:v8";
 import { defineConfig } from "@playwright/test";
 import { findChromium } from "./infra/test-programs.mjs";
+import { WITHOUT_OPTIMISING } from "./tests/support/v8-flags.ts";
+
+// Each worker reads this file too.
+for (const flag of WITHOUT_OPTIMISING) setFlagsFromString(flag);
 
 export default defineConfig({
   testDir: "tests/e2e",

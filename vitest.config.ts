@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { LongestFirst } from "./tests/support/longest-first.ts";
+import { WITHOUT_OPTIMISING } from "./tests/support/v8-flags.ts";
 
 /** One loads Next, which patches globals for good, and one replaces a module with `vi.mock`. */
 const NEED_OWN_PROCESS = ["tests/access/access.test.ts", "tests/oauth/public-fetch.test.ts"];
@@ -9,6 +10,7 @@ const everyFile = {
   setupFiles: ["tests/support/after-each-file.ts"],
   // Much of a test is waiting for other processes, so it takes more workers than cores to keep them all busy.
   maxWorkers: Math.min(availableParallelism() + 2, 8),
+  execArgv: WITHOUT_OPTIMISING,
   testTimeout: 180_000,
   hookTimeout: 180_000,
   expect: { poll: { timeout: 30_000, interval: 100 } },

@@ -4,10 +4,9 @@ import { delimiter, dirname, join } from "node:path";
 import { findRedisServer, REPOSITORY_ROOT } from "../../infra/test-programs.mjs";
 import { type Result, type RunningProgram, startProgram } from "./program.ts";
 import { findFreePort, makeScratchFolder } from "./scratch.ts";
+import { WITHOUT_OPTIMISING } from "./v8-flags.ts";
 
 const REDIS_PROGRAMS = ["redis-server", "valkey-server"];
-/** Otherwise V8 spends half a second optimising WebAssembly, Prisma's or fetch's, for a command that is over by then. */
-const NO_WASM_TUNING = "--liftoff-only";
 
 /** The two programs, as scripts for Node. */
 export interface Programs {
@@ -29,6 +28,8 @@ export interface SystemOptions {
   environment?: Record<string, string>;
   /** Instead of `["up"]`. */
   args?: string[];
+  /** Runs the server with no V8 flag, as a benchmark must. */
+  isOptimised?: boolean;
   /** Runs everything as this user, when the tests run as root. */
   user?: { uid: number; gid: number };
 }
@@ -74,6 +75,7 @@ export async function prepareSystem(options: SystemOptions = {}) {
       cwd,
       env: { ...environment, ...more.environment },
     });
+  const cloud = [...(options.isOptimised ? [] : WITHOUT_OPTIMISING), programs.cloud];
   let server: RunningProgram | undefined;
 
   const system = {
@@ -88,12 +90,11 @@ export async function prepareSystem(options: SystemOptions = {}) {
     /** All that the latest start has printed so far. */
     output: () => `${server?.output.stdout}${server?.output.stderr}`,
     pid: () => server?.child.pid as number,
-    handback: (words: string[], given?: CommandOptions) =>
-      launch([NO_WASM_TUNING, programs.relay], words, given).finished,
-    cloud: (words: string[], given?: CommandOptions) => launch([NO_WASM_TUNING, programs.cloud], words, given).finished,
+    handback: (words: string[], given?: CommandOptions) => launch([programs.relay], words, given).finished,
+    cloud: (words: string[], given?: CommandOptions) => launch(cloud, words, given).finished,
 
     async start(): Promise<void> {
-      server = launch([programs.cloud], args);
+      server = launch(cloud, args);
       system.firstRunLink = (await server.waitFor(/https?:\/\/[^\s"]+(?=[\s"])/))[0];
     },
 
