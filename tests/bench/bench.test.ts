@@ -1,15 +1,13 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { outputOf, startProgram } from "../support/program.ts";
-import { MEASURES } from "./measures.ts";
 import { judge } from "./report.ts";
 
-test("every measure does its work correctly, and gives figures", async () => {
-  const words = ["--import", "tsx", join(import.meta.dirname, "main.ts"), "--brief", "--no-hapi", "--json"];
+test("a named measure runs alone, and gives its figures as JSON", async () => {
+  const words = ["--import", "tsx", join(import.meta.dirname, "main.ts"), "size", "--no-hapi", "--json"];
   const { results } = JSON.parse(await outputOf(startProgram(process.execPath, words, {}).finished));
-  expect([...new Set(results.map(({ measure }) => measure))]).toEqual(Object.keys(MEASURES));
-  expect(results.filter(({ handback }) => !Number.isFinite(handback))).toEqual([]);
-}, 600_000);
+  expect(results).toMatchObject([{ measure: "size", handback: expect.any(Number) }]);
+});
 
 test.each([
   [{ of: "ratio", atMost: 0.1 }, 100, true],

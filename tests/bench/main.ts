@@ -69,6 +69,9 @@ for (const [name, measure] of Object.entries(MEASURES)) {
   const closers = new Closers();
   try {
     const figures = await Promise.race([measure({ ...sides, closers }), cutShort()]);
+    if (figures.length === 0 || !figures.every(({ handback }) => Number.isFinite(handback))) {
+      throw new Error(`A figure is missing: ${JSON.stringify(figures)}`);
+    }
     results.push(...figures.map((figure) => judge(name, figure)));
   } catch (error) {
     fail(`The measure ${name}`, error);

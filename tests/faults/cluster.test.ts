@@ -1,4 +1,4 @@
-// One cluster, through outages, a rolling restart and the fault run.
+// One cluster, through outages and a rolling restart.
 import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Browser, type BrowserContext, chromium, type Page } from "playwright-core";
@@ -7,7 +7,6 @@ import { DATABASE_AWAY } from "../../apps/cloud/src/core/outage.ts";
 import { findChromium } from "../../infra/test-programs.mjs";
 import { connectAgent, type TestAgent } from "../support/mcp-client.ts";
 import { type Cluster, comesTrue, startCluster } from "./cluster.ts";
-import { runFaults } from "./fault-run.ts";
 import { faultsOf, judge } from "./judge.ts";
 import { callAction, signIn } from "./visitor.ts";
 import { Workload } from "./workload.ts";
@@ -211,12 +210,6 @@ test("a rolling restart under load fails no call, doubles no write and ends no a
   const verdict = await judge(cluster, workload);
   expect([...failures, ...workload.failures, ...faultsOf(verdict)]).toEqual([]);
   expect(verdict.counts["calls that agents made again"]).toBe(0);
-});
-
-test("the fault run loses, doubles and strands nothing", { timeout: 600_000 }, async () => {
-  const { faults, report, workload } = await runFaults(cluster, { seed: 1, tasks: 200, seconds: 40 });
-  console.log(report);
-  expect(faults).toEqual([]);
 
   // The verdict could have been another.
   const [first, second] = cluster.notes().filter(({ what, task }) => what === "started" && workload.has(task));

@@ -5,7 +5,6 @@ import { BaseSequencer, type TestSpecification } from "vitest/node";
 const FIRST = [
   "tests/faults/cluster",
   "tests/agents/contract",
-  "tests/bench/",
   "tests/platform/cloud-command",
   "tests/platform/installation",
   "tests/platform/several-processes",
