@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from "node:path";
 import { findRedisServer, REPOSITORY_ROOT } from "../../infra/test-programs.mjs";
 import { type Result, type RunningProgram, startProgram } from "./program.ts";
 import { findFreePort, makeScratchFolder } from "./scratch.ts";
-import { WITHOUT_OPTIMISING } from "./v8-flags.ts";
+import { WITHOUT_OPTIMISING, WITHOUT_OPTIMISING_WASM } from "./v8-flags.ts";
 
 const REDIS_PROGRAMS = ["redis-server", "valkey-server"];
 
@@ -75,7 +75,6 @@ export async function prepareSystem(options: SystemOptions = {}) {
       cwd,
       env: { ...environment, ...more.environment },
     });
-  const cloud = [...(options.isOptimised ? [] : WITHOUT_OPTIMISING), programs.cloud];
   let server: RunningProgram | undefined;
 
   const system = {
@@ -91,10 +90,11 @@ export async function prepareSystem(options: SystemOptions = {}) {
     output: () => `${server?.output.stdout}${server?.output.stderr}`,
     pid: () => server?.child.pid as number,
     handback: (words: string[], given?: CommandOptions) => launch([programs.relay], words, given).finished,
-    cloud: (words: string[], given?: CommandOptions) => launch(cloud, words, given).finished,
+    cloud: (words: string[], given?: CommandOptions) =>
+      launch([...WITHOUT_OPTIMISING_WASM, programs.cloud], words, given).finished,
 
     async start(): Promise<void> {
-      server = launch(cloud, args);
+      server = launch([...(options.isOptimised ? [] : WITHOUT_OPTIMISING), programs.cloud], args);
       system.firstRunLink = (await server.waitFor(/https?:\/\/[^\s"]+(?=[\s"])/))[0];
     },
 

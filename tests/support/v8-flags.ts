@@ -1,5 +1,8 @@
-/**
- * For servers and test workers. They end before V8's optimising compilers have paid for themselves, and those
- * take nearly a fifth of the suite's processor time. Any flag slows Node's start, so the relay's commands get none.
- */
-export const WITHOUT_OPTIMISING = ["--liftoff-only", "--no-opt"];
+// Most processes of a test end before V8's optimising compilers have paid for themselves, which would take nearly a
+// fifth of the suite's processor time. Any flag slows Node's own start, so the relay's commands get none.
+
+/** For the cloud's short commands. A backup's key is derived in JavaScript, which is many times slower unoptimised. */
+export const WITHOUT_OPTIMISING_WASM = ["--liftoff-only"];
+
+/** For servers and the runners' workers. */
+export const WITHOUT_OPTIMISING = [...WITHOUT_OPTIMISING_WASM, "--no-opt"];
