@@ -1,7 +1,7 @@
 // What commands print: results on standard output, everything else on standard error.
 
 import { realpathSync } from "node:fs";
-import { quoted } from "@handback/protocol/shell-word";
+import { posixQuoted } from "@handback/protocol/shell-word";
 import which from "which";
 
 export interface OutputOptions {
@@ -18,6 +18,6 @@ export function commandLine(args: string, home: string): string {
   const isOnPath = (which.sync("handback-cloud", { all: true, nothrow: true }) ?? []).some(
     (path) => !path.includes("node_modules/.bin") && realpathSync(path) === script,
   );
-  const setting = process.env.HANDBACK_HOME?.trim() ? `HANDBACK_HOME=${quoted(home)} ` : "";
-  return `${setting}${isOnPath ? "handback-cloud" : `node ${quoted(script)}`} ${args}`;
+  const setting = process.env.HANDBACK_HOME?.trim() ? `HANDBACK_HOME=${posixQuoted(home)} ` : "";
+  return `${setting}${isOnPath ? "handback-cloud" : `node ${posixQuoted(script)}`} ${args}`;
 }

@@ -8,7 +8,7 @@ import { existsSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
-import { quoted } from "@handback/protocol/shell-word";
+import { posixQuoted } from "@handback/protocol/shell-word";
 import type { Git } from "./git.ts";
 import { type Entry, WORKTREES_FOLDER } from "./list.ts";
 import { folderName } from "./names.ts";
@@ -138,9 +138,9 @@ async function save(repository: Repository, entry: Entry, hasUnmerged: boolean):
     const first = await git.commit(staged, [base], `Staged in ${worktree.name}`);
     const ref = `${SAVED}${id}`;
     await git.run("update-ref", ref, await git.commit(files, [first], `Uncommitted in ${worktree.name}`), "");
-    const path = quoted(join(repository.top, WORKTREES_FOLDER, "restored", id));
+    const path = posixQuoted(join(repository.top, WORKTREES_FOLDER, "restored", id));
     const steps = [
-      `git -C ${quoted(repository.top)} worktree add -b restored-${id} ${path} ${ref}`,
+      `git -C ${posixQuoted(repository.top)} worktree add -b restored-${id} ${path} ${ref}`,
       `git -C ${path} reset -q HEAD~`,
       `git -C ${path} reset --soft HEAD~`,
     ];
