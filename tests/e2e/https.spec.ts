@@ -60,6 +60,7 @@ test("a server moves to https behind a proxy, whatever that does with Host", asy
       await expect(page.getByRole("heading", { name: "Inbox" })).toBeVisible();
       const folder = makeScratchFolder();
       await addProject(page, folder, handling);
+      await expect(page.getByRole("heading", { level: 1 })).toHaveText(handling);
       await expect.poll(() => outputOf(system.handback(["project", "list"]))).toContain(folder);
 
       const environment = { NODE_EXTRA_CA_CERTS: proxy.certificate };

@@ -152,8 +152,11 @@ test("the Inbox deals with prompts, questions, requests, stuck starts and finish
       expect((await page.request.get(system.url + src)).headers()["content-type"]).toBe("image/png");
     }
     expectedErrors.push(/WebSocket|status of 503|ERR_CONNECTION/);
+    // An open page would hear its computer leave, and refresh just as the server goes.
+    const address = page.url();
+    await page.goto("about:blank");
     await system.halt();
-    await page.reload();
+    await page.goto(address);
     await expect(page.getByRole("heading", { name: "Handback is out of reach" })).toBeVisible();
     await look(page, "offline");
     expect(await page.evaluate("caches.keys()")).toEqual([]);
