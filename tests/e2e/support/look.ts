@@ -5,13 +5,7 @@ import { expect, type Page } from "@playwright/test";
 export const PHONE = { width: 390, height: 844 };
 export const DESK = { width: 1440, height: 900 };
 
-const lookedAt = new Set<string>();
-
 export async function look(page: Page, name: string) {
-  // The steps that many tests share show the same page each time.
-  const place = `${name} ${page.viewportSize()?.width}`;
-  if (lookedAt.has(place)) return;
-  lookedAt.add(place);
   const isPhone = page.viewportSize()?.width === PHONE.width;
   for (const size of isPhone ? [DESK, PHONE] : [PHONE, DESK]) {
     await page.setViewportSize(size);
