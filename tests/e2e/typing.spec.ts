@@ -79,6 +79,8 @@ test("a linked browser types into a shell that fits its window, while another wa
     }).toPass({ timeout: 30_000 });
     return Number(found.exec(shown)[1]);
   };
+  // The look above passed through a phone's width, and the terminal follows a moment later.
+  await expect.poll(() => columns(`back${Date.now()}`)).toBeGreaterThan(80);
   const wide = await columns("wide");
   await page.setViewportSize({ width: 800, height: 900 });
   await expect.poll(() => columns(`narrow${Date.now()}`)).toBeLessThan(wide);
