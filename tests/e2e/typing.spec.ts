@@ -5,17 +5,18 @@ import { decodeTerminal } from "@handback/protocol/link/terminal";
 import { expect, type Page } from "@playwright/test";
 import { enrol, enterCode } from "./support/authenticator.ts";
 import { test } from "./support/fixtures.ts";
-import { look, PHONE } from "./support/look.ts";
+import { DESK, look, PHONE } from "./support/look.ts";
 import { recordOrders } from "./support/server-actions.ts";
 import { button, field, goTo, region, signInWith } from "./support/steps.ts";
 import { dialog, goAhead, openTyping, reachProject, screenOf, startSession } from "./support/worktree-steps.ts";
 
-/** Gives all that a page has sent as keystrokes, as it was before the page sealed it. */
+/** Gives all that a page has sent as keystrokes and the last width that it asked for, from before it sealed them. */
 async function recordTyping(page: Page) {
-  let typed = "";
+  const sent = { typed: "", columns: 0 };
   await page.exposeFunction("noteSealing", (payload: number[]) => {
     const message = decodeTerminal(Uint8Array.from(payload));
-    if (message?.type === "input") typed += Buffer.from(message.bytes).toString();
+    if (message?.type === "input") sent.typed += Buffer.from(message.bytes).toString();
+    if (message?.type === "resize") sent.columns = message.columns;
   });
   await page.addInitScript(`if (crypto.subtle) {
     const encrypt = crypto.subtle.encrypt.bind(crypto.subtle);
@@ -24,7 +25,7 @@ async function recordTyping(page: Page) {
       return encrypt(algorithm, key, payload);
     };
   }`);
-  return () => typed;
+  return sent;
 }
 
 async function sendMessage(page: Page, text: string) {
@@ -38,7 +39,7 @@ test("a linked browser types into a shell that fits its window, while another wa
   joinServer,
 }) => {
   const world = await joinServer();
-  const typed = await recordTyping(page);
+  const sent = await recordTyping(page);
   const orders = recordOrders(page);
   await reachProject(page, world);
   await startSession(page, { prompt: "seq -f line-%g 200" });
@@ -65,8 +66,7 @@ test("a linked browser types into a shell that fits its window, while another wa
   await page.keyboard.type(`${asking}\n`);
   await expect(screenOf(page)).toContainText("asked-2");
   await expect(screenOf(watcher)).toContainText("asked-2");
-  expect(typed()).toBe(`${asking}\r`);
-  await look(page, "session-shell");
+  expect(sent.typed).toBe(`${asking}\r`);
 
   const columns = async (mark: string) => {
     await page.keyboard.type(`echo ${mark}=$(tput cols)\n`);
@@ -79,11 +79,24 @@ test("a linked browser types into a shell that fits its window, while another wa
     }).toPass({ timeout: 30_000 });
     return Number(found.exec(shown)[1]);
   };
-  // The look above passed through a phone's width, and the terminal follows a moment later.
-  await expect.poll(() => columns(`back${Date.now()}`)).toBeGreaterThan(80);
   const wide = await columns("wide");
+
+  await test.step("a window that narrows and widens again before the computer has answered", async () => {
+    process.kill(world.system.pid(), "SIGSTOP");
+    try {
+      await page.setViewportSize(PHONE);
+      await expect.poll(() => sent.columns).toBeLessThan(wide);
+      await page.setViewportSize(DESK);
+      await expect.poll(() => sent.columns).toBe(wide);
+    } finally {
+      process.kill(world.system.pid(), "SIGCONT");
+    }
+    expect(await columns("back")).toBe(wide);
+  });
+
   await page.setViewportSize({ width: 800, height: 900 });
   await expect.poll(() => columns(`narrow${Date.now()}`)).toBeLessThan(wide);
+  await look(page, "session-shell");
   expect(orders.filter(({ action }) => action.type === "open_input")).toHaveLength(1);
 
   await page.keyboard.press("Control+]");
@@ -110,7 +123,7 @@ test("a phone types nothing without a code, and then sends messages and keys", a
 
   expectedErrors.push(/status of 401/);
   const phone = await openBrowser();
-  const typed = await recordTyping(phone);
+  const sent = await recordTyping(phone);
   await phone.setViewportSize(PHONE);
   await signInWith(phone, address, { recovery: authenticator.recoveryCodes[0] });
   await expect(screenOf(phone)).toContainText("ready-2");
@@ -123,7 +136,7 @@ test("a phone types nothing without a code, and then sends messages and keys", a
   await enterCode(phone, await authenticator.next());
   await expect(region(phone, "Terminal")).toContainText("Typing is on");
   await expect(field(phone, "Message")).toHaveValue("touch early");
-  expect(typed()).toBe("");
+  expect(sent.typed).toBe("");
 
   await sendMessage(phone, "echo one-$((1 + 1))\necho two-$((1 + 1))");
   await expect(screenOf(phone)).toContainText(/one-2\s*two-2/);

@@ -26,7 +26,7 @@ interface AgentOptions {
 type MakeSystem = (environment: Record<string, string>) => Promise<Pick<World, "system" | "arrive">>;
 
 interface Fixtures {
-  /** On the worker's shared server, which saves some ten seconds. Its system's `start` and `halt` are the relay's. */
+  /** On the worker's shared server, which saves some ten seconds. Its system's `pid`, `start` and `halt` are the relay's. */
   joinServer(options?: AgentOptions): Promise<World>;
   /** On a server of its own, for a test of the first run, of the server's settings, or of its going away. */
   startWorld(options?: AgentOptions & SystemOptions): Promise<World>;

@@ -35,6 +35,7 @@ export async function startSharedServer() {
       url: server.url,
       port: server.port,
       cloud: server.cloud,
+      pid: () => relay.child.pid as number,
       output: () => server.output().slice(printedBefore) + relay.output.stdout + relay.output.stderr,
       async start() {
         relay = startProgram(process.execPath, [computer.programs.relay, "run"], { env: computer.environment });

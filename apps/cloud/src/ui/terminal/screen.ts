@@ -26,7 +26,7 @@ export interface Screen {
   keyboard: Keyboard | undefined;
   reset(columns: number, rows: number): void;
   write(bytes: Uint8Array, onDrawn: () => void): void;
-  /** The size that would fill the element's width and least height, unless it has that size. */
+  /** The size that would fill the element's width and least height. */
   wantedSize(): { columns: number; rows: number } | undefined;
   /** An arrow key, by its last letter, as the program expects it. */
   arrow(letter: string): string;
@@ -120,8 +120,7 @@ export async function openScreen(element: HTMLElement): Promise<Screen> {
       const size = measurer.proposeDimensions();
       element.style.height = "";
       fitFont();
-      if (!size || (size.cols === terminal.cols && size.rows === terminal.rows)) return undefined;
-      return { columns: size.cols, rows: size.rows };
+      return size && { columns: size.cols, rows: size.rows };
     },
     arrow: (letter) => `\x1b${terminal.modes.applicationCursorKeysMode ? "O" : "["}${letter}`,
     focus: () => terminal.focus(),

@@ -60,6 +60,7 @@ export class Typist implements Keyboard {
     }
   }
 
+  /** Asks even for the size that is drawn, since a request for another may still be on its way. */
   onRoomChanged(): void {
     const size = this.status.get().state === "on" && this.screen.wantedSize();
     if (size) this.channel.send(encodeTerminal({ type: "resize", ...size }));
