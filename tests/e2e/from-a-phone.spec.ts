@@ -6,7 +6,7 @@ import { startPrivatePostgres } from "../../apps/cloud/src/embedded/postgres.ts"
 import { startPrivateRedis } from "../../apps/cloud/src/embedded/redis.ts";
 import { findRedisServer } from "../../infra/test-programs.mjs";
 import { authorization, register } from "../oauth/flow.ts";
-import { outputOf, startProgram } from "../support/program.ts";
+import { outputOf } from "../support/program.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { enrol, enterCode } from "./support/authenticator.ts";
 import { test, type World } from "./support/fixtures.ts";
@@ -88,9 +88,7 @@ test("a phone starts agents with a code, as each computer's settings say", async
   await button(desk, "Add a computer").click();
   const code = (await desk.getByText(/^handback pair /).innerText()).split(" ").at(-1);
   await outputOf(second.system.handback(["pair", second.system.url, code, "--name", "Laptop"]));
-  const relay = startProgram(process.execPath, [second.system.programs.relay, "run"], {
-    env: second.system.environment,
-  });
+  const relay = second.system.launchRelay();
   try {
     await expect(desk.getByText("Laptop is paired and online")).toBeVisible();
     await expect(region(desk, "Laptop")).toContainText("Phone: accepted");

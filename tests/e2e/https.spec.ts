@@ -1,7 +1,7 @@
 // A personal server behind a proxy that ends TLS.
 import { expect } from "@playwright/test";
 import { builtActions } from "../support/built-actions.ts";
-import { outputOf, startProgram } from "../support/program.ts";
+import { outputOf } from "../support/program.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { prepareSystem, type System } from "../support/system.ts";
 import { prepareTlsProxy } from "../support/tls-proxy.ts";
@@ -70,7 +70,7 @@ test("a server moves to https behind a proxy, whatever that does with Host", asy
       await button(page, "Add a computer").click();
       const code = (await page.getByText(/^handback pair /).innerText()).split(" ").at(-1);
       await outputOf(other.handback(["pair", proxy.numericUrl, code, "--name", `behind-${handling}`]));
-      const relay = startProgram(process.execPath, [other.programs.relay, "run"], { env: other.environment });
+      const relay = other.launchRelay();
       cleanups.push(() => relay.child.kill());
       await relay.waitFor(/Connected to https:/);
       await expect(region(page, `behind-${handling}`)).toContainText("Online");

@@ -1,6 +1,5 @@
 // A computer that is paired by hand, goes offline and comes back.
 import { expect, type Page } from "@playwright/test";
-import { startProgram } from "../support/program.ts";
 import { test, type World } from "./support/fixtures.ts";
 import { look } from "./support/look.ts";
 import { addProject, button, field, fillAccount, goTo, reachTask, region, start, writeTask } from "./support/steps.ts";
@@ -22,11 +21,10 @@ async function withLaptop(
   await look(page, "add-computer");
   await system.handback([...words, "--name", "Laptop"]);
 
-  const run = () => startProgram(process.execPath, [system.programs.relay, "run"], { env: system.environment });
-  let running = run();
+  let running = system.launchRelay();
   const relay = {
     start() {
-      running = run();
+      running = system.launchRelay();
     },
     end() {
       running.child.kill();

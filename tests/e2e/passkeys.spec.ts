@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, type Page } from "@playwright/test";
 import type { Agent } from "../support/model/conversation.ts";
-import { outputOf, startProgram } from "../support/program.ts";
+import { outputOf } from "../support/program.ts";
 import { prepareRecordingProxy } from "../support/recording-proxy.ts";
 import { taskWorktree } from "../support/repository.ts";
 import { test } from "./support/fixtures.ts";
@@ -72,7 +72,7 @@ test("a phone starts, answers, types and merges with a touch each, and the serve
   const admin = (command: string, input?: string) => outputOf(system.cloud(["admin", command, OWNER.email], { input }));
   await admin("create-user", OWNER.password);
   await handback("pair", proxy.url, await admin("pair-code"), "--name", "Laptop", "--remote-start", "auto");
-  const relay = startProgram(process.execPath, [system.programs.relay, "run"], { env: system.environment });
+  const relay = system.launchRelay();
   cleanups.push(() => relay.child.kill());
   await relay.waitFor(/Connected to/);
   await handback("project", "add", repository.folder, "--key", "WEB");

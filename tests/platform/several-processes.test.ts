@@ -15,7 +15,7 @@ import { IMAGES } from "../cloud/bench.ts";
 import { addOwner } from "../support/beside-server.ts";
 import { connectAgent, type TestAgent } from "../support/mcp-client.ts";
 import { createTestDatabase, queryOnce, type TestDatabase } from "../support/postgres.ts";
-import { outputOf, startProgram } from "../support/program.ts";
+import { outputOf } from "../support/program.ts";
 import { startRoundRobin, VISITOR } from "../support/round-robin.ts";
 import { findFreePort, makeScratchFolder } from "../support/scratch.ts";
 import { startSeaweed } from "../support/seaweed.ts";
@@ -128,7 +128,7 @@ test("a process with another secret is refused", async () => {
 test("a rolling restart under load fails no call, ends waits with a way on, and sends sockets elsewhere", async () => {
   const computer = await prepareSystem({ args: ["run"] });
   await outputOf(computer.handback(["pair", url, pairingCodes[0]]));
-  const relay = startProgram(process.execPath, [computer.programs.relay, "run"], { env: computer.environment });
+  const relay = computer.launchRelay();
   stops.push(() => relay.child.kill() && relay.finished);
   await relay.waitFor(/Connected to/);
   const local = new Client({ name: "test", version: "1" });

@@ -6,7 +6,7 @@ import { linkProof, readLinkOffer } from "@handback/protocol/commands/linking";
 import { UNDRAWN_BYTES } from "@handback/protocol/link/terminal";
 import { expect, onTestFinished, test } from "vitest";
 import { makeClaudeCodeHome } from "../support/claude-code.ts";
-import { outputOf, startProgram } from "../support/program.ts";
+import { outputOf } from "../support/program.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { prepareSystem } from "../support/system.ts";
 import { PUBLIC_URL, startStandInServer } from "./stand-in-server.ts";
@@ -30,7 +30,7 @@ async function setUp() {
   const user = makeClaudeCodeHome({ modelUrl: server.url, trustedFolders: [folder], claude });
   const system = await prepareSystem({ environment: user.environment });
   await outputOf(system.handback(["pair", server.url, "CODE"]));
-  const relay = startProgram(process.execPath, [system.programs.relay, "run"], { env: system.environment });
+  const relay = system.launchRelay();
   onTestFinished(async () => {
     relay.child.kill();
     await relay.finished;

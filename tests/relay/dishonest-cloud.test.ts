@@ -13,7 +13,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { makeClaudeCodeHome } from "../support/claude-code.ts";
 import { connectAgent } from "../support/mcp-client.ts";
 import { FLAGS, makePasskey } from "../support/passkey.ts";
-import { outputOf, startProgram } from "../support/program.ts";
+import { outputOf } from "../support/program.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { prepareSystem } from "../support/system.ts";
 import { PUBLIC_URL, startStandInServer } from "./stand-in-server.ts";
@@ -46,7 +46,7 @@ async function setUp() {
   const handback = (...words: string[]) => system.handback(words);
   server.paired.authenticators.push(AUTHENTICATOR);
   await outputOf(handback("pair", server.url, "CODE", "--remote-start", "auto"));
-  const relay = startProgram(process.execPath, [system.programs.relay, "run"], { env: system.environment });
+  const relay = system.launchRelay();
   onTestFinished(async () => {
     relay.child.kill();
     await relay.finished;

@@ -1,12 +1,14 @@
 // Who can make a real relay start something, with a real cloud, Postgres and Redis on the other side.
+
 import { generateKeyPairSync, randomUUID } from "node:crypto";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { signCommand } from "@handback/protocol/commands/signatures";
 import { Redis } from "ioredis";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { listRequests } from "../../apps/cloud/src/core/commands/requests.ts";
 import { removeComputer } from "../../apps/cloud/src/core/computers/manage-computer.ts";
+import { createPairingCode } from "../../apps/cloud/src/core/computers/pairing.ts";
 import { getTaskStory } from "../../apps/cloud/src/core/tasks/get-task-story.ts";
 import { findRedisServer } from "../../infra/test-programs.mjs";
 import { startTestCloud } from "../support/cloud.ts";
@@ -256,4 +258,26 @@ test("a request that could not work fails without asking; a removed computer say
   await bench.killRelay();
   bench.line.set("cut");
   expect((await bench.run("unpair", "--force")).stdout).toMatch(/Remove "desk" there yourself[\s\S]*Agents go on/);
+});
+
+test("a queued report stops `pair` and `unpair`, and `pair --force` keeps it in a file", async () => {
+  const { withCode, line, ...bench } = await openWorkbench(cloud);
+  await bench.addTask();
+  await bench.json("start", "DEV-1");
+  const agent = await bench.launchedAgent();
+  await agent.call("start_task", TASK);
+  line.set("cut");
+  await agent.call("finish_task", { ...TASK, summary: "Greeted everyone." });
+  await bench.killRelay();
+  line.set("up");
+
+  const pair = ["pair", line.url, (await createPairingCode(withCode)).code];
+  for (const words of [["unpair"], pair]) {
+    expect(await bench.run(...words)).toMatchObject({ code: 1, stderr: expect.stringContaining("has yet to get") });
+  }
+  await bench.json(...pair, "--force");
+  await bench.startRelay();
+  const { outbox } = await bench.json("status");
+  expect(outbox.waiting).toBe(0);
+  expect(outbox.rejected.map(({ file }) => readFileSync(file, "utf8")).join()).toContain("Greeted everyone.");
 });

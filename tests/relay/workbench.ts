@@ -21,7 +21,7 @@ import { findTask } from "../../apps/cloud/src/core/tasks/find-task.ts";
 import { makeClaudeCodeHome } from "../support/claude-code.ts";
 import { PASSWORD, type TestCloud } from "../support/cloud.ts";
 import { connectAgent } from "../support/mcp-client.ts";
-import { outputOf, type RunningProgram, startProgram } from "../support/program.ts";
+import { outputOf, type RunningProgram } from "../support/program.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { prepareSystem } from "../support/system.ts";
 
@@ -104,7 +104,7 @@ export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions 
   let relay: RunningProgram | undefined;
 
   async function startRelay() {
-    relay = startProgram(process.execPath, [system.programs.relay, "run"], { env: system.environment });
+    relay = system.launchRelay();
     await relay.waitFor(/Connected to/);
   }
   async function killRelay() {

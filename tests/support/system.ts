@@ -90,6 +90,8 @@ export async function prepareSystem(options: SystemOptions = {}) {
     output: () => `${server?.output.stdout}${server?.output.stderr}`,
     pid: () => server?.child.pid as number,
     handback: (words: string[], given?: CommandOptions) => launch([programs.relay], words, given).finished,
+    /** `handback run`, for a system whose server has no relay of its own. The caller ends it. */
+    launchRelay: () => launch([programs.relay], ["run"]),
     cloud: (words: string[], given?: CommandOptions) =>
       launch([...WITHOUT_OPTIMISING_WASM, programs.cloud], words, given).finished,
 

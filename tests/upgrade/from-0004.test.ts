@@ -16,7 +16,7 @@ import { IMAGES } from "../cloud/bench.ts";
 import { works } from "../oauth/flow.ts";
 import { PASSWORD, startTestCloud } from "../support/cloud.ts";
 import { createEmptyDatabase, createTestDatabase, queryOnce } from "../support/postgres.ts";
-import { outputOf, startProgram } from "../support/program.ts";
+import { outputOf } from "../support/program.ts";
 import { makeRepository } from "../support/repository.ts";
 import { prepareSystem } from "../support/system.ts";
 
@@ -90,7 +90,7 @@ test("its rows, credentials, images and relay all work today", async () => {
     { address: "127.0.0.1", userAgent: "phone" },
   );
 
-  const relay = startProgram(process.execPath, [system.programs.relay, "run"], { env: system.environment });
+  const relay = system.launchRelay();
   onTestFinished(async () => {
     relay.child.kill("SIGINT");
     await relay.finished;

@@ -6,7 +6,7 @@ import { openSignIn } from "../../../apps/cloud/src/core/accounts/sign-ins.ts";
 import { createPairingCode } from "../../../apps/cloud/src/core/computers/pairing.ts";
 import { addAccount } from "../../support/accounts.ts";
 import { visitServer } from "../../support/beside-server.ts";
-import { outputOf, type RunningProgram, startProgram } from "../../support/program.ts";
+import { outputOf, type RunningProgram } from "../../support/program.ts";
 import { prepareSystem, type System, startSystem } from "../../support/system.ts";
 import { OWNER } from "./steps.ts";
 
@@ -38,7 +38,7 @@ export async function startSharedServer() {
       pid: () => relay.child.pid as number,
       output: () => server.output().slice(printedBefore) + relay.output.stdout + relay.output.stderr,
       async start() {
-        relay = startProgram(process.execPath, [computer.programs.relay, "run"], { env: computer.environment });
+        relay = computer.launchRelay();
         await relay.waitFor(/Connected to/);
       },
       halt(signal = "SIGTERM") {

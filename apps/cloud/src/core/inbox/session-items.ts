@@ -1,31 +1,23 @@
 /** The sessions that need a person: those that something holds up, and those that have finished. */
 import type { Prisma } from "@handback/db/generated/client";
 import { LIMITS } from "@handback/protocol/limits";
-import { ACTIVE_STATES, CHECK_IN_MILLISECONDS } from "@handback/protocol/sessions/vocabulary";
+import { ACTIVE_STATES } from "@handback/protocol/sessions/vocabulary";
 import type { Work } from "../context.ts";
+import { AWAITED, overdueAt, overdueSince } from "../sessions/check-in.ts";
 import { linesOf, type SessionLine } from "../sessions/list-sessions.ts";
 import { currentSessionIds } from "../sessions/select-sessions.ts";
 import { openQuestions } from "../sessions/view-session.ts";
 import type { InboxKind, SessionItem } from "./items.ts";
 import { listPrompts, promptsOf } from "./prompts.ts";
 
-const AWAITED: Prisma.SessionWhereInput[] = [
-  { state: "starting" },
-  { place: "terminal", taskId: { not: null }, stateIfFailed: { not: null } },
-];
-
-function overdueSince(tx: Work): Date {
-  return new Date(tx.now.getTime() - CHECK_IN_MILLISECONDS);
-}
-
 /** When the next of the person's launched agents will be overdue to check in. */
 export async function nextOverdueAt(tx: Work): Promise<number | undefined> {
   const next = await tx.db.session.findFirst({
-    where: { OR: AWAITED, userId: tx.actor.userId, changedAt: { gt: overdueSince(tx) } },
+    where: { OR: AWAITED, userId: tx.actor.userId, changedAt: { gt: overdueSince(tx.now) } },
     select: { changedAt: true },
     orderBy: { changedAt: "asc" },
   });
-  return next ? next.changedAt.getTime() + CHECK_IN_MILLISECONDS : undefined;
+  return next ? overdueAt(next).getTime() : undefined;
 }
 
 /** A teammate's session needs the person only for review: if its task is theirs, or is nobody's since its owner left. */
@@ -58,7 +50,7 @@ function occurrenceOf(session: SessionLine): Pick<SessionItem, "key" | "kind" | 
   if (latestQuestion) return since("question", latestQuestion.createdAt);
   if (session.question !== null) return { key: `${id}:update:${session.updates}`, kind: "question", at: activityAt };
   if (activity === "waiting_answer") return since("question", activityAt);
-  return since("stuck", new Date(changedAt.getTime() + CHECK_IN_MILLISECONDS));
+  return since("stuck", overdueAt(session));
 }
 
 /** Of a task's sessions only the current one counts, and only while the task is open. */
@@ -69,7 +61,7 @@ export async function listSessionItems(tx: Work): Promise<SessionItem[]> {
     { state: active, activity: { in: ["waiting_permission", "waiting_answer", "waiting_trust"] } },
     { state: active, question: { not: null } },
     { state: active, questions: { some: openQuestions(tx.now).where } },
-    { state: active, OR: AWAITED, changedAt: { lte: overdueSince(tx) } },
+    { state: active, OR: AWAITED, changedAt: { lte: overdueSince(tx.now) } },
   ];
   const own = await concerningActor(tx);
   // Separate lists, so that a pile of stopped or finished work cannot push out what holds an agent up.

@@ -1,6 +1,7 @@
 /** Why a session needs its user, in the words that the Inbox and a session's page share. */
 import type { Prompt } from "@handback/protocol/sessions/prompts";
 import { CHECK_IN_MILLISECONDS } from "@handback/protocol/sessions/vocabulary";
+import { isOverdue } from "../../core/sessions/check-in.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { agentName } from "./session-words.ts";
 
@@ -23,8 +24,7 @@ export function troubleOf(session: SessionView, now: Date): Trouble | null {
   if (session.state === "failed") {
     return { tone: "bad", title: `${agent} could not start`, text: session.note ?? "", inTerminal: false };
   }
-  const hasTask = session.taskId !== null;
-  if (session.state === "stopped" && hasTask) {
+  if (session.state === "stopped" && session.taskId !== null) {
     return waits(
       `${agent} stopped without handing back`,
       "Resume the session, mark it finished or close it, or start the task again.",
@@ -45,8 +45,7 @@ export function troubleOf(session: SessionView, now: Date): Trouble | null {
       session.question ?? session.questions[0]?.text ?? "It goes on once you have answered.",
     );
   }
-  const isAwaited = session.state === "starting" || (session.place === "terminal" && Boolean(session.stateIfFailed));
-  if (hasTask && isAwaited && now.getTime() - session.changedAt.getTime() >= CHECK_IN_MILLISECONDS) {
+  if (isOverdue(session, now)) {
     const title = `${agent} has not checked in after ${CHECK_IN_MILLISECONDS / 1000} seconds`;
     return waits(title, "Look at its terminal: it may want you to sign in, or be showing a menu.");
   }
