@@ -19,8 +19,8 @@ export function endWithParent() {
 }
 
 /** Runs a program in the checkout, and exits if it fails. Its output goes to standard error, as progress. */
-export function run(program, args) {
-  const env = { ...process.env, ...NO_TELEMETRY };
+export function run(program, args, variables = {}) {
+  const env = { ...process.env, ...NO_TELEMETRY, ...variables };
   const { status, error } = spawnSync(program, args, { cwd: ROOT, env, stdio: ["ignore", 2, 2] });
   if (status === 0) return;
   console.error(`\`${[program, ...args].join(" ")}\` failed${error ? `: ${error.message}` : ""}.`);
@@ -31,23 +31,35 @@ export function runTool(name, args) {
   run(join(ROOT, "node_modules/.bin", name), args);
 }
 
+/** Calls `installThere` unless the folder's packages were installed from its present lock file, on this platform. */
+export function whenLockChanged(folder, installThere) {
+  const stamp = join(folder, "node_modules/.installed-lock");
+  const lock = readFileSync(join(folder, "package-lock.json"));
+  const digest = createHash("sha256").update(lock).update(`${process.platform}-${process.arch}`).digest("hex");
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === digest) return;
+  installThere();
+  writeFileSync(stamp, digest);
+}
+
 export function install() {
   const oldest = MANIFEST.engines.node.replace(">=", "");
   if (process.versions.node.localeCompare(oldest, "en", { numeric: true }) < 0) {
     console.error(`Handback needs Node ${oldest} or later. This is ${process.versions.node}.`);
     process.exit(1);
   }
-  const stamp = join(ROOT, "node_modules/.installed-lock");
-  const lock = readFileSync(join(ROOT, "package-lock.json"));
-  const digest = createHash("sha256").update(lock).update(`${process.platform}-${process.arch}`).digest("hex");
-  if (existsSync(stamp) && readFileSync(stamp, "utf8") === digest) return;
-
-  console.error("Installing packages. The first time, this takes a minute or so…");
-  // No package needs its install script. The rest undoes what an outer npm, or NODE_ENV, may have set.
-  const flags = ["--no-save", "--ignore-scripts", "--include=dev", "--include=optional", "--loglevel=error"];
-  const undo = ["--global=false", "--location=project", "--dry-run=false", "--install-links=false", `--prefix=${ROOT}`];
-  run("npm", ["install", ...flags, ...undo]);
-  writeFileSync(stamp, digest);
+  whenLockChanged(ROOT, () => {
+    console.error("Installing packages. The first time, this takes a minute or so…");
+    // No package needs its install script. The rest undoes what an outer npm, or NODE_ENV, may have set.
+    const flags = ["--no-save", "--ignore-scripts", "--include=dev", "--include=optional", "--loglevel=error"];
+    const undo = [
+      "--global=false",
+      "--location=project",
+      "--dry-run=false",
+      "--install-links=false",
+      `--prefix=${ROOT}`,
+    ];
+    run("npm", ["install", ...flags, ...undo]);
+  });
 }
 
 export function build() {

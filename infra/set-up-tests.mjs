@@ -1,10 +1,7 @@
 // Installs what the tests need beyond the root packages: the agent CLIs, Chromium, Redis, a newer Node and other services.
-import { spawnSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { run, whenLockChanged } from "./checkout.mjs";
 import {
-  CLAUDE_CODE,
   CLIS_FOLDER,
   CONDA_PREFIX,
   findChromium,
@@ -14,34 +11,24 @@ import {
   findService,
   NEWER_NODE,
   NODE_PREFIX,
-  REPOSITORY_ROOT,
   SERVICE_PACKAGES,
   SERVICES_PREFIX,
 } from "./test-programs.mjs";
 
 const isRootOnDebian = process.getuid?.() === 0 && existsSync("/etc/debian_version");
 
-function run(program, args, options = {}) {
-  const { status, signal, error } = spawnSync(program, args, { cwd: REPOSITORY_ROOT, stdio: "inherit", ...options });
-  if (status === 0) return;
-  throw new Error(`\`${program} ${args.join(" ")}\` failed: ${error?.message ?? signal ?? `exit code ${status}`}.`);
-}
-
 function installDebianPackage(name) {
   console.log(`Installing Debian's ${name}…`);
-  const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
-  run("apt-get", ["update", "-qq"], { env });
-  run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", name], { env });
+  const unattended = { DEBIAN_FRONTEND: "noninteractive" };
+  run("apt-get", ["update", "-qq"], unattended);
+  run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", name], unattended);
 }
 
 function setUpAgentClis() {
-  const stamp = join(CLIS_FOLDER, "node_modules", ".installed-lock");
-  const lock = readFileSync(join(CLIS_FOLDER, "package-lock.json"));
-  const digest = createHash("sha256").update(lock).digest("hex");
-  if (existsSync(CLAUDE_CODE) && existsSync(stamp) && readFileSync(stamp, "utf8") === digest) return;
-  console.log("Installing the agent CLIs…");
-  run("npm", ["ci", "--prefix", CLIS_FOLDER]);
-  writeFileSync(stamp, digest);
+  whenLockChanged(CLIS_FOLDER, () => {
+    console.log("Installing the agent CLIs…");
+    run("npm", ["ci", "--prefix", CLIS_FOLDER]);
+  });
 }
 
 async function setUpChromium() {

@@ -2,9 +2,9 @@
 import { spawnSync } from "node:child_process";
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { ROOT } from "./checkout.mjs";
 
-export const REPOSITORY_ROOT = fileURLToPath(new URL("..", import.meta.url));
+export const REPOSITORY_ROOT = ROOT;
 export const CLIS_FOLDER = join(REPOSITORY_ROOT, "tests", "clis");
 export const CLAUDE_CODE = join(CLIS_FOLDER, "node_modules", ".bin", "claude");
 export const CONDA_PREFIX = join(REPOSITORY_ROOT, "infra", ".programs");
