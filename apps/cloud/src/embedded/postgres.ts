@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { chown, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { promisify } from "node:util";
+import { isDeepStrictEqual, promisify } from "node:util";
 import pg from "pg";
 import { BARE_ENVIRONMENT } from "../platform/bare-environment.ts";
 import { makeCloudFolder, storedSecret } from "../platform/cloud-folder.ts";
@@ -53,7 +53,8 @@ export async function startPrivatePostgres(
     user,
     logFile: join(folder, "postgres.log"),
     stopSignal: "INT",
-    isReady: async (pid) => (await readReadyServer(home))?.pid === pid,
+    // A killed server's record still says that it is ready, and a restarted container hands out the same pids.
+    isReady: async (pid) => isDeepStrictEqual(await readReadyServer(home), { pid, port }),
   }).catch((error: Error) => {
     // The one that holds the data writes to the same log, so the last lines may be its own.
     const inUse = /lock file "postmaster.pid"|pre-existing shared memory block/.test(String(error.cause));

@@ -93,8 +93,3 @@ export interface Adapter extends ProgramAdapter {
   transcriptFolder(workplace: Workplace): string;
   openTranscript(transcriptFolder: string, conversationId: string): Transcript;
 }
-
-/** The user's own MCP servers that have the name which a session needs. */
-export function clashingServers(adapter: Adapter, workplace: Workplace): ReturnType<Adapter["userServers"]> {
-  return adapter.userServers(workplace).filter(({ name }) => name === SERVER_NAME);
-}

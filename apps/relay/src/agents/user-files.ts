@@ -59,8 +59,13 @@ export function serversIn(file: string): UserServer[] {
   return serversOf(file, readUserFile(file, z.object({ mcpServers: serverTable })).mcpServers);
 }
 
+/** The user's own MCP server that has the name which a session needs. */
+export function findClash(servers: UserServer[]): UserServer | undefined {
+  return servers.find(({ name }) => name === SERVER_NAME);
+}
+
 export function nameClash(servers: UserServer[]): string | undefined {
-  const clash = servers.find(({ name }) => name === SERVER_NAME);
+  const clash = findClash(servers);
   if (!clash) return undefined;
   return (
     `${clash.file} defines an MCP server named "${SERVER_NAME}", which is the name that a session needs for its ` +

@@ -1,8 +1,9 @@
 /** Checks that a session could start in a project's folder, and would not stop at a question. */
 import { quoted } from "@handback/protocol/shell-word";
 import { DOER_NAMES } from "@handback/protocol/tasks/vocabulary";
-import { type Adapter, clashingServers, SERVER_NAME, type Workplace } from "../agents/adapter.ts";
+import type { Adapter, Workplace } from "../agents/adapter.ts";
 import { ADAPTERS } from "../agents/adapters.ts";
+import { findClash } from "../agents/user-files.ts";
 import { messageOf } from "../printable.ts";
 import type { Relay } from "../relay.ts";
 import { findProgram } from "../sessions/find-program.ts";
@@ -14,13 +15,16 @@ type Parts = Pick<Relay, "program" | "settings" | "environments">;
 const IS_WINDOWS = process.platform === "win32";
 const EDITOR = IS_WINDOWS ? "notepad" : `\${EDITOR:-vi}`;
 
-function checkAgentThere(check: string, adapter: Adapter, executable: string, workplace: Workplace): Finding[] {
+async function checkAgentThere(
+  check: string,
+  adapter: Adapter,
+  executable: string,
+  workplace: Workplace,
+): Promise<Finding[]> {
   const name = DOER_NAMES[adapter.agent];
-  const clashes = clashingServers(adapter, workplace);
-  const findings = clashes.map(({ file }) => {
-    const problem = `${file} gives ${name} an MCP server named "${SERVER_NAME}", which a session needs for its own.`;
-    return broken(check, `${problem} Rename it to "${SERVER_NAME}-cloud".`, `${EDITOR} ${quoted(file)}`);
-  });
+  const problem = await adapter.whyUnconnected(workplace, executable);
+  const clash = findClash(adapter.userServers(workplace));
+  const findings = problem ? [broken(check, problem, clash ? `${EDITOR} ${quoted(clash.file)}` : null)] : [];
   if (adapter.isTrusted(workplace)) return findings;
   const message = `${name} has not been told to trust ${workplace.folder}, so a session would wait. Answer it once.`;
   const mend = `cd ${quoted(workplace.folder)}${IS_WINDOWS ? "; &" : " &&"} ${quoted(executable)}`;
@@ -38,9 +42,10 @@ export async function checkProject(parts: Parts, project: ProjectFolder): Promis
     return [broken(check, `${messageOf(error)} Run this in the folder where the project is now.`, mend)];
   }
   const environment = await environments.forLaunch(folder, settings.startupScript());
-  const problems = ADAPTERS.flatMap((adapter) => {
+  const looks = ADAPTERS.map((adapter) => {
     const executable = findProgram(settings.agent(adapter.agent).command, environment);
     return executable ? checkAgentThere(check, adapter, executable, { folder, environment }) : [];
   });
+  const problems = (await Promise.all(looks)).flat();
   return problems.length > 0 ? problems : [fine(check, folder)];
 }

@@ -1,6 +1,8 @@
 /** Sends an image's bytes to the server, ahead of the call that names it. */
 import { setTimeout as sleep } from "node:timers/promises";
+import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
+import { paragraphs } from "@handback/protocol/wording";
 import type { Connection } from "../link/connection.ts";
 import { messageOf } from "../printable.ts";
 import type { Image } from "./read-images.ts";
@@ -13,6 +15,15 @@ const ALREADY_THERE = 409;
 const OVER_QUOTA = 403;
 
 export const IMAGES_LEFT_OUT = "Its images were left out, since the workspace has no room for more. Tell the user.";
+
+const IMAGES_MISSED =
+  "*From Handback: the server did not take this report's images. On the computer, `handback status` says where they are.*";
+
+/** A hand-back's `details`, with word for its reviewer unless that would get it refused. */
+export function withImagesMissed(details: unknown): unknown {
+  const noted = paragraphs(typeof details === "string" && details, IMAGES_MISSED);
+  return noted.length <= LIMITS.document ? noted : details;
+}
 
 export class NoRoom extends Refusal {
   constructor() {

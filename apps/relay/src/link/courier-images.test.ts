@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { createServer } from "node:http";
+import { LIMITS } from "@handback/protocol/limits";
 import { expect, onTestFinished, test } from "vitest";
 import { scratchHome } from "../../test/scratch-home.ts";
 import { Courier } from "./courier.ts";
@@ -49,7 +50,17 @@ test("an image that the server will not take refuses a waiting agent, and never 
     message: expect.stringContaining("413"),
   });
   expect(sent).toMatchObject([{ images: undefined, arguments: { summary: "Done.", images: undefined } }]);
+  expect(sent[0].arguments.details).toContain("did not take this report's images");
   expect([readdirSync(paths.rejected).length, readdirSync(paths.images)]).toEqual([2, []]);
+});
+
+test("word of the missing images never takes a hand-back past its limit", async () => {
+  const { courier, connect, sent } = await setUp(413);
+  const details = "x".repeat(LIMITS.document);
+  await courier.reportTool({ ...HAND_BACK, arguments: { ...HAND_BACK.arguments, details } }, newImages());
+  connect();
+  await courier.caughtUp();
+  expect(sent).toMatchObject([{ arguments: { details } }]);
 });
 
 test("a hand-back whose images meet the quota goes without them, and the waiting agent is told", async () => {

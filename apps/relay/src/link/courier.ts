@@ -4,7 +4,7 @@ import type { Fact, FactOf } from "@handback/protocol/link/facts";
 import { type Answer, ENTRIES_IN_FLIGHT } from "@handback/protocol/link/messages";
 import { paragraphs } from "@handback/protocol/wording";
 import type { Image } from "../images/read-images.ts";
-import { IMAGES_LEFT_OUT, NoRoom, type Uplink, uploadImage } from "../images/upload-image.ts";
+import { IMAGES_LEFT_OUT, NoRoom, type Uplink, uploadImage, withImagesMissed } from "../images/upload-image.ts";
 import { messageOf } from "../printable.ts";
 import { type Connection, checkSendable } from "./connection.ts";
 import { type Entry, imagesOf, type Outbox } from "./outbox.ts";
@@ -156,14 +156,16 @@ export class Courier {
   private giveUpImages(entry: Entry, fact: FactOf<"tool">, error: unknown): void {
     const message = messageOf(error);
     const goesOn = fact.tool === "finish_task" && (error instanceof NoRoom || !this.waiters.has(entry));
-    if (goesOn || !this.waiters.has(entry)) this.outbox.keepAside(entry, message);
     if (!goesOn) {
+      if (!this.waiters.has(entry)) this.outbox.keepAside(entry, message);
       this.outbox.remove(entry);
       this.release(entry, { ok: false, code: "refused", message });
       return;
     }
+    this.outbox.keepAside(entry, `Its text went on without its images, which lie beside this file. ${message}`);
     const ids = imagesOf(entry);
-    Object.assign(fact, { images: undefined, arguments: { ...fact.arguments, images: undefined } });
+    const details = withImagesMissed(fact.arguments.details);
+    Object.assign(fact, { images: undefined, arguments: { ...fact.arguments, details, images: undefined } });
     this.outbox.save(entry);
     for (const id of ids) this.outbox.removeImage(id);
   }

@@ -28,12 +28,15 @@ export class Describer {
 
   /** Looks for the CLIs again, which may take as long as a login shell does, and then describes. */
   async survey(): Promise<void> {
-    const { environments, settings, log } = this.parts;
+    const { environments, settings, projects, log } = this.parts;
     try {
       const environment = await environments.general();
+      const folders = [homedir(), ...projects.list().map(({ folder }) => folder)];
       this.agents = ADAPTERS.filter(({ agent }) => findProgram(settings.agent(agent).command, environment)).map(
         (adapter) => {
-          const names = adapter.userServers({ folder: homedir(), environment }).map(({ name }) => name);
+          const names = folders
+            .flatMap((folder) => adapter.userServers({ folder, environment }))
+            .map(({ name }) => name);
           const plain = new Set(names.filter((name) => name.length <= LIMITS.name && !/\p{Other}/u.test(name)));
           return { name: adapter.agent, mcpServers: [...plain].slice(0, LIMITS.list) };
         },

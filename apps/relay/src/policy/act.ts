@@ -118,6 +118,7 @@ export async function act(relay: Relay, job: Job, wasInterrupted: boolean): Prom
     case "set_folder":
       await relay.projects.set(action.project, action.folder);
       await relay.repositories.follow();
+      void relay.describer.survey();
       return {};
     case "link_browser":
       if (!(await relay.browsers.link(requirePairing(relay.paths).computerId, action))) {
