@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
+import { createTaskOnce } from "../../apps/cloud/src/core/tasks/create-task-once.ts";
 import { editText } from "../../apps/cloud/src/core/tasks/edit-text.ts";
 import { getPlan } from "../../apps/cloud/src/core/tasks/get-plan.ts";
 import { getTask } from "../../apps/cloud/src/core/tasks/get-task.ts";
@@ -7,7 +8,6 @@ import { getWaiting } from "../../apps/cloud/src/core/tasks/get-waiting.ts";
 import { linkTasks } from "../../apps/cloud/src/core/tasks/link-tasks.ts";
 import { listTasks } from "../../apps/cloud/src/core/tasks/list-tasks.ts";
 import { placeTask } from "../../apps/cloud/src/core/tasks/place-task.ts";
-import { quickAdd } from "../../apps/cloud/src/core/tasks/quick-add.ts";
 import { fingerprintsOf, saveTask } from "../../apps/cloud/src/core/tasks/save-task.ts";
 import { useBench, withoutChange } from "./bench.ts";
 
@@ -135,7 +135,7 @@ test("Done shows the latest to arrive first, page after page, and the roadmap st
 
 test("a quick add that is sent twice adds one task", async () => {
   const input = { id: randomUUID(), project: bench.project, title: "Once" };
-  const keys = await Promise.all([quickAdd(bench.user.ctx, input), quickAdd(bench.user.ctx, input)]);
+  const keys = await Promise.all([createTaskOnce(bench.user.ctx, input), createTaskOnce(bench.user.ctx, input)]);
   expect(keysOf(await roadmap())).toEqual([keys[0]]);
   expect(keys[1]).toBe(keys[0]);
 });

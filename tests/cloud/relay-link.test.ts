@@ -115,11 +115,11 @@ describe("a command", () => {
     await expect.poll(isOnline).toBe(false);
     const folder = computer.order({ type: "set_folder", project: action.project, folder: "/project" });
     await expect(sendOrder(user.ctx, folder)).rejects.toThrow("desk is offline");
-    const sent = sendOrder(user.ctx, computer.order(action));
-    await expect.poll(async () => (await story()).task.lastLaunch?.state).toBe("pending");
+    const order = computer.order(action);
+    expect(await sendOrder(user.ctx, order)).toMatchObject({ state: "pending", isKept: true });
     await expect(sendOrder(user.ctx, computer.order(action))).rejects.toThrow("already waiting");
     await answer(await computer.connect());
-    expect((await sent).state).toBe("refused");
+    expect(await sendOrder(user.ctx, order)).toMatchObject({ state: "refused", isKept: false });
   });
 });
 

@@ -1,6 +1,6 @@
 // Starting from a browser that is not linked: two cloud processes on one Redis, two relays, and the real Claude Code.
 
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import { expect, type Page } from "@playwright/test";
 import { startPrivatePostgres } from "../../apps/cloud/src/embedded/postgres.ts";
 import { startPrivateRedis } from "../../apps/cloud/src/embedded/redis.ts";
@@ -74,6 +74,7 @@ test("a phone starts agents with a code, as each computer's settings say", async
   const home = `${first.system.url}/w/${workspaceOf(desk)}`;
   for (const title of ["Second task", "Third task", "Fourth task"]) {
     await callAction(desk, "createTaskAction", workspaceOf(desk), {
+      id: randomUUID(),
       project: "WEB",
       title,
       description: `Text of the ${title}`,
@@ -182,7 +183,7 @@ test("a phone starts agents with a code, as each computer's settings say", async
     await test.step("the first answer in any browser closes it in the others", async () => {
       await phone.goto(`${home}/tasks/WEB-3`);
       await start(phone);
-      await expect(region(desk, "Requests")).toBeVisible();
+      for (const page of [desk, tablet]) await expect(region(page, "Requests")).toContainText("Third task");
       await button(tablet, "Deny").click();
       await expect(alert(phone)).toContainText("Start denied");
       await expect(region(desk, "Requests")).toBeHidden();

@@ -1,5 +1,6 @@
 // Whatever an agent or a user writes stays text. The fixtures fail a test on any policy violation.
 import { expect } from "@playwright/test";
+import { askUntilAnswered } from "../support/mcp-client.ts";
 import { test } from "./support/fixtures.ts";
 import { look } from "./support/look.ts";
 import { connectHostedAgent } from "./support/server-actions.ts";
@@ -68,7 +69,7 @@ test("hostile text in every field is shown as text, and images are only for thei
     await agent.call("attach_image", { task, caption: line("caption") }),
   );
   expect((await fetch(upload, { method: "PUT", body: picture })).status).toBe(200);
-  const asked = agent.call("ask_user", { task, question: long("question") });
+  const asked = askUntilAnswered((input) => agent.call("ask_user", { task, ...input }), long("question"));
   await goTo(page, "Inbox");
   await expectText("title", "question");
   await look(page, "hostile-inbox");

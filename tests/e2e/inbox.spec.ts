@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
+import { askUntilAnswered } from "../support/mcp-client.ts";
 import { outputOf } from "../support/program.ts";
 import { makePushBrowser } from "../support/push-service.ts";
 import { taskWorktree } from "../support/repository.ts";
@@ -35,7 +36,7 @@ test("the Inbox deals with prompts, questions, requests, stuck starts and finish
     await planner.call("create_task", { project: "WEB", title, done_when: ["It reads well", "It is linked"] });
   }
   await planner.call("start_task", { task: "WEB-2" });
-  const answered = planner.call("ask_user", { task: "WEB-2", question: "Serif or sans?" });
+  const answered = askUntilAnswered((input) => planner.call("ask_user", { task: "WEB-2", ...input }), "Serif or sans?");
   const criteria = [1, 2].map((item) => ({ item: String(item), verdict: "met" }));
   for (const task of ["WEB-3", "WEB-6"]) {
     await planner.call("finish_task", { task, summary: "Listed every change since the last release.", criteria });

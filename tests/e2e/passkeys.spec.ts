@@ -1,5 +1,6 @@
 // A phone with a passkey and a computer that requires one, with the real Claude Code. Both reach the server through a
 // proxy that records all that it is sent and sends.
+import { randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, type Page } from "@playwright/test";
@@ -84,7 +85,11 @@ test("a phone starts, answers, types and merges with a touch each, and the serve
   await signIn(phone);
   await expect(phone).toHaveURL(/\/w\//);
   const home = `${proxy.url}/w/${workspaceOf(phone)}`;
-  await callAction(phone, "createTaskAction", workspaceOf(phone), { project: "WEB", title: "Greet the world" });
+  await callAction(phone, "createTaskAction", workspaceOf(phone), {
+    id: randomUUID(),
+    project: "WEB",
+    title: "Greet the world",
+  });
   const inDialog = (name: string) => dialog(phone).getByRole("button", { name, exact: true });
 
   /** Adds the account's only factor, and runs the line that the page gives. */

@@ -20,12 +20,12 @@ async function press(page: Page, ...keys: string[]) {
   for (const key of keys) await page.keyboard.press(key);
 }
 
-/** Opens a menu by its key, and takes an option by typing its start. */
+/** Opens a menu by its key, and takes an option by its first letter. A second would have to follow within half a second. */
 async function choose(page: Page, key: string, option: string) {
   await press(page, key);
   await expect(page.locator('[role="menu"]:focus-within')).toBeVisible();
-  await page.keyboard.type(option.slice(0, 3));
-  await expect(page.getByRole("menuitemradio", { name: option })).toBeFocused();
+  await page.keyboard.type(option[0]);
+  await expect(page.getByRole("menuitemradio", { name: RegExp(`^${option}`) })).toBeFocused();
   await press(page, "Enter");
 }
 
@@ -92,12 +92,12 @@ test("a project is planned by keyboard, mouse and touch", async ({
     await expect(link(page, "WEB-3")).toBeFocused();
     await choose(page, "p", "Urgent");
     await expect(link(page, "WEB-3")).toBeFocused();
-    await choose(page, "a", "Codex");
+    await choose(page, "a", "Pi");
     await press(page, "e");
     await expect(field(page, "Title")).toBeFocused();
     await page.keyboard.type(" now\n");
     await expect(link(page, "WEB-3")).toBeFocused();
-    await expect.poll(() => agent.call("get_task", { task: "WEB-3" })).toMatch(/Ship it now.*backlog.*urgent.*codex/s);
+    await expect.poll(() => agent.call("get_task", { task: "WEB-3" })).toMatch(/Ship it now.*backlog.*urgent.*\bpi\b/s);
     await agent.call("start_task", { task: "WEB-3" });
     await expectGroup(page, "In progress", ["WEB-3"]);
     await expect(link(page, "WEB-3")).toBeFocused();

@@ -2,6 +2,7 @@
 import { EventEmitter, once } from "node:events";
 import { join } from "node:path";
 import { expect, type Page } from "@playwright/test";
+import { askUntilAnswered } from "../support/mcp-client.ts";
 import type { Agent } from "../support/model/conversation.ts";
 import { test } from "./support/fixtures.ts";
 import { look } from "./support/look.ts";
@@ -16,11 +17,7 @@ async function call(agent: Agent, tool: string, input: object = {}) {
   return text;
 }
 
-async function ask(agent: Agent, question: string) {
-  let text = await call(agent, "ask_user", { question });
-  while (text.startsWith("No answer yet")) text = await call(agent, "ask_user", { question });
-  return text;
-}
+const ask = (agent: Agent, question: string) => askUntilAnswered((input) => call(agent, "ask_user", input), question);
 
 const expectLoaded = (page: Page, name: string) =>
   expect(page.getByRole("img", { name }).last()).toHaveJSProperty("naturalWidth", 1440);

@@ -30,3 +30,13 @@ export async function connectAgent(endpoint: string, token: string) {
     },
   };
 }
+
+/** Calls `ask_user` through `call`, and keeps waiting as the tool says to. */
+export async function askUntilAnswered(call: (input: object) => Promise<string>, question: string) {
+  for (let input: object = { question }; ; ) {
+    const text = await call(input);
+    const ask = /^No answer yet to question (\w+)/.exec(text)?.[1];
+    if (!ask) return text;
+    input = { ask };
+  }
+}

@@ -17,10 +17,9 @@ export const planning: Entries = {
   actions: {
     createProjectAction: shared(here({ name: "New" })),
     updateProjectAction: shared(here({ project, agent: "pi" })),
-    createTaskAction: shared(here({ project, title: "Taken" })),
     updateTaskAction: shared(here({ task, title: "Taken" })),
     markTaskDoneAction: shared(here({ task })),
-    quickAddAction: shared(here({ project, title: "Taken", id: randomUUID() })),
+    createTaskAction: shared(here({ project, title: "Taken", id: randomUUID() })),
     placeTaskAction: shared(here({ task, status: "backlog", beside: { task: "SEC-1", side: "before" } })),
     editTextAction: shared(here({ task, title: "Taken", was: { title: `${TEAMS_WORD} task` } })),
     saveTaskAction: shared(here({ task, title: "Taken", status: "backlog", was: {} })),

@@ -1,4 +1,5 @@
 /** Takes an order that a browser wrote or an agent asked for, and hears what came of it. */
+import { LIFETIMES } from "@handback/protocol/commands/lifetimes";
 import {
   type Order,
   order,
@@ -70,13 +71,22 @@ export function awaitOutcome(
   });
 }
 
+export interface OrderAnswer extends CommandView {
+  /** It is pending for a computer that is offline, so no outcome will come soon. */
+  isKept: boolean;
+}
+
 /** Sending the same order again does nothing new, and waits again for its outcome. */
-export async function sendOrder(ctx: AccountContext, sent: SentOrder): Promise<CommandView> {
+export async function sendOrder(ctx: AccountContext, sent: SentOrder): Promise<OrderAnswer> {
   requireActor(ctx.actor, "person");
   const written = readOrder(sent);
   if (opensChannel(written.order.action)) {
     throw new Refusal("invalid_input", "A terminal or a diff is opened over the page's socket.");
   }
   await changeAccount(ctx, (tx) => placeOrder(tx, written));
-  return awaitOutcome(ctx, written.order.id);
+  const { id, computerId, action } = written.order;
+  const command = await awaitOutcome(ctx, id);
+  if (command.state !== "pending" || !LIFETIMES[action.type].waitsOffline) return { ...command, isKept: false };
+  const offline = await readAccount(ctx, ({ db }) => db.computer.count({ where: { id: computerId, gatewayId: null } }));
+  return { ...command, isKept: offline > 0 };
 }

@@ -1,3 +1,4 @@
+import { Refusal } from "@handback/protocol/refusal";
 import { nextState } from "@handback/protocol/sessions/transitions";
 import { taskReference } from "@handback/protocol/tasks/fields";
 import { z } from "zod";
@@ -5,6 +6,7 @@ import { requireActor } from "../actor.ts";
 import { withdrawLaunches } from "../commands/delivery.ts";
 import { endTerminal } from "../commands/end-terminal.ts";
 import { type Context, changeWorkspace } from "../context.ts";
+import { findActiveSession } from "../sessions/find-session.ts";
 import { NO_REPLY, takeStep } from "../sessions/take-step.ts";
 import { lockTask } from "./find-task.ts";
 import { logStatus } from "./log-changes.ts";
@@ -23,5 +25,18 @@ export function markTaskDone(ctx: Context, input: z.output<typeof taskChoice>): 
     await tx.db.task.update({ where: { id: task.id }, data: { status: "done", ...NO_REPLY } });
     await logStatus(tx, task, "done");
     await withdrawLaunches(tx, task);
+  });
+}
+
+/** For the button, which a page offers only while no agent is at work. That page may be behind. */
+export function markIdleTaskDone(ctx: Context, input: z.output<typeof taskChoice>): Promise<void> {
+  requireActor(ctx.actor, "person");
+  return changeWorkspace(ctx, async (tx) => {
+    const task = await lockTask(tx, input.task);
+    const session = await findActiveSession(tx, task.id);
+    if (session) {
+      throw new Refusal("conflict", `Session ${session.shortId} is now working on ${task.key}. Look at it again.`);
+    }
+    await markTaskDone(tx, input);
   });
 }

@@ -1,11 +1,11 @@
 "use client";
 /** What a computer answered that the user must not miss. It stays in this browser, through reloads, until dismissed. */
-import { type ReactNode, useEffect, useState } from "react";
+import type { ReactNode } from "react";
 import { Button } from "../kit/button.tsx";
 import { CopyLine } from "../kit/copy-line.tsx";
 import { Explanation } from "../kit/explanation.tsx";
 import { bringIntoView, Notice } from "../kit/notice.tsx";
-import { createStore } from "./store.ts";
+import { changeList, useList } from "./stored-list.ts";
 import { draftKey } from "./use-draft.ts";
 import { useUserId } from "./viewer.tsx";
 
@@ -18,37 +18,17 @@ interface Note {
   unsent?: string | undefined;
 }
 
-const changes = createStore(null);
-
-function read(userId: string, topic: string): Note[] {
-  return JSON.parse(localStorage.getItem(draftKey(userId, `notes:${topic}`)) ?? "[]");
-}
-
-function write(userId: string, topic: string, notes: Note[]): void {
-  const key = draftKey(userId, `notes:${topic}`);
-  if (notes.length > 0) localStorage.setItem(key, JSON.stringify(notes));
-  else localStorage.removeItem(key);
-  changes.set(null);
-}
+const keyOf = (userId: string, topic: string): string => draftKey(userId, `notes:${topic}`);
 
 /** `topic` is the id of the project or session whose page shows it. */
 export function leaveNote(userId: string, topic: string, note: Note): void {
-  write(userId, topic, [note, ...read(userId, topic)]);
+  changeList<Note>(keyOf(userId, topic), (notes) => [note, ...notes]);
 }
 
 export function Notes({ topic }: { topic: string }): ReactNode {
-  const userId = useUserId();
-  const [notes, setNotes] = useState<Note[]>([]);
-  useEffect(() => {
-    const update = (): void => setNotes(read(userId, topic));
-    update();
-    return changes.subscribe(update);
-  }, [userId, topic]);
-
-  function dismiss(id: string): void {
-    const others = read(userId, topic).filter((note) => note.id !== id);
-    write(userId, topic, others);
-  }
+  const key = keyOf(useUserId(), topic);
+  const notes = useList<Note>(key);
+  const dismiss = (id: string): void => changeList<Note>(key, (kept) => kept.filter((note) => note.id !== id));
 
   return notes.map(({ id, tone, text, unsent }) => (
     <div key={id} ref={bringIntoView} className="scroll-my-32">

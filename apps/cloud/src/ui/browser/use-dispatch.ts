@@ -1,13 +1,14 @@
-/** Sends a dialog's order and stays with it until the computer has answered, however long that takes. */
+/** Sends a dialog's order and stays with it until the computer has answered, or has gone offline. */
 import type { Action } from "@handback/protocol/commands/order";
 import type { Power } from "@handback/protocol/trust/decide";
 import { useState } from "react";
+import type { OrderAnswer } from "../../core/commands/send-order.ts";
 import type { CommandView } from "../../core/commands/view-command.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { Access } from "../computers/access.ts";
 import { useAccess } from "../computers/use-access.ts";
 import { explain, useAttempt } from "./use-attempt.ts";
-import { requireDone, type SentOrder, useOrder } from "./use-order.ts";
+import { isTurnedDown, requireDone, type SentOrder, useOrder } from "./use-order.ts";
 
 /** The order is done, waits to be allowed, or is pending for a computer that is offline. */
 type OnTaken = (command: CommandView) => void;
@@ -20,6 +21,10 @@ export interface Dispatcher {
   dispatch(action: Action, onTaken: OnTaken): void;
 }
 
+function isUnderWay({ state, isKept }: OrderAnswer): boolean {
+  return state === "pending" && !isKept;
+}
+
 export function useDispatch(computer: ComputerView, power: Power): Dispatcher {
   const access = useAccess(computer, power);
   const send = useOrder();
@@ -28,7 +33,7 @@ export function useDispatch(computer: ComputerView, power: Power): Dispatcher {
   const [lateError, setLateError] = useState<string | null>(null);
 
   function settle(command: CommandView, onTaken: OnTaken): void {
-    if (command.state !== "pending" && command.state !== "waiting") requireDone(command);
+    if (isTurnedDown(command)) requireDone(command);
     onTaken(command);
   }
 
@@ -36,8 +41,8 @@ export function useDispatch(computer: ComputerView, power: Power): Dispatcher {
   async function follow(sent: SentOrder, onTaken: OnTaken): Promise<void> {
     setFollowing(true);
     try {
-      let command: CommandView = sent;
-      while (command.state === "pending") command = await sent.askAgain();
+      let command: OrderAnswer = sent;
+      while (isUnderWay(command)) command = await sent.askAgain();
       settle(command, onTaken);
     } catch (problem) {
       setLateError(explain(problem));
@@ -49,7 +54,7 @@ export function useDispatch(computer: ComputerView, power: Power): Dispatcher {
     setLateError(null);
     attempt.run(async () => {
       const sent = await send(computer.id, action, access);
-      if (sent.state === "pending" && computer.online) void follow(sent, onTaken);
+      if (isUnderWay(sent)) void follow(sent, onTaken);
       else settle(sent, onTaken);
     });
   }

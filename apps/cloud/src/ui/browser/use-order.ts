@@ -5,6 +5,7 @@ import { isViewing } from "@handback/protocol/commands/power";
 import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import { useCallback, useRef } from "react";
 import { sendOrderAction } from "../../app/_actions/computers.ts";
+import type { OrderAnswer } from "../../core/commands/send-order.ts";
 import type { CommandView } from "../../core/commands/view-command.ts";
 import { type Access, lacksProof, proofWanted } from "../computers/access.ts";
 import { cloudTime } from "./cloud-clock.ts";
@@ -14,9 +15,9 @@ import { useAuthenticators, useUserId } from "./viewer.tsx";
 import { findViewingKey, forgetViewingKey } from "./viewing-key.ts";
 import { type WrittenOrder, writeOrder, writeTouchedOrder } from "./write-order.ts";
 
-export interface SentOrder extends CommandView {
+export interface SentOrder extends OrderAnswer {
   /** Waits a little longer for the outcome of one that is pending. */
-  askAgain(): Promise<CommandView>;
+  askAgain(): Promise<OrderAnswer>;
 }
 
 type Send = (computerId: string, action: Action, access?: Access) => Promise<SentOrder>;
@@ -53,9 +54,9 @@ export function useOrder(): Send {
       const isRetry = earlier?.intent === intent && earlier.order.expiresAt > cloudTime();
       const order = isRetry ? earlier.order : await writeProved(userId, computerId, action, access);
       const { passkey, viewer } = order.signed;
-      unanswered.current = { intent, order };
 
-      async function ask(): Promise<CommandView> {
+      async function ask(): Promise<OrderAnswer> {
+        unanswered.current = { intent, order };
         const answer = sendOrderAction(order.signed);
         const result = await answer;
         // A touch that the server turned away is unspent, and one that the computer has not answered may still act.
@@ -75,6 +76,11 @@ export function useOrder(): Send {
     },
     [userId, hasAuthenticator],
   );
+}
+
+/** Neither done, nor still on its way, nor waiting to be allowed. */
+export function isTurnedDown({ state }: CommandView): boolean {
+  return state !== "done" && state !== "pending" && state !== "waiting";
 }
 
 /** For an order whose sender cannot go on until the computer has carried it out. */

@@ -31,7 +31,14 @@ export function WhileErrand({ children }: { children: ReactNode }): ReactNode {
 
 export function ErrandDialog(props: ErrandDialogProps): ReactNode {
   const path = usePathname();
-  const onClose = (): void => history.replaceState(null, "", path);
+  const query = String(useSearchParams());
+
+  /** An answer may close a dialog that the user has long left for another address. */
+  function onClose(): void {
+    const isShown = location.pathname === path && String(new URLSearchParams(location.search)) === query;
+    if (isShown) history.replaceState(null, "", path);
+  }
+
   return (
     <WhileErrand>
       {"start" in props ? (

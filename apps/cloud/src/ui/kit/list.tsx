@@ -6,15 +6,13 @@ import { Link } from "./link.tsx";
 interface ListGroupProps {
   title: string;
   amount: number | string;
-  icon?: ReactNode;
   children: ReactNode;
 }
 
-export function ListGroup({ title, amount, icon, children }: ListGroupProps): ReactNode {
+export function ListGroup({ title, amount, children }: ListGroupProps): ReactNode {
   return (
     <section aria-label={title}>
       <h2 className="flex h-9 items-center gap-2.5 border-b bg-subtle px-4 font-medium text-sm md:px-5">
-        {icon}
         {title}
         <span className="font-normal text-muted tabular-nums">{amount}</span>
       </h2>
@@ -32,11 +30,9 @@ interface ListRowProps {
   note?: ReactNode;
   /** What stands at the row's end, or under it on a phone. */
   children?: ReactNode;
-  /** What can be done without leaving the list. */
-  below?: ReactNode;
 }
 
-export function ListRow({ href, icon, code, title, note, children, below }: ListRowProps): ReactNode {
+export function ListRow({ href, icon, code, title, note, children }: ListRowProps): ReactNode {
   return (
     <li className="border-b">
       <Link href={href} className="-outline-offset-2 flex gap-2.5 px-4 py-3 hover:bg-subtle md:px-5 md:py-2.25">
@@ -54,7 +50,6 @@ export function ListRow({ href, icon, code, title, note, children, below }: List
           </span>
         </span>
       </Link>
-      {below && <div className="max-w-3xl space-y-3 px-4 pt-1 pb-4 md:pl-11.5">{below}</div>}
     </li>
   );
 }

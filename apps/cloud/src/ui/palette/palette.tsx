@@ -3,7 +3,7 @@
 import { ArrowRight, Keyboard, Plus } from "lucide-react";
 import { usePathname, useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import { quickAddAction } from "../../app/_actions/plan.ts";
+import { createTaskAction } from "../../app/_actions/planning.ts";
 import { unwrap } from "../browser/result.ts";
 import { useStore } from "../browser/store.ts";
 import { pathsIn } from "../paths.ts";
@@ -57,7 +57,7 @@ export function Palette({ workspaceId, projects, query }: PaletteProps): ReactNo
     icon: <Plus />,
     hint: key,
     async run(): Promise<void> {
-      router.push(paths.task(await unwrap(quickAddAction(workspaceId, { id: newId, project: key, title }))));
+      router.push(paths.task(await unwrap(createTaskAction(workspaceId, { id: newId, project: key, title }))));
     },
   }));
   const tasks = taskChoices(found.tasks, (key) => router.push(paths.task(key)));

@@ -36,7 +36,8 @@ export function PlanToolbar({ chosen, filters }: { chosen: Query; filters: Query
   const address = (changes: Query): string => withQuery(path, { ...chosen, query: typed.trim(), ...changes });
 
   const search = useEffectEvent((text: string) => {
-    if (text !== query) startSearch(() => router.replace(address({ query: text }), { scroll: false }));
+    // A search that is still on its way would otherwise land after the field has been put back.
+    if (text !== query || isSearching) startSearch(() => router.replace(address({ query: text }), { scroll: false }));
   });
   useEffect(() => {
     const timer = setTimeout(() => search(typed.trim()), TYPING_PAUSE_MILLISECONDS);

@@ -1,8 +1,9 @@
 /** Titles on their way to becoming tasks, in order. Each stays in this browser until the server has it. */
 import type { TaskStatus } from "@handback/protocol/tasks/vocabulary";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
-import { quickAddAction } from "../../app/_actions/plan.ts";
+import { createTaskAction } from "../../app/_actions/planning.ts";
 import { unwrap } from "../browser/result.ts";
+import { changeList, readList, useList } from "../browser/stored-list.ts";
 import { explain } from "../browser/use-attempt.ts";
 import { draftKey } from "../browser/use-draft.ts";
 import { useUserId } from "../browser/viewer.tsx";
@@ -26,28 +27,20 @@ interface Additions {
 
 export function useAdditions(workspaceId: string, project: string): Additions {
   const key = draftKey(useUserId(), `additions:${workspaceId}:${project}`);
-  const [waiting, setWaiting] = useState<Addition[]>([]);
+  const waiting = useList<Addition>(key);
   const [added, setAdded] = useState<string | null>(null);
   const [error, setError] = useState<string | null>(null);
   const isSending = useRef(false);
-  const read = (): Addition[] => JSON.parse(localStorage.getItem(key) ?? "[]");
-
-  function write(additions: Addition[]): void {
-    if (additions.length > 0) localStorage.setItem(key, JSON.stringify(additions));
-    else localStorage.removeItem(key);
-    setWaiting(additions);
-  }
-
-  const remove = (id: string): void => write(read().filter((addition) => addition.id !== id));
+  const read = (): Addition[] => readList(key);
+  const remove = (id: string): void => changeList<Addition>(key, (all) => all.filter((one) => one.id !== id));
 
   async function send(): Promise<void> {
-    setWaiting(read());
     if (isSending.current) return;
     isSending.current = true;
     setError(null);
     try {
       for (let [next] = read(); next; [next] = read()) {
-        setAdded(await unwrap(quickAddAction(workspaceId, { ...next, project })));
+        setAdded(await unwrap(createTaskAction(workspaceId, { ...next, project })));
         remove(next.id);
       }
     } catch (problem) {
@@ -61,7 +54,7 @@ export function useAdditions(workspaceId: string, project: string): Additions {
   useEffect(() => void sendLeftovers(), []);
 
   function add(title: string, status: TaskStatus | undefined): void {
-    write([...read(), { id: crypto.randomUUID(), title, status }]);
+    changeList<Addition>(key, (all) => [...all, { id: crypto.randomUUID(), title, status }]);
     void send();
   }
 

@@ -8,7 +8,7 @@ import { writeBackAction } from "../../app/_actions/sessions.ts";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
 import { useDraft } from "../browser/use-draft.ts";
-import { useOrder } from "../browser/use-order.ts";
+import { isTurnedDown, useOrder } from "../browser/use-order.ts";
 import { Forecast } from "../computers/forecast.tsx";
 import { useAccess } from "../computers/use-access.ts";
 import { Button } from "../kit/button.tsx";
@@ -80,11 +80,12 @@ export function ReplyDialog({ offer, kind, preface, onClose }: ReplyDialogProps)
     if (!isReady) return;
     const reply = { kind, text };
     if (computer) {
-      await send(
+      const sent = await send(
         computer.id,
         { type: "send_back", project, agent, sessionId, reportId, task: { ...shown.task, reply } },
         access,
       );
+      if (isTurnedDown(sent)) return onClose();
       draft.bind("sentFor").onChange(reportId);
     } else {
       await unwrap(writeBackAction(project.workspaceId, { task: shown.task.key, reportId, reply }));

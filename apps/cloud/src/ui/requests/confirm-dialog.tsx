@@ -18,7 +18,7 @@ import { useRequest } from "./use-request.ts";
 
 interface ConfirmDialogProps {
   request: RequestView;
-  computer: ComputerView | undefined;
+  computer: ComputerView;
 }
 
 export function ConfirmDialog({ request, computer }: ConfirmDialogProps): ReactNode {
@@ -28,8 +28,7 @@ export function ConfirmDialog({ request, computer }: ConfirmDialogProps): ReactN
   if (isFree && !hasTurn) setTurn(true);
   const { action } = shown;
   const askedBy = revealHidden(shown.askedBy);
-  // With its computer offline no answer could close it, and it would hold the whole page.
-  if (!hasTurn || !isHeldCall(action) || !computer?.online) return null;
+  if (!hasTurn || !isHeldCall(action)) return null;
 
   const title = action.type === "close" ? `Close the session of ${action.taskKey}` : revealHidden(action.title);
   const allow = access?.obstacle === null && (

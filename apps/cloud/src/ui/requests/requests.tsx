@@ -18,15 +18,17 @@ export interface RequestsProps {
 
 export function Requests({ requests, computers }: RequestsProps): ReactNode {
   const launches = requests.filter(({ action }) => !isHeldCall(action));
-  const call = requests.find(({ action }) => isHeldCall(action));
+  // With its computer offline no answer could close a dialog, and it would hold the whole page.
+  const computerOf = ({ computerId }: RequestView): ComputerView | undefined =>
+    computers.find(({ id, online }) => online && id === computerId);
+  const call = requests.find((request) => isHeldCall(request.action) && computerOf(request));
+  const computer = call && computerOf(call);
   // The Inbox has them among its rows.
   const isInbox = useSelectedLayoutSegment() === null;
   return (
     <>
       {launches.length > 0 && !isInbox && <RequestTray requests={launches} computers={computers} />}
-      {call && (
-        <ConfirmDialog key={call.id} request={call} computer={computers.find(({ id }) => id === call.computerId)} />
-      )}
+      {call && computer && <ConfirmDialog key={call.id} request={call} computer={computer} />}
     </>
   );
 }

@@ -92,7 +92,14 @@ function Body({ reader, ...props }: Omit<FileCardProps, "id">): ReactNode {
       </div>
     );
   }
-  if ("problem" in answer) return <Remark>{answer.problem}</Remark>;
+  if ("problem" in answer) {
+    return (
+      <Remark>
+        {answer.problem}
+        <Button onClick={() => setAnswer(undefined)}>Try again</Button>
+      </Remark>
+    );
+  }
   if (answer.value === null) return <Remark>Too many changes to show: {sizesOf(file)}. Read them with git.</Remark>;
   return <Lines {...props} text={answer.value} />;
 }

@@ -1,6 +1,6 @@
 /** A session's line comments. They are drafts: every keystroke is kept in this browser, and its other tabs follow. */
-import { useMemo, useSyncExternalStore } from "react";
-import { createStore } from "../browser/store.ts";
+import { useMemo } from "react";
+import { changeList, useList } from "../browser/stored-list.ts";
 import { draftKey } from "../browser/use-draft.ts";
 import { useUserId } from "../browser/viewer.tsx";
 import { commentsFor, type KeptComment, type LineComment, type LinePlace, placeKey } from "./comments.ts";
@@ -19,23 +19,9 @@ export interface Commented {
   reportId: string;
 }
 
-const changes = createStore(null);
-
-function subscribe(listener: () => void): () => void {
-  const unsubscribe = changes.subscribe(listener);
-  window.addEventListener("storage", listener);
-  return () => {
-    unsubscribe();
-    window.removeEventListener("storage", listener);
-  };
-}
-
 function editsOf(key: string, reportId: string): CommentEdits {
   function change(edit: (comments: KeptComment[]) => KeptComment[]): void {
-    const next = edit(commentsFor(reportId, JSON.parse(localStorage.getItem(key) ?? "[]")));
-    if (next.length > 0) localStorage.setItem(key, JSON.stringify(next));
-    else localStorage.removeItem(key);
-    changes.set(null);
+    changeList<KeptComment>(key, (kept) => edit(commentsFor(reportId, kept)));
   }
   const without = (comments: KeptComment[], place: LinePlace): KeptComment[] =>
     comments.filter((other) => placeKey(other) !== placeKey(place));
@@ -56,11 +42,7 @@ function editsOf(key: string, reportId: string): CommentEdits {
 export function useComments(report: Commented | null): { comments: LineComment[]; edits: CommentEdits } {
   const key = draftKey(useUserId(), `comments:${report?.sessionId}`);
   const reportId = report?.reportId ?? "";
-  const stored = useSyncExternalStore(
-    subscribe,
-    () => localStorage.getItem(key),
-    () => null,
-  );
-  const comments = useMemo(() => commentsFor(reportId, JSON.parse(stored ?? "[]")), [reportId, stored]);
+  const stored = useList<KeptComment>(key);
+  const comments = useMemo(() => commentsFor(reportId, stored), [reportId, stored]);
   return { comments, edits: useMemo(() => editsOf(key, reportId), [key, reportId]) };
 }

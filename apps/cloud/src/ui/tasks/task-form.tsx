@@ -12,7 +12,7 @@ import {
   whoDoes,
 } from "@handback/protocol/tasks/vocabulary";
 import { useRouter } from "next/navigation";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { saveTaskAction } from "../../app/_actions/plan.ts";
 import { createTaskAction } from "../../app/_actions/planning.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
@@ -64,6 +64,7 @@ export function TaskForm({ project, computers, task }: TaskFormProps): ReactNode
   const isEdited = Object.keys(draft.edits).length > 0;
   const isOvertaken = draft.overtaken.length > 0 && !busy;
   const [question, ask] = useState<{ text: string; consent: Consent } | null>(null);
+  const asked = useRef<{ intent: string; id: string }>(null);
 
   function finish(key: string): void {
     draft.forget();
@@ -71,7 +72,11 @@ export function TaskForm({ project, computers, task }: TaskFormProps): ReactNode
   }
 
   async function create(): Promise<void> {
-    finish((await unwrap(createTaskAction(workspaceId, { ...toTaskInput(draft.edits), project: project.key }))).key);
+    const input = { ...toTaskInput(draft.edits), project: project.key };
+    const intent = JSON.stringify(input);
+    // Asking again after a lost answer adds no second task. With other text it does, or that text would be lost.
+    if (asked.current?.intent !== intent) asked.current = { intent, id: crypto.randomUUID() };
+    finish(await unwrap(createTaskAction(workspaceId, { ...input, id: asked.current.id })));
   }
 
   async function save(key: string, consent: Consent): Promise<void> {

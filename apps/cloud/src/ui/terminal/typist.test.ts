@@ -43,6 +43,14 @@ test("if opening is slow they are dropped, and the rest of the line cannot follo
   expect(screen.blur).toHaveBeenCalled();
 });
 
+test("a message that a slow opening holds back says so", async () => {
+  const { typist, answer } = sitDown();
+  const sending = typist.submit("Go on");
+  vi.advanceTimersByTime(3001);
+  await answer();
+  expect([await sending, typist.status.get().problem]).toEqual([false, expect.stringContaining("Press Send again")]);
+});
+
 test("keys pressed before a code was entered are never sent", async () => {
   const { typist, answer, typed } = sitDown();
   typist.press("\r");

@@ -14,6 +14,7 @@ const CONTROLS = /(?![\n\t])\p{Control}/gu;
 const CLOSED = "Typing has closed, as it does after 15 idle minutes. Keys pressed since then were not sent.";
 const TOO_LONG = `The message was not sent. It may be ${INPUT_CHUNK_BYTES / 1024} KB at most.`;
 const TOO_LATE = "Typing took a while to open, so the keys pressed meanwhile were not sent.";
+const MESSAGE_TOO_LATE = "Typing took a while to open, so the message was not sent. Press Send again.";
 
 export interface TypingStatus {
   state: "off" | "opening" | "on";
@@ -81,7 +82,10 @@ export class Typist implements Keyboard {
 
   /** Has the computer submit several lines as one message, if the program would take one. False if it did not. */
   async submit(message: string): Promise<boolean> {
-    if (this.status.get().state !== "on" && !(await this.open())) return false;
+    if (this.status.get().state !== "on" && !(await this.open())) {
+      if (this.status.get().state === "on") this.status.set({ state: "on", problem: MESSAGE_TOO_LATE });
+      return false;
+    }
     this.onRoomChanged();
     const payload = encodeTerminal({ type: "message", text: message.replace(CONTROLS, "") });
     const isTooLong = payload.length > INPUT_CHUNK_BYTES;

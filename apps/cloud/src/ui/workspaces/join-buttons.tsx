@@ -1,12 +1,11 @@
 "use client";
 /** What someone who is signed in can do with an invitation. */
 import { useRouter } from "next/navigation";
-import { signOut } from "next-auth/react";
 import type { ReactNode } from "react";
 import { joinWorkspaceAction } from "../../app/_actions/workspaces.ts";
 import { workspacePath } from "../../core/links.ts";
+import { leave } from "../account/sign-out-button.tsx";
 import { unwrap } from "../browser/result.ts";
-import { forgetDrafts } from "../browser/use-draft.ts";
 import { WorkButton } from "../kit/action-button.tsx";
 
 export function JoinButton({ token }: { token: string }): ReactNode {
@@ -20,13 +19,9 @@ export function JoinButton({ token }: { token: string }): ReactNode {
 }
 
 export function SwitchAccountButton({ returnTo }: { returnTo: string }): ReactNode {
-  function leave(): Promise<unknown> {
-    forgetDrafts();
-    return signOut({ callbackUrl: returnTo });
-  }
   return (
     <div className="grid">
-      <WorkButton label="Sign out" work={leave} />
+      <WorkButton label="Sign out" work={() => leave(returnTo)} />
     </div>
   );
 }

@@ -7,10 +7,13 @@ import { findProject, lockProject } from "../projects/find-project.ts";
 import { createTask } from "./create-task.ts";
 import { findTasks } from "./find-task.ts";
 
-export const quickTask = newTask.pick({ project: true, title: true, status: true }).extend({ id });
+export const newTaskWithId = newTask.extend({ id });
 
 /** Gives the new task's key. The page chooses the id, so it can ask again after a lost answer and still add one task. */
-export function quickAdd(ctx: Context, { id: taskId, ...input }: z.output<typeof quickTask>): Promise<string> {
+export function createTaskOnce(
+  ctx: Context,
+  { id: taskId, ...input }: z.output<typeof newTaskWithId>,
+): Promise<string> {
   requireActor(ctx.actor, "person");
   return changeWorkspace(ctx, async (tx) => {
     await lockProject(tx, (await findProject(tx, input.project)).id);
