@@ -52,6 +52,8 @@ test("a lost answer doubles nothing, and a late one undoes nothing", async ({ pa
     await find.clear();
     await unfiltered;
     await search.deliver();
+    await expect(find.locator("..").locator(".lucide-search"), "no search is under way").toBeVisible();
+    expect(page.url()).not.toContain("query=");
     await expect(region(page, "To do")).toContainText("Only once");
   });
 
@@ -75,13 +77,18 @@ test("a lost answer doubles nothing, and a late one undoes nothing", async ({ pa
     await button(page, "New session in default").click();
     await field(page, "First prompt").fill("Just one agent");
     let asks = 0;
-    await page.route("**/w/**", (route) =>
-      sends("Just one agent")(route.request()) && ++asks === 2 ? route.abort() : route.fallback(),
-    );
+    await page.route("**/w/**", (route) => {
+      if (!sends("Just one agent")(route.request())) return route.fallback();
+      asks += 1;
+      // The second is lost, and the server refuses the third.
+      return asks === 2 ? route.abort() : route.continue(asks === 3 ? { postData: "[{}]" } : {});
+    });
     await button(page, "Start Claude Code").click();
-    await expect(dialog(page)).toContainText("try again");
+    await expect(dialog(page).getByRole("alert")).toContainText("did not answer properly");
     await button(page, "Start Claude Code").click();
-    await expect.poll(() => sent().length).toBeGreaterThan(2);
+    await expect(dialog(page).getByRole("alert")).toContainText("order");
+    await button(page, "Start Claude Code").click();
+    await expect.poll(() => asks).toBeGreaterThan(3);
     expect(new Set(sent()).size).toBe(1);
   });
 });

@@ -181,10 +181,3 @@ test("a start that a crash of the relay cut short is finished by the next relay,
   expect(await computer.json("sessions")).toMatchObject([{ state: "starting", live: true }]);
   expect(await recorded("own.pid")).toBe(agent);
 });
-
-test("the server hears of the MCP servers that a project's folder gives its agents", async () => {
-  const { folder, ...computer } = await setUp();
-  writeFileSync(join(folder, ".mcp.json"), '{"mcpServers":{"tracker":{}}}');
-  computer.launchRelay();
-  await expect.poll(() => computer.hosted("list_computers", {})).toContain("claude: tracker");
-});

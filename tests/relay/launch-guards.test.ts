@@ -1,9 +1,13 @@
 // What must not run unasked, be skipped, or run in the wrong place when a session is launched.
+import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { serversFor } from "@handback/protocol/link/servers";
 import { afterAll, expect, test } from "vitest";
+import { listComputers } from "../../apps/cloud/src/core/computers/list-computers.ts";
 import { startTestCloud } from "../support/cloud.ts";
 import { openTeam } from "./team.ts";
+import { openWorkbench } from "./workbench.ts";
 
 const SETUP = 'echo $PPID >> "$HOME/setups"; test -e "$HOME/mended" || sleep 600';
 const cloud = await startTestCloud();
@@ -53,4 +57,15 @@ test("a session whose prompts were turned off is asked about, and none resumes i
   await lead.json("create_worktree", { branch: "fix" });
   await team.newAgent("fix");
   expect(await lead.refusal("start_session", { session })).toMatch(/^conflict: .*is gone/);
+});
+
+test("a folder's MCP servers count for its project alone, and no tool names them", async () => {
+  const { user, folder, ...bench } = await openWorkbench(cloud);
+  const { project } = await bench.addTask();
+  writeFileSync(join(folder, ".mcp.json"), '{"mcpServers":{"tracker":{}}}');
+  await bench.json("project", "add", folder, "--key", "DEV");
+  const servers = async (id: string) => serversFor((await listComputers(user.ctx))[0].description, "claude", id);
+  await expect.poll(() => servers(project.id)).toEqual(["tracker"]);
+  expect(await servers(randomUUID())).toEqual([]);
+  expect(await user.agent.call("list_computers")).not.toContain("tracker");
 });

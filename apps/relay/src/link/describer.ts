@@ -1,7 +1,9 @@
 /** Tells the server what this computer has, whenever that changes. */
 import { homedir } from "node:os";
+import { setImmediate } from "node:timers/promises";
 import { LIMITS } from "@handback/protocol/limits";
 import type { ComputerDescription } from "@handback/protocol/link/description";
+import type { Adapter, Workplace } from "../agents/adapter.ts";
 import { ADAPTERS } from "../agents/adapters.ts";
 import { programLine, VERSION } from "../installation.ts";
 import { messageOf } from "../printable.ts";
@@ -11,6 +13,8 @@ import { requirePairing } from "../store/pairing.ts";
 import { acceptedFingerprints } from "../store/passkeys.ts";
 import type { Connection } from "./connection.ts";
 
+type Agents = ComputerDescription["agents"];
+
 type Parts = Pick<
   Relay,
   "paths" | "settings" | "projects" | "browsers" | "environments" | "repositories" | "link" | "log"
@@ -19,9 +23,21 @@ type Parts = Pick<
 /** While it has no agent, someone is probably installing one. Each look runs a login shell. */
 const LOOK_AGAIN_MILLISECONDS = 35_000;
 
+/** With those of its MCP servers that are not `known`. */
+function describeAgent(adapter: Adapter, workplace: Workplace, known: Agents = []): Agents[number] {
+  const leftOut = known.find(({ name }) => name === adapter.agent)?.mcpServers ?? [];
+  const names = adapter.userServers(workplace).map(({ name }) => name);
+  const plain = new Set(names.filter((name) => name.length <= LIMITS.name && !/\p{Other}/u.test(name)));
+  return {
+    name: adapter.agent,
+    mcpServers: [...plain].filter((name) => !leftOut.includes(name)).slice(0, LIMITS.list),
+  };
+}
+
 export class Describer {
   private nextLook: NodeJS.Timeout | undefined;
-  private agents: ComputerDescription["agents"] = [];
+  private agents: Agents = [];
+  private agentsByFolder = new Map<string, Agents>();
   private sent: { connection: Connection; text: string } | undefined;
 
   constructor(private readonly parts: Parts) {}
@@ -31,16 +47,19 @@ export class Describer {
     const { environments, settings, projects, log } = this.parts;
     try {
       const environment = await environments.general();
-      const folders = [homedir(), ...projects.list().map(({ folder }) => folder)];
-      this.agents = ADAPTERS.filter(({ agent }) => findProgram(settings.agent(agent).command, environment)).map(
-        (adapter) => {
-          const names = folders
-            .flatMap((folder) => adapter.userServers({ folder, environment }))
-            .map(({ name }) => name);
-          const plain = new Set(names.filter((name) => name.length <= LIMITS.name && !/\p{Other}/u.test(name)));
-          return { name: adapter.agent, mcpServers: [...plain].slice(0, LIMITS.list) };
-        },
-      );
+      const found = ADAPTERS.filter(({ agent }) => findProgram(settings.agent(agent).command, environment));
+      this.agents = found.map((adapter) => describeAgent(adapter, { folder: homedir(), environment }));
+      const byFolder = new Map<string, Agents>();
+      for (const { folder } of projects.list()) {
+        // A CLI's file can run to megabytes and is read for each folder, so terminals get a turn in between.
+        await setImmediate();
+        const there = found.map((adapter) => describeAgent(adapter, { folder, environment }, this.agents));
+        byFolder.set(
+          folder,
+          there.filter(({ mcpServers }) => mcpServers.length > 0),
+        );
+      }
+      this.agentsByFolder = byFolder;
     } catch (error) {
       log(`Could not look for agents: ${messageOf(error)}`);
     }
@@ -73,9 +92,12 @@ export class Describer {
       program: programLine(paths.home),
       trust: settings.trust(),
       agents: this.agents,
-      folders: projects
-        .list()
-        .map(({ id, folder }) => ({ projectId: id, folder, repository: repositories.overviewOf(id) })),
+      folders: projects.list().map(({ id, folder }) => ({
+        projectId: id,
+        folder,
+        repository: repositories.overviewOf(id),
+        agents: this.agentsByFolder.get(folder),
+      })),
       defaultAgent: settings.defaultAgent(),
       maxSessions: settings.maxSessions(),
       linkedBrowsers: browsers.keys(computerId),

@@ -21,6 +21,11 @@ const repository = z.object({
   freeBranches: list(z.object({ name: gitName, mode: z.enum(CREATE_MODES) }), LIMITS.list),
 });
 
+const agents = list(
+  z.object({ name: z.enum(AGENTS), mcpServers: list(text(LIMITS.name), LIMITS.list) }),
+  AGENTS.length,
+);
+
 export const computerDescription = z.object({
   platform: text(LIMITS.name),
   version: text(LIMITS.name),
@@ -28,9 +33,15 @@ export const computerDescription = z.object({
   program: text(LIMITS.path),
   trust: trustSettings,
   /** The CLIs that it found, with the names of the user's MCP servers in each. */
-  agents: list(z.object({ name: z.enum(AGENTS), mcpServers: list(text(LIMITS.name), LIMITS.list) }), AGENTS.length),
+  agents,
   folders: list(
-    z.object({ projectId: z.uuid(), folder: text(LIMITS.path), repository: repository.optional() }),
+    z.object({
+      projectId: z.uuid(),
+      folder: text(LIMITS.path),
+      repository: repository.optional(),
+      /** The CLIs that have further MCP servers there. No tool shows these, since the project may be another workspace's. */
+      agents: agents.optional(),
+    }),
     ENTRIES,
   ),
   /** What a session with no task runs unless another is chosen. */

@@ -1,3 +1,4 @@
+import { serversFor } from "@handback/protocol/link/servers";
 import { Refusal } from "@handback/protocol/refusal";
 import { meetsNeeds } from "@handback/protocol/sessions/environment";
 import type { Agent } from "@handback/protocol/tasks/vocabulary";
@@ -14,12 +15,11 @@ export const NO_COMPUTER_YET = "The user has no computer yet. They add one in th
 /** For a task that is tied to none: one whose agent has what it needs, online first, else the default. */
 export function suggestComputer(
   computers: readonly ComputerView[],
-  needs: readonly string[],
+  { needs, projectId }: { needs: readonly string[]; projectId: string },
   agent: Agent,
 ): ComputerView | undefined {
   const hasNeeds = ({ description }: ComputerView): boolean =>
-    needs.length > 0 &&
-    (description?.agents.some(({ name, mcpServers }) => name === agent && meetsNeeds(mcpServers, needs)) ?? false);
+    needs.length > 0 && meetsNeeds((description && serversFor(description, agent, projectId)) ?? [], needs);
   const defaultFirst = computers.toSorted((one, other) => Number(other.isDefault) - Number(one.isDefault));
   const able = defaultFirst.filter(hasNeeds);
   return able.find((computer) => computer.online) ?? able[0] ?? defaultFirst[0];
@@ -35,7 +35,7 @@ export async function chooseComputer(
   const computers = await listComputers(ctx);
   const tied = tiedComputerId(task);
   const wanted = tied ?? computerOf(ctx.actor);
-  const chosen = wanted ? computers.find(({ id }) => id === wanted) : suggestComputer(computers, task.needs, agent);
+  const chosen = wanted ? computers.find(({ id }) => id === wanted) : suggestComputer(computers, task, agent);
   if (chosen) return chosen;
   if (tied) throw new Refusal("refused", `${task.key} is tied to a teammate's computer. Only they can start it there.`);
   throw new Refusal("refused", NO_COMPUTER_YET);

@@ -61,7 +61,9 @@ export function useOrder(): Send {
         const result = await answer;
         // A touch that the server turned away is unspent, and one that the computer has not answered may still act.
         const isOpen = !result.ok || (result.value.state === "pending" && !LIFETIMES[action.type].waitsOffline);
-        if (!(passkey && isOpen) && unanswered.current?.order === order) unanswered.current = null;
+        // The server may have placed a launch before it failed, or when it was asked before.
+        const mayBePlaced = !result.ok && LIFETIMES[action.type].waitsOffline;
+        if (!(passkey && isOpen) && !mayBePlaced && unanswered.current?.order === order) unanswered.current = null;
         if (passkey && !isOpen) latestTouch.set(performance.now());
         return unwrap(answer);
       }

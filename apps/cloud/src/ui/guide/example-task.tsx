@@ -1,9 +1,9 @@
 "use client";
-import type { ReactNode } from "react";
+/** A first task that suits any repository and risks nothing. */
+import { type ReactNode, useState } from "react";
 import { createTaskAction } from "../../app/_actions/planning.ts";
 import { unwrap } from "../browser/result.ts";
 import { WorkButton } from "../kit/action-button.tsx";
-/** A first task that suits any repository and risks nothing. */
 import { Link } from "../kit/link.tsx";
 import { pathsIn } from "../paths.ts";
 
@@ -15,6 +15,7 @@ const EXAMPLE = {
 };
 
 export function ExampleTask({ workspaceId, project }: { workspaceId: string; project: string }): ReactNode {
+  const [id] = useState(() => crypto.randomUUID());
   return (
     <>
       <p className="rounded-md border bg-subtle px-3 py-2">{EXAMPLE.title}</p>
@@ -22,7 +23,7 @@ export function ExampleTask({ workspaceId, project }: { workspaceId: string; pro
         <WorkButton
           label="Use this example"
           variant="primary"
-          work={() => unwrap(createTaskAction(workspaceId, { ...EXAMPLE, project }))}
+          work={() => unwrap(createTaskAction(workspaceId, { ...EXAMPLE, project, id }))}
         />
         <Link href={pathsIn(workspaceId).newTask(project)} className="link py-2">
           Write your own

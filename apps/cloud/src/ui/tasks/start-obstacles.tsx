@@ -1,6 +1,7 @@
 /** What would keep a start from working, said before it is sent. */
 
 import type { StartAction } from "@handback/protocol/commands/order";
+import { serversFor } from "@handback/protocol/link/servers";
 import { meetsNeeds } from "@handback/protocol/sessions/environment";
 import { DOER_NAMES } from "@handback/protocol/tasks/vocabulary";
 import type { ReactNode } from "react";
@@ -32,9 +33,9 @@ export function StartObstacles({ action, computer, access, needs, blockedBy }: S
       </Notice>
     );
   }
-  const found = computer.description?.agents.find(({ name }) => name === agent);
-  const lacksAgent = computer.description && !found;
-  const unmet = found ? needs.filter((need) => !meetsNeeds(found.mcpServers, [need])) : [];
+  const servers = computer.description && serversFor(computer.description, agent, project.id);
+  const lacksAgent = computer.description && !servers;
+  const unmet = servers ? needs.filter((need) => !meetsNeeds(servers, [need])) : [];
   return (
     <>
       {folderOn(computer, project.id) && <Forecast computer={computer} access={access} />}

@@ -35,7 +35,7 @@ export function startOffer(
       editedAt: task.editedAt,
     },
     computers: allowed,
-    suggestedId: suggestComputer(withFolder.length > 0 ? withFolder : allowed, task.needs, doer)?.id,
+    suggestedId: suggestComputer(withFolder.length > 0 ? withFolder : allowed, task, doer)?.id,
     isTiedToTeammate: tied !== null && allowed.length === 0,
     needs: task.needs,
     blockedBy: task.waitsFor.filter(({ met }) => !met).map(({ key }) => key),
