@@ -16,6 +16,8 @@ function finishTransitions() {
 }
 
 export async function expectAccessible(page: Page, name: string) {
+  // Next leaves a page without a title for a moment as it swaps the head, so this waits, where axe would look once.
+  await expect(page, name).toHaveTitle(/Handback$/);
   const before = page.viewportSize();
   for (const { size, colorScheme, only } of LOOKS) {
     await page.setViewportSize(size);
@@ -24,7 +26,7 @@ export async function expectAccessible(page: Page, name: string) {
     // Sending axe to the page takes longer than running it.
     const axeSource = (await page.evaluate("'axe' in window")) ? ";" : undefined;
     const axe = new AxeBuilder({ page, axeSource }).setLegacyMode().options({ resultTypes: ["violations"] });
-    const { violations } = await (only ? axe.withRules([...only]) : axe).analyze();
+    const { violations } = await (only ? axe.withRules([...only]) : axe.disableRules("document-title")).analyze();
     const found = violations
       .filter(({ impact }) => impact === "serious" || impact === "critical")
       .flatMap(({ id, nodes }) => nodes.map(({ html, any }) => `${id}: ${html} ${any[0]?.message ?? ""}`));
