@@ -50,7 +50,10 @@ export async function safeConnectionSettings(url: string): Promise<pg.PoolConfig
 
 export function openPool(settings: pg.PoolConfig, log: Logger): CuttablePool {
   const pool = new CuttablePool({ ...settings, idleTimeoutMillis: IDLE_TIMEOUT_MS });
-  return pool.on("error", (err) => log.warn({ err }, "Lost an idle connection to Postgres"));
+  return pool.on("error", (err) => {
+    // `end` returns before its connections have closed, and a private Postgres is stopped right after it.
+    if (!pool.ending) log.warn({ err }, "Lost an idle connection to Postgres");
+  });
 }
 
 export async function withClient<Result>(
