@@ -13,9 +13,9 @@ test("a connection that Postgres ends is logged, unless the pool is closing anyw
   );
   async function endConnection(meanwhile?: () => Promise<void>) {
     const { rows } = await pool.query("SELECT pg_backend_pid() AS pid");
-    const heard = new Promise((resolve) => pool.once("error", resolve));
+    const closed = new Promise((resolve) => pool.once("remove", resolve));
     process.kill(rows[0].pid, "SIGTERM");
-    await Promise.all([meanwhile?.(), heard]);
+    await Promise.all([meanwhile?.(), closed]);
   }
 
   await endConnection();
