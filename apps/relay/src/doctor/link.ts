@@ -4,7 +4,7 @@ import { count } from "@handback/protocol/wording";
 import type { RelayStatus } from "../control/contract.ts";
 import { programLine } from "../installation.ts";
 import { fetchWithin } from "../link/fetch-within.ts";
-import { summarizeOutbox } from "../link/outbox.ts";
+import { summarizeOutbox } from "../link/outbox-summary.ts";
 import { messageOf } from "../printable.ts";
 import { serviceFor, serviceState } from "../service/install.ts";
 import { notPaired, pairingFile } from "../store/pairing.ts";

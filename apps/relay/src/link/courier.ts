@@ -7,7 +7,8 @@ import type { Image } from "../images/read-images.ts";
 import { IMAGES_LEFT_OUT, NoRoom, type Uplink, uploadImage, withImagesMissed } from "../images/upload-image.ts";
 import { messageOf } from "../printable.ts";
 import { type Connection, checkSendable } from "./connection.ts";
-import { type Entry, imagesOf, type Outbox } from "./outbox.ts";
+import { imagesOf, type Outbox } from "./outbox.ts";
+import type { Entry } from "./outbox-files.ts";
 
 /** After this an agent is told that its call is queued, so that a slow server never holds up its work. */
 const PATIENCE_MILLISECONDS = 10_000;

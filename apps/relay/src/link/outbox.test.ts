@@ -8,7 +8,9 @@ import { expect, test } from "vitest";
 import { scratchHome } from "../../test/scratch-home.ts";
 import type { Paths } from "../store/paths.ts";
 import { Courier } from "./courier.ts";
-import { type Entry, Outbox, readOutboxId, summarizeOutbox } from "./outbox.ts";
+import { Outbox, readOutboxId } from "./outbox.ts";
+import type { Entry } from "./outbox-files.ts";
+import { summarizeOutbox } from "./outbox-summary.ts";
 
 const RUN = { workspaceId: randomUUID(), sessionId: randomUUID(), run: 1 };
 const IDLE: Fact = { type: "activity", ...RUN, activity: "idle" };
