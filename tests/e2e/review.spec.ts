@@ -167,8 +167,16 @@ test("an agent's wish to close a session waits behind an open dialog, and Escape
   const first = await question.elementHandle();
   await page.keyboard.press("Escape");
   await first.waitForElementState("hidden");
-  await button(page, "Allow").click();
+  await expect(question).toBeVisible();
+  process.kill(world.system.pid(), "SIGSTOP");
+  try {
+    await button(page, "Allow").click();
+    await expect(question.getByRole("alert")).toContainText("may still carry this out");
+  } finally {
+    process.kill(world.system.pid(), "SIGCONT");
+  }
   await run.finished();
+  await expect(question).toBeHidden();
   expect(await other.call("list_sessions", { task: "WEB-2" })).toContain("closed");
   await other.client.close();
 });

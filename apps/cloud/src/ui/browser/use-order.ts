@@ -85,11 +85,10 @@ export function isTurnedDown({ state }: CommandView): boolean {
   return state !== "done" && state !== "pending" && state !== "waiting";
 }
 
+const UNANSWERED =
+  "The computer has not answered yet, and may still carry this out. If nothing happens, check that its relay is running.";
+
 /** For an order whose sender cannot go on until the computer has carried it out. */
 export function requireDone({ state, reason }: CommandView): void {
-  if (state === "done") return;
-  throw new Refusal(
-    "refused",
-    reason ?? "The computer has not answered. Check that its relay is running, then try again.",
-  );
+  if (state !== "done") throw new Refusal("refused", reason ?? UNANSWERED);
 }
