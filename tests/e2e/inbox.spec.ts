@@ -106,7 +106,11 @@ test("the Inbox deals with prompts, questions, requests, stuck starts and finish
   });
 
   await test.step("changes are requested and a start is tried again without leaving", async () => {
-    await row("WEB-6").getByRole("link", { name: "Request changes" }).click();
+    const requestChanges = row("WEB-6").getByRole("link", { name: "Request changes" });
+    await planner.call("update_task", { task: "WEB-6", done_by: "human" });
+    await expect(requestChanges).toBeHidden();
+    await planner.call("update_task", { task: "WEB-6", done_by: "claude" });
+    await requestChanges.click();
     await field(page, "What should change?").fill("Shorter.");
     await button(page, "Save for the next agent").click();
     await expect(page.getByRole("dialog")).toBeHidden();

@@ -3,6 +3,7 @@
 import type { Prisma } from "@handback/db/generated/client";
 import { ACTIVE_STATES, hasHandedBack } from "@handback/protocol/sessions/vocabulary";
 import { taskKey } from "@handback/protocol/tasks/keys";
+import type { Doer } from "@handback/protocol/tasks/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { DEFAULT_SESSIONS_LISTED } from "@handback/protocol/tools/session-tools";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
@@ -15,7 +16,7 @@ import { openQuestions, type SessionView, viewSession } from "./view-session.ts"
 
 export type SessionLine = SessionView & {
   projectKey: string;
-  task: { key: string; title: string } | null;
+  task: { key: string; title: string; doneBy: Doer | null } | null;
   /** Its last one, while it stands handed back. */
   report: ReportView | null;
 };
@@ -27,7 +28,7 @@ export async function linesOf(tx: Work, where: Prisma.SessionWhereInput, take: n
     where,
     include: {
       project: { select: { key: true } },
-      task: { select: { id: true, number: true, title: true } },
+      task: { select: { id: true, number: true, title: true, doneBy: true } },
       questions: openQuestions(tx.now),
       reports: { include: WITH_IMAGES, where: { late: false }, orderBy: { number: "desc" }, take: 1 },
     },
@@ -40,6 +41,7 @@ export async function linesOf(tx: Work, where: Prisma.SessionWhereInput, take: n
     task: task && {
       key: taskKey(project.key, task.number),
       title: (approvedBrief(tx.actor, task.id) ?? task).title,
+      doneBy: task.doneBy,
     },
     // Mark finished leaves no note, and an earlier report does not speak for it.
     report: report && hasHandedBack(session.state) && session.note !== null ? viewReport(report) : null,

@@ -107,7 +107,7 @@ const UNDELIVERED = "What you wrote back was not delivered: the launch failed. T
 
 function reviewPart({ session, kind }: SessionItem): SessionPart {
   const { report, task, workspaceId } = session;
-  const canReply = report !== null && !ranOutOfReach(session);
+  const canReply = report !== null && task?.doneBy !== "human" && !ranOutOfReach(session);
   return {
     icon: kind === "stuck" ? <CircleAlert className={TONE_TEXT.bad} /> : STATUS_ICONS.in_review,
     note: kind === "stuck" ? UNDELIVERED : (session.note ?? "Marked finished, without a report."),
