@@ -1,6 +1,6 @@
 // From a hand-back to a merged task, with the real Claude Code, real git and a stand-in for gh.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
@@ -129,6 +129,12 @@ test("the diff is read and commented on, a conflict is sent back, and the work i
     });
     await button(page, "Send the conflict back").click();
     await look(page, "send-conflict");
+    // One that fails on the computer leaves the comments for the next.
+    renameSync(repository.folder, `${repository.folder}-away`);
+    await button(page, "Send back").click();
+    await expect(page.getByText("Sending back failed")).toBeVisible();
+    renameSync(`${repository.folder}-away`, repository.folder);
+    await button(page, "Send the conflict back").click();
     await button(page, "Send back").click();
     await run.finished();
     await expect(changes).toContainText("2 files");

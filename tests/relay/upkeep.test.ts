@@ -94,6 +94,14 @@ test("doctor passes a sound computer, and warns of a wrong clock", async () => {
   });
 });
 
+test("doctor fails a Pi that is too old to take Handback's tools", async () => {
+  const { user, problems } = await setUp();
+  writeFileSync(join(user.home, ".local/bin/pi"), "#!/bin/sh\necho 0.74.2\n", { mode: 0o755 });
+  expect((await problems()).found).toContainEqual(
+    expect.objectContaining({ check: "project DEV", state: "broken", message: expect.stringContaining("Pi 0.74.2") }),
+  );
+});
+
 test("doctor names each fault, and its mends work as pasted", async () => {
   const { user, system, folder, problems, ...computer } = await setUp({ trustedFolders: [] });
   const paste = (line: string, cwd: string) =>
