@@ -9,6 +9,8 @@ import { alert, button, field, region, workspaceOf } from "./support/steps.ts";
 
 const row = (page: Page, key: string) => page.locator(`[data-task="${key}"]`);
 const link = (page: Page, key: string) => row(page, key).getByRole("link");
+/** Until the palette has loaded, the page's own filters have selected options too. */
+const highlighted = (page: Page) => page.getByRole("dialog").getByRole("option", { selected: true });
 
 async function expectGroup(page: Page, name: string, texts: string[]) {
   const items = region(page, name).getByRole("listitem");
@@ -33,7 +35,7 @@ async function command(page: Page, typed: string, option: string | RegExp) {
   await press(page, "Control+k");
   await expect(page.getByRole("dialog").getByRole("combobox")).toBeFocused();
   await page.keyboard.type(typed);
-  await expect(page.getByRole("option", { selected: true })).toContainText(option);
+  await expect(highlighted(page)).toContainText(option);
   await press(page, "Enter");
   await expect(page.getByRole("dialog")).toBeHidden();
 }
@@ -126,7 +128,7 @@ test("a project is planned by keyboard, mouse and touch", async ({
     await expect(region(page, "Done when").getByRole("listitem")).toHaveText(["It signs in", "It signs out"]);
     await button(page, "Wait for a task").press("Enter");
     await page.getByRole("dialog").getByRole("combobox").pressSequentially("design");
-    await expect(page.getByRole("option", { selected: true })).toContainText("WEB-1");
+    await expect(highlighted(page)).toContainText("WEB-1");
     await press(page, "Enter");
     await expect(region(page, "Waits for")).toContainText(/WEB-1.*Not met/);
     await expect(page.getByRole("dialog")).toBeHidden();
@@ -235,7 +237,7 @@ test("a project is planned by keyboard, mouse and touch", async ({
     await look(page, "plan-filtered");
     await press(page, "Control+k");
     await page.keyboard.type("big-7777");
-    await expect(page.getByRole("option", { selected: true })).toContainText("BIG-7777");
+    await expect(highlighted(page)).toContainText("BIG-7777");
     await page.getByRole("dialog").getByRole("combobox").fill("re");
     await expect(page.getByRole("option", { name: "Add “re”" })).toBeAttached();
     await look(page, "palette");
