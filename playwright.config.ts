@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import { setFlagsFromString } from "node:v8";
 import { defineConfig } from "@playwright/test";
 import { findChromium } from "./infra/test-programs.mjs";
-import { WITHOUT_OPTIMISING } from "./tests/support/v8-flags.ts";
+import { PAGES_WITHOUT_OPTIMISING, WITHOUT_OPTIMISING } from "./tests/support/v8-flags.ts";
 
 // Each worker reads this file too.
 for (const flag of WITHOUT_OPTIMISING) setFlagsFromString(flag);
@@ -31,6 +31,7 @@ export default defineConfig({
         "--disable-background-networking",
         "--disable-component-update",
         "--disable-sync",
+        PAGES_WITHOUT_OPTIMISING,
       ],
     },
   },

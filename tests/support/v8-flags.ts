@@ -6,3 +6,6 @@ export const WITHOUT_OPTIMISING_WASM = ["--liftoff-only"];
 
 /** For servers and the runners' workers. */
 export const WITHOUT_OPTIMISING = [...WITHOUT_OPTIMISING_WASM, "--no-opt"];
+
+/** For Chromium, whose V8 has a second optimiser. */
+export const PAGES_WITHOUT_OPTIMISING = "--js-flags=--no-opt --no-maglev";
