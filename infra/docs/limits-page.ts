@@ -14,8 +14,8 @@ import { PAIRING_CODE_MILLISECONDS } from "../../apps/cloud/src/core/computers/p
 import { LIFETIMES as OAUTH } from "../../apps/cloud/src/core/oauth/secrets.ts";
 import { UPLOAD_MINUTES } from "../../apps/cloud/src/core/reports/uploads.ts";
 import { TEAM_LIMITS } from "../../apps/cloud/src/core/workspaces/limits.ts";
+import { ALLOWED, ALLOWED_CODES, WINDOW_SECONDS } from "../../apps/cloud/src/platform/limits/throttle.ts";
 import { MAILS_AN_HOUR } from "../../apps/cloud/src/platform/mail/allowance.ts";
-import { ALLOWED, ALLOWED_CODES, WINDOW_SECONDS } from "../../apps/cloud/src/platform/throttle.ts";
 import { SERVICE_LIMITS } from "./service-limits.ts";
 import { table } from "./table.ts";
 

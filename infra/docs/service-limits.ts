@@ -3,8 +3,8 @@ import { count, paragraphs } from "@handback/protocol/wording";
 import { UNCLAIMED_MILLISECONDS } from "../../apps/cloud/src/core/upkeep/prune-uploads.ts";
 import { ACTIVITY_DAYS, DAY, RETENTION } from "../../apps/cloud/src/core/upkeep/retention.ts";
 import { TEAM_LIMITS } from "../../apps/cloud/src/core/workspaces/limits.ts";
-import { QUOTA_SETTINGS, type QuotaKind } from "../../apps/cloud/src/platform/operating-config.ts";
-import { RATES, type RateKind } from "../../apps/cloud/src/platform/rates.ts";
+import { QUOTA_SETTINGS, type QuotaKind } from "../../apps/cloud/src/platform/config/operating.ts";
+import { RATES, type RateKind } from "../../apps/cloud/src/platform/limits/rates.ts";
 import { table } from "./table.ts";
 
 const WAIT = "429, with `Retry-After`";

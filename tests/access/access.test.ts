@@ -1,7 +1,6 @@
-// Knocks at every way into the server as everyone who must be kept out. A new one fails here until it has a line in entries/.
+// Calls every way into the server as everyone who must be kept out. A new one fails here until it has a line in entries/.
 import { randomUUID } from "node:crypto";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { type Answer, DOORS, RELAYS_TOOLS } from "./doors.ts";
 import { accounts } from "./entries/accounts.ts";
 import { agents } from "./entries/agents.ts";
 import { computers } from "./entries/computers.ts";
@@ -11,6 +10,7 @@ import { planning } from "./entries/planning.ts";
 import { server } from "./entries/server.ts";
 import { sessions } from "./entries/sessions.ts";
 import { workspaces } from "./entries/workspaces.ts";
+import { type Answer, ENTRY_POINTS, RELAYS_TOOLS } from "./entry-points.ts";
 import type { Rule, Who } from "./rules.ts";
 import { MEMBERS_WORD, type Scene, setScene, TEAMS_WORD } from "./scene.ts";
 
@@ -28,7 +28,7 @@ function expectNothingLearnt(who: Who, text: string) {
   if (!["member", "admin", "owner"].includes(who)) expect(text, `what ${who} was told`).not.toContain(TEAMS_WORD);
 }
 
-async function check(knock: (who: Who, input: unknown) => Promise<Answer>, rule: Rule) {
+async function check(call: (who: Who, input: unknown) => Promise<Answer>, rule: Rule) {
   const { database, workspaceId, member, people } = scene;
   const input = typeof rule.input === "function" ? await rule.input(scene) : rule.input;
   const theirs = rule.forged ? { ...input, ...rule.forged } : input;
@@ -38,39 +38,39 @@ async function check(knock: (who: Who, input: unknown) => Promise<Answer>, rule:
   const before = await database.rows();
 
   for (const who of rule.denied) {
-    const { ok, text, verdict } = await knock(who, theirs);
+    const { ok, text, verdict } = await call(who, theirs);
     expect(ok, `${who} got in: ${text.slice(0, 300)}`).toBe(false);
     expectNothingLearnt(who, text);
     if (!namesWorkspace || who !== "stranger") continue;
     const nowhere = randomUUID();
-    const { verdict: absent } = await knock(who, aimedAt(nowhere));
+    const { verdict: absent } = await call(who, aimedAt(nowhere));
     expect(JSON.stringify(verdict).replaceAll(workspaceId, nowhere), "as for no workspace").toBe(
       JSON.stringify(absent),
     );
   }
   expect(await database.rows(), "rows after the refusals").toEqual(before);
 
-  for (const who of rule.harmless) expectNothingLearnt(who, (await knock(who, theirs)).text);
+  for (const who of rule.harmless) expectNothingLearnt(who, (await call(who, theirs)).text);
   // The team's keys and ids, under the stranger's own workspace.
   if (namesWorkspace)
-    expectNothingLearnt("stranger", (await knock("stranger", aimedAt(people.stranger.ctx.workspaceId))).text);
+    expectNothingLearnt("stranger", (await call("stranger", aimedAt(people.stranger.ctx.workspaceId))).text);
   const guarded = (rows: string[]) => rows.filter((row) => row.includes(member.userId) || row.includes(workspaceId));
   expect(guarded(await database.rows()), "the member's and the workspace's rows").toEqual(guarded(before));
 
   if (!rule.allowed) return;
-  const { ok, text } = await knock(rule.allowed, input);
+  const { ok, text } = await call(rule.allowed, input);
   expect(ok, `it must work for the ${rule.allowed}: ${text.slice(0, 300)}`).toBe(true);
 }
 
-describe.each(Object.entries(DOORS))("%s", (_kind, door) => {
-  const entries: [string, Rule][] = SUBJECTS.flatMap((subject) => Object.entries(subject[door.entries] ?? {}));
+describe.each(Object.entries(ENTRY_POINTS))("%s", (_kind, entryPoint) => {
+  const entries: [string, Rule][] = SUBJECTS.flatMap((subject) => Object.entries(subject[entryPoint.entries] ?? {}));
 
   test("each one has exactly one entry", () => {
-    expect(entries.map(([name]) => name).sort()).toEqual([...new Set(door.list(scene))].sort());
+    expect(entries.map(([name]) => name).sort()).toEqual([...new Set(entryPoint.list(scene))].sort());
   });
 
-  test.each(entries.filter(([name]) => door.serves?.(name) ?? true))("%s", (name, rule) =>
-    check((who, input) => door.knock(scene, who, name, input), door.tighten?.(rule) ?? rule),
+  test.each(entries.filter(([name]) => entryPoint.serves?.(name) ?? true))("%s", (name, rule) =>
+    check((who, input) => entryPoint.call(scene, who, name, input), entryPoint.tighten?.(rule) ?? rule),
   );
 });
 
@@ -78,7 +78,7 @@ test.each(RELAYS_TOOLS)("the cloud answers %s for nobody", async (name) => {
   const before = await scene.database.rows();
   for (const kind of ["hosted tool", "local tool", "launched tool"]) {
     for (const who of ["member", "owner", "removed", "stranger", "visitor"] as const) {
-      const { ok, text } = await DOORS[kind].knock(scene, who, name, {});
+      const { ok, text } = await ENTRY_POINTS[kind].call(scene, who, name, {});
       expect(ok).toBe(false);
       if (who === "member") expect(text).toMatch(/You have no tool|Only a computer's relay answers/);
     }

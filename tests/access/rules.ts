@@ -65,7 +65,7 @@ export function open(input: Input = {}): Rule {
   return { input, denied: [], harmless: OUTSIDERS };
 }
 
-/** One subject's entries, by the door that they are behind. doors.ts says what each takes as input. */
+/** One subject's entries, by the entry point that they use. entry-points.ts says what each takes as input. */
 export type Entries = Partial<
   Record<
     "tools" | "actions" | "orders" | "pages" | "routes" | "calls" | "facts" | "relayMessages" | "pageMessages",

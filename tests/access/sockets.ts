@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { LINK_PATH } from "@handback/protocol/link/messages";
 import { LIVE_PATH } from "../../apps/cloud/src/gateway/browser-messages.ts";
 import { openSocket } from "../support/wire.ts";
-import type { Answer } from "./doors.ts";
+import type { Answer } from "./entry-points.ts";
 import type { Who } from "./rules.ts";
 import type { Scene } from "./scene.ts";
 

@@ -91,7 +91,7 @@ test("text that is taken is stored intact", async () => {
         verify: [item],
         criteria: [{ item, verdict: "met", note: item }],
       });
-      expect((await bench.story(task)).reports).toMatchObject([
+      expect((await bench.detail(task)).reports).toMatchObject([
         { summary: item, details: text, verify: [item], criteria: [{ number: 1, text: item, note: item }] },
       ]);
     },

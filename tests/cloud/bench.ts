@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { TOOLS } from "@handback/protocol/tools/catalogue";
 import { afterAll, beforeAll, beforeEach, expect } from "vitest";
-import { getTaskStory } from "../../apps/cloud/src/core/tasks/get-task-story.ts";
+import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { startTestCloud, type TestCloud, type TestUser } from "../support/cloud.ts";
 import { launchOnWire, pairWireComputer, type WireComputer, type WireLink } from "../support/wire.ts";
 
@@ -52,10 +52,10 @@ export function useBench() {
     hosted: null as ReturnType<typeof callerOf>,
     local: null as ReturnType<typeof callerOf>,
     project: "",
-    story: (task: string) => getTaskStory(bench.user.ctx, task),
+    detail: (task: string) => getTaskDetail(bench.user.ctx, task),
     /** The task's status, then its sessions' states, newest first. */
     async states(key: string) {
-      const { task, sessions } = await bench.story(key);
+      const { task, sessions } = await bench.detail(key);
       return [task.status, ...sessions.map((session) => session.state)];
     },
     async addProject() {
@@ -86,7 +86,7 @@ export function useBench() {
     },
     /** Claims the run that carries a reply, as a relay does once the send-back is allowed. */
     async sendBack(first, reply: object) {
-      const [report] = (await bench.story(first.start.task.key)).reports;
+      const [report] = (await bench.detail(first.start.task.key)).reports;
       const sendBack = { sessionId: first.run.sessionId, reportId: report.id, reply };
       const answer = await bench.link.call("claim_run", { ...first.claim, commandId: randomUUID(), sendBack });
       return {

@@ -53,9 +53,9 @@ test("both ends notice a dead link within 30 seconds, and what was sent meanwhil
   await expect.poll(isOnline).toBe(false);
 
   const sent = sendOrder(bench.user.ctx, computer.order(start));
-  await expect.poll(async () => (await bench.story(task)).task.lastLaunch?.state).toBe("pending");
+  await expect.poll(async () => (await bench.detail(task)).task.lastLaunch?.state).toBe("pending");
   const again = await computer.connect();
   await again.tell({ type: "outcome", commandId: (await again.nextCommand()).order.id, outcome: { state: "done" } });
   await sent;
-  expect((await bench.story(task)).task.lastLaunch.state).toBe("done");
+  expect((await bench.detail(task)).task.lastLaunch.state).toBe("done");
 });

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { readWorkspace } from "../../apps/cloud/src/core/context.ts";
 import { LIVE_PATH } from "../../apps/cloud/src/gateway/browser-messages.ts";
-import { clientAddress, createAddressReader } from "../../apps/cloud/src/platform/client-address.ts";
-import { parseConfig } from "../../apps/cloud/src/platform/config.ts";
-import { ALLOWED } from "../../apps/cloud/src/platform/throttle.ts";
+import { parseConfig } from "../../apps/cloud/src/platform/config/config.ts";
+import { ALLOWED } from "../../apps/cloud/src/platform/limits/throttle.ts";
+import { clientAddress, createAddressReader } from "../../apps/cloud/src/platform/network/client-address.ts";
 import { startTestCloud, type TestCloud } from "../support/cloud.ts";
 import { launchOnWire, openPage, openSocket, pairWireComputer } from "../support/wire.ts";
 

@@ -41,7 +41,7 @@ test("the curl line uploads once, and only the workspace's members see the image
     expect(curl()).rejects.toMatchObject({ stdout: expect.stringContaining("has been used") }),
   );
 
-  const [{ id }] = (await bench.story(task)).sessions[0].images;
+  const [{ id }] = (await bench.detail(task)).sessions[0].images;
   const get = (headers, workspaceId = bench.user.ctx.workspaceId) =>
     fetch(bench.cloud.url + imagePath(workspaceId, id), { headers });
   const own = await get({ cookie: bench.user.cookie });
@@ -108,7 +108,7 @@ test("an image joins the coming report, or after a hand-back the last one", asyn
   await put(await uploadUrl(task, "Before"));
   expect(await bench.hosted.call("finish_task", { task, summary: "Done" })).toContain("1 image");
   await put(await uploadUrl(task, "After"));
-  expect((await bench.story(task)).reports[0].images.map((image) => image.caption)).toEqual(["Before", "After"]);
+  expect((await bench.detail(task)).reports[0].images.map((image) => image.caption)).toEqual(["Before", "After"]);
 });
 
 test("a session takes 40 images, also when uploads race", async () => {
@@ -128,5 +128,5 @@ test("a launched agent's hand-back with an image is one report, even if its retr
     const { text } = await attempt("finish_task", { task, summary: "Done", images: [{ path: "a.png" }] }, [imageId]);
     expect(text).toContain("1 image");
   }
-  expect((await bench.story(task)).reports).toHaveLength(1);
+  expect((await bench.detail(task)).reports).toHaveLength(1);
 });

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { z } from "zod";
-import { createLogger } from "../../apps/cloud/src/platform/log.ts";
+import { createLogger } from "../../apps/cloud/src/platform/monitoring/log.ts";
 import { startTestCloud, type TestCloud } from "../support/cloud.ts";
 
 const MARKED = "MARKED text\n    at MARKED (/MARKED.js:1:1)";

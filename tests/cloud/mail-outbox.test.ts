@@ -2,7 +2,7 @@
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { startPrivateRedis } from "../../apps/cloud/src/embedded/redis.ts";
-import { parseConfig } from "../../apps/cloud/src/platform/config.ts";
+import { parseConfig } from "../../apps/cloud/src/platform/config/config.ts";
 import { deliver } from "../../apps/cloud/src/platform/mail/smtp.ts";
 import { createServices } from "../../apps/cloud/src/server/create-services.ts";
 import { findRedisServer } from "../../infra/test-programs.mjs";

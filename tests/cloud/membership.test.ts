@@ -11,7 +11,7 @@ import { sendOrder } from "../../apps/cloud/src/core/commands/send-order.ts";
 import { changeWorkspace, readWorkspace } from "../../apps/cloud/src/core/context.ts";
 import { addMarks } from "../../apps/cloud/src/core/inbox/marks.ts";
 import { storeImage } from "../../apps/cloud/src/core/reports/images.ts";
-import { getTaskStory } from "../../apps/cloud/src/core/tasks/get-task-story.ts";
+import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { listActivity } from "../../apps/cloud/src/core/workspaces/activity.ts";
 import { deleteWorkspace } from "../../apps/cloud/src/core/workspaces/delete-workspace.ts";
 import { findInvitation, joinWorkspace } from "../../apps/cloud/src/core/workspaces/invitations.ts";
@@ -296,7 +296,7 @@ describe("deleting", () => {
     expect(await tablesNaming(dan.ctx.workspaceId)).toEqual([]);
     expect(await tablesNaming(team.userId)).toEqual([]);
     expect(await Promise.all([shared, own, personal].map(({ isStored }) => isStored()))).toEqual([true, false, false]);
-    const { task, sessions, reports } = await getTaskStory(mate.ctx, "KEPT-1");
+    const { task, sessions, reports } = await getTaskDetail(mate.ctx, "KEPT-1");
     expect([task.assignee, reports[0].summary, sessions[0].history[0].by]).toEqual([null, "Did it", "dan"]);
     expect((await listActivity(mate.ctx, {})).events[0]).toMatchObject({ by: "dan", text: "deleted their account" });
   });

@@ -7,7 +7,7 @@ import { setPreference } from "../../apps/cloud/src/core/notifications/preferenc
 import { listSubscriptions, pushAddress, subscribe } from "../../apps/cloud/src/core/notifications/subscriptions.ts";
 import { announce, TOPICS } from "../../apps/cloud/src/core/topics.ts";
 import { removeMember } from "../../apps/cloud/src/core/workspaces/members.ts";
-import { createPushSender } from "../../apps/cloud/src/platform/web-push.ts";
+import { createPushSender } from "../../apps/cloud/src/platform/network/web-push.ts";
 import { startTestCloud, type TestCloud } from "../support/cloud.ts";
 import { makePushBrowser, PUBLIC_ADDRESS, startPushService } from "../support/push-service.ts";
 import { admit, found } from "../support/teams.ts";

@@ -4,9 +4,14 @@ import { beginEnrolment, listFactors, resetTwoFactor } from "../../apps/cloud/sr
 import { makeChallenge } from "../../apps/cloud/src/core/accounts/check-touch.ts";
 import { enterCode, withFreshCode } from "../../apps/cloud/src/core/accounts/fresh-code.ts";
 import { operatorContext } from "../../apps/cloud/src/core/accounts/operator.ts";
-import { signInWithPasskey } from "../../apps/cloud/src/core/accounts/passkey-sign-in.ts";
 import { beginPasskey, finishPasskey, removePasskey } from "../../apps/cloud/src/core/accounts/passkeys.ts";
-import { findSignIn, listSignIns, openSignIn, signIn } from "../../apps/cloud/src/core/accounts/sign-ins.ts";
+import {
+  findSignIn,
+  listSignIns,
+  openSignIn,
+  signIn,
+  signInWithPasskey,
+} from "../../apps/cloud/src/core/accounts/sign-ins.ts";
 import { sendOrder } from "../../apps/cloud/src/core/commands/send-order.ts";
 import { createPairingCode } from "../../apps/cloud/src/core/computers/pairing.ts";
 import { PASSWORD, startTestCloud, type TestCloud, type TestUser } from "../support/cloud.ts";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
-import { createTaskOnce } from "../../apps/cloud/src/core/tasks/create-task-once.ts";
+import { createTaskOnce } from "../../apps/cloud/src/core/tasks/create-task.ts";
 import { editText } from "../../apps/cloud/src/core/tasks/edit-text.ts";
 import { getPlan } from "../../apps/cloud/src/core/tasks/get-plan.ts";
 import { getTask } from "../../apps/cloud/src/core/tasks/get-task.ts";
@@ -56,7 +56,7 @@ test("a move to In progress starts nothing, and one from review to Done is Mark 
   const task = await bench.addTask();
   await placeTask(bench.user.ctx, { task, status: "in_progress" });
   expect(await bench.states(task)).toEqual(["in_progress"]);
-  expect((await bench.story(task)).task.lastLaunch).toBeNull();
+  expect((await bench.detail(task)).task.lastLaunch).toBeNull();
   await bench.local.call("finish_task", { task, summary: "Did it" });
   await placeTask(bench.user.ctx, { task, status: "done" });
   expect(await bench.states(task)).toEqual(["done", "done"]);
@@ -90,7 +90,7 @@ test("filters narrow the plan, and the picture holds what is still waited for", 
 
   await expect(linkTasks(ctx, { task: ready, on: blocked, waits: true })).rejects.toThrow("cycle");
   await linkTasks(ctx, { task: blocked, on: ready, waits: false });
-  expect(keysOf((await bench.story(blocked)).task.waitsFor)).toEqual([met]);
+  expect(keysOf((await bench.detail(blocked)).task.waitsFor)).toEqual([met]);
 });
 
 test("an edit overwrites only words that its writer has seen", async () => {
@@ -104,7 +104,7 @@ test("an edit overwrites only words that its writer has seen", async () => {
   const again = { task, title: "Mine", was: { title: "Theirs" } };
   await editText(ctx, again);
   await editText(ctx, again);
-  expect((await bench.story(task)).task).toMatchObject({ title: "Mine", description: "New" });
+  expect((await bench.detail(task)).task).toMatchObject({ title: "Mine", description: "New" });
 });
 
 test("the form overwrites no field unseen, and asks before its status ends a session", async () => {

@@ -66,7 +66,7 @@ describe.each(["hosted", "local"])("a %s agent", (kind) => {
 
     const cleared = Object.fromEntries(Object.keys(fields).map((field) => [field, null]));
     await bench[kind].call("update_task", { task, ...cleared, position: "1" });
-    expect((await bench.story(task)).task).toMatchObject({
+    expect((await bench.detail(task)).task).toMatchObject({
       title: "Full",
       description: "",
       doneWhen: [],
@@ -204,7 +204,7 @@ test("a task can be moved into a gap that no number fits in", async () => {
   const keys = [await bench.addTask(), await bench.addTask(), await bench.addTask()];
   await bench.cloud.sql("UPDATE tasks SET rank = $1 WHERE id = $2", [
     1 + Number.EPSILON,
-    (await bench.story(keys[1])).task.id,
+    (await bench.detail(keys[1])).task.id,
   ]);
   await bench.hosted.call("update_task", { task: keys[2], position: 2 });
   const last = await bench.addTask();

@@ -5,9 +5,8 @@ import { createPairingCode } from "../../apps/cloud/src/core/computers/pairing.t
 import { changeWorkspace } from "../../apps/cloud/src/core/context.ts";
 import { storeImage } from "../../apps/cloud/src/core/reports/images.ts";
 import { pruneActivity } from "../../apps/cloud/src/core/upkeep/prune-activity.ts";
-import { pruneRows } from "../../apps/cloud/src/core/upkeep/prune-rows.ts";
 import { pruneUploads } from "../../apps/cloud/src/core/upkeep/prune-uploads.ts";
-import { DAY, RETENTION } from "../../apps/cloud/src/core/upkeep/retention.ts";
+import { DAY, pruneRows, RETENTION } from "../../apps/cloud/src/core/upkeep/retention.ts";
 import { logActivity } from "../../apps/cloud/src/core/workspaces/activity.ts";
 import { pruneIfDue } from "../../apps/cloud/src/server/pruning.ts";
 import { connectByOauth } from "../oauth/flow.ts";

@@ -27,7 +27,7 @@ function untilWaiting() {
   });
 }
 
-const openQuestion = async (task: string) => (await bench.story(task)).sessions[0].questions[0];
+const openQuestion = async (task: string) => (await bench.detail(task)).sessions[0].questions[0];
 const answer = async (task: string) =>
   answerQuestion(bench.user.ctx, { questionId: (await openQuestion(task)).id, text: "Green" });
 
@@ -41,12 +41,12 @@ test.each(["hosted", "local"])("a %s agent is woken by the answer, of which the 
   const waiting = untilWaiting();
   const asked = bench[kind].call("ask_user", { task, question });
   await waiting;
-  expect((await bench.story(task)).sessions[0].activity).toBe("waiting_answer");
+  expect((await bench.detail(task)).sessions[0].activity).toBe("waiting_answer");
   const questionId = (await openQuestion(task)).id;
   await answer(task);
   expect(await asked).toContain("Green");
   await expect(answerQuestion(bench.user.ctx, { questionId, text: "Red" })).rejects.toThrow("answered or closed");
-  expect((await bench.story(task)).sessions[0].activity).toBeNull();
+  expect((await bench.detail(task)).sessions[0].activity).toBeNull();
 });
 
 test("an answer given 5 minutes later is returned for the ask id, as often as it is asked for", async () => {
@@ -83,7 +83,7 @@ test("a question outlives a dropped call, and asking it again gets the answer wi
   await answer(task);
   timeOut();
   expect(await bench.hosted.call("ask_user", { task, question })).toContain("Green");
-  expect((await bench.story(task)).sessions[0].history.filter((event) => event.type === "asked")).toHaveLength(1);
+  expect((await bench.detail(task)).sessions[0].history.filter((event) => event.type === "asked")).toHaveLength(1);
 });
 
 test("an answer that reached a client which had given up is not lost to the same question asked again", async () => {
@@ -100,7 +100,7 @@ test("an answer that reached a client which had given up is not lost to the same
   await expect(asked).rejects.toThrow();
   await answer(task);
   await served;
-  await bench.story(task);
+  await bench.detail(task);
   timeOut();
   expect(await bench.hosted.call("ask_user", { task, question })).toContain("Green");
 });

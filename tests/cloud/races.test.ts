@@ -28,7 +28,7 @@ test("racing links make no cycle", async () => {
 test("racing starts make one running session, which the database also holds to", async () => {
   const { claim } = await bench.launch(await bench.addTask());
   const task = await bench.addTask();
-  const taskId = (await bench.story(task)).task.id;
+  const taskId = (await bench.detail(task)).task.id;
   await times(8, (index) =>
     index % 2 ? bench.takeUp(task) : bench.link.call("claim_run", { ...claim, taskId, commandId: randomUUID() }),
   );
@@ -42,7 +42,7 @@ test("racing retries of a hand-back make one report in one session", async () =>
   const task = await bench.addTask();
   await times(6, (index) => bench[index % 2 ? "hosted" : "local"].call("finish_task", { task, summary: "Done" }));
   expect(await bench.states(task)).toEqual(["in_review", "finished"]);
-  expect((await bench.story(task)).reports).toHaveLength(1);
+  expect((await bench.detail(task)).reports).toHaveLength(1);
 });
 
 test("Mark done, a send-back, a relay's entries and edits all get an answer when they race", async () => {

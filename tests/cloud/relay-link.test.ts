@@ -4,7 +4,7 @@ import { CLOSE, LINK_PATH } from "@handback/protocol/link/messages";
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { sendOrder } from "../../apps/cloud/src/core/commands/send-order.ts";
 import { listComputers } from "../../apps/cloud/src/core/computers/list-computers.ts";
-import { getTaskStory } from "../../apps/cloud/src/core/tasks/get-task-story.ts";
+import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { markTaskDone } from "../../apps/cloud/src/core/tasks/mark-task-done.ts";
 import { startTestCloud, type TestCloud, type TestUser } from "../support/cloud.ts";
 import { launchOnWire, openSocket, pairWireComputer, type WireComputer, type WireLink } from "../support/wire.ts";
@@ -26,7 +26,7 @@ beforeEach(async () => {
   link = await computer.connect();
 });
 
-const story = () => getTaskStory(user.ctx, "DEV-1");
+const detail = () => getTaskDetail(user.ctx, "DEV-1");
 const startAction = async () => (await link.call("prepare_start", { task: "DEV-1" })).value;
 const isOnline = async () => (await listComputers(user.ctx))[0].online;
 const HAND_BACK = { summary: "Added", criteria: [{ item: 1, verdict: "met" }] };
@@ -104,7 +104,7 @@ describe("a command", () => {
     link.socket.close();
     await expect.poll(isOnline).toBe(false);
     const sent = sendOrder(user.ctx, computer.order(action));
-    await expect.poll(async () => (await story()).task.lastLaunch?.state).toBe("pending");
+    await expect.poll(async () => (await detail()).task.lastLaunch?.state).toBe("pending");
     await markTaskDone(user.ctx, { task: "DEV-1" });
     expect(await sent).toMatchObject({ state: "expired", reason: expect.stringContaining("was closed") });
   });
@@ -128,13 +128,13 @@ describe("a run", () => {
     const { claim, run } = await launchOnWire(link, "DEV-1");
     expect((await link.call("claim_run", claim)).value).toEqual(run);
     expect(await link.call("claim_run", { ...claim, commandId: randomUUID() })).toMatchObject({ code: "conflict" });
-    expect((await story()).sessions).toHaveLength(1);
+    expect((await detail()).sessions).toHaveLength(1);
   });
 
   test("that exits before checking in has failed, and keeps its code and last output", async () => {
     const { run } = await launchOnWire(link, "DEV-1");
     await link.tell({ type: "ended", ...run, how: "exited", exitCode: 3, lastOutput: "Not signed in" });
-    const { task, sessions } = await story();
+    const { task, sessions } = await detail();
     expect(sessions[0]).toMatchObject({ state: "failed", live: false, exitCode: 3, lastOutput: "Not signed in" });
     expect(task.status).toBe("todo");
   });
@@ -153,7 +153,7 @@ describe("a run", () => {
     expect(text).toContain("edited since");
     expect(text).not.toContain("Swapped");
     await link.tell(queued("finish_task", HAND_BACK));
-    expect((await story()).reports[0].criteria).toEqual([{ number: 1, text: "It shows", verdict: "met", note: null }]);
+    expect((await detail()).reports[0].criteria).toEqual([{ number: 1, text: "It shows", verdict: "met", note: null }]);
   });
 
   test("that was revived after a later one is still the latest once the task is done", async () => {
@@ -166,7 +166,7 @@ describe("a run", () => {
     await user.agent.call("finish_task", { task: "DEV-1", ...HAND_BACK });
     await markTaskDone(user.ctx, { task: "DEV-1" });
     await user.agent.call("finish_task", { task: "DEV-1", ...HAND_BACK });
-    const { task, sessions, reports } = await story();
+    const { task, sessions, reports } = await detail();
     expect([task.status, sessions.length, reports.length]).toEqual(["done", 2, 1]);
   });
 
@@ -176,7 +176,7 @@ describe("a run", () => {
     expect((await link.nextCommand()).order.action).toEqual({ type: "stop", sessionId: run.sessionId, run: run.run });
     await link.tell(queued("start_task", {}, true));
     await link.tell(queued("finish_task", HAND_BACK, true));
-    const { task, sessions, reports } = await story();
+    const { task, sessions, reports } = await detail();
     expect([task.status, sessions[0].state, reports.length]).toEqual(["done", "done", 1]);
   });
 });
@@ -193,7 +193,7 @@ describe("an outbox entry", () => {
       code: "conflict",
     });
     await again.tell(queued("report_progress", { message: "Halfway" }), 4);
-    const { history } = (await story()).sessions[0];
+    const { history } = (await detail()).sessions[0];
     expect(history.filter((event) => event.type === "progress").map((event) => event.text)).toEqual(["Halfway"]);
   });
 
@@ -201,6 +201,6 @@ describe("an outbox entry", () => {
     const { queued } = await launchOnWire(link, "DEV-1");
     await link.tell(queued("start_task", {}), 50);
     await (await computer.connect({ outboxId: randomUUID() })).tell(queued("finish_task", HAND_BACK), 1);
-    expect((await story()).task.status).toBe("in_review");
+    expect((await detail()).task.status).toBe("in_review");
   });
 });

@@ -29,10 +29,10 @@ test("work that was done reopens in the same session, which reads the changes fi
   expect(await bench.states(task)).toEqual(["in_progress", "running"]);
   await first.refuses("start_task", { task }, "moved on");
   for (const _again of [1, 2]) expect(await second.call("start_task", { task })).toMatch(/^.*changes.*\nMake it blue/);
-  expect((await bench.story(task)).sessions[0].plan).toEqual([]);
+  expect((await bench.detail(task)).sessions[0].plan).toEqual([]);
 
   await second.call("finish_task", { task, summary: "Red" });
-  expect((await bench.story(task)).reports).toMatchObject([
+  expect((await bench.detail(task)).reports).toMatchObject([
     { replyText: null },
     { replyText: reply.text, replySent: true },
   ]);
@@ -48,10 +48,10 @@ test.each(["in_review", "done"])(
     const { run } = await bench.sendBack(first, reply);
     await bench.link.tell({ type: "ended", ...run, how: "unstarted", reason: "The folder is gone." });
     expect(await bench.states(task)).toEqual(before);
-    const story = await bench.story(task);
-    expect(story.task.reply).toBeNull();
-    expect(story.sessions[0]).toMatchObject({ note: "Red", plan });
-    expect(story.reports).toMatchObject([{ replyText: reply.text, replySent: false }]);
+    const detail = await bench.detail(task);
+    expect(detail.task.reply).toBeNull();
+    expect(detail.sessions[0]).toMatchObject({ note: "Red", plan });
+    expect(detail.reports).toMatchObject([{ replyText: reply.text, replySent: false }]);
     expect((await bench.sendBack(first, reply)).answer.ok).toBe(true);
   },
 );
@@ -59,7 +59,7 @@ test.each(["in_review", "done"])(
 test("answers to a session started outside Handback reach whoever takes the task up next", async () => {
   const task = await bench.addTask();
   await bench.hosted.call("finish_task", { task, summary: "Stuck", outcome: "blocked", questions: ["Which?"] });
-  const reportId = (await bench.story(task)).reports[0].id;
+  const reportId = (await bench.detail(task)).reports[0].id;
   await writeBack(bench.user.ctx, { task, reportId, reply: { kind: "answers", text: "The left" } });
   expect(await bench.hosted.call("start_task", { task })).toMatch(/^.*answers.*\nThe left/);
 });
@@ -94,7 +94,7 @@ test("request_changes is refused before anyone is asked", async () => {
     await bench.link.call("claim_run", {
       ...first.claim,
       commandId: randomUUID(),
-      taskId: (await bench.story(inApp)).task.id,
+      taskId: (await bench.detail(inApp)).task.id,
       where,
     });
     expect(await bench.states(inApp)).toEqual(["in_progress", "running"]);

@@ -186,7 +186,7 @@ test("a computer is renamed, made the default and removed, which cuts its link a
 
   const task = await bench.addTask({ computer: "shed" });
   const { session } = await bench.launch(task, link);
-  expect((await bench.story(task)).sessions[0].computerName).toBe("shed");
+  expect((await bench.detail(task)).sessions[0].computerName).toBe("shed");
   await removeComputer(ctx, { computerId });
   for (const socket of [link, await greet()]) expect((await socket.closed).reason).toContain("Pair it again");
   expect(await defaults()).toEqual(["desk"]);

@@ -9,14 +9,14 @@ import { writeBack } from "../../apps/cloud/src/core/reports/send-back.ts";
 import { closeSession, markSessionFinished } from "../../apps/cloud/src/core/sessions/end-session.ts";
 import { answerQuestion } from "../../apps/cloud/src/core/sessions/questions.ts";
 import { startTask } from "../../apps/cloud/src/core/sessions/start-task.ts";
-import { getTaskStory } from "../../apps/cloud/src/core/tasks/get-task-story.ts";
+import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { markTaskDone } from "../../apps/cloud/src/core/tasks/mark-task-done.ts";
 import { updateTask } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { listActivity } from "../../apps/cloud/src/core/workspaces/activity.ts";
 import { leaveWorkspace, removeMember } from "../../apps/cloud/src/core/workspaces/members.ts";
 import { startPrivateRedis } from "../../apps/cloud/src/embedded/redis.ts";
 import { BEAT_MILLISECONDS, LIVE_PATH, NO_MEMBER } from "../../apps/cloud/src/gateway/browser-messages.ts";
-import { parseConfig } from "../../apps/cloud/src/platform/config.ts";
+import { parseConfig } from "../../apps/cloud/src/platform/config/config.ts";
 import { openPlatform } from "../../apps/cloud/src/platform/platform.ts";
 import { createServices } from "../../apps/cloud/src/server/create-services.ts";
 import { findRedisServer } from "../../infra/test-programs.mjs";
@@ -66,8 +66,8 @@ afterAll(async () => {
 
 const commands = () => cloud.sql("SELECT id FROM commands");
 const openQuestion = async () => {
-  await expect.poll(async () => (await getTaskStory(ann.ctx, task)).sessions[0].questions).toHaveLength(1);
-  return (await getTaskStory(ann.ctx, task)).sessions[0].questions[0].id;
+  await expect.poll(async () => (await getTaskDetail(ann.ctx, task)).sessions[0].questions).toHaveLength(1);
+  return (await getTaskDetail(ann.ctx, task)).sessions[0].questions[0].id;
 };
 
 describe("a teammate's session", () => {
@@ -80,7 +80,7 @@ describe("a teammate's session", () => {
       "Request changes, and a start on another computer",
       async ({ queued }) => {
         await link.tell(queued("finish_task", { summary: "Did it" }));
-        await writeBack(ann.ctx, { task, reply, reportId: (await getTaskStory(ann.ctx, task)).reports[0].id });
+        await writeBack(ann.ctx, { task, reply, reportId: (await getTaskDetail(ann.ctx, task)).reports[0].id });
         const own = await (await pairWireComputer(cloud, ann)).connect();
         expect((await launchOnWire(own, task)).start.task.reply).toEqual(reply);
       },
@@ -90,7 +90,7 @@ describe("a teammate's session", () => {
     const launched = await launchOnWire(link, task);
     const before = await commands();
     await act(launched);
-    expect((await getTaskStory(bob.ctx, task)).sessions.at(-1)).toMatchObject({ state, live: true });
+    expect((await getTaskDetail(bob.ctx, task)).sessions.at(-1)).toMatchObject({ state, live: true });
     expect(await commands()).toEqual(before);
   });
 
@@ -98,7 +98,7 @@ describe("a teammate's session", () => {
     const { run } = await launchOnWire(link, task);
     await link.tell({ type: "ended", ...run, how: "exited", reason: "No /home/bob/bin", lastOutput: "$ secret" });
     const seenBy = async ({ ctx, agent }) =>
-      JSON.stringify([await getTaskStory(ctx, task), await getInbox(ctx), await agent.call("list_sessions")]);
+      JSON.stringify([await getTaskDetail(ctx, task), await getInbox(ctx), await agent.call("list_sessions")]);
     const [own, other] = [await seenBy(bob), await seenBy(ann)];
     for (const secret of ['"/project"', "/home/bob", "$ secret"]) {
       expect(own).toContain(secret);
@@ -125,7 +125,7 @@ describe("a teammate's session", () => {
     });
     await link.tell(queued("finish_task", { summary: "Bob's" }));
     await ann.agent.call("finish_task", { task, summary: "Ann's" });
-    expect((await getTaskStory(ann.ctx, task)).sessions.map(({ userId }) => userId)).toEqual([ann.userId, bob.userId]);
+    expect((await getTaskDetail(ann.ctx, task)).sessions.map(({ userId }) => userId)).toEqual([ann.userId, bob.userId]);
   });
 
   test("takes an answer from its own person only", async () => {
@@ -188,7 +188,7 @@ test("the activity log says who did what, and whose agent", async () => {
     `bob* moved ${task} to In review`,
     `ann marked ${task} done`,
   ];
-  expect(await lines({ taskId: (await getTaskStory(ann.ctx, task)).task.id })).toEqual(ofTask);
+  expect(await lines({ taskId: (await getTaskDetail(ann.ctx, task)).task.id })).toEqual(ofTask);
   expect(await lines()).toEqual([
     "ann created the workspace",
     "ann invited bob@example.com as a member",
@@ -286,7 +286,7 @@ describe("removal", () => {
     const before = await commands();
     await remove();
 
-    expect(await getTaskStory(ann.ctx, task)).toMatchObject({
+    expect(await getTaskDetail(ann.ctx, task)).toMatchObject({
       task: { status: "todo", assigneeId: null, computerId: null, project: { computerId: null } },
       sessions: [{ state: "closed", live: false }],
     });
@@ -316,6 +316,6 @@ describe("removal", () => {
       return { removal: begun };
     });
     await removal;
-    expect((await getTaskStory(ann.ctx, task)).sessions).toMatchObject([{ state: "closed" }]);
+    expect((await getTaskDetail(ann.ctx, task)).sessions).toMatchObject([{ state: "closed" }]);
   });
 });

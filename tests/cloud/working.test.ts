@@ -27,7 +27,7 @@ describe.each(["hosted", "local", "launched"])("a %s agent", (kind) => {
     expect(
       await call("report_progress", { task, plan: JSON.stringify(plan), kind: "question", message: "Blue?" }),
     ).toContain("conversation");
-    const [session] = (await bench.story(task)).sessions;
+    const [session] = (await bench.detail(task)).sessions;
     expect(session).toMatchObject({ plan, activity: "waiting_answer", place: kind === "launched" ? "terminal" : null });
     expect(session.history.slice(-2).map((event) => event.type)).toEqual(["plan", "question"]);
 
@@ -58,7 +58,7 @@ describe.each(["hosted", "local", "launched"])("a %s agent", (kind) => {
       /1 of 3 items met, 1 unanswered, 1 question[\s\S]*3\. Docs say so[\s\S]*NO-1[\s\S]*can stop/,
     );
     await bench.local.call("update_task", { task, done_when: ["Something else"] });
-    const { reports, sessions } = await bench.story(task);
+    const { reports, sessions } = await bench.detail(task);
     expect(reports[0]).toMatchObject({ followUps: [followUp], links: [{ label: "PR", url: "https://example.com/1" }] });
     expect(reports[0].criteria.map((line) => [line.text, line.verdict])).toEqual([
       [ITEMS[0], "met"],
@@ -77,7 +77,7 @@ describe.each(["hosted", "local", "launched"])("a %s agent", (kind) => {
     for (const summary of ["One", "One", "Two"]) await call("finish_task", { task, summary });
     await markTaskDone(bench.user.ctx, { task });
     await call("finish_task", { task, summary: "Two" });
-    expect((await bench.story(task)).reports.map((report) => report.summary)).toEqual(["Two", "One"]);
+    expect((await bench.detail(task)).reports.map((report) => report.summary)).toEqual(["Two", "One"]);
     expect(await bench.states(task)).toEqual(["done", "done"]);
   });
 
@@ -133,7 +133,7 @@ test("an agent's close only marks a session, and a launched agent's waits for th
   expect(await bench.states(other)).toEqual(["todo", "starting"]);
   await agent.refuses("close_session", { session: agent.session }, "finish_task");
   await bench.hosted.call("close_session", { session: target.session });
-  expect((await bench.story(other)).sessions[0]).toMatchObject({ state: "closed", live: true });
+  expect((await bench.detail(other)).sessions[0]).toMatchObject({ state: "closed", live: true });
   expect(await bench.cloud.sql("SELECT 1 FROM commands WHERE session_id = $1", [target.run.sessionId])).toEqual([]);
 });
 
@@ -145,7 +145,7 @@ test("a process that ends without a hand-back is stopped, and Mark finished puts
   expect(await bench.states(task)).toEqual(["in_progress", "stopped"]);
   await markSessionFinished(bench.user.ctx, { session });
   expect(await bench.states(task)).toEqual(["in_review", "finished"]);
-  expect((await bench.story(task)).reports).toEqual([]);
+  expect((await bench.detail(task)).reports).toEqual([]);
 });
 
 test("a report from a session that another has replaced is kept, and moves nothing", async () => {
@@ -155,7 +155,7 @@ test("a report from a session that another has replaced is kept, and moves nothi
   await bench.takeUp(task);
   expect(await first.call("finish_task", { task, summary: "Late" })).toContain("moved on");
   expect(await bench.states(task)).toEqual(["in_progress", "running", "closed"]);
-  expect((await bench.story(task)).reports).toMatchObject([{ summary: "Late", late: true }]);
+  expect((await bench.detail(task)).reports).toMatchObject([{ summary: "Late", late: true }]);
 });
 
 test("a session takes 100 updates", async () => {
@@ -170,7 +170,7 @@ test("the environment keeps 30 plain names, with connectors and plugins apart", 
   const many = Array.from({ length: 40 }, (_, index) => `server${index}`);
   const mcp_servers = ["handback", "two words", "<b>", "claude_ai_Gmail", "plugin_figma", ...many];
   await bench.hosted.call("start_task", { task, environment: JSON.stringify({ model: "small", mcp_servers }) });
-  const { source, model, servers } = (await bench.story(task)).sessions[0].environment;
+  const { source, model, servers } = (await bench.detail(task)).sessions[0].environment;
   expect([source, model, servers.length]).toEqual(["agent", "small", 30]);
   expect(servers.slice(0, 3).map(({ kind, name }) => `${kind} ${name}`)).toEqual([
     "connector Gmail",
@@ -184,7 +184,7 @@ test("a launched Claude Code's servers come from its transcript, whatever it say
   const { call, run } = await bench.launch(task);
   await bench.link.tell({ type: "environment", ...run, servers: [{ name: "figma", state: "needs_sign_in" }] });
   await call("start_task", { task, environment: { model: "small", mcp_servers: ["invented"] } });
-  expect((await bench.story(task)).sessions[0].environment).toMatchObject({
+  expect((await bench.detail(task)).sessions[0].environment).toMatchObject({
     model: "small",
     servers: [{ name: "figma", state: "needs_sign_in" }],
   });

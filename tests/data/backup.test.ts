@@ -5,11 +5,11 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { generate } from "otplib";
 import { afterAll, expect, onTestFinished, test } from "vitest";
+import { UNRESTORED_TABLES } from "../../apps/cloud/src/backup/revoke-credentials.ts";
 import { listTables, scopeOf } from "../../apps/cloud/src/backup/tables.ts";
-import { VOIDED_TABLES } from "../../apps/cloud/src/backup/void-the-past.ts";
 import { unsealAuthenticators } from "../../apps/cloud/src/core/accounts/check-code.ts";
 import { findSignIn, signIn } from "../../apps/cloud/src/core/accounts/sign-ins.ts";
-import { withClient } from "../../apps/cloud/src/platform/pool.ts";
+import { withClient } from "../../apps/cloud/src/platform/database/pool.ts";
 import { IMAGES } from "../cloud/bench.ts";
 import { works } from "../oauth/flow.ts";
 import { openTeam } from "../relay/team.ts";
@@ -79,7 +79,9 @@ test("a backup under load restores with images, two-factor and a relay that has 
   expect(await sql(rules)).toEqual(await cloud.sql(rules));
   for (const { name } of tables) {
     const hasRows = `SELECT EXISTS (SELECT FROM ${name}) AS ${name}`;
-    expect(await sql(hasRows)).toEqual(VOIDED_TABLES.includes(name) ? [{ [name]: false }] : await cloud.sql(hasRows));
+    expect(await sql(hasRows)).toEqual(
+      UNRESTORED_TABLES.includes(name) ? [{ [name]: false }] : await cloud.sql(hasRows),
+    );
   }
   // Four tables that one transaction writes agree, though they were read at different times.
   const inLoad = `workspace_id = '${other.ctx.workspaceId}'`;
@@ -207,8 +209,8 @@ test("every table can be read by workspace through an index, and every table of 
   const indexed = indexes.map(({ tablename }) => tablename);
   expect(tables.filter((table) => scopeOf(table) === "workspace" && !indexed.includes(table.name))).toEqual([]);
   const kept = tables.filter(
-    ({ name, columns }) => !VOIDED_TABLES.includes(name) && columns.some((column) => column.endsWith("_hash")),
+    ({ name, columns }) => !UNRESTORED_TABLES.includes(name) && columns.some((column) => column.endsWith("_hash")),
   );
   expect(kept.map(({ name }) => name)).toEqual(["recovery_codes", "users"]);
-  expect(tables.map(({ name }) => name)).toEqual(expect.arrayContaining(VOIDED_TABLES));
+  expect(tables.map(({ name }) => name)).toEqual(expect.arrayContaining(UNRESTORED_TABLES));
 });

@@ -8,7 +8,7 @@ import { changeWorkspace } from "../../apps/cloud/src/core/context.ts";
 import { storeImage } from "../../apps/cloud/src/core/reports/images.ts";
 import { searchTasks } from "../../apps/cloud/src/core/tasks/search-tasks.ts";
 import { archivedTables } from "../../apps/cloud/src/core/transfer/format.ts";
-import { withClient } from "../../apps/cloud/src/platform/pool.ts";
+import { withClient } from "../../apps/cloud/src/platform/database/pool.ts";
 import { IMAGES, useBench, withoutChange } from "../cloud/bench.ts";
 import { EMPTY_WORKSPACE, type Files, packArchive, unpackArchive } from "../support/archives.ts";
 import { startTestCloud, type TestCloud, type TestUser } from "../support/cloud.ts";

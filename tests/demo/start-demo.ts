@@ -12,11 +12,11 @@ import { outputOf } from "../support/program.ts";
 import { makeRepository } from "../support/repository.ts";
 import type { Account } from "../support/sign-in.ts";
 import { prepareSystem, type System } from "../support/system.ts";
-import { openDoor } from "./door.ts";
 import { endSystem } from "./end-system.ts";
 import { sampleFiles } from "./sample-files.ts";
 import { ALLOWED, PROJECT, SAMPLES } from "./samples.ts";
 import { demoScript } from "./script.ts";
+import { serveSignInLink } from "./sign-in-link.ts";
 
 const WATCHABLE_PACE_MS = 1500;
 const CONNECT_MS = 60_000;
@@ -83,8 +83,8 @@ export function startDemo({ pace = WATCHABLE_PACE_MS, onProgress }: DemoOptions 
     const account = { email: "demo@example.com", password: randomBytes(12).toString("base64url") };
     await pairComputer(system, account);
     await addTasks(system, account, repository.folder);
-    const door = await openDoor(system, account);
-    closers.add(async () => door.close());
-    return { link: door.link, account, system, repository, stop: () => closers.close() };
+    const signIn = await serveSignInLink(system, account);
+    closers.add(async () => signIn.close());
+    return { link: signIn.link, account, system, repository, stop: () => closers.close() };
   });
 }

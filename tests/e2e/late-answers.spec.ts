@@ -61,7 +61,7 @@ test("a lost answer doubles nothing, and a late one undoes nothing", async ({ pa
     await goTo(page, "Sessions");
     await goTo(page, "Inbox");
     // As a row's Start again does.
-    await page.evaluate("next.router.replace('?errand=start&task=WEB-1')");
+    await page.evaluate("next.router.replace('?dialog=start&task=WEB-1')");
     const { caught } = await holdAnswer(page, sends("Only once"));
     await button(page, "Start Claude Code").click();
     const start = await caught;

@@ -79,57 +79,60 @@ describe("outages", () => {
   }
   const shown = (page: Page, text: string) => page.getByText(text).first().waitFor();
 
-  test.each(OUTAGES)("through a %s of Postgres every door says so, and all comes back by itself", async (outage) => {
-    const { postgres, computers } = cluster;
-    onTestFinished(postgres.restore);
-    const open = await openBoard();
-    await postgres[outage]();
+  test.each(OUTAGES)(
+    "through a %s of Postgres every entry point says so, and all comes back by itself",
+    async (outage) => {
+      const { postgres, computers } = cluster;
+      onTestFinished(postgres.restore);
+      const open = await openBoard();
+      await postgres[outage]();
 
-    // A frozen Postgres has not been noticed yet, so these are under way when it is.
-    const task = { project: "DEV", title: "During an outage" };
-    const [early, earlyAction, queued] = await Promise.all([
-      farAgent.attempt("create_task", task).catch((error) => ({ isError: true, text: String(error) })),
-      outage === "freeze" ? act("createTaskAction", { ...task, id: randomUUID() }) : { ok: false },
-      launched.call("report_progress", { task: launched.task, message: `Through a ${outage}` }),
-    ]);
-    expect([early.isError, earlyAction.ok, queued]).toEqual([true, false, expect.stringContaining("queued")]);
-    expect([await probe("/readyz"), await probe("/healthz")]).toEqual([
-      [503, 503],
-      [200, 200],
-    ]);
+      // A frozen Postgres has not been noticed yet, so these are under way when it is.
+      const task = { project: "DEV", title: "During an outage" };
+      const [early, earlyAction, queued] = await Promise.all([
+        farAgent.attempt("create_task", task).catch((error) => ({ isError: true, text: String(error) })),
+        outage === "freeze" ? act("createTaskAction", { ...task, id: randomUUID() }) : { ok: false },
+        launched.call("report_progress", { task: launched.task, message: `Through a ${outage}` }),
+      ]);
+      expect([early.isError, earlyAction.ok, queued]).toEqual([true, false, expect.stringContaining("queued")]);
+      expect([await probe("/readyz"), await probe("/healthz")]).toEqual([
+        [503, 503],
+        [200, 200],
+      ]);
 
-    await expect.poll(async () => (await visit(board)).status).toBe(503);
-    const late = await openBoard();
-    await shown(late, "Handback cannot reach its database");
-    expect((await visit("/api/auth/session")).headers.getSetCookie()).toEqual([]);
-    expect(await act("createTaskAction", { ...task, id: randomUUID() })).toEqual({
-      ok: false,
-      code: "unavailable",
-      message: DATABASE_AWAY,
-    });
-    expect((await signIn(cluster)).error).toBe(DATABASE_AWAY);
-    const headers = { authorization: `Bearer ${cluster.token}` };
-    const refused = await fetch(`${cluster.url}/api/mcp`, { method: "POST", headers });
-    expect([refused.status, refused.headers.has("retry-after")]).toEqual([503, true]);
-    await expect(farAgent.call("create_task", task)).rejects.toThrow(DATABASE_AWAY);
-    // The first computer still has its link. The second lost its own with the entry, and is turned away.
-    const [started, told] = await Promise.all([
-      computers[0].run(["start", launched.task]),
-      launched.refusal("list_tasks"),
-    ]);
-    expect(started).toMatchObject({ code: 1, stderr: expect.stringContaining(DATABASE_AWAY) });
-    expect(told).toContain("try it later");
-    await expect.poll(async () => (await computers[1].run(["status"])).stderr).toContain(DATABASE_AWAY);
+      await expect.poll(async () => (await visit(board)).status).toBe(503);
+      const late = await openBoard();
+      await shown(late, "Handback cannot reach its database");
+      expect((await visit("/api/auth/session")).headers.getSetCookie()).toEqual([]);
+      expect(await act("createTaskAction", { ...task, id: randomUUID() })).toEqual({
+        ok: false,
+        code: "unavailable",
+        message: DATABASE_AWAY,
+      });
+      expect((await signIn(cluster)).error).toBe(DATABASE_AWAY);
+      const headers = { authorization: `Bearer ${cluster.token}` };
+      const refused = await fetch(`${cluster.url}/api/mcp`, { method: "POST", headers });
+      expect([refused.status, refused.headers.has("retry-after")]).toEqual([503, true]);
+      await expect(farAgent.call("create_task", task)).rejects.toThrow(DATABASE_AWAY);
+      // The first computer still has its link. The second lost its own with the entry, and is turned away.
+      const [started, told] = await Promise.all([
+        computers[0].run(["start", launched.task]),
+        launched.refusal("list_tasks"),
+      ]);
+      expect(started).toMatchObject({ code: 1, stderr: expect.stringContaining(DATABASE_AWAY) });
+      expect(told).toContain("try it later");
+      await expect.poll(async () => (await computers[1].run(["status"])).stderr).toContain(DATABASE_AWAY);
 
-    await postgres.restore();
-    await expect.poll(() => probe("/readyz")).toEqual([200, 200]);
-    await farAgent.call("create_task", { project: "DEV", title: `After a ${outage}` });
-    for (const page of [open, late]) await shown(page, `After a ${outage}`);
-    await expect.poll(() => count("session_events WHERE text = $1", `Through a ${outage}`)).toBe(1);
-    expect(await count("tasks WHERE title = $1", task.title)).toBe(0);
-    expect(await count("projects WHERE last_number = (SELECT count(*) FROM tasks)")).toBe(1);
-    await cluster.untilConnected();
-  });
+      await postgres.restore();
+      await expect.poll(() => probe("/readyz")).toEqual([200, 200]);
+      await farAgent.call("create_task", { project: "DEV", title: `After a ${outage}` });
+      for (const page of [open, late]) await shown(page, `After a ${outage}`);
+      await expect.poll(() => count("session_events WHERE text = $1", `Through a ${outage}`)).toBe(1);
+      expect(await count("tasks WHERE title = $1", task.title)).toBe(0);
+      expect(await count("projects WHERE last_number = (SELECT count(*) FROM tasks)")).toBe(1);
+      await cluster.untilConnected();
+    },
+  );
 
   test.each(OUTAGES)("through a %s of Redis work goes on, and pages say that they lag", async (outage) => {
     const { redis } = cluster;

@@ -7,7 +7,7 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { listAgentTokens, revokeAgentToken } from "../../apps/cloud/src/core/accounts/agent-tokens.ts";
 import { createMcpEndpoint } from "../../apps/cloud/src/mcp/endpoint.ts";
-import { openRates, RATES } from "../../apps/cloud/src/platform/rates.ts";
+import { openRates, RATES } from "../../apps/cloud/src/platform/limits/rates.ts";
 import { startTestCloud, type TestCloud } from "../support/cloud.ts";
 import { connectByOauth, ping, works } from "./flow.ts";
 

@@ -1,6 +1,6 @@
 // The resolver and the transport are stubs: nothing here connects anywhere.
 import { expect, test, vi } from "vitest";
-import { fetchPublicText, INTERNET, postPublic } from "../../apps/cloud/src/platform/public-fetch.ts";
+import { fetchPublicText, INTERNET, postPublic } from "../../apps/cloud/src/platform/network/public-fetch.ts";
 
 const https = vi.hoisted(() => ({ get: vi.fn(), request: vi.fn() }));
 vi.mock("node:https", () => https);

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { parseConfig } from "../../apps/cloud/src/platform/config.ts";
+import { parseConfig } from "../../apps/cloud/src/platform/config/config.ts";
 import { projectSettings } from "../../apps/relay/src/store/project-settings.ts";
 import { REPOSITORY_ROOT } from "../../infra/test-programs.mjs";
 import { outputOf } from "../support/program.ts";

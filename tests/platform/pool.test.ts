@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
-import { createLogger } from "../../apps/cloud/src/platform/log.ts";
-import { openPool } from "../../apps/cloud/src/platform/pool.ts";
+import { openPool } from "../../apps/cloud/src/platform/database/pool.ts";
+import { createLogger } from "../../apps/cloud/src/platform/monitoring/log.ts";
 import { createEmptyDatabase } from "../support/postgres.ts";
 
 test("a connection that Postgres ends is logged, unless the pool is closing anyway", async () => {

@@ -1,10 +1,10 @@
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test } from "vitest";
 import { startPrivateRedis } from "../../apps/cloud/src/embedded/redis.ts";
-import { createLogger } from "../../apps/cloud/src/platform/log.ts";
-import { openRates, RATES } from "../../apps/cloud/src/platform/rates.ts";
-import { connectRedis } from "../../apps/cloud/src/platform/redis-connection.ts";
-import { createTurns } from "../../apps/cloud/src/platform/turns.ts";
+import { createTurns } from "../../apps/cloud/src/platform/database/turns.ts";
+import { openRates, RATES } from "../../apps/cloud/src/platform/limits/rates.ts";
+import { connectRedis } from "../../apps/cloud/src/platform/messaging/redis-connection.ts";
+import { createLogger } from "../../apps/cloud/src/platform/monitoring/log.ts";
 import { findRedisServer } from "../../infra/test-programs.mjs";
 import { makeScratchFolder } from "../support/scratch.ts";
 

@@ -1,6 +1,6 @@
 // The cloud without its pages, as a process of its own that a test can kill.
-import { parseConfig } from "../../apps/cloud/src/platform/config.ts";
-import { createLogger } from "../../apps/cloud/src/platform/log.ts";
+import { parseConfig } from "../../apps/cloud/src/platform/config/config.ts";
+import { createLogger } from "../../apps/cloud/src/platform/monitoring/log.ts";
 import { openPlatform } from "../../apps/cloud/src/platform/platform.ts";
 import { createServices } from "../../apps/cloud/src/server/create-services.ts";
 import { listen } from "../../apps/cloud/src/server/listen.ts";

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { serversFor } from "@handback/protocol/link/servers";
+import { serversFor } from "@handback/protocol/link/description";
 import { afterAll, expect, test } from "vitest";
 import { listComputers } from "../../apps/cloud/src/core/computers/list-computers.ts";
 import { startTestCloud } from "../support/cloud.ts";

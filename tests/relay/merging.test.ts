@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { getTaskStory } from "../../apps/cloud/src/core/tasks/get-task-story.ts";
+import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { Ledger } from "../../apps/relay/src/policy/ledger.ts";
 import { startTestCloud } from "../support/cloud.ts";
 import { makeRepository, taskWorktree } from "../support/repository.ts";
@@ -16,7 +16,7 @@ const CODE = "const keptFromTheServer = true;\n";
 test("a task's work is merged into its own folder once, and the server learns names and counts but no code", async () => {
   const { project, ...team } = await openTeam(cloud);
   const own = makeRepository();
-  const story = (task: string) => getTaskStory(team.user.ctx, task);
+  const detail = (task: string) => getTaskDetail(team.user.ctx, task);
   async function handBack(task: string, folder: string, git: typeof own.git) {
     const agent = await team.as((await team.json("start", task)).session);
     await agent.call("start_task", { task });
@@ -32,7 +32,7 @@ test("a task's work is merged into its own folder once, and the server learns na
   await team.json("task-folder", "DEV-1", own.folder);
   const merge = await handBack("DEV-1", taskWorktree(own.folder, "DEV-1"), own.git);
   await expect
-    .poll(async () => (await story("DEV-1")).reports[0].changes)
+    .poll(async () => (await detail("DEV-1")).reports[0].changes)
     .toEqual({
       totals: { files: 1, added: 1, removed: 0 },
       files: [{ path: "code.ts", status: "added", lines: { added: 1, removed: 0 } }],
@@ -52,7 +52,7 @@ test("a task's work is merged into its own folder once, and the server learns na
   own.git("worktree", "remove", "--force", taskWorktree(own.folder, "DEV-1"));
   expect((await team.here(merge)).reason).toContain("has been removed");
   expect(own.git("rev-parse", "main")).toBe(merged);
-  expect((await story("DEV-1")).sessions[0].history.filter(({ type }) => type === "merged")).toMatchObject([
+  expect((await detail("DEV-1")).sessions[0].history.filter(({ type }) => type === "merged")).toMatchObject([
     { text: `${merged.slice(0, 8)} into main`, by: team.user.ctx.actor.name },
   ]);
 
@@ -63,7 +63,7 @@ test("a task's work is merged into its own folder once, and the server learns na
   team.git("commit", "--message=Add code");
   const shown = { ...inPlace.shown, head: team.git("rev-parse", "main") };
   expect((await team.here({ ...inPlace, shown })).reason).toContain("nothing to merge");
-  expect((await story("DEV-2")).reports[0].changes).toBeNull();
+  expect((await detail("DEV-2")).reports[0].changes).toBeNull();
 
   const tables = await cloud.sql(
     "SELECT query_to_xml(format('SELECT * FROM %I', tablename), true, true, '')::text AS rows FROM pg_tables WHERE schemaname = 'public'",

@@ -9,7 +9,7 @@ import { afterAll, expect, onTestFinished, test } from "vitest";
 import { listRequests } from "../../apps/cloud/src/core/commands/requests.ts";
 import { removeComputer } from "../../apps/cloud/src/core/computers/manage-computer.ts";
 import { createPairingCode } from "../../apps/cloud/src/core/computers/pairing.ts";
-import { getTaskStory } from "../../apps/cloud/src/core/tasks/get-task-story.ts";
+import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { findRedisServer } from "../../infra/test-programs.mjs";
 import { startTestCloud } from "../support/cloud.ts";
 import { startProgram } from "../support/program.ts";
@@ -60,7 +60,7 @@ test("a hosted agent gets a link, waits or runs, as the settings say, and the hi
     const text = await agent.call(tool, TASK);
     expect([text.includes("hello"), text.includes("Swapped")]).toEqual([true, false]);
   }
-  const history = async (key: string) => JSON.stringify(await getTaskStory(user.ctx, key));
+  const history = async (key: string) => JSON.stringify(await getTaskDetail(user.ctx, key));
   expect(await history("DEV-1")).toMatch(
     /as an agent elsewhere. The computer asked first, and .* with the handback command/,
   );

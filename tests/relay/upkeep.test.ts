@@ -5,7 +5,7 @@ import { appendFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } fr
 import { join } from "node:path";
 import express from "express";
 import { expect, onTestFinished, test } from "vitest";
-import { createRelayPackageRoute } from "../../apps/cloud/src/server/relay-package.ts";
+import { createRelayPackageRoute } from "../../apps/cloud/src/server/routes.ts";
 import { type ClaudeCodeOptions, makeClaudeCodeHome } from "../support/claude-code.ts";
 import { startScriptedModel } from "../support/model/scripted-model.ts";
 import { outputOf, startProgram } from "../support/program.ts";

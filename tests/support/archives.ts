@@ -1,7 +1,7 @@
 // Packs and unpacks archives in memory, as a map from each file's name to its content.
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { readArchive, writeArchive } from "../../apps/cloud/src/platform/archive.ts";
+import { readArchive, writeArchive } from "../../apps/cloud/src/platform/files/archive.ts";
 
 export type Files = Record<string, Buffer | string>;
 

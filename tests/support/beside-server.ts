@@ -3,15 +3,15 @@ import { createAgentToken } from "../../apps/cloud/src/core/accounts/agent-token
 import { operatorContext } from "../../apps/cloud/src/core/accounts/operator.ts";
 import { createPairingCode } from "../../apps/cloud/src/core/computers/pairing.ts";
 import type { Services } from "../../apps/cloud/src/core/services.ts";
-import { parseConfig } from "../../apps/cloud/src/platform/config.ts";
-import { createLogger } from "../../apps/cloud/src/platform/log.ts";
-import { openVisit } from "../../apps/cloud/src/platform/visit.ts";
+import { openAdminPlatform } from "../../apps/cloud/src/platform/admin-platform.ts";
+import { parseConfig } from "../../apps/cloud/src/platform/config/config.ts";
+import { createLogger } from "../../apps/cloud/src/platform/monitoring/log.ts";
 import { createServices } from "../../apps/cloud/src/server/create-services.ts";
 import { addAccount } from "./accounts.ts";
 import type { System } from "./system.ts";
 
 export async function visitServer({ environment }: System) {
-  const visit = await openVisit(parseConfig(environment), createLogger());
+  const visit = await openAdminPlatform(parseConfig(environment), createLogger());
   return { services: createServices(visit), close: visit.close };
 }
 

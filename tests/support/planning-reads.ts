@@ -1,12 +1,11 @@
 // The reads that must cost the same however many tasks a project has, for a project filled by `seedTasks`.
 import type { Context } from "../../apps/cloud/src/core/context.ts";
 import { getInbox } from "../../apps/cloud/src/core/inbox/get-inbox.ts";
-import { listProjects } from "../../apps/cloud/src/core/projects/list-projects.ts";
+import { listProjects } from "../../apps/cloud/src/core/projects/find-project.ts";
 import { listSessions } from "../../apps/cloud/src/core/sessions/list-sessions.ts";
-import { getNextTask } from "../../apps/cloud/src/core/tasks/get-next-task.ts";
 import { getPlan } from "../../apps/cloud/src/core/tasks/get-plan.ts";
 import { getWaiting } from "../../apps/cloud/src/core/tasks/get-waiting.ts";
-import { listTasks } from "../../apps/cloud/src/core/tasks/list-tasks.ts";
+import { getNextTask, listTasks } from "../../apps/cloud/src/core/tasks/list-tasks.ts";
 import { searchTasks } from "../../apps/cloud/src/core/tasks/search-tasks.ts";
 import { SEEDED_WORDS } from "./seed-tasks.ts";
 

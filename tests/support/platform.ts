@@ -2,8 +2,8 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { parseConfig } from "../../apps/cloud/src/platform/config.ts";
-import { createLogger } from "../../apps/cloud/src/platform/log.ts";
+import { parseConfig } from "../../apps/cloud/src/platform/config/config.ts";
+import { createLogger } from "../../apps/cloud/src/platform/monitoring/log.ts";
 import { openPlatform, type Platform } from "../../apps/cloud/src/platform/platform.ts";
 import { createTestDatabase, type TestDatabase } from "./postgres.ts";
 import { findFreePort } from "./scratch.ts";

@@ -9,7 +9,7 @@ import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { findSignIn, signIn } from "../../apps/cloud/src/core/accounts/sign-ins.ts";
 import { readImage } from "../../apps/cloud/src/core/reports/images.ts";
-import { getTaskStory } from "../../apps/cloud/src/core/tasks/get-task-story.ts";
+import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { searchTasks } from "../../apps/cloud/src/core/tasks/search-tasks.ts";
 import { MIGRATIONS_FOLDER } from "../../apps/cloud/src/installation.ts";
 import { IMAGES } from "../cloud/bench.ts";
@@ -80,7 +80,7 @@ test("its rows, credentials, images and relay all work today", async () => {
   const { services } = cloud;
   const ctx = { services, workspaceId: tables.workspaces[0].id, actor: await findSignIn(services, known.cookie) };
   expect(await searchTasks(ctx, { query: "portug" })).toMatchObject([{ key: "DEV-1" }]);
-  const [report] = (await getTaskStory(ctx, "DEV-1")).reports;
+  const [report] = (await getTaskDetail(ctx, "DEV-1")).reports;
   expect(await buffer((await readImage(ctx, report.images[0].id)).content)).toEqual(IMAGES.png);
   expect(await works(cloud, known.token)).toBe(true);
   const code = await generate({ secret: known.totp, epoch: Math.floor(services.now().getTime() / 1000) });
@@ -98,7 +98,7 @@ test("its rows, credentials, images and relay all work today", async () => {
   });
   await relay.waitFor(/Connected to/);
   await expect
-    .poll(async () => (await getTaskStory(ctx, "DEV-3")).reports)
+    .poll(async () => (await getTaskDetail(ctx, "DEV-3")).reports)
     .toMatchObject([{ summary: "Archived offline.", images: [{ width: 1 }] }]);
   const json = async (...words: string[]) => outputOf(system.handback([...words, "--json"]));
   expect(JSON.parse(await json("config", "list"))).toMatchObject({ "max-sessions": 7 });

@@ -1,6 +1,6 @@
 /** Gives every page a Content Security Policy with a nonce of its own, which Next puts on its scripts. */
 import { type NextRequest, NextResponse } from "next/server";
-import { PATH_HEADER } from "./app/_door/path-header.ts";
+import { PATH_HEADER } from "./app/_server/path-header.ts";
 
 function policy(nonce: string): string {
   // React's development build rebuilds server stack traces with eval.

@@ -1,7 +1,7 @@
 /** Makes other people's text safe to print in a terminal or a log. */
 
 import { stripVTControlCharacters } from "node:util";
-import { spellOutHidden } from "@handback/protocol/hidden-characters";
+import { spellOutHidden } from "@handback/protocol/wording";
 
 /** Control characters, and those that reverse the direction of what follows. */
 const UNPRINTABLE = /(?!\n)[\p{Control}\u202A-\u202E\u2066-\u2069]/gu;

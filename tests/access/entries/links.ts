@@ -1,7 +1,7 @@
 // The sockets' own messages. Those that carry a call, a fact or an order are tried with each, under its subject.
 import { randomUUID } from "node:crypto";
 import { joinFrame } from "@handback/protocol/link/channel";
-import { DOORS } from "../doors.ts";
+import { ENTRY_POINTS } from "../entry-points.ts";
 import { type Entries, own, self, type Who } from "../rules.ts";
 import type { Scene } from "../scene.ts";
 import { openPageAs, overLink, overPage, roundTrip } from "../sockets.ts";
@@ -17,8 +17,8 @@ const description = {
   authenticators: [],
 };
 
-const through = (door: string, name: string, input: (s: Scene) => object) => (s: Scene) => ({
-  act: (who: Who) => DOORS[door].knock(s, who, name, input(s)),
+const through = (entryPoint: string, name: string, input: (s: Scene) => object) => (s: Scene) => ({
+  act: (who: Who) => ENTRY_POINTS[entryPoint].call(s, who, name, input(s)),
 });
 
 /** It has no answer, so a call follows it, which the cloud takes up afterwards. */

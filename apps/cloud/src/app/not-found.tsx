@@ -1,6 +1,6 @@
 /** For an address outside any workspace that the reader can see. */
 import type { ReactNode } from "react";
-import { Missing } from "../ui/shell/missing.tsx";
+import { Missing } from "../ui/kit/empty-state.tsx";
 
 export default function NotFound(): ReactNode {
   return (

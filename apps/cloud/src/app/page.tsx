@@ -4,7 +4,7 @@ import { redirect } from "next/navigation";
 import { workspacePath } from "../core/links.ts";
 import { listWorkspaces } from "../core/workspaces/list-workspaces.ts";
 import { LAST_WORKSPACE_COOKIE } from "../ui/workspaces/last-workspace.ts";
-import { accountContext } from "./_door/page-context.ts";
+import { accountContext } from "./_server/page-context.ts";
 
 export default async function StartPage(): Promise<never> {
   const workspaces = await listWorkspaces(await accountContext());

@@ -7,7 +7,7 @@ import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { Decrypter, Encrypter } from "age-encryption";
 import { z } from "zod";
-import { type AddEntry, type Entry, readArchive, writeArchive } from "../platform/archive.ts";
+import { type AddEntry, type Entry, readArchive, writeArchive } from "../platform/files/archive.ts";
 
 export const MANIFEST = "backup.json";
 export const FORMAT_VERSION = 1;

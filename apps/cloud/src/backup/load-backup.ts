@@ -3,11 +3,11 @@ import { pipeline } from "node:stream/promises";
 import { LEDGER_TABLE, MIGRATION_LOCK } from "@handback/db/migrate";
 import pg from "pg";
 import { from as copyFrom } from "pg-copy-streams";
-import type { Entry } from "../platform/archive.ts";
-import type { FileStore } from "../platform/file-store.ts";
+import type { Entry } from "../platform/files/archive.ts";
+import type { FileStore } from "../platform/files/file-store.ts";
 import type { Contents, Manifest } from "./backup-file.ts";
+import { clearPresence, revokeCredentials, UNRESTORED_TABLES } from "./revoke-credentials.ts";
 import { listTables, nameList, type Table } from "./tables.ts";
-import { VOIDED_TABLES, voidPresence, voidThePast } from "./void-the-past.ts";
 
 /** `strangeTables` were beside Handback's in the database, and are in none of its migrations. */
 export type Loaded = Contents & { strangeTables: string[] };
@@ -60,7 +60,7 @@ export async function loadBackup(
     if (kind === "images") {
       await files.put({ workspaceId: folder, id }, content);
       loaded.images += 1;
-    } else if (kind === "tables" && known.includes(folder) && !VOIDED_TABLES.includes(folder)) {
+    } else if (kind === "tables" && known.includes(folder) && !UNRESTORED_TABLES.includes(folder)) {
       const target = `${pg.escapeIdentifier(folder)} (${nameList(manifest.columns[folder] ?? [])})`;
       const copy = client.query(copyFrom(`COPY ${target} FROM STDIN`));
       await pipeline([content], copy);
@@ -71,11 +71,11 @@ export async function loadBackup(
   for (const [name, value] of Object.entries(manifest.sequences)) {
     await client.query("SELECT setval(to_regclass(quote_ident($1)), $2)", [name, value]);
   }
-  await voidPresence(client);
+  await clearPresence(client);
   await client.query(`ANALYZE ${nameList(known)}`);
   for (const statement of foreignKeys) await client.query(statement);
   await alterEach(client, tables, "ENABLE TRIGGER USER");
-  await voidThePast(client, manifest.madeAt);
+  await revokeCredentials(client, manifest.madeAt);
   await alterEach(client, forced, "FORCE ROW LEVEL SECURITY");
   return loaded;
 }

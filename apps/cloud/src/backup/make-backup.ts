@@ -5,15 +5,15 @@ import { buffer } from "node:stream/consumers";
 import { LEDGER_TABLE, MIGRATION_LOCK } from "@handback/db/migrate";
 import pg from "pg";
 import { to as copyTo } from "pg-copy-streams";
-import { type AddEntry, inParts, jsonEntry } from "../platform/archive.ts";
 import { Closers } from "../platform/closers.ts";
-import { secretFile, storedSecret } from "../platform/cloud-folder.ts";
-import type { Config } from "../platform/config.ts";
-import { type FileKey, type FileStore, MissingFile, nameOf } from "../platform/file-store.ts";
-import { deriveKeys } from "../platform/keys.ts";
-import { openFileStore } from "../platform/open-files.ts";
-import { withClient } from "../platform/pool.ts";
-import { requireSameSecret } from "../platform/server-seat.ts";
+import type { Config } from "../platform/config/config.ts";
+import { withClient } from "../platform/database/pool.ts";
+import { requireSameSecret } from "../platform/database/server-lock.ts";
+import { type AddEntry, inParts, jsonEntry } from "../platform/files/archive.ts";
+import { type FileKey, type FileStore, MissingFile, nameOf } from "../platform/files/file-store.ts";
+import { openFileStore } from "../platform/files/open-files.ts";
+import { secretFile, storedSecret } from "../platform/home/cloud-folder.ts";
+import { deriveKeys } from "../platform/secrets/keys.ts";
 import { reachDatabase } from "../platform/storage.ts";
 import { type Contents, FORMAT_VERSION, MANIFEST, type Manifest, writeBackupFile } from "./backup-file.ts";
 import { listTables, nameList, scopeOf, type Table } from "./tables.ts";
@@ -131,7 +131,7 @@ export async function makeBackup(config: Config, file: string, options: BackupOp
   }
 
   return Closers.guard(async (closers) => {
-    const settings = await reachDatabase(config, "visitor", closers);
+    const settings = await reachDatabase(config, "admin", closers);
     await withClient(settings, async (client) => {
       await requireSameSecret(client, deriveKeys(secret));
       await writeBackupFile(file, options, async (add) => {

@@ -3,13 +3,13 @@ import { listMigrations, migrate, unmigrate } from "@handback/db/migrate";
 import type pg from "pg";
 import { MIGRATIONS_FOLDER } from "../installation.ts";
 import { Closers } from "../platform/closers.ts";
-import { replaceSecret, secretFile } from "../platform/cloud-folder.ts";
-import type { Config } from "../platform/config.ts";
-import { isHomeServed, lockHome } from "../platform/home-lock.ts";
-import type { Logger } from "../platform/log.ts";
-import { openFileStore, prepareFileStore } from "../platform/open-files.ts";
-import { openPool, withClient } from "../platform/pool.ts";
-import { SEAT_LOCK } from "../platform/server-seat.ts";
+import type { Config } from "../platform/config/config.ts";
+import { openPool, withClient } from "../platform/database/pool.ts";
+import { SERVER_LOCK } from "../platform/database/server-lock.ts";
+import { openFileStore, prepareFileStore } from "../platform/files/open-files.ts";
+import { replaceSecret, secretFile } from "../platform/home/cloud-folder.ts";
+import { isHomeServed, lockHome } from "../platform/home/home-lock.ts";
+import type { Logger } from "../platform/monitoring/log.ts";
 import { reachDatabase } from "../platform/storage.ts";
 import { MANIFEST, type Manifest, manifest, readBackupFile } from "./backup-file.ts";
 import { type Loaded, loadBackup } from "./load-backup.ts";
@@ -42,8 +42,8 @@ function requireItsSecret({ secret, home }: Config, backup: Manifest): void {
 /** Keeps servers away for as long as the connection lasts. */
 async function takeEmptyDatabase(client: pg.Client): Promise<void> {
   await client.query("SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0");
-  const seat = await client.query<{ taken: boolean }>(`SELECT pg_try_advisory_lock(${SEAT_LOCK}) AS taken`);
-  if (!seat.rows[0]?.taken) throw new Error(RUNNING);
+  const lock = await client.query<{ taken: boolean }>(`SELECT pg_try_advisory_lock(${SERVER_LOCK}) AS taken`);
+  if (!lock.rows[0]?.taken) throw new Error(RUNNING);
   const users = (await listTables(client)).find(({ name }) => name === "users");
   if (!users) return;
   await client.query("SET handback.server = 'on'");

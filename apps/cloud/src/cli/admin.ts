@@ -7,16 +7,15 @@ import { createAccount, newAccount } from "../core/accounts/create-account.ts";
 import { operatorContext } from "../core/accounts/operator.ts";
 import { createPairingCode } from "../core/computers/pairing.ts";
 import type { Services } from "../core/services.ts";
-import type { Config } from "../platform/config.ts";
-import { createLogger } from "../platform/log.ts";
+import { openAdminPlatform } from "../platform/admin-platform.ts";
+import type { Config } from "../platform/config/config.ts";
+import { createLogger } from "../platform/monitoring/log.ts";
 import { openStorage } from "../platform/storage.ts";
-import { openVisit } from "../platform/visit.ts";
 import { createServices } from "../server/create-services.ts";
-import { type OutputOptions, printResult } from "./output.ts";
-import { readPassword } from "./read-password.ts";
+import { type OutputOptions, printResult, readPassword } from "./terminal.ts";
 
 export async function migrateDatabase(config: Config, options: OutputOptions): Promise<void> {
-  const { migrated, close } = await openStorage(config, "visitor", createLogger());
+  const { migrated, close } = await openStorage(config, "admin", createLogger());
   await close();
   const lines = [...migrated.map((name) => `Applied ${name}.`), "The database is up to date."];
   printResult(options, { applied: migrated }, lines.join("\n"));
@@ -55,10 +54,10 @@ export async function resetUserTwoFactor(config: Config, email: string, options:
 }
 
 async function withServices<Result>(config: Config, use: (services: Services) => Promise<Result>): Promise<Result> {
-  const visit = await openVisit(config, createLogger());
+  const platform = await openAdminPlatform(config, createLogger());
   try {
-    return await use(createServices(visit));
+    return await use(createServices(platform));
   } finally {
-    await visit.close();
+    await platform.close();
   }
 }

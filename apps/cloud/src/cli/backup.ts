@@ -4,10 +4,9 @@ import { count } from "@handback/protocol/wording";
 import { type Contents, refuseExisting } from "../backup/backup-file.ts";
 import { makeBackup } from "../backup/make-backup.ts";
 import { restoreBackup } from "../backup/restore-backup.ts";
-import type { Config } from "../platform/config.ts";
-import { createLogger } from "../platform/log.ts";
-import { type OutputOptions, printResult } from "./output.ts";
-import { readPassword } from "./read-password.ts";
+import type { Config } from "../platform/config/config.ts";
+import { createLogger } from "../platform/monitoring/log.ts";
+import { type OutputOptions, printResult, readPassword } from "./terminal.ts";
 
 /** Whoever has the file can guess without a throttle. */
 const SHORTEST_PASSPHRASE = 12;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseConfig } from "../platform/config.ts";
+import { parseConfig } from "../platform/config/config.ts";
 import { relayEnvironment } from "./local-relay.ts";
 
 test("the relay gets the user's environment and the home, but none of the server's settings", () => {

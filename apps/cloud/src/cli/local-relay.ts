@@ -5,8 +5,8 @@ import { promisify } from "node:util";
 import { Refusal } from "@handback/protocol/refusal";
 import type { RemoteStart } from "@handback/protocol/trust/settings";
 import { RELAY_PROGRAM } from "../installation.ts";
-import type { Config } from "../platform/config.ts";
-import type { Logger } from "../platform/log.ts";
+import type { Config } from "../platform/config/config.ts";
+import type { Logger } from "../platform/monitoring/log.ts";
 
 /** What `handback run` exits with when this home has a relay already. */
 const ALREADY_RUNNING = 3;

@@ -2,7 +2,7 @@
 // The `handback-cloud` program. Each command loads its code when it runs, so that --help is instant.
 import { Command } from "commander";
 import manifest from "../../../../package.json" with { type: "json" };
-import { parseConfig } from "../platform/config.ts";
+import { parseConfig } from "../platform/config/config.ts";
 
 const HELP = `
 Examples:

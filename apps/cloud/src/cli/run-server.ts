@@ -1,11 +1,13 @@
 // The life that `up` and `serve` share: open the platform, start on it, wait for a signal, close.
+
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { findRedisProgram } from "../embedded/redis.ts";
 import { Closers } from "../platform/closers.ts";
-import type { Config } from "../platform/config.ts";
-import { lockHome } from "../platform/home-lock.ts";
-import { createLogger } from "../platform/log.ts";
+import type { Config } from "../platform/config/config.ts";
+import { lockHome } from "../platform/home/home-lock.ts";
+import { createLogger } from "../platform/monitoring/log.ts";
 import { openPlatform, type Platform } from "../platform/platform.ts";
-import { checkPort } from "./check-port.ts";
 
 /** This long after its notice has run out the process exits as it is, and the private services follow it. */
 const CLOSE_TIMEOUT_MS = 25_000;
@@ -42,4 +44,21 @@ function nextStopSignal(patience: number): Promise<void> {
       });
     }
   });
+}
+
+// Tries the server's address before anything is started for it.
+
+export async function checkPort({ host, port }: Config): Promise<void> {
+  const probe = createServer((socket) => socket.destroy()).listen(port, host);
+  try {
+    await once(probe, "listening");
+  } catch (cause) {
+    const { code } = cause as NodeJS.ErrnoException;
+    if (code === "EADDRINUSE") {
+      throw new Error(`Port ${port} is already in use on ${host}. Stop what uses it, or set PORT to another.`);
+    }
+    if (code === "EACCES") throw new Error(`This user may not listen on port ${port}. Set PORT to one above 1023.`);
+    throw new Error(`Cannot listen on ${host} (${code}). Set HOST to an address of this machine.`, { cause });
+  }
+  await once(probe.close(), "close");
 }

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { FirstRun } from "../core/services.ts";
 import { CLOUD_FOLDER } from "../installation.ts";
-import { sendConsoleToLog } from "../platform/console-to-log.ts";
+import { sendConsoleToLog } from "../platform/monitoring/log.ts";
 import type { Platform } from "../platform/platform.ts";
 
 export async function serveHttp(platform: Platform, firstRun?: FirstRun): Promise<{ close(): Promise<void> }> {

@@ -1,10 +1,10 @@
 // `handback-cloud serve`: the server alone.
 import { hasAccounts } from "../core/accounts/sign-up.ts";
-import type { Config } from "../platform/config.ts";
+import type { Config } from "../platform/config/config.ts";
 import { createServices } from "../server/create-services.ts";
-import { commandLine, type OutputOptions, printResult } from "./output.ts";
 import { runServer } from "./run-server.ts";
 import { serveHttp } from "./serve-http.ts";
+import { commandLine, type OutputOptions, printResult } from "./terminal.ts";
 
 export function serve(config: Config, options: OutputOptions): Promise<void> {
   return runServer(config, async (platform, closers) => {

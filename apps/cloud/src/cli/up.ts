@@ -2,13 +2,13 @@
 import { newSecret } from "../core/accounts/credentials.ts";
 import { hasAccounts } from "../core/accounts/sign-up.ts";
 import type { FirstRun } from "../core/services.ts";
-import type { Config } from "../platform/config.ts";
-import { directUrl } from "../platform/direct-url.ts";
+import type { Config } from "../platform/config/config.ts";
+import { directUrl } from "../platform/config/direct-url.ts";
 import { createServices } from "../server/create-services.ts";
 import { connectComputer, keepRelayRunning, relayEnvironment } from "./local-relay.ts";
-import { type OutputOptions, printResult } from "./output.ts";
 import { runServer } from "./run-server.ts";
 import { serveHttp } from "./serve-http.ts";
+import { type OutputOptions, printResult } from "./terminal.ts";
 
 export function up(config: Config, options: OutputOptions & { relay: boolean }): Promise<void> {
   // Taken now, before Next adds variables of its own.

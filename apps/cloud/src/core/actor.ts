@@ -1,4 +1,4 @@
-/** Who an operation acts for. A door establishes it; the operation decides what that actor may do. */
+/** Who an operation acts for. An entry point establishes it; the operation decides what that actor may do. */
 import { Refusal } from "@handback/protocol/refusal";
 import type { Brief } from "@handback/protocol/tasks/brief";
 

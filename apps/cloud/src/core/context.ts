@@ -1,5 +1,5 @@
 /**
- * The transactions that operations run in. An operation takes a context, and input that its door has parsed
+ * The transactions that operations run in. An operation takes a context, and input that its entry point has parsed
  * with `parseInput` and the schema exported beside it (or in the protocol package).
  */
 import type { LongWork, Transaction } from "@handback/db/database";

@@ -1,4 +1,4 @@
-/** What every door says of a failure that is not the caller's doing. */
+/** What every entry point says of a failure that is not the caller's doing. */
 import type { Services } from "./services.ts";
 
 export const DATABASE_AWAY = "The server cannot reach its database just now. Try again in a moment.";

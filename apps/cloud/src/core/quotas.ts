@@ -1,7 +1,7 @@
 /** How much a workspace may store. Triggers record what each change adds or frees, in `storage_entries`. */
 import { Refusal } from "@handback/protocol/refusal";
 import { count } from "@handback/protocol/wording";
-import type { QuotaKind } from "../platform/operating-config.ts";
+import type { QuotaKind } from "../platform/config/operating.ts";
 import type { Work } from "./context.ts";
 
 /** Work that has been done already is taken until the text is at this many times its quota. */

@@ -1,15 +1,15 @@
-/** How the doors hold a caller to their rates. */
+/** How the entry points hold a caller to their rates. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "@handback/protocol/refusal";
 import { count } from "@handback/protocol/wording";
-import type { RateKind } from "../platform/rates.ts";
+import type { RateKind } from "../platform/limits/rates.ts";
 import type { Actor } from "./actor.ts";
 import type { Services } from "./services.ts";
 
 /** Gives the seconds to wait, or 0 if the use was counted. */
-export function spendRate(services: Services, door: RateKind, payers: Partial<Record<RateKind, string>>): number {
+export function spendRate(services: Services, kind: RateKind, payers: Partial<Record<RateKind, string>>): number {
   const milliseconds = services.rates.spend(payers);
-  if (milliseconds > 0) services.metrics.limited.inc({ limit: door });
+  if (milliseconds > 0) services.metrics.limited.inc({ limit: kind });
   return Math.ceil(milliseconds / 1000);
 }
 

@@ -1,5 +1,5 @@
 /** Values that only this server can read or make, kept in a row or by a client. */
-import { decrypt, encrypt } from "../platform/cipher.ts";
+import { decrypt, encrypt } from "../platform/secrets/cipher.ts";
 import type { Services } from "./services.ts";
 
 export interface Seal<Value> {

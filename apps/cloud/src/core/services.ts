@@ -2,13 +2,13 @@
 
 import type { Database } from "@handback/db/database";
 import type { RemoteStart } from "@handback/protocol/trust/settings";
-import type { FileStore } from "../platform/file-store.ts";
+import type { Turns } from "../platform/database/turns.ts";
+import type { FileStore } from "../platform/files/file-store.ts";
+import type { Throttle } from "../platform/limits/throttle.ts";
 import type { Mail } from "../platform/mail/mail.ts";
-import type { Metrics } from "../platform/metrics.ts";
+import type { Metrics } from "../platform/monitoring/metrics.ts";
+import type { PushSender } from "../platform/network/web-push.ts";
 import type { Platform } from "../platform/platform.ts";
-import type { Throttle } from "../platform/throttle.ts";
-import type { Turns } from "../platform/turns.ts";
-import type { PushSender } from "../platform/web-push.ts";
 
 /** Set by `handback-cloud up` while the server has no account. */
 export interface FirstRun {

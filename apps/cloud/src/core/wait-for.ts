@@ -29,12 +29,12 @@ export async function waitFor<Value>(
   const timer = setTimeout(end, wait.milliseconds).unref();
   try {
     for (;;) {
-      const news = new Promise<void>((resolve) => {
+      const change = new Promise<void>((resolve) => {
         wake = resolve;
       });
       const value = await wait.read();
       if (isOver || wait.isSettled(value)) return value;
-      await news;
+      await change;
     }
   } finally {
     clearTimeout(timer);

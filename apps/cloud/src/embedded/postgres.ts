@@ -5,8 +5,8 @@ import { chown, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promise
 import { join } from "node:path";
 import { isDeepStrictEqual, promisify } from "node:util";
 import pg from "pg";
-import { BARE_ENVIRONMENT } from "../platform/bare-environment.ts";
-import { makeCloudFolder, storedSecret } from "../platform/cloud-folder.ts";
+import { BARE_ENVIRONMENT } from "../platform/home/bare-environment.ts";
+import { makeCloudFolder, storedSecret } from "../platform/home/cloud-folder.ts";
 import { findFreePort, LOOPBACK } from "./free-port.ts";
 import { findPostgresPrograms, listInstalledPostgres } from "./postgres-programs.ts";
 import { choosePostgresUser, openWayTo } from "./postgres-user.ts";

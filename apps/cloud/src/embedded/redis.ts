@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { join } from "node:path";
 import which from "which";
-import { makeCloudFolder } from "../platform/cloud-folder.ts";
+import { makeCloudFolder } from "../platform/home/cloud-folder.ts";
 import { findFreePort, LOOPBACK } from "./free-port.ts";
 import { startTethered, type TetheredProcess } from "./tethered-process.ts";
 

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BARE_ENVIRONMENT } from "../platform/bare-environment.ts";
+import { BARE_ENVIRONMENT } from "../platform/home/bare-environment.ts";
 
 /** Long enough for Postgres to replay its log on a slow disk. */
 const START_TIMEOUT_MS = 120_000;

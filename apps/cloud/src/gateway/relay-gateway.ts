@@ -3,8 +3,7 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { watchHeartbeat } from "@handback/protocol/link/heartbeat";
-import { SERVER_RESTARTS } from "@handback/protocol/link/restart";
+import { SERVER_RESTARTS, watchHeartbeat } from "@handback/protocol/link/heartbeat";
 import type { WebSocket } from "ws";
 import { expireCommands, findPending, type Pending } from "../core/commands/delivery.ts";
 import { dropGateways, markLost, reportGateway } from "../core/computers/presence.ts";

@@ -3,6 +3,7 @@
 import { randomUUID } from "node:crypto";
 import type { SignedCommand } from "@handback/protocol/commands/order";
 import { parseJsonInput } from "@handback/protocol/input";
+import { SERVER_RESTARTS } from "@handback/protocol/link/heartbeat";
 import {
   type Answer,
   CLOSE,
@@ -10,7 +11,6 @@ import {
   type RelayMessage,
   relayMessage,
 } from "@handback/protocol/link/messages";
-import { SERVER_RESTARTS } from "@handback/protocol/link/restart";
 import { isRefusal } from "@handback/protocol/refusal";
 import type { WebSocket } from "ws";
 import { applyOnce, wouldFailAgain } from "../core/computers/apply-once.ts";

@@ -12,8 +12,7 @@ import { findAgentToken, type HostedContext, untilRevoked } from "../core/accoun
 import { spendRate } from "../core/rate-limits.ts";
 import type { Services } from "../core/services.ts";
 import { RESOURCE_METADATA_PATH } from "../oauth/routes.ts";
-import { addressGroup } from "../platform/address-group.ts";
-import { clientAddress } from "../platform/client-address.ts";
+import { addressGroup, clientAddress } from "../platform/network/client-address.ts";
 import { runTool } from "./run-tool.ts";
 
 export interface McpEndpoint {

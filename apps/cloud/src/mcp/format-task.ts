@@ -10,7 +10,7 @@ import type { Context } from "../core/context.ts";
 import { taskUrl } from "../core/links.ts";
 import type { ReportView } from "../core/reports/view-report.ts";
 import { approvedBrief } from "../core/tasks/find-task.ts";
-import type { TaskDetail } from "../core/tasks/get-task.ts";
+import type { FullTask } from "../core/tasks/get-task.ts";
 import type { TaskLine } from "../core/tasks/task-lines.ts";
 
 /** Such as "2026-12-31 09:30 UTC". */
@@ -57,7 +57,7 @@ function formatReport(report: ReportView): string {
 }
 
 /** For a launched session's own task it leaves out the free text that was not approved, and fences the last report off. */
-export function formatTask(ctx: Context, task: TaskDetail): string {
+export function formatTask(ctx: Context, task: FullTask): string {
   const { lastReport } = task;
   const isApproved = approvedBrief(ctx.actor, task.id) !== undefined;
   const lastLaunch = isApproved ? null : task.lastLaunch;

@@ -11,8 +11,7 @@ import type { OAuthMetadata } from "@modelcontextprotocol/sdk/shared/auth.js";
 import express, { type Router } from "express";
 import { MCP_PATH, mcpUrl } from "../core/links.ts";
 import type { Services } from "../core/services.ts";
-import { addressGroup } from "../platform/address-group.ts";
-import { clientAddress } from "../platform/client-address.ts";
+import { addressGroup, clientAddress } from "../platform/network/client-address.ts";
 import { createProvider, GRANT_TYPES } from "./provider.ts";
 
 const RESOURCE_METADATA_ROOT = "/.well-known/oauth-protected-resource";

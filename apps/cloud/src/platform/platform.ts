@@ -1,22 +1,21 @@
 // Opens everything that a server stands on: keys, database, bus, queue and log.
 import { Refusal } from "@handback/protocol/refusal";
 import { startPrivateRedis } from "../embedded/redis.ts";
-import { openPostgresQueue, openRedisQueue } from "./bullmq-queue.ts";
-import type { Bus } from "./bus.ts";
 import { Closers } from "./closers.ts";
-import type { Config } from "./config.ts";
-import type { CuttablePool } from "./cuttable-pool.ts";
-import type { FileStore } from "./file-store.ts";
-import type { JobQueue } from "./job-queue.ts";
-import type { Keys } from "./keys.ts";
-import { createLocalBus } from "./local-bus.ts";
-import type { Logger } from "./log.ts";
-import { prepareFileStore } from "./open-files.ts";
-import type { CommandQueue } from "./queue.ts";
-import { openRates, type Rates } from "./rates.ts";
-import { createRedisBus } from "./redis-bus.ts";
-import { connectRedis, redisPrefix } from "./redis-connection.ts";
-import { takeServerSeat } from "./server-seat.ts";
+import type { Config } from "./config/config.ts";
+import type { CuttablePool } from "./database/cuttable-pool.ts";
+import { takeServerLock } from "./database/server-lock.ts";
+import type { FileStore } from "./files/file-store.ts";
+import { prepareFileStore } from "./files/open-files.ts";
+import { openRates, type Rates } from "./limits/rates.ts";
+import { openPostgresQueue, openRedisQueue } from "./messaging/bullmq-queue.ts";
+import type { Bus } from "./messaging/bus.ts";
+import { createLocalBus } from "./messaging/bus.ts";
+import type { CommandQueue, JobQueue } from "./messaging/queues.ts";
+import { createRedisBus } from "./messaging/redis-bus.ts";
+import { connectRedis, redisPrefix } from "./messaging/redis-connection.ts";
+import type { Logger } from "./monitoring/log.ts";
+import type { Keys } from "./secrets/keys.ts";
 import { openStorage } from "./storage.ts";
 
 export interface Platform {
@@ -59,8 +58,8 @@ export function openPlatform(config: Config, { log, redisProgram }: PlatformOpti
 
     const { keys, pool, files, settings, close } = await openStorage(config, "server", log);
     closers.add(close);
-    const seat = await takeServerSeat(settings, Boolean(config.redisUrl), keys, pool, log);
-    closers.add(seat.release);
+    const lock = await takeServerLock(settings, Boolean(config.redisUrl), keys, pool, log);
+    closers.add(lock.release);
     await prepareFileStore(files, config, log);
 
     const prefix = redisPrefix(keys);
@@ -75,7 +74,7 @@ export function openPlatform(config: Config, { log, redisProgram }: PlatformOpti
     async function checkReady(): Promise<void> {
       await Promise.all([
         requireAnswer("Postgres", async () => {
-          seat.assertHeld();
+          lock.assertHeld();
           await pool.query("SELECT 1");
         }),
         requireAnswer("Redis", async () => redis?.ping()),

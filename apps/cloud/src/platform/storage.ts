@@ -5,15 +5,15 @@ import type pg from "pg";
 import { findPrivatePostgres, PostgresInUse, startPrivatePostgres } from "../embedded/postgres.ts";
 import { MIGRATIONS_FOLDER } from "../installation.ts";
 import { Closers } from "./closers.ts";
-import { storedSecret } from "./cloud-folder.ts";
-import type { Config } from "./config.ts";
-import type { CuttablePool } from "./cuttable-pool.ts";
-import type { FileStore } from "./file-store.ts";
-import { isHomeServed } from "./home-lock.ts";
-import { deriveKeys, type Keys } from "./keys.ts";
-import type { Logger } from "./log.ts";
-import { openFileStore } from "./open-files.ts";
-import { openPool, safeConnectionSettings } from "./pool.ts";
+import type { Config } from "./config/config.ts";
+import type { CuttablePool } from "./database/cuttable-pool.ts";
+import { openPool, safeConnectionSettings } from "./database/pool.ts";
+import type { FileStore } from "./files/file-store.ts";
+import { openFileStore } from "./files/open-files.ts";
+import { storedSecret } from "./home/cloud-folder.ts";
+import { isHomeServed } from "./home/home-lock.ts";
+import type { Logger } from "./monitoring/log.ts";
+import { deriveKeys, type Keys } from "./secrets/keys.ts";
 
 /** The private Postgres may be lent to a short command, or still closing after its owner was killed. */
 const TURN_TIMEOUT_MS = 60_000;
@@ -30,8 +30,8 @@ export interface Storage {
   close(): Promise<void>;
 }
 
-/** A server runs its own private Postgres. A visitor uses the running server's, and starts one only if there is none. */
-export function openStorage(config: Config, role: "server" | "visitor", log: Logger): Promise<Storage> {
+/** A server runs its own private Postgres. An admin command uses the running server's, and starts one only if there is none. */
+export function openStorage(config: Config, role: "server" | "admin", log: Logger): Promise<Storage> {
   return Closers.guard(async (closers) => {
     const settings = await reachDatabase(config, role, closers);
     const pool = openPool({ ...settings, max: config.databaseConnections }, log);
@@ -45,16 +45,16 @@ export function openStorage(config: Config, role: "server" | "visitor", log: Log
 /** Gives the settings to connect with, and migrates nothing. */
 export async function reachDatabase(
   config: Config,
-  role: "server" | "visitor",
+  role: "server" | "admin",
   closers: Closers,
 ): Promise<pg.PoolConfig> {
   return safeConnectionSettings(config.databaseUrl ?? (await reachPrivatePostgres(config.home, role, closers)));
 }
 
-async function reachPrivatePostgres(home: string, role: "server" | "visitor", closers: Closers): Promise<string> {
+async function reachPrivatePostgres(home: string, role: "server" | "admin", closers: Closers): Promise<string> {
   const deadline = Date.now() + TURN_TIMEOUT_MS;
   while (Date.now() < deadline) {
-    if (role === "visitor" && isHomeServed(home)) {
+    if (role === "admin" && isHomeServed(home)) {
       const running = await findPrivatePostgres(home);
       if (running) return running.url;
     } else {
@@ -69,7 +69,7 @@ async function reachPrivatePostgres(home: string, role: "server" | "visitor", cl
     await sleep(TURN_POLL_MS);
   }
   throw new Error(
-    role === "visitor" && isHomeServed(home)
+    role === "admin" && isHomeServed(home)
       ? `The server for ${home} has no private Postgres running. If it was given a DATABASE_URL, set the same here.`
       : `Another process holds the Postgres in ${home}. Its id is the first line of cloud/postgres/data/postmaster.pid.`,
   );

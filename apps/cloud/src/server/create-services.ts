@@ -1,12 +1,12 @@
 import { setMaxListeners } from "node:events";
 import { openDatabase } from "@handback/db/database";
 import type { Services } from "../core/services.ts";
+import { createTurns } from "../platform/database/turns.ts";
+import { createThrottle } from "../platform/limits/throttle.ts";
 import { openOutbox } from "../platform/mail/outbox.ts";
-import { createMetrics } from "../platform/metrics.ts";
+import { createMetrics } from "../platform/monitoring/metrics.ts";
+import { createPushSender } from "../platform/network/web-push.ts";
 import type { Platform } from "../platform/platform.ts";
-import { createThrottle } from "../platform/throttle.ts";
-import { createTurns } from "../platform/turns.ts";
-import { createPushSender } from "../platform/web-push.ts";
 
 export function createServices(platform: Omit<Platform, "checkReady" | "close">): Services {
   const { config, keys, pool, files, rates, bus, queue, jobs, log } = platform;

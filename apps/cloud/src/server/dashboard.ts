@@ -1,18 +1,19 @@
 /** Runs the Next application inside this process. */
 import { EventEmitter } from "node:events";
+import { readFile } from "node:fs/promises";
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
+import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import { LIMITS } from "@handback/protocol/limits";
 import next from "next";
 import type { Services } from "../core/services.ts";
 import { ADDRESS_HEADER, shareServices } from "../core/shared-services.ts";
 import { CLOUD_FOLDER } from "../installation.ts";
-import { clientAddress } from "../platform/client-address.ts";
-import { directUrl } from "../platform/direct-url.ts";
+import { directUrl } from "../platform/config/direct-url.ts";
+import { clientAddress } from "../platform/network/client-address.ts";
 import { nameRoute } from "./observe-request.ts";
 import { needsDatabase, sendOutagePage } from "./outage-page.ts";
 import { redirectToOwnAddress } from "./own-address.ts";
-import { readPageRoutes } from "./page-routes.ts";
 
 export interface Dashboard {
   handle(request: IncomingMessage, response: ServerResponse): Promise<void>;
@@ -70,5 +71,20 @@ export async function openDashboard(services: Services, { dev }: { dev: boolean 
       if (!dev || !upgrades.emit("upgrade", request, connection, head)) connection.destroy();
     },
     close: () => application.close(),
+  };
+}
+
+/** Which of the dashboard's routes a path belongs to, by the build's own list. */
+type Routes = { page: string; regex: string }[];
+
+export async function readPageRoutes(): Promise<(url: string) => string> {
+  const text = await readFile(join(CLOUD_FOLDER, ".next/routes-manifest.json"), "utf8");
+  const { staticRoutes, dynamicRoutes }: Record<"staticRoutes" | "dynamicRoutes", Routes> = JSON.parse(text);
+  const routes = [{ page: "/_next/static", regex: "^/_next/static/" }, ...staticRoutes, ...dynamicRoutes].map(
+    ({ page, regex }) => ({ page, pattern: new RegExp(regex) }),
+  );
+  return (url) => {
+    const [path = ""] = url.split("?", 1);
+    return routes.find(({ pattern }) => pattern.test(path))?.page ?? "other";
   };
 }

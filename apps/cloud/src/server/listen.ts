@@ -1,4 +1,4 @@
-/** The one HTTP server, which sends each request to its door. */
+/** The one HTTP server, which sends each request to its entry point. */
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,8 +10,8 @@ import { startNotifier } from "../core/notifications/notifier.ts";
 import type { Services } from "../core/services.ts";
 import { openGateway } from "../gateway/gateway.ts";
 import { createMcpEndpoint } from "../mcp/endpoint.ts";
-import { createAddressReader } from "../platform/client-address.ts";
 import { Closers } from "../platform/closers.ts";
+import { createAddressReader } from "../platform/network/client-address.ts";
 import type { Dashboard } from "./dashboard.ts";
 import { Draining } from "./draining.ts";
 import { answerError } from "./http-errors.ts";

@@ -1,7 +1,7 @@
 /** A line in the log and a count for each request. They name the route's pattern: a path or a query may hold a token. */
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Services } from "../core/services.ts";
-import { clientAddress } from "../platform/client-address.ts";
+import { clientAddress } from "../platform/network/client-address.ts";
 
 const METHODS = ["GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS"];
 const PROBES = ["/healthz", "/readyz"];

@@ -2,9 +2,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Services } from "../core/services.ts";
 import { pruneActivity } from "../core/upkeep/prune-activity.ts";
-import { pruneRows } from "../core/upkeep/prune-rows.ts";
 import { pruneUploads } from "../core/upkeep/prune-uploads.ts";
-import { DAY } from "../core/upkeep/retention.ts";
+import { DAY, pruneRows } from "../core/upkeep/retention.ts";
 
 const LOOK_MILLISECONDS = 5 * 60_000;
 const CHORES = [

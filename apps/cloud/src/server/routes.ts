@@ -1,17 +1,17 @@
 /** The plain HTTP routes that are not pages. */
 
 import { readFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { parseInput } from "@handback/protocol/input";
 import { PAIRING_PATH, pairingRequest } from "@handback/protocol/link/pairing";
 import express, { type Router } from "express";
 import { pairComputer } from "../core/computers/pairing.ts";
 import { SKILL_PATH } from "../core/links.ts";
 import type { Services } from "../core/services.ts";
-import { SKILL_FILE } from "../installation.ts";
+import { RELAY_PROGRAM, SKILL_FILE } from "../installation.ts";
 import { createOauthRoutes } from "../oauth/routes.ts";
-import { clientAddress } from "../platform/client-address.ts";
+import { clientAddress } from "../platform/network/client-address.ts";
 import { createImageRoutes } from "./image-routes.ts";
-import { createRelayPackageRoute } from "./relay-package.ts";
 import { createTransferRoutes } from "./transfer-routes.ts";
 
 export function createRoutes(services: Services, checkReady: () => Promise<void>): Router {
@@ -31,4 +31,13 @@ export function createRoutes(services: Services, checkReady: () => Promise<void>
     response.json(await pairComputer(services, parseInput(pairingRequest, request.body), clientAddress(request)));
   });
   return routes;
+}
+
+/** Hands out the relay that was built with this server, for `npm install -g`. */
+export function createRelayPackageRoute(file: string = join(dirname(RELAY_PROGRAM), "relay.tgz")): Router {
+  return express.Router().get("/relay.tgz", async (_request, response) => {
+    const content = await readFile(file);
+    // The address outlives an upgrade, and npm would install a copy that it had been allowed to keep.
+    response.set("cache-control", "no-store").type("application/gzip").send(content);
+  });
 }

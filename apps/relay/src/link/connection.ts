@@ -5,7 +5,7 @@ import { parseInput, parseJsonInput } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { CALLS, type CallInput, type CallName, type CallOutput } from "@handback/protocol/link/calls";
 import { joinFrame, splitFrame } from "@handback/protocol/link/channel";
-import { watchHeartbeat } from "@handback/protocol/link/heartbeat";
+import { SERVER_RESTARTS, watchHeartbeat } from "@handback/protocol/link/heartbeat";
 import {
   type Answer,
   CLOSE,
@@ -18,7 +18,6 @@ import {
   versionMismatch,
   welcomeContent,
 } from "@handback/protocol/link/messages";
-import { SERVER_RESTARTS } from "@handback/protocol/link/restart";
 import { Refusal } from "@handback/protocol/refusal";
 import { ASK_WAIT_MILLISECONDS } from "@handback/protocol/sessions/questions";
 import { WebSocket } from "ws";

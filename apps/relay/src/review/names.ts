@@ -1,6 +1,6 @@
 /** File names as people read them. Git's are bytes, held here as "raw" strings of one character for each. */
 import { isUtf8 } from "node:buffer";
-import { spellOutHidden } from "@handback/protocol/hidden-characters";
+import { spellOutHidden } from "@handback/protocol/wording";
 
 /** As many as fit in a sentence. */
 const NAMES_SHOWN = 5;

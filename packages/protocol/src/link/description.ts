@@ -4,6 +4,7 @@ import { z } from "zod";
 import { encodedBytes, gitName, trustSettings } from "../commands/order.ts";
 import { list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
+import type { Agent } from "../tasks/vocabulary.ts";
 import { AGENTS, PROGRAMS } from "../tasks/vocabulary.ts";
 import { CREATE_MODES, HEALTHS } from "../worktrees/vocabulary.ts";
 
@@ -56,3 +57,11 @@ export const computerDescription = z.object({
   passkeys: list(encodedBytes, ENTRIES).optional(),
 });
 export type ComputerDescription = z.output<typeof computerDescription>;
+
+/** The user's own, and those of the project's folder. Undefined if the CLI was not found. */
+export function serversFor(description: ComputerDescription, agent: Agent, projectId: string): string[] | undefined {
+  const among = (agents: ComputerDescription["agents"] = []): string[] | undefined =>
+    agents.find(({ name }) => name === agent)?.mcpServers;
+  const folder = description.folders.find((entry) => entry.projectId === projectId);
+  return among(description.agents)?.concat(among(folder?.agents) ?? []);
+}

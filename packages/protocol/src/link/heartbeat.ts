@@ -23,3 +23,9 @@ export function watchHeartbeat(socket: Socket, milliseconds: number = PING_MILLI
   socket.on("message", hear);
   socket.on("close", () => clearInterval(timer));
 }
+
+/**
+ * How a server that is shutting down closes a socket: with the code that IANA lists as Service Restart. It has
+ * answered every call that it began, so one that has no answer was not run.
+ */
+export const SERVER_RESTARTS = { code: 1012, reason: "The server is restarting." } as const;

@@ -1,7 +1,9 @@
 "use server";
-/** Making an account, and getting back into one. */
+import { z } from "zod";
+/** Making an account, getting back into one, its profile and its first-run guide. */
 import { claim, claimServer } from "../../core/accounts/claim-server.ts";
 import { openedLink, readLink } from "../../core/accounts/mailed-links.ts";
+import { changeName, newName, requestVerification, verification, verifyAddress } from "../../core/accounts/profile.ts";
 import { finishReset, requestReset, resetEnd, resetRequest } from "../../core/accounts/reset-by-mail.ts";
 import {
   directSignUp,
@@ -11,9 +13,10 @@ import {
   signUpEnd,
   signUpRequest,
 } from "../../core/accounts/sign-up.ts";
-import { publicAction } from "../_door/make-action.ts";
-import { currentClient, withAddress } from "../_door/request.ts";
-import { keepSignIn } from "../_door/sign-in-cookies.ts";
+import { dismissal, dismissFirstRun } from "../../core/guide/first-run.ts";
+import { accountAction, publicAction } from "../_server/make-action.ts";
+import { currentClient, withAddress } from "../_server/request.ts";
+import { keepSignIn } from "../_server/sign-in-cookies.ts";
 
 export const claimServerAction = publicAction(claim, claimServer);
 export const signUpAction = publicAction(directSignUp, withAddress(signUp));
@@ -24,3 +27,11 @@ export const requestResetAction = publicAction(resetRequest, withAddress(request
 export const finishResetAction = publicAction(resetEnd, async (services, input) =>
   keepSignIn(await finishReset(services, input, await currentClient())),
 );
+
+/** A person's name, and verifying their address. */
+export const changeNameAction = accountAction(newName, changeName);
+export const requestVerificationAction = accountAction(z.object({}), requestVerification);
+export const verifyAddressAction = accountAction(verification, verifyAddress);
+
+/** The first-run guide. */
+export const dismissFirstRunAction = accountAction(dismissal, dismissFirstRun);

@@ -10,7 +10,7 @@ import {
   renameComputer,
 } from "../../core/computers/manage-computer.ts";
 import { createPairingCode } from "../../core/computers/pairing.ts";
-import { accountAction } from "../_door/make-action.ts";
+import { accountAction } from "../_server/make-action.ts";
 
 export const sendOrderAction = accountAction(sentOrder, sendOrder);
 export const createPairingCodeAction = accountAction(z.object({}), createPairingCode);

@@ -4,7 +4,7 @@ import { dismissal, setDismissed } from "../../core/inbox/dismiss.ts";
 import { sendTestNotification } from "../../core/notifications/deliver.ts";
 import { preference, setPreference } from "../../core/notifications/preferences.ts";
 import { pushAddress, subscribe, subscriptionChoice, unsubscribe } from "../../core/notifications/subscriptions.ts";
-import { accountAction, workspaceAction } from "../_door/make-action.ts";
+import { accountAction, workspaceAction } from "../_server/make-action.ts";
 
 export const setDismissedAction = workspaceAction(dismissal, setDismissed);
 export const subscribeAction = accountAction(pushAddress, subscribe);

@@ -3,7 +3,6 @@
 import { z } from "zod";
 import { enrolmentStart } from "../../core/accounts/authenticators.ts";
 import { givenTouch, makeChallenge } from "../../core/accounts/check-touch.ts";
-import { signInWithPasskey } from "../../core/accounts/passkey-sign-in.ts";
 import {
   beginPasskey,
   finishPasskey,
@@ -13,10 +12,10 @@ import {
   removePasskey,
   renamePasskey,
 } from "../../core/accounts/passkeys.ts";
-import { keepFreshCode } from "../_door/fresh-code-cookie.ts";
-import { accountAction, publicAction } from "../_door/make-action.ts";
-import { currentClient, withAddress } from "../_door/request.ts";
-import { keepSignIn } from "../_door/sign-in-cookies.ts";
+import { signInWithPasskey } from "../../core/accounts/sign-ins.ts";
+import { accountAction, publicAction } from "../_server/make-action.ts";
+import { currentClient, withAddress } from "../_server/request.ts";
+import { keepFreshCode, keepSignIn } from "../_server/sign-in-cookies.ts";
 
 export const passkeyChallengeAction = publicAction(z.object({}), makeChallenge);
 export const signInWithPasskeyAction = publicAction(givenTouch, async (services, touch) =>

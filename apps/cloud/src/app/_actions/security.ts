@@ -11,10 +11,11 @@ import {
   renewRecoveryCodes,
 } from "../../core/accounts/authenticators.ts";
 import { changePassword, passwordChange } from "../../core/accounts/change-password.ts";
+import { enterCode, enteredCode } from "../../core/accounts/fresh-code.ts";
 import { revokeSignIn, signInChoice } from "../../core/accounts/sign-ins.ts";
-import { keepFreshCode } from "../_door/fresh-code-cookie.ts";
-import { accountAction } from "../_door/make-action.ts";
-import { withAddress } from "../_door/request.ts";
+import { accountAction } from "../_server/make-action.ts";
+import { currentFreshCode, withAddress } from "../_server/request.ts";
+import { keepFreshCode } from "../_server/sign-in-cookies.ts";
 
 export const beginEnrolmentAction = accountAction(enrolmentStart, withAddress(beginEnrolment));
 export const finishEnrolmentAction = accountAction(enrolmentEnd, async (ctx, input) => {
@@ -26,3 +27,9 @@ export const removeAuthenticatorAction = accountAction(authenticatorChoice, remo
 export const renewRecoveryCodesAction = accountAction(z.object({}), renewRecoveryCodes);
 export const changePasswordAction = accountAction(passwordChange, withAddress(changePassword));
 export const revokeSignInAction = accountAction(signInChoice, revokeSignIn);
+
+/** Entering a code, which then counts in this browser for a few minutes. */
+export const enterCodeAction = accountAction(enteredCode, async (ctx, input) => {
+  await keepFreshCode(await withAddress(enterCode)(ctx, input));
+  return currentFreshCode();
+});

@@ -3,7 +3,7 @@
 import { writeBack, writtenReply } from "../../core/reports/send-back.ts";
 import { closeSession, markSessionFinished, sessionChoice } from "../../core/sessions/end-session.ts";
 import { answerQuestion, givenAnswer } from "../../core/sessions/questions.ts";
-import { workspaceAction } from "../_door/make-action.ts";
+import { workspaceAction } from "../_server/make-action.ts";
 
 export const closeSessionAction = workspaceAction(sessionChoice, closeSession);
 export const markSessionFinishedAction = workspaceAction(sessionChoice, markSessionFinished);

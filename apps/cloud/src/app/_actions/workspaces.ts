@@ -7,8 +7,8 @@ import { invitationToken, joinWorkspace, readInvitation } from "../../core/works
 import { invitationChoice, invite, newInvitation, revokeInvitation } from "../../core/workspaces/invite.ts";
 import { createWorkspace, renameWorkspace, workspaceName } from "../../core/workspaces/manage-workspace.ts";
 import { changeRole, leaveWorkspace, memberChoice, removeMember, roleChange } from "../../core/workspaces/members.ts";
-import { accountAction, publicAction, workspaceAction } from "../_door/make-action.ts";
-import { withAddress } from "../_door/request.ts";
+import { accountAction, publicAction, workspaceAction } from "../_server/make-action.ts";
+import { withAddress } from "../_server/request.ts";
 
 export const createWorkspaceAction = accountAction(workspaceName, createWorkspace);
 export const renameWorkspaceAction = workspaceAction(workspaceName, renameWorkspace);

@@ -3,8 +3,8 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { sharedServices } from "../../core/shared-services.ts";
 import { Invitation } from "../../ui/workspaces/invitation.tsx";
-import { currentPerson } from "../_door/request.ts";
-import { signUpOffer } from "../_door/sign-up-offer.ts";
+import { currentPerson } from "../_server/request.ts";
+import { signUpOffer } from "../_server/sign-up-offer.ts";
 
 export const metadata: Metadata = { title: "Invitation" };
 

@@ -4,8 +4,8 @@ import type { ReactNode } from "react";
 import { sharedServices } from "../../core/shared-services.ts";
 import { LinkBrowser, SignInToLink } from "../../ui/computers/link-browser.tsx";
 import { LoneCard } from "../../ui/shell/lone-card.tsx";
-import { currentPerson } from "../_door/request.ts";
-import { SignedIn } from "../_door/signed-in.tsx";
+import { currentPerson } from "../_server/request.ts";
+import { SignedIn } from "../_server/signed-in.tsx";
 
 export const metadata: Metadata = { title: "Link this browser" };
 

@@ -3,9 +3,8 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { sharedServices } from "../../core/shared-services.ts";
 import { AskForMailForm } from "../../ui/account/ask-for-mail-form.tsx";
-import { OtherWay } from "../../ui/account/other-way.tsx";
 import { CopyLine } from "../../ui/kit/copy-line.tsx";
-import { LoneCard } from "../../ui/shell/lone-card.tsx";
+import { LoneCard, OtherWay } from "../../ui/shell/lone-card.tsx";
 import { requestResetAction } from "../_actions/accounts.ts";
 
 export const metadata: Metadata = { title: "Reset your password" };

@@ -6,13 +6,12 @@ import { relyingParty } from "../../core/accounts/check-touch.ts";
 import { listProviders } from "../../core/accounts/identities.ts";
 import { hasAccounts } from "../../core/accounts/sign-up.ts";
 import { sharedServices } from "../../core/shared-services.ts";
-import { OtherWay } from "../../ui/account/other-way.tsx";
 import { PasskeyButton } from "../../ui/account/passkey-button.tsx";
 import { ProviderButtons } from "../../ui/account/provider-buttons.tsx";
 import { PROVIDER_PAGE, returnPath } from "../../ui/account/return-path.ts";
 import { SignInForm } from "../../ui/account/sign-in-form.tsx";
-import { LoneCard } from "../../ui/shell/lone-card.tsx";
-import { currentPerson } from "../_door/request.ts";
+import { LoneCard, OtherWay } from "../../ui/shell/lone-card.tsx";
+import { currentPerson } from "../_server/request.ts";
 
 export const metadata: Metadata = { title: "Sign in" };
 

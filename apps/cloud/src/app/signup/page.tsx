@@ -5,8 +5,8 @@ import type { ReactNode } from "react";
 import { sharedServices } from "../../core/shared-services.ts";
 import { SignUpWays } from "../../ui/account/sign-up-ways.tsx";
 import { LoneCard } from "../../ui/shell/lone-card.tsx";
-import { currentPerson } from "../_door/request.ts";
-import { signUpOffer } from "../_door/sign-up-offer.ts";
+import { currentPerson } from "../_server/request.ts";
+import { signUpOffer } from "../_server/sign-up-offer.ts";
 
 export const metadata: Metadata = { title: "Create an account" };
 

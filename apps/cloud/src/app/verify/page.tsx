@@ -3,7 +3,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { VerifyForm } from "../../ui/account/verify-form.tsx";
 import { LoneCard } from "../../ui/shell/lone-card.tsx";
-import { currentPerson } from "../_door/request.ts";
+import { currentPerson } from "../_server/request.ts";
 
 export const metadata: Metadata = { title: "Verify your address" };
 

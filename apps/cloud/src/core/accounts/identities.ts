@@ -2,7 +2,7 @@
 import type { Transaction } from "@handback/db/database";
 import { Refusal } from "@handback/protocol/refusal";
 import { z } from "zod";
-import { PROVIDER_IDS, type ProviderId, type ProviderSettings } from "../../platform/provider-settings.ts";
+import { PROVIDER_IDS, type ProviderId, type ProviderSettings } from "../../platform/config/providers.ts";
 import { requireActor } from "../actor.ts";
 import { type AccountContext, type AccountWork, changeAccount, readAccount } from "../context.ts";
 import type { Services } from "../services.ts";

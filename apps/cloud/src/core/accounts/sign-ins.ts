@@ -9,7 +9,8 @@ import { type AccountContext, type AccountWork, changeAccount, readAccount } fro
 import { id } from "../ids.ts";
 import type { Services } from "../services.ts";
 import { announce, TOPICS } from "../topics.ts";
-import { checkCode, codeOrTouch, hasSecondFactor } from "./check-code.ts";
+import { BY_PASSKEY, checkCode, codeOrTouch, hasSecondFactor, WRONG_TOUCH } from "./check-code.ts";
+import { type GivenTouch, spendTouch } from "./check-touch.ts";
 import { SIGN_IN_IDLE_SECONDS } from "./cookie.ts";
 import { email } from "./create-account.ts";
 import { hashCredential, newSecret, shouldNoteUse } from "./credentials.ts";
@@ -175,4 +176,11 @@ export function revokeSignIn(ctx: AccountContext, { signInId }: z.output<typeof 
 
 export function signOut(ctx: AccountContext): Promise<void> {
   return revokeSignIn(ctx, requireActor(ctx.actor, "person"));
+}
+
+/** A passkey has verified its user, so it is both factors. It cannot be guessed, so nobody's guesses lock it out. */
+export async function signInWithPasskey(services: Services, touch: GivenTouch, client: Client): Promise<SignedIn> {
+  const userId = await services.database.asServer((db) => spendTouch(services, db, touch));
+  if (!userId) throw new Refusal("unauthenticated", WRONG_TOUCH);
+  return openSignIn(services, { userId, credentialId: touch.credentialId, factor: BY_PASSKEY }, undefined, client);
 }

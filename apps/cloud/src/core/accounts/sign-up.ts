@@ -76,7 +76,7 @@ export const directSignUp = newAccount.extend({ invitation });
 
 /**
  * Only for a server without mail. A taken address gets no refusal and costs the same hashing, but signing in with the
- * new password then fails: with no mailbox to send the news to, that much cannot be hidden.
+ * new password then fails: with no mailbox to tell, that much cannot be hidden.
  */
 export async function signUp(
   services: Services,

@@ -1,4 +1,4 @@
-import { serversFor } from "@handback/protocol/link/servers";
+import { serversFor } from "@handback/protocol/link/description";
 import { Refusal } from "@handback/protocol/refusal";
 import { meetsNeeds } from "@handback/protocol/sessions/environment";
 import type { Agent } from "@handback/protocol/tasks/vocabulary";
@@ -6,7 +6,6 @@ import { computerOf } from "../actor.ts";
 import type { AccountContext } from "../context.ts";
 import type { KeyedTask } from "../tasks/find-task.ts";
 import { tiedComputerId } from "../tasks/get-task.ts";
-import { findComputer } from "./find-computer.ts";
 import { type ComputerView, listComputers } from "./list-computers.ts";
 
 /** As an agent is told. */
@@ -39,4 +38,21 @@ export async function chooseComputer(
   if (chosen) return chosen;
   if (tied) throw new Refusal("refused", `${task.key} is tied to a teammate's computer. Only they can start it there.`);
   throw new Refusal("refused", NO_COMPUTER_YET);
+}
+
+/** One of the actor's computers, by id or name, or by a start of either that only one has. */
+export async function findComputer(ctx: AccountContext, reference: string): Promise<ComputerView> {
+  const computers = await listComputers(ctx);
+  const wanted = reference.trim().toLowerCase();
+  const exact = computers.filter(({ id, name }) => id === wanted || name.toLowerCase() === wanted);
+  const byName = computers.filter(({ name }) => name.toLowerCase().startsWith(wanted));
+  const byId = computers.filter(({ id }) => id.startsWith(wanted));
+  const [found, another] = [exact, byName, byId].find((matches) => matches.length > 0) ?? [];
+  if (found && !another) return found;
+
+  const names = computers.map(({ name }) => name).join(", ");
+  const mend = names ? `Choose from: ${names}.` : "The user has not added one yet.";
+  const quoted = JSON.stringify(reference);
+  if (found) throw new Refusal("invalid_input", `${quoted} fits several computers. ${mend}`);
+  throw new Refusal("not_found", `There is no computer ${quoted}. ${mend}`);
 }

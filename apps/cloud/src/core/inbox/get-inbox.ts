@@ -1,8 +1,8 @@
 /** Everything in a workspace that needs the person who asks. */
 import { requireActor } from "../actor.ts";
 import { listRequests } from "../commands/requests.ts";
-import { listSentAnswers } from "../commands/sent-answers.ts";
 import type { CommandView } from "../commands/view-command.ts";
+import { listSentAnswers } from "../commands/view-command.ts";
 import { type Context, readWorkspace } from "../context.ts";
 import { INBOX_KINDS, type InboxItem, type RequestItem } from "./items.ts";
 import { listLaunchItems } from "./launch-items.ts";

@@ -2,13 +2,13 @@
 import { summarize } from "@handback/protocol/commands/summary";
 import { programName } from "@handback/protocol/tasks/vocabulary";
 import { excerpt } from "@handback/protocol/wording";
-import type { PushOptions } from "../../platform/web-push.ts";
+import type { PushOptions } from "../../platform/network/web-push.ts";
 import type { InboxItem, SessionItem } from "../inbox/items.ts";
 import { taskPath, workspacePath } from "../links.ts";
 
 /** More than a notification shows, and far within the 4 KB that a push service takes. */
 const TEXT_LENGTH = 160;
-/** After a day it is old news, and the Inbox still has it. */
+/** After a day it is stale, and the Inbox still has it. */
 const KEPT_SECONDS = 24 * 60 * 60;
 
 /** What the service worker is given. */

@@ -2,7 +2,7 @@
 import { parseJsonInput } from "@handback/protocol/input";
 import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import { z } from "zod";
-import { fetchPublicText, type Network } from "../../platform/public-fetch.ts";
+import { fetchPublicText, type Network } from "../../platform/network/public-fetch.ts";
 import { type Client, clientMetadata } from "./client.ts";
 
 /** A document is a few hundred bytes, and a person is waiting for the page. */

@@ -6,7 +6,7 @@ import { parseInput, text } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { z } from "zod";
-import { INTERNET, type Network } from "../../platform/public-fetch.ts";
+import { INTERNET, type Network } from "../../platform/network/public-fetch.ts";
 import { hashCredential, newSecret } from "../accounts/credentials.ts";
 import { requireFreshFactor } from "../accounts/fresh-code.ts";
 import { logSecurity } from "../accounts/security-log.ts";

@@ -1,4 +1,4 @@
-/** Turns a consent into a grant, and renews and ends the grant's tokens. The door has authenticated the client. */
+/** Turns a consent into a grant, and renews and ends the grant's tokens. The entry point has authenticated the client. */
 import { randomUUID } from "node:crypto";
 import type { AgentToken, OauthCode, OauthToken } from "@handback/db/generated/client";
 import { Refusal } from "@handback/protocol/refusal";

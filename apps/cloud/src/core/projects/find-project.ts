@@ -2,8 +2,10 @@
 import type { Project } from "@handback/db/generated/client";
 import type { ProjectIdentity } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
+import { OPEN_STATUSES } from "@handback/protocol/tasks/vocabulary";
 import type { Actor } from "../actor.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
+import { countTasks } from "../tasks/select-tasks.ts";
 
 /** A launched session reaches its own project only. Everyone else reaches the whole workspace. */
 export function reachableProjectId(actor: Actor): string | undefined {
@@ -43,4 +45,16 @@ export async function lockProject(tx: Work, projectId: string): Promise<void> {
 
 export function identityOf({ id, workspaceId, key, name }: Project): ProjectIdentity {
   return { id, workspaceId, key, name };
+}
+
+/** Counting stops early: show `openTasks` with `countOpenTasks`. */
+export type ProjectSummary = Project & { openTasks: number };
+
+export function listProjects(ctx: Context): Promise<ProjectSummary[]> {
+  return readWorkspace(ctx, async (tx) => {
+    const projects = await reachableProjects(tx);
+    const ids = projects.map(({ id }) => id);
+    const counts = await countTasks(tx, ids, OPEN_STATUSES);
+    return projects.map((project, index) => ({ ...project, openTasks: counts[index] ?? 0 }));
+  });
 }

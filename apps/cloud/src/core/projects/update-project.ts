@@ -3,7 +3,7 @@ import { newProject, projectReference } from "@handback/protocol/tasks/fields";
 import { AGENTS } from "@handback/protocol/tasks/vocabulary";
 import { z } from "zod";
 import { requireActor } from "../actor.ts";
-import { findComputer } from "../computers/find-computer.ts";
+import { findComputer } from "../computers/choose-computer.ts";
 import { type Context, changeWorkspace } from "../context.ts";
 import { id } from "../ids.ts";
 import { logActivity } from "../workspaces/activity.ts";

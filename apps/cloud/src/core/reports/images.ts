@@ -1,6 +1,7 @@
 /** Images: stored first, then attached to a session and so to its report. */
 import { hash } from "node:crypto";
 import type { Readable } from "node:stream";
+import type { Transaction } from "@handback/db/database";
 import type { Image, Session } from "@handback/db/generated/client";
 import { Refusal } from "@handback/protocol/refusal";
 import { checkImageCount, type ImageFacts, inspectImage } from "@handback/protocol/reports/images";
@@ -8,7 +9,6 @@ import { requireActor } from "../actor.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
 import { isId } from "../ids.ts";
 import { checkQuota, holdToQuota } from "../quotas.ts";
-import { shareFilesLock } from "./files-lock.ts";
 
 export function factsOf({ type, width, height, bytes }: Image): ImageFacts {
   return { type: type as ImageFacts["type"], width, height, bytes };
@@ -68,4 +68,19 @@ export async function readImage(ctx: Context, id: string): Promise<ImageFacts & 
   const image = await readWorkspace(ctx, async ({ db }) => isId(id) && db.image.findFirst({ where: { id } }));
   if (!image) throw new Refusal("not_found", "There is no such image.");
   return { ...factsOf(image), content: await ctx.services.files.read(image) };
+}
+
+/** The lock that keeps pruning from taking a file for an orphan while its row is about to be committed. */
+const nameFor = (workspaceId: string): string => `files ${workspaceId}`;
+
+/** For storing a file. Held until the transaction ends. */
+export async function shareFilesLock(db: Transaction, workspaceId: string): Promise<void> {
+  await db.$executeRaw`SELECT pg_advisory_xact_lock_shared(hashtextextended(${nameFor(workspaceId)}, 0))`;
+}
+
+/** For pruning. False, without waiting, while a file is being stored. */
+export async function tryFilesLock(db: Transaction, workspaceId: string): Promise<boolean> {
+  const [lock] = await db.$queryRaw<{ held: boolean }[]>`
+    SELECT pg_try_advisory_xact_lock(hashtextextended(${nameFor(workspaceId)}, 0)) AS held`;
+  return lock?.held === true;
 }

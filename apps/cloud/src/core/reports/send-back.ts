@@ -81,7 +81,7 @@ export function writeBack(ctx: Context, input: z.output<typeof writtenReply>): P
   });
 }
 
-/** An agent's wish to send work back: what its computer asks the user to allow or, for a hosted agent, the task's link. */
+/** An agent's request to send work back: what its computer asks the user to allow or, for a hosted agent, the task's link. */
 export function requestChanges(
   ctx: Context,
   input: ToolInput<"request_changes">,

@@ -4,7 +4,7 @@ import { type Environment, sortServers } from "@handback/protocol/sessions/envir
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { type Context, changeWorkspace, type Work } from "../context.ts";
 import { lockTask } from "../tasks/find-task.ts";
-import { getTask, type TaskDetail } from "../tasks/get-task.ts";
+import { type FullTask, getTask } from "../tasks/get-task.ts";
 import { checkFree, createOutsideSession } from "./create-session.ts";
 import { findActiveSession, lockReportedOn, refuseTeammates } from "./find-session.ts";
 import { checkLaunch } from "./launch.ts";
@@ -12,7 +12,7 @@ import { isOvertaken, isReplaced } from "./runs.ts";
 import { takeStep } from "./take-step.ts";
 
 export interface CheckIn {
-  task: TaskDetail;
+  task: FullTask;
   sessionId: string;
   isInWorktree: boolean;
 }

@@ -1,9 +1,13 @@
 import type { NewTask } from "@handback/protocol/tasks/fields";
+import { newTask } from "@handback/protocol/tasks/fields";
+import type { z } from "zod";
+import { requireActor } from "../actor.ts";
 import { type Context, changeWorkspace } from "../context.ts";
-import { findProject } from "../projects/find-project.ts";
+import { id } from "../ids.ts";
+import { findProject, lockProject } from "../projects/find-project.ts";
 import { holdToQuota } from "../quotas.ts";
 import { logActivity } from "../workspaces/activity.ts";
-import { type KeyedTask, withKey } from "./find-task.ts";
+import { findTasks, type KeyedTask, withKey } from "./find-task.ts";
 import { logAssignee } from "./log-changes.ts";
 import { setDependencies } from "./set-dependencies.ts";
 import { taskColumns } from "./task-columns.ts";
@@ -38,5 +42,20 @@ export function createTask(ctx: Context, input: NewTask, id?: string): Promise<K
     await logActivity(tx, `created ${task.key}`, task.id);
     if (task.assigneeId) await logAssignee(tx, task);
     return task;
+  });
+}
+
+export const newTaskWithId = newTask.extend({ id });
+
+/** Gives the new task's key. The page chooses the id, so it can ask again after a lost answer and still add one task. */
+export function createTaskOnce(
+  ctx: Context,
+  { id: taskId, ...input }: z.output<typeof newTaskWithId>,
+): Promise<string> {
+  requireActor(ctx.actor, "person");
+  return changeWorkspace(ctx, async (tx) => {
+    await lockProject(tx, (await findProject(tx, input.project)).id);
+    const [added] = await findTasks(tx, [{ id: taskId }]);
+    return (added ?? (await createTask(tx, input, taskId))).key;
   });
 }

@@ -5,9 +5,8 @@ import type { TaskStatus } from "@handback/protocol/tasks/vocabulary";
 import { requireActor } from "../actor.ts";
 import { type Context, readWorkspace } from "../context.ts";
 import { findProject } from "../projects/find-project.ts";
-import { countTasks } from "./count-tasks.ts";
 import { type PlanFilter, selectionFor } from "./plan-filter.ts";
-import { selectTasks } from "./select-tasks.ts";
+import { countTasks, selectTasks } from "./select-tasks.ts";
 import { type TaskLine, taskLines } from "./task-lines.ts";
 
 export interface PlanRequest {

@@ -18,7 +18,7 @@ export interface Prerequisite {
   met: boolean;
 }
 
-export type TaskDetail = KeyedTask &
+export type FullTask = KeyedTask &
   Brief & {
     waitsFor: Prerequisite[];
     /** Of the computer that it or its project is tied to. */
@@ -55,7 +55,7 @@ export async function listPrerequisites(tx: Work, task: KeyedTask): Promise<Prer
   return viewPrerequisites(tx, task, prerequisites);
 }
 
-export async function getTask(ctx: Context, reference: TaskReference): Promise<TaskDetail> {
+export async function getTask(ctx: Context, reference: TaskReference): Promise<FullTask> {
   const { task, prerequisites, computerName, ...beside } = await selectTask(ctx, reference);
   const approved = approvedBrief(ctx.actor, task.id);
   return {

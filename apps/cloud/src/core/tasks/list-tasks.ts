@@ -4,6 +4,8 @@ import { DEFAULT_TASKS_LISTED } from "@handback/protocol/tools/planning-tools";
 import { type Context, readWorkspace } from "../context.ts";
 import { findProject, reachableProjects } from "../projects/find-project.ts";
 import { findTasks } from "./find-task.ts";
+import { type FullTask, getTask } from "./get-task.ts";
+import { selectionFor } from "./plan-filter.ts";
 import { selectTasks } from "./select-tasks.ts";
 import { type TaskLine, taskLines } from "./task-lines.ts";
 import { prepareSearch } from "./text-search.ts";
@@ -38,5 +40,14 @@ export function listTasks(ctx: Context, input: ToolInput<"list_tasks">): Promise
     }
     const hasMore = tasks.splice(limit).length > 0;
     return { tasks, cursor: hasMore ? (tasks.at(-1)?.key ?? null) : null };
+  });
+}
+
+/** The first task in the roadmap that is not begun and waits for nothing. */
+export function getNextTask(ctx: Context, projectReference: string): Promise<FullTask | null> {
+  return readWorkspace(ctx, async (tx) => {
+    const project = await findProject(tx, projectReference);
+    const [id] = await selectTasks(tx, project, await selectionFor(tx, project, { only: "ready" }, 1));
+    return id ? getTask(tx, { id }) : null;
   });
 }

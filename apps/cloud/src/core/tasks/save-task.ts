@@ -6,7 +6,7 @@ import { Refusal } from "@handback/protocol/refusal";
 import { taskChanges } from "@handback/protocol/tasks/fields";
 import { z } from "zod";
 import { type Context, changeWorkspace } from "../context.ts";
-import { getTask, type TaskDetail } from "./get-task.ts";
+import { type FullTask, getTask } from "./get-task.ts";
 import { placeTask, taskPlacing } from "./place-task.ts";
 import { lockTaskToChange, updateTask } from "./update-task.ts";
 
@@ -25,7 +25,7 @@ const FIELDS = [
 export type Fingerprints = Record<(typeof FIELDS)[number], string>;
 
 /** Each changes when its field does. */
-export function fingerprintsOf(task: TaskDetail): Fingerprints {
+export function fingerprintsOf(task: FullTask): Fingerprints {
   const values = { ...task, waitsFor: task.waitsFor.map(({ key }) => key).sort() };
   const entries = FIELDS.map((field) => [field, hash("sha256", JSON.stringify(values[field]))]);
   return Object.fromEntries(entries);

@@ -1,6 +1,7 @@
 /** The one query behind every list of a project's tasks. It reads an index in roadmap order until its page is full. */
 import type { Project } from "@handback/db/generated/client";
 import { OUTCOMES } from "@handback/protocol/reports/vocabulary";
+import { MOST_COUNTED } from "@handback/protocol/tasks/amounts";
 import { isMet } from "@handback/protocol/tasks/dependencies";
 import { type Doer, type Priority, TASK_STATUSES, type TaskStatus, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import type { Work } from "../context.ts";
@@ -58,4 +59,21 @@ export async function selectTasks(tx: Work, project: Project, selection: Selecti
       CASE WHEN NOT ${isLatestFirst}::boolean THEN rank END
     LIMIT ${limit}`;
   return rows.map(({ id }) => id);
+}
+
+/** For each project, how many of its tasks have one of the statuses. It stops at one more than `MOST_COUNTED`. */
+export async function countTasks(
+  tx: Work,
+  projectIds: readonly string[],
+  statuses: readonly TaskStatus[],
+): Promise<number[]> {
+  const rows = await tx.db.$queryRaw<{ amount: number }[]>`
+    SELECT (
+      SELECT count(*)::int FROM (
+        SELECT FROM tasks WHERE project_id = project.id AND status = ANY(${statuses}::task_status[])
+        ORDER BY rank LIMIT ${MOST_COUNTED + 1}
+      ) counted
+    ) AS amount
+    FROM unnest(${projectIds}::uuid[]) WITH ORDINALITY project(id, place) ORDER BY place`;
+  return rows.map(({ amount }) => amount);
 }

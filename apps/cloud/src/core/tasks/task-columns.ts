@@ -1,6 +1,6 @@
 import type { Task } from "@handback/db/generated/client";
 import type { TaskChanges } from "@handback/protocol/tasks/fields";
-import { findComputer } from "../computers/find-computer.ts";
+import { findComputer } from "../computers/choose-computer.ts";
 import type { Work } from "../context.ts";
 import { findMember } from "../workspaces/list-members.ts";
 

@@ -1,8 +1,8 @@
 /** Writes a workspace as an archive: its rows from one snapshot, and then its images. */
 import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { type AddEntry, inParts, jsonEntry, writeArchive } from "../../platform/archive.ts";
-import { MissingFile } from "../../platform/file-store.ts";
+import { type AddEntry, inParts, jsonEntry, writeArchive } from "../../platform/files/archive.ts";
+import { MissingFile } from "../../platform/files/file-store.ts";
 import { atLength, type Context, changeWorkspace, readWorkspace, type Work } from "../context.ts";
 import { logActivity } from "../workspaces/activity.ts";
 import { requireRight } from "../workspaces/roles.ts";

@@ -11,7 +11,7 @@ import { newProject, newTask } from "@handback/protocol/tasks/fields";
 import { AGENTS, DOERS, PLACES, PRIORITIES, PROGRAMS, TASK_STATUSES } from "@handback/protocol/tasks/vocabulary";
 import { z } from "zod";
 import { OTHER_EVENT_TYPES } from "../sessions/history.ts";
-import { SLICE_MILLISECONDS } from "../usage/slices.ts";
+import { SLICE_MILLISECONDS } from "../usage/days.ts";
 
 export const FORMAT = "handback-workspace";
 export const FORMAT_VERSION = 1;

@@ -1,8 +1,7 @@
 /** Deletes old entries of the activity log. The server's scope sees none, so this enters each workspace in turn. */
 import { enterToChange } from "@handback/db/workspace-scope";
 import type { Services } from "../services.ts";
-import { BATCH_ROWS } from "./prune-rows.ts";
-import { ACTIVITY_DAYS, DAY } from "./retention.ts";
+import { ACTIVITY_DAYS, BATCH_ROWS, DAY } from "./retention.ts";
 
 const NO_ID = "00000000-0000-0000-0000-000000000000";
 

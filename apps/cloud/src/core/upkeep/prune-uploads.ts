@@ -1,6 +1,6 @@
 /** Deletes uploads that no call ever named, and files whose row is gone or was never committed. */
 import { enterWorkspace } from "@handback/db/workspace-scope";
-import { tryFilesLock } from "../reports/files-lock.ts";
+import { tryFilesLock } from "../reports/images.ts";
 import type { Services } from "../services.ts";
 import { DAY } from "./retention.ts";
 

@@ -2,7 +2,7 @@ import type { FactOf } from "@handback/protocol/link/facts";
 import { combineUsage, isUsed, NO_USAGE, type Usage } from "@handback/protocol/sessions/usage";
 import { type AccountContext, changeWorkspace } from "../context.ts";
 import { findOwnSession } from "../sessions/runs.ts";
-import { spreadUsage } from "./slices.ts";
+import { spreadUsage } from "./days.ts";
 
 /**
  * Takes a session's totals, also from a replaced run or a deleted session. Each figure only rises, so a repeat or an

@@ -5,8 +5,8 @@ import { Refusal } from "@handback/protocol/refusal";
 import { count } from "@handback/protocol/wording";
 import type { Pool } from "pg";
 import { RateLimiterPostgres } from "rate-limiter-flexible";
-import { addressGroup } from "../address-group.ts";
-import type { Keys } from "../keys.ts";
+import { addressGroup } from "../network/client-address.ts";
+import type { Keys } from "../secrets/keys.ts";
 import type { Letter } from "./mail.ts";
 
 /** A recipient's share is for each kind of mail, so that invitations cannot crowd out a reset. An office shares an asker's. */

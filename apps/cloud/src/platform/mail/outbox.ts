@@ -3,11 +3,11 @@ import { randomUUID } from "node:crypto";
 import type { Database } from "@handback/db/database";
 import { Refusal } from "@handback/protocol/refusal";
 import { z } from "zod";
-import { decrypt, encrypt } from "../cipher.ts";
+import { isMailable, type MailSettings } from "../config/mail.ts";
 import type { Platform } from "../platform.ts";
+import { decrypt, encrypt } from "../secrets/cipher.ts";
 import { createAllowance } from "./allowance.ts";
 import type { Letter, Mail, Message } from "./mail.ts";
-import { isMailable, type MailSettings } from "./settings.ts";
 import { deliver, describeFailure } from "./smtp.ts";
 
 /** The pause after a failure doubles from the first to the longest. */

@@ -1,7 +1,7 @@
 /** Hands one message to the mail server. */
 import { createTransport } from "nodemailer";
+import type { MailSettings } from "../config/mail.ts";
 import type { Message } from "./mail.ts";
-import type { MailSettings } from "./settings.ts";
 
 /** For each step of the talk with a server that has gone silent. */
 const TIMEOUT_MILLISECONDS = 20_000;

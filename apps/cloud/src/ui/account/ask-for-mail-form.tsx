@@ -4,8 +4,8 @@ import { type ReactNode, useState } from "react";
 import { type Result, unwrap } from "../browser/result.ts";
 import { Button } from "../kit/button.tsx";
 import { Notice } from "../kit/notice.tsx";
+import { EmailField } from "./account-fields.tsx";
 import { CardForm } from "./card-form.tsx";
-import { EmailField } from "./email-field.tsx";
 
 interface AskForMailProps {
   action(input: { email: string; invitation: string | undefined }): Promise<Result<void>>;

@@ -7,7 +7,7 @@ import { useAttempt } from "../browser/use-attempt.ts";
 import { useFragment } from "../browser/use-fragment.ts";
 import { ErrorNotice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
-import { OtherWay } from "./other-way.tsx";
+import { OtherWay } from "../shell/lone-card.tsx";
 
 interface GoodLink {
   secret: string;

@@ -1,8 +1,8 @@
 "use client";
 /** Asks for the password again. An account that has none shows whose it is by a sign-in that was just made. */
 import type { ReactNode } from "react";
+import { useHasPassword } from "../browser/account.tsx";
 import { TextField } from "../kit/fields.tsx";
-import { useHasPassword } from "./has-password.tsx";
 import { signInPath } from "./return-path.ts";
 import { leave } from "./sign-out-button.tsx";
 

@@ -1,7 +1,7 @@
 "use client";
 /** Who is signed in: their name, which they can change, and whether their address is verified. */
 import { type ReactNode, useState } from "react";
-import { changeNameAction, requestVerificationAction } from "../../app/_actions/profile.ts";
+import { changeNameAction, requestVerificationAction } from "../../app/_actions/accounts.ts";
 import type { Profile } from "../../core/accounts/profile.ts";
 import { unwrap } from "../browser/result.ts";
 import { useDraft } from "../browser/use-draft.ts";

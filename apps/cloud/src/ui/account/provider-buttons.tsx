@@ -11,7 +11,7 @@ import { keptFragment } from "../browser/use-fragment.ts";
 import { Button } from "../kit/button.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 
-interface Errand {
+interface Destination {
   returnTo: string;
 }
 
@@ -20,7 +20,7 @@ export async function leaveForProvider(id: ProviderView["id"]): Promise<void> {
   await signIn(id, { callbackUrl: "/" });
 }
 
-function ProviderButton({ provider, returnTo }: Errand & { provider: ProviderView }): ReactNode {
+function ProviderButton({ provider, returnTo }: Destination & { provider: ProviderView }): ReactNode {
   const { busy, error, run } = useAttempt();
 
   async function leave(): Promise<void> {
@@ -40,7 +40,7 @@ function ProviderButton({ provider, returnTo }: Errand & { provider: ProviderVie
   );
 }
 
-export function ProviderButtons({ providers, returnTo }: Errand & { providers: ProviderView[] }): ReactNode {
+export function ProviderButtons({ providers, returnTo }: Destination & { providers: ProviderView[] }): ReactNode {
   return (
     <div className="space-y-2 empty:hidden">
       {providers.map((provider) => (

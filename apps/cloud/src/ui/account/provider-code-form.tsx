@@ -4,9 +4,9 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { finishProviderSignInAction } from "../../app/_actions/providers.ts";
 import { unwrap } from "../browser/result.ts";
+import { showWrongCode } from "../browser/use-attempt.ts";
 import { EitherCodeField } from "../security/either-code-field.tsx";
 import { CardForm } from "./card-form.tsx";
-import { showWrongCode } from "./show-wrong-code.ts";
 
 export function ProviderCodeForm({ returnTo }: { returnTo: string }): ReactNode {
   const router = useRouter();

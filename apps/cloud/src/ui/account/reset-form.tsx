@@ -4,14 +4,12 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { finishResetAction } from "../../app/_actions/accounts.ts";
 import { unwrap } from "../browser/result.ts";
-import { needsCode } from "../browser/use-attempt.ts";
+import { needsCode, showWrongCode } from "../browser/use-attempt.ts";
 import { forgetFragment } from "../browser/use-fragment.ts";
 import { EitherCodeField } from "../security/either-code-field.tsx";
+import { EmailField, NewPasswordField } from "./account-fields.tsx";
 import { CardForm } from "./card-form.tsx";
-import { EmailField } from "./email-field.tsx";
 import type { LinkFormProps } from "./mailed-link.tsx";
-import { NewPasswordField } from "./new-password-field.tsx";
-import { showWrongCode } from "./show-wrong-code.ts";
 
 export function ResetForm({ secret, email, passwordLength }: LinkFormProps): ReactNode {
   const router = useRouter();

@@ -8,7 +8,7 @@ import { TextField } from "../kit/fields.tsx";
 import { Form } from "../kit/form.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 import { EitherCodeField } from "../security/either-code-field.tsx";
-import { EmailField } from "./email-field.tsx";
+import { EmailField } from "./account-fields.tsx";
 import { signInWithPassword } from "./sign-in-with-password.ts";
 
 export function SignInForm({ returnTo }: { returnTo: string }): ReactNode {

@@ -1,14 +1,14 @@
 "use client";
 /** Spends a verification link, at a press. The link is kept for the tab while its reader signs in. */
 import { type ReactNode, useState } from "react";
-import { verifyAddressAction } from "../../app/_actions/profile.ts";
+import { verifyAddressAction } from "../../app/_actions/accounts.ts";
 import { unwrap } from "../browser/result.ts";
 import { forgetFragment, useFragment } from "../browser/use-fragment.ts";
-import { ButtonLink } from "../kit/button-link.tsx";
+import { ButtonLink } from "../kit/link.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
+import { OtherWay } from "../shell/lone-card.tsx";
 import { CardForm } from "./card-form.tsx";
-import { OtherWay } from "./other-way.tsx";
 import { signInPath } from "./return-path.ts";
 
 export function VerifyForm({ isSignedIn }: { isSignedIn: boolean }): ReactNode {

@@ -8,8 +8,8 @@ import type { WorkspaceView } from "../../core/workspaces/list-workspaces.ts";
 import { type Result, unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
 import { Button } from "../kit/button.tsx";
-import { Fact, Facts } from "../kit/facts.tsx";
 import { Select } from "../kit/fields.tsx";
+import { Fact, Facts } from "../kit/list.tsx";
 import { ErrorNotice, Notice } from "../kit/notice.tsx";
 
 const WHO_GETS_IT: Record<Destination["kind"], string> = {

@@ -1,4 +1,4 @@
-/** The code that was last entered in this browser, and the wish for a new one or for a touch. */
+/** The code that was last entered in this browser, and the request for a new one or for a touch. */
 import { Refusal } from "@handback/protocol/refusal";
 import { cloudTime } from "./cloud-clock.ts";
 import { createStore } from "./store.ts";
@@ -44,7 +44,7 @@ export class ProofWanted extends Refusal {
   }
 }
 
-export interface CodeWish {
+export interface CodeRequest {
   reason: string;
   /** Left out if it is the server that asks, which takes any factor of the account. */
   ways?: Ways | undefined;
@@ -53,4 +53,4 @@ export interface CodeWish {
 }
 
 /** The prompt shows while this is set. */
-export const codeWish = createStore<CodeWish | null>(null);
+export const codeRequest = createStore<CodeRequest | null>(null);

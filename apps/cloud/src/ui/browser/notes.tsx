@@ -3,11 +3,10 @@
 import type { ReactNode } from "react";
 import { Button } from "../kit/button.tsx";
 import { CopyLine } from "../kit/copy-line.tsx";
-import { Explanation } from "../kit/explanation.tsx";
-import { bringIntoView, Notice } from "../kit/notice.tsx";
+import { bringIntoView, Explanation, Notice } from "../kit/notice.tsx";
+import { useUserId } from "./account.tsx";
 import { changeList, useList } from "./stored-list.ts";
 import { draftKey } from "./use-draft.ts";
-import { useUserId } from "./viewer.tsx";
 
 interface Note {
   /** The command's. */

@@ -1,8 +1,8 @@
 /** Runs something that the user asked for, and holds whether it is under way and why it failed. */
 
-import { isRefusal } from "@handback/protocol/refusal";
+import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import { useCallback, useState, useTransition } from "react";
-import { codeWish, ProofWanted } from "./fresh-code.ts";
+import { codeRequest, ProofWanted } from "./fresh-code.ts";
 
 const NO_ANSWER = "The server did not answer properly. Check your connection and try again; what you typed is kept.";
 
@@ -23,7 +23,11 @@ export function needsCode(problem: unknown): boolean {
 
 /** Opens the prompt for a problem that `needsCode`. */
 export function askForProof(problem: unknown, carryOn: () => void): void {
-  codeWish.set({ reason: explain(problem), ways: problem instanceof ProofWanted ? problem.ways : undefined, carryOn });
+  codeRequest.set({
+    reason: explain(problem),
+    ways: problem instanceof ProofWanted ? problem.ways : undefined,
+    carryOn,
+  });
 }
 
 export interface Attempt {
@@ -50,4 +54,9 @@ export function useAttempt(): Attempt {
   }, []);
   // A failure shows at once, while the transition may still wait for an unrelated refresh. The next try must not.
   return { busy: isPending && error === null, error, run };
+}
+
+/** For a form with a code field of its own: a wrong code is its error, and opens no prompt for another. */
+export function showWrongCode(problem: unknown): never {
+  throw needsCode(problem) ? new Refusal("refused", explain(problem)) : problem;
 }

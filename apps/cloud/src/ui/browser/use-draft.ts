@@ -1,6 +1,6 @@
 /** Keeps what was typed in a form through errors, live updates and reloads. */
 import { useLayoutEffect, useState } from "react";
-import { useUserId } from "./viewer.tsx";
+import { useUserId } from "./account.tsx";
 
 const PREFIX = "draft:";
 

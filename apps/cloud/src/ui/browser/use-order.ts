@@ -8,10 +8,10 @@ import { sendOrderAction } from "../../app/_actions/computers.ts";
 import type { OrderAnswer } from "../../core/commands/send-order.ts";
 import type { CommandView } from "../../core/commands/view-command.ts";
 import { type Access, lacksProof, proofWanted } from "../computers/access.ts";
+import { useAuthenticators, useUserId } from "./account.tsx";
 import { cloudTime } from "./cloud-clock.ts";
 import { freshCode, latestTouch, ProofWanted } from "./fresh-code.ts";
 import { unwrap } from "./result.ts";
-import { useAuthenticators, useUserId } from "./viewer.tsx";
 import { findViewingKey, forgetViewingKey } from "./viewing-key.ts";
 import { type WrittenOrder, writeOrder, writeTouchedOrder } from "./write-order.ts";
 

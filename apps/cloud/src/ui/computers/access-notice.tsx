@@ -2,7 +2,7 @@
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
-import { usePasskeys } from "../browser/viewer.tsx";
+import { usePasskeys } from "../browser/account.tsx";
 import { CopyLine } from "../kit/copy-line.tsx";
 /** Says why a computer would refuse this browser whatever code or touch it gave, and what would help. */
 import { Link } from "../kit/link.tsx";

@@ -2,8 +2,8 @@
 import type { AuthenticatorIdentity } from "@handback/protocol/commands/order";
 import type { ComputerDescription } from "@handback/protocol/link/description";
 import { decide, type Power } from "@handback/protocol/trust/decide";
+import type { UsablePasskey } from "../browser/account.tsx";
 import { type FreshCode, ProofWanted } from "../browser/fresh-code.ts";
-import type { UsablePasskey } from "../browser/viewer.tsx";
 
 /** What no code or touch can get past. `command` is `here` where no browser counts as here. */
 export type Obstacle = "here" | "command" | "passkey" | "passkey_not_accepted" | "no_authenticator" | "not_accepted";

@@ -9,18 +9,17 @@ import { makeDefaultComputerAction, removeComputerAction, renameComputerAction }
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { ActionButton } from "../kit/action-button.tsx";
 import { Badge } from "../kit/badge.tsx";
-import { Fact, Facts } from "../kit/facts.tsx";
 import { Link } from "../kit/link.tsx";
+import { Fact, Facts } from "../kit/list.tsx";
 import { RenameButton } from "../kit/rename-button.tsx";
 import { TimeAgo } from "../kit/time-ago.tsx";
 import { pathsIn } from "../paths.ts";
 import { Acceptance } from "./acceptance.tsx";
 import { folderOn } from "./computer.ts";
-import { OfflineNotice } from "./computer-notices.tsx";
 import { PinnedIdentity } from "./identity.tsx";
 import { LinkState } from "./link-state.tsx";
 import { ComputerPasskeys } from "./passkey-acceptance.tsx";
-import { Presence } from "./presence.tsx";
+import { OfflineNotice, Presence } from "./presence.tsx";
 import { TrustButton } from "./trust-button.tsx";
 import { REMOTE_START_WORDS, TWO_FACTOR_WORDS } from "./trust-words.ts";
 

@@ -8,7 +8,7 @@ import { freshCode, latestCode } from "../browser/fresh-code.ts";
 import { useStore } from "../browser/store.ts";
 import { type Access, lacksProof } from "./access.ts";
 import { AccessNotice } from "./access-notice.tsx";
-import { OfflineNotice } from "./computer-notices.tsx";
+import { OfflineNotice } from "./presence.tsx";
 
 const MINUTES = LIFETIMES.start.milliseconds / 60_000;
 

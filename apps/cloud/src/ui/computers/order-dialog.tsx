@@ -8,8 +8,8 @@ import { Dialog } from "../kit/dialog.tsx";
 import { Form } from "../kit/form.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 import { AccessNotice } from "./access-notice.tsx";
-import { OfflineNotice } from "./computer-notices.tsx";
 import { Forecast } from "./forecast.tsx";
+import { OfflineNotice } from "./presence.tsx";
 
 interface OrderDialogProps {
   title: string;

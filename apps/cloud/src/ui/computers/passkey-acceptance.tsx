@@ -4,7 +4,7 @@ import { Check } from "lucide-react";
 import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
-import { usePasskeys } from "../browser/viewer.tsx";
+import { usePasskeys } from "../browser/account.tsx";
 import { CopyLine } from "../kit/copy-line.tsx";
 import { Link } from "../kit/link.tsx";
 import { pathsIn } from "../paths.ts";

@@ -2,6 +2,9 @@
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { Badge } from "../kit/badge.tsx";
+import { CopyLine } from "../kit/copy-line.tsx";
+import { Notice } from "../kit/notice.tsx";
+import { commandLine } from "./computer.ts";
 
 export function Presence({ computer }: { computer: ComputerView }): ReactNode {
   return computer.online ? <Badge tone="good">Online</Badge> : <Badge tone="neutral">Offline</Badge>;
@@ -23,4 +26,15 @@ export function tieOptions(
     ...computerOptions(computers),
     ...(isTeammates ? [{ value: tiedId, label: "A teammate's computer" }] : []),
   ];
+}
+
+/** What stands between this browser and a computer, each with its mend. */
+export function OfflineNotice({ computer, meaning }: { computer: ComputerView; meaning: string }): ReactNode {
+  if (computer.online) return null;
+  return (
+    <Notice tone="warn" title={`${computer.name} is offline`}>
+      <p>{meaning} Wake it, or start its relay there:</p>
+      <CopyLine text={commandLine(computer, "run")} />
+    </Notice>
+  );
 }

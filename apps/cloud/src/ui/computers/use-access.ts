@@ -2,8 +2,8 @@
 import type { decide, Power } from "@handback/protocol/trust/decide";
 import { useEffect, useState } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
+import { useAuthenticators, usePasskeys, useUserId } from "../browser/account.tsx";
 import { ensureBrowserKey } from "../browser/browser-key.ts";
-import { useAuthenticators, usePasskeys, useUserId } from "../browser/viewer.tsx";
 import { type Access, expectAccess } from "./access.ts";
 
 /** Undefined until the browser's key has been read, or if there is no computer. */

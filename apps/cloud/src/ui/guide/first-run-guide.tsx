@@ -2,11 +2,11 @@
 import { clsx } from "clsx";
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
-import { dismissFirstRunAction } from "../../app/_actions/guide.ts";
+import { dismissFirstRunAction } from "../../app/_actions/accounts.ts";
 import { ActionButton } from "../kit/action-button.tsx";
-import { ButtonLink } from "../kit/button-link.tsx";
 import { CopyLine } from "../kit/copy-line.tsx";
 import { Gauge } from "../kit/gauge.tsx";
+import { ButtonLink } from "../kit/link.tsx";
 import { ExampleTask } from "./example-task.tsx";
 import { type GuideAction, type GuideState, guideSteps } from "./guide-steps.ts";
 

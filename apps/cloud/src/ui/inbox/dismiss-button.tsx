@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { setDismissedAction } from "../../app/_actions/inbox.ts";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
-import { IconButton } from "../kit/icon-button.tsx";
+import { IconButton } from "../kit/button.tsx";
 
 interface DismissButtonProps {
   workspaceId: string;

@@ -6,11 +6,11 @@ import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { Context } from "../../core/context.ts";
 import { getFirstRun } from "../../core/guide/first-run.ts";
-import type { ProjectSummary } from "../../core/projects/list-projects.ts";
+import type { ProjectSummary } from "../../core/projects/find-project.ts";
 import { listSessions } from "../../core/sessions/list-sessions.ts";
 import { FirstRunGuide } from "../guide/first-run-guide.tsx";
-import { ButtonLink } from "../kit/button-link.tsx";
 import { EmptyState } from "../kit/empty-state.tsx";
+import { ButtonLink } from "../kit/link.tsx";
 import { pathsIn } from "../paths.ts";
 
 interface NextStepProps {

@@ -5,7 +5,7 @@ import dynamic from "next/dynamic";
 import { usePathname, useSearchParams } from "next/navigation";
 import type { ComponentProps, ReactNode } from "react";
 
-export type Errand = "start" | Reply["kind"];
+export type DialogKind = "start" | Reply["kind"];
 
 export const PromptCard = dynamic(async () => (await import("./prompt-card.tsx")).PromptCard);
 const RequestCard = dynamic(async () => (await import("../requests/request-card.tsx")).RequestCard);
@@ -20,16 +20,16 @@ export function InlineRequest(props: ComponentProps<typeof RequestCard>): ReactN
   );
 }
 
-type ErrandDialogProps =
+type LazyDialogProps =
   | { start: Omit<ComponentProps<typeof StartDialog>, "onClose"> }
   | { reply: Omit<ComponentProps<typeof ReplyDialog>, "onClose"> };
 
 /** Closing a dialog changes only the address, which needs no answer from the server. */
-export function WhileErrand({ children }: { children: ReactNode }): ReactNode {
-  return useSearchParams().has("errand") && children;
+export function WhileDialogOpen({ children }: { children: ReactNode }): ReactNode {
+  return useSearchParams().has("dialog") && children;
 }
 
-export function ErrandDialog(props: ErrandDialogProps): ReactNode {
+export function LazyDialog(props: LazyDialogProps): ReactNode {
   const path = usePathname();
   const query = String(useSearchParams());
 
@@ -40,12 +40,12 @@ export function ErrandDialog(props: ErrandDialogProps): ReactNode {
   }
 
   return (
-    <WhileErrand>
+    <WhileDialogOpen>
       {"start" in props ? (
         <StartDialog {...props.start} onClose={onClose} />
       ) : (
         <ReplyDialog key={props.reply.offer.reportId} {...props.reply} onClose={onClose} />
       )}
-    </WhileErrand>
+    </WhileDialogOpen>
   );
 }

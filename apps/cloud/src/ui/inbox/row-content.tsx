@@ -16,24 +16,23 @@ import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { Inbox } from "../../core/inbox/get-inbox.ts";
 import type { InboxItem, InboxKind, LaunchItem, RequestItem, SessionItem } from "../../core/inbox/items.ts";
 import { ActionButton } from "../kit/action-button.tsx";
-import { ButtonLink } from "../kit/button-link.tsx";
 import { buttonStyle } from "../kit/button-style.ts";
 import { Disclosure } from "../kit/disclosure.tsx";
-import { Explanation, withoutCommands } from "../kit/explanation.tsx";
-import { Link } from "../kit/link.tsx";
+import { ButtonLink, Link } from "../kit/link.tsx";
+import { Explanation, withoutCommands } from "../kit/notice.tsx";
 import { TONE_TEXT } from "../kit/tone.ts";
 import type { Paths } from "../paths.ts";
 import { OutcomeBadge } from "../reports/outcome-badge.tsx";
 import { ranOutOfReach } from "../reports/reply-offer.ts";
 import { isHeldCall, subjectOfRequest } from "../requests/request-words.ts";
-import { LastOutput } from "../sessions/last-output.tsx";
 import { OpenQuestions } from "../sessions/open-questions.tsx";
 import { subjectOf } from "../sessions/session-words.ts";
 import { isAskedOnCard, troubleOf } from "../sessions/trouble.ts";
+import { LastOutput } from "../sessions/trouble-notice.tsx";
 import { describeStart } from "../tasks/start-notice.tsx";
 import { STATUS_ICONS } from "../tasks/task-marks.tsx";
 import type { RowContent } from "./inbox-row.tsx";
-import { type Errand, InlineRequest } from "./on-demand.tsx";
+import { type DialogKind, InlineRequest } from "./on-demand.tsx";
 import { PromptCards } from "./session-prompts.tsx";
 
 const ASKING_ICONS: Partial<Record<InboxKind, LucideIcon>> = {
@@ -53,9 +52,9 @@ function computerOf({ computers }: Surroundings, on: { computerId: string | null
 }
 
 /** The page then loads that one task, and opens its dialog. */
-function ErrandLink({ errand, task, children }: { errand: Errand; task: string; children: string }): ReactNode {
+function DialogLink({ dialog, task, children }: { dialog: DialogKind; task: string; children: string }): ReactNode {
   return (
-    <Link href={`?errand=${errand}&task=${task}`} replace scroll={false} className={buttonStyle()}>
+    <Link href={`?dialog=${dialog}&task=${task}`} replace scroll={false} className={buttonStyle()}>
       {children}
     </Link>
   );
@@ -94,9 +93,9 @@ function launchContent({ launch, task }: LaunchItem, around: Surroundings): RowC
       </Disclosure>
     ),
     buttons: !isPending && (
-      <ErrandLink errand={isSendBack ? "changes" : "start"} task={task.key}>
+      <DialogLink dialog={isSendBack ? "changes" : "start"} task={task.key}>
         {isSendBack ? "Send again" : "Start again"}
-      </ErrandLink>
+      </DialogLink>
     ),
   };
 }
@@ -120,14 +119,14 @@ function reviewPart({ session, kind }: SessionItem): SessionPart {
     buttons: task && (
       <>
         {canReply && report.questions.length > 0 && (
-          <ErrandLink errand="answers" task={task.key}>
+          <DialogLink dialog="answers" task={task.key}>
             Answer its questions
-          </ErrandLink>
+          </DialogLink>
         )}
         {canReply && (
-          <ErrandLink errand="changes" task={task.key}>
+          <DialogLink dialog="changes" task={task.key}>
             Request changes
-          </ErrandLink>
+          </DialogLink>
         )}
         <ActionButton
           label="Mark done"
@@ -167,9 +166,9 @@ function heldUpPart({ session, kind, prompts }: SessionItem, around: Surrounding
     ),
     buttons: isOver
       ? session.task && (
-          <ErrandLink errand="start" task={session.task.key}>
+          <DialogLink dialog="start" task={session.task.key}>
             Start again
-          </ErrandLink>
+          </DialogLink>
         )
       : inTerminal &&
         !isAskedHere &&

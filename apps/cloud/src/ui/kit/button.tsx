@@ -38,3 +38,8 @@ export function Button({
     </button>
   );
 }
+
+/** A quiet, square button with only an icon. */
+export function IconButton({ label, ...rest }: ButtonProps & { label: string }): ReactNode {
+  return <Button {...rest} variant="quiet" aria-label={label} title={label} className="w-10 px-0! md:w-8" />;
+}

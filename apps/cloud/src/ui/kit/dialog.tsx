@@ -3,9 +3,8 @@
 import { Dialog as Base } from "@base-ui/react/dialog";
 import { clsx } from "clsx";
 import { type ReactNode, useEffect, useId, useRef } from "react";
-import { useStore } from "../browser/store.ts";
+import { createStore, useStore } from "../browser/store.ts";
 import { Button } from "./button.tsx";
-import { openDialogs } from "./open-dialogs.ts";
 
 interface DialogProps {
   open: boolean;
@@ -66,3 +65,6 @@ export function Dialog({
     </Base.Root>
   );
 }
+
+/** The dialogs that are open in this tab, the topmost last. */
+export const openDialogs = createStore<readonly string[]>([]);

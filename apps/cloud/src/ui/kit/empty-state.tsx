@@ -1,6 +1,8 @@
 /** Fills a page that has nothing to list, and gives the next step. */
 import type { LucideIcon } from "lucide-react";
+import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
+import { ButtonLink } from "./link.tsx";
 
 interface EmptyStateProps {
   icon: LucideIcon;
@@ -19,5 +21,14 @@ export function EmptyState({ icon: Icon, title, action, children }: EmptyStatePr
       <p className="mt-1 text-pretty text-muted">{children}</p>
       {action && <div className="mt-5">{action}</div>}
     </div>
+  );
+}
+
+/** Says the same about what does not exist and what is someone else's. */
+export function Missing(): ReactNode {
+  return (
+    <EmptyState icon={SearchX} title="Not found" action={<ButtonLink href="/">Go to the Inbox</ButtonLink>}>
+      There is nothing at this address. Check it, and that you are signed in to the right account.
+    </EmptyState>
   );
 }

@@ -53,3 +53,30 @@ export function ListRow({ href, icon, code, title, note, children }: ListRowProp
     </li>
   );
 }
+
+/** A short table of names and values. */
+export function Facts({ children }: { children: ReactNode }): ReactNode {
+  return <dl className="grid grid-cols-[6.5rem_minmax(0,1fr)] gap-x-3 gap-y-2.5">{children}</dl>;
+}
+
+export function Fact({ name, children }: { name: string; children: ReactNode }): ReactNode {
+  return (
+    <>
+      <dt className="text-muted">{name}</dt>
+      <dd>{children}</dd>
+    </>
+  );
+}
+
+/** Items that are known by their number, such as a task's Done when list. */
+export function NumberedList({ items }: { items: readonly ReactNode[] }): ReactNode {
+  return (
+    <ol className="list-decimal space-y-1.5 pl-5 text-base marker:text-muted marker:text-sm">
+      {items.map((item, index) => (
+        <li key={index} className="whitespace-pre-wrap pl-1">
+          {item}
+        </li>
+      ))}
+    </ol>
+  );
+}

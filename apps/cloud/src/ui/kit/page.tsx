@@ -1,4 +1,6 @@
 /** The parts of a page inside the shell: its bar, its column and its sections. */
+
+import { clsx } from "clsx";
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "./link.tsx";
@@ -49,5 +51,19 @@ export function Section({ title, hint, aside, children }: SectionProps): ReactNo
       </div>
       {children}
     </section>
+  );
+}
+
+/** The buttons at the end of a heading that wraps. On a phone, a long row gets the last line to itself. */
+export function ButtonRow({ isLong, children }: { isLong: boolean; children: ReactNode }): ReactNode {
+  return (
+    <div
+      className={clsx(
+        "flex flex-wrap empty:hidden",
+        isLong && "max-md:order-last max-md:w-full max-md:gap-x-1 max-md:*:px-2",
+      )}
+    >
+      {children}
+    </div>
   );
 }

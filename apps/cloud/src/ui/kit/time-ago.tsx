@@ -1,8 +1,8 @@
 "use client";
 /** How long ago something happened, with the exact local time on hover. */
 import type { ReactNode } from "react";
+import { useNow } from "../browser/account.tsx";
 import { useHydrated } from "../browser/use-hydrated.ts";
-import { useNow } from "../browser/viewer.tsx";
 
 const MINUTES_IN = { y: 525_600, mo: 43_800, d: 1440, h: 60, m: 1 };
 

@@ -10,7 +10,10 @@ import { Checkbox } from "../kit/fields.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 
 const WORDS: Record<InboxKind, { label: string; hint: string }> = {
-  request: { label: "Requests", hint: "A start, or an agent's wish to stop or delete something, waits for your yes." },
+  request: {
+    label: "Requests",
+    hint: "A start, or an agent's request to stop or delete something, waits for your yes.",
+  },
   permission: { label: "Permission prompts", hint: "An agent asks before it uses a tool, or trusts a folder." },
   question: { label: "Questions", hint: "An agent needs your answer." },
   stuck: { label: "Failed or stuck", hint: "A start failed or is overdue, or an agent stopped early." },

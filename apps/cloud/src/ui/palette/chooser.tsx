@@ -6,7 +6,7 @@ import { Search, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { FoundTask } from "../../core/tasks/search-tasks.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
-import { IconButton } from "../kit/icon-button.tsx";
+import { IconButton } from "../kit/button.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
 import { STATUS_ICONS } from "../tasks/task-marks.tsx";

@@ -1,5 +1,6 @@
 /** A project's tasks in the view that its address names. */
 import type { Project } from "@handback/db/generated/client";
+import { DOER_NAMES } from "@handback/protocol/tasks/vocabulary";
 import { ListChecks, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
@@ -8,12 +9,13 @@ import type { SessionLine } from "../../core/sessions/list-sessions.ts";
 import { getPlan } from "../../core/tasks/get-plan.ts";
 import { getWaiting } from "../../core/tasks/get-waiting.ts";
 import { listMembers } from "../../core/workspaces/list-members.ts";
-import { ButtonLink } from "../kit/button-link.tsx";
 import { EmptyState } from "../kit/empty-state.tsx";
+import { ButtonLink } from "../kit/link.tsx";
 import { withQuery } from "../kit/query.ts";
+import type { QueryFilter } from "../kit/query-filters.tsx";
 import { pathsIn } from "../paths.ts";
+import { PRIORITY_NAMES, STATUS_NAMES } from "../tasks/task-marks.tsx";
 import type { PlanAddress } from "./plan-address.ts";
-import { planFilters } from "./plan-filters.ts";
 import { PlanToolbar } from "./plan-toolbar.tsx";
 import { PlanView } from "./plan-view.tsx";
 import { QuickAdd } from "./quick-add.tsx";
@@ -80,4 +82,21 @@ export async function ProjectTasks(props: ProjectTasksProps): Promise<ReactNode>
       <Tasks {...props} people={people} />
     </>
   );
+}
+
+/** The filters that a project offers. */
+function filter(name: string, label: string, any: string, names: Record<string, string>): QueryFilter {
+  const options = Object.entries({ "": any, ...names }).map(([value, text]) => ({ value, label: text }));
+  return { name, label, options };
+}
+
+/** `people` are names by user id, and none in a workspace of one. */
+export function planFilters(people: Record<string, string>, hasReadiness: boolean): QueryFilter[] {
+  return [
+    ...(hasReadiness ? [filter("only", "Readiness", "Ready or not", { ready: "Ready", blocked: "Blocked" })] : []),
+    filter("status", "Status", "Any status", STATUS_NAMES),
+    filter("priority", "Priority", "Any priority", PRIORITY_NAMES),
+    filter("agent", "Done by", "Any agent", DOER_NAMES),
+    ...(Object.keys(people).length > 0 ? [filter("assignee", "Assignee", "Any assignee", people)] : []),
+  ];
 }

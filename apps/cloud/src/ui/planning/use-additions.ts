@@ -2,11 +2,11 @@
 import type { TaskStatus } from "@handback/protocol/tasks/vocabulary";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { createTaskAction } from "../../app/_actions/planning.ts";
+import { useUserId } from "../browser/account.tsx";
 import { unwrap } from "../browser/result.ts";
 import { changeList, readList, useList } from "../browser/stored-list.ts";
 import { explain } from "../browser/use-attempt.ts";
 import { draftKey } from "../browser/use-draft.ts";
-import { useUserId } from "../browser/viewer.tsx";
 
 interface Addition {
   id: string;

@@ -7,7 +7,7 @@ import { identityOf } from "../../core/projects/find-project.ts";
 import { isRelaunchable } from "../../core/reports/send-back.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { briefOf } from "../../core/tasks/find-task.ts";
-import type { TaskStory } from "../../core/tasks/get-task-story.ts";
+import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import type { Wording } from "../tasks/shown-text.tsx";
 
 export interface ReplyOffer extends Omit<SendBackAction, "type" | "task"> {
@@ -24,7 +24,7 @@ export function ranOutOfReach({ place }: SessionView): boolean {
 }
 
 export function replyOffer(
-  { task, sessions, reports }: TaskStory,
+  { task, sessions, reports }: TaskDetail,
   session: SessionView | undefined,
   userId: string,
   computers: readonly ComputerView[],

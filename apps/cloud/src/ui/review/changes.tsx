@@ -7,8 +7,8 @@ import { OutsideLink } from "../kit/markdown.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { Section } from "../kit/page.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
+import { StoredChanges } from "./file-list.tsx";
 import type { ReviewOffer } from "./review-offer.ts";
-import { StoredChanges } from "./stored-changes.tsx";
 
 const LiveDiff = lazy(() => import("./live-diff.tsx"));
 

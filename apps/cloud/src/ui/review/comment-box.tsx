@@ -2,9 +2,8 @@
 /** One comment, under its line. */
 import { Pencil, Trash2 } from "lucide-react";
 import type { KeyboardEvent, ReactNode } from "react";
-import { Button } from "../kit/button.tsx";
+import { Button, IconButton } from "../kit/button.tsx";
 import { TextArea } from "../kit/fields.tsx";
-import { IconButton } from "../kit/icon-button.tsx";
 import { bringIntoView } from "../kit/notice.tsx";
 import { describeLine, type LineComment } from "./comments.ts";
 import type { CommentEdits } from "./use-comments.ts";

@@ -2,7 +2,7 @@
 /** Line comments away from their lines. */
 import { Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { IconButton } from "../kit/icon-button.tsx";
+import { IconButton } from "../kit/button.tsx";
 import { describePlace, type LineComment, OUTDATED, placeKey } from "./comments.ts";
 
 interface CommentListProps {

@@ -3,6 +3,7 @@ import type { ChangeSummary, FileCount } from "@handback/protocol/review/changes
 import { count } from "@handback/protocol/wording";
 import { FileDiff, FileMinus, FilePlus, FileSymlink } from "lucide-react";
 import type { ReactNode } from "react";
+import type { ReviewOffer } from "./review-offer.ts";
 
 const MARKS = { added: FilePlus, deleted: FileMinus, modified: FileDiff, renamed: FileSymlink };
 
@@ -56,5 +57,18 @@ export function FileList({ files, totals, onChoose }: ChangeSummary & { onChoose
         <li className={`${ROW} text-muted`}>and {count(totals.files - files.length, "more file")}</li>
       )}
     </ul>
+  );
+}
+
+/** What the report kept of the changes, for whoever cannot see the diff just now. */
+export function StoredChanges({ changes }: Pick<ReviewOffer, "changes">): ReactNode {
+  if (!changes) return null;
+  return (
+    <div className="space-y-2">
+      <p className="text-muted">
+        At the hand-back: <Totals totals={changes.totals} />
+      </p>
+      {changes.files.length > 0 && <FileList {...changes} />}
+    </div>
   );
 }

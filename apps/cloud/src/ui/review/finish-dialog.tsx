@@ -3,11 +3,11 @@
 import { type ReactNode, useState } from "react";
 import { markTaskDoneAction } from "../../app/_actions/planning.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
+import { useUserId } from "../browser/account.tsx";
 import { leaveNote } from "../browser/notes.tsx";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
 import { useDispatch } from "../browser/use-dispatch.ts";
-import { useUserId } from "../browser/viewer.tsx";
 import { Button } from "../kit/button.tsx";
 import { Dialog } from "../kit/dialog.tsx";
 import { Checkbox } from "../kit/fields.tsx";

@@ -4,24 +4,22 @@ import type { Overview } from "@handback/protocol/review/channel";
 import { GitPullRequestArrow, RefreshCw, Undo2 } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
+import { useUserId } from "../browser/account.tsx";
 import { leaveNote } from "../browser/notes.tsx";
-import { useUserId } from "../browser/viewer.tsx";
 import type { Problem } from "../computers/view-gate.tsx";
-import { Button } from "../kit/button.tsx";
-import { IconButton } from "../kit/icon-button.tsx";
+import { Button, IconButton } from "../kit/button.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
 import { ReplyDialog } from "../reports/reply-button.tsx";
 import { DiffFiles } from "./diff-files.tsx";
 import { mergeOnPage } from "./done-or-merge.tsx";
+import { StoredChanges } from "./file-list.tsx";
 import { FinishDialog, type Finishing } from "./finish-dialog.tsx";
 import { MergeDialog } from "./merge-dialog.tsx";
 import { PushDialog } from "./push-dialog.tsx";
 import type { ReviewOffer } from "./review-offer.ts";
-import { StoredChanges } from "./stored-changes.tsx";
 import { type OpenDiff, useDiff } from "./use-diff.ts";
-import { RefName } from "./work-summary.tsx";
-import { conflictRequest, describeWork } from "./work-words.ts";
+import { conflictRequest, describeWork, RefName } from "./work-summary.tsx";
 
 interface LiveDiffProps {
   offer: ReviewOffer;

@@ -5,8 +5,8 @@ import { hasHandedBack } from "@handback/protocol/sessions/vocabulary";
 import { isClosed } from "@handback/protocol/tasks/vocabulary";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { identityOf } from "../../core/projects/find-project.ts";
-import type { SessionStory } from "../../core/sessions/session-story.ts";
-import type { TaskStory } from "../../core/tasks/get-task-story.ts";
+import type { SessionDetail } from "../../core/sessions/session-detail.ts";
+import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import type { ReplyOffer } from "../reports/reply-offer.ts";
 
 export interface ReviewOffer {
@@ -28,8 +28,8 @@ export interface ReviewOffer {
 
 /** Null if there is no code to speak of. `computers` are the reader's own. */
 export function reviewOffer(
-  { task, reports }: TaskStory,
-  session: SessionStory | undefined,
+  { task, reports }: TaskDetail,
+  session: SessionDetail | undefined,
   computers: readonly ComputerView[],
   reply: ReplyOffer | null,
 ): ReviewOffer | null {

@@ -1,8 +1,8 @@
 /** A session's line comments. They are drafts: every keystroke is kept in this browser, and its other tabs follow. */
 import { useMemo } from "react";
+import { useUserId } from "../browser/account.tsx";
 import { changeList, useList } from "../browser/stored-list.ts";
 import { draftKey } from "../browser/use-draft.ts";
-import { useUserId } from "../browser/viewer.tsx";
 import { commentsFor, type KeptComment, type LineComment, type LinePlace, placeKey } from "./comments.ts";
 
 export interface CommentEdits {

@@ -1,7 +1,7 @@
 /** Keeps a session's diff open. What has been read stays on the page while the connection is down. */
 import type { Answer, Overview } from "@handback/protocol/review/channel";
 import { useEffect, useEffectEvent, useState } from "react";
-import { useUserId } from "../browser/viewer.tsx";
+import { useUserId } from "../browser/account.tsx";
 import type { Problem } from "../computers/view-gate.tsx";
 import { useConnection } from "../live/live.tsx";
 import { type DiffReader, openDiff } from "./diff-reader.ts";

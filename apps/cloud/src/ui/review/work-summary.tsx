@@ -5,7 +5,6 @@ import type { ReactNode } from "react";
 import { Notice } from "../kit/notice.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 import { Totals } from "./file-list.tsx";
-import { describeWork } from "./work-words.ts";
 
 export function RefName({ children }: { children: string }): ReactNode {
   return <code className="rounded bg-hover px-1 py-px font-mono text-ink text-xs">{revealHidden(children)}</code>;
@@ -34,4 +33,17 @@ export function WorkSummary({ overview, isOutdated }: { overview: Overview; isOu
       ))}
     </>
   );
+}
+
+/** Such as "2 commits and uncommitted changes". */
+export function describeWork({ commits, hasUncommitted }: Overview): string {
+  return [commits > 0 && count(commits, "commit"), hasUncommitted && "uncommitted changes"]
+    .filter(Boolean)
+    .join(" and ");
+}
+
+export function conflictRequest({ target, mergeObstacle }: Overview): string {
+  const files = (mergeObstacle?.conflicts ?? []).map((path) => `- ${path}`).join("\n");
+  const mend = `Commit your work, merge ${target} into your branch, resolve the conflicts and commit the merge.`;
+  return `Your work conflicts with ${target} in:\n${files}\n${mend}`;
 }

@@ -8,9 +8,9 @@ import { beginPasskeyAction, finishPasskeyAction } from "../../app/_actions/pass
 import type { AddedPasskey } from "../../core/accounts/passkeys.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { OwnPasswordField } from "../account/own-password-field.tsx";
+import { usePasskeys } from "../browser/account.tsx";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
-import { usePasskeys } from "../browser/viewer.tsx";
 import { browserLabel } from "../computers/browser-label.ts";
 import { PasskeyAcceptance } from "../computers/passkey-acceptance.tsx";
 import { Button } from "../kit/button.tsx";

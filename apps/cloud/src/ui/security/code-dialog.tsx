@@ -3,10 +3,10 @@
 import { Refusal } from "@handback/protocol/refusal";
 import { Fingerprint } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { enterCodeAction } from "../../app/_actions/fresh-code.ts";
-import { type CodeWish, codeWish, noteFreshCode } from "../browser/fresh-code.ts";
+import { enterCodeAction } from "../../app/_actions/security.ts";
+import { usePasskeys } from "../browser/account.tsx";
+import { type CodeRequest, codeRequest, noteFreshCode } from "../browser/fresh-code.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
-import { usePasskeys } from "../browser/viewer.tsx";
 import { Button } from "../kit/button.tsx";
 import { Dialog } from "../kit/dialog.tsx";
 import { Form } from "../kit/form.tsx";
@@ -15,19 +15,19 @@ import { CodeField } from "./code-field.tsx";
 import { EitherCodeField } from "./either-code-field.tsx";
 import { touchForAccount } from "./touch-for-account.ts";
 
-export function CodeDialog({ wish }: { wish: CodeWish }): ReactNode {
+export function CodeDialog({ request }: { request: CodeRequest }): ReactNode {
   const passkeys = usePasskeys();
-  const ways = wish.ways ?? { touch: passkeys.length > 0, code: true };
+  const ways = request.ways ?? { touch: passkeys.length > 0, code: true };
   const [prefersCode, setPrefersCode] = useState(false);
   const [code, setCode] = useState("");
   const { busy, error, run } = useAttempt();
-  const close = (): void => codeWish.set(null);
+  const close = (): void => codeRequest.set(null);
 
   function carryOn(): void {
     // The user may have cancelled while the code was being checked.
-    if (codeWish.get() !== wish) return;
+    if (codeRequest.get() !== request) return;
     close();
-    wish.carryOn();
+    request.carryOn();
   }
 
   async function submit(given: string): Promise<void> {
@@ -40,7 +40,7 @@ export function CodeDialog({ wish }: { wish: CodeWish }): ReactNode {
 
   function touch(): void {
     // A computer's touch is over its order, so sending that again asks for it.
-    if (wish.ways) carryOn();
+    if (request.ways) carryOn();
     else run(async () => submit(JSON.stringify(await touchForAccount(passkeys.map((key) => key.credentialId)))));
   }
 
@@ -52,7 +52,7 @@ export function CodeDialog({ wish }: { wish: CodeWish }): ReactNode {
     );
     return (
       <Dialog key="touch" open onClose={close} title="Confirm with your passkey" action={action}>
-        <p className="text-muted">{wish.reason}</p>
+        <p className="text-muted">{request.reason}</p>
         {ways.code && (
           <button type="button" className="link py-1 text-xs" onClick={() => setPrefersCode(true)}>
             Enter a code instead
@@ -69,10 +69,10 @@ export function CodeDialog({ wish }: { wish: CodeWish }): ReactNode {
   );
   return (
     <Dialog open onClose={close} title="Enter a code" action={action}>
-      <p className="text-muted">{!ways.touch && wish.reason} One code is enough for 5 minutes in this browser.</p>
+      <p className="text-muted">{!ways.touch && request.reason} One code is enough for 5 minutes in this browser.</p>
       <Form busy={busy} onSubmit={() => run(() => submit(code))}>
         {/* No computer takes a recovery code. */}
-        {wish.ways ? (
+        {request.ways ? (
           <CodeField autoFocus value={code} onChange={setCode} />
         ) : (
           <EitherCodeField onlyCodes value={code} onChange={setCode} />

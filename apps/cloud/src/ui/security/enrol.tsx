@@ -7,9 +7,9 @@ import { beginEnrolmentAction, finishEnrolmentAction } from "../../app/_actions/
 import type { Enrolment } from "../../core/accounts/authenticators.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { OwnPasswordField } from "../account/own-password-field.tsx";
+import { useAuthenticators } from "../browser/account.tsx";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
-import { useAuthenticators } from "../browser/viewer.tsx";
 import { Acceptance } from "../computers/acceptance.tsx";
 import { Button } from "../kit/button.tsx";
 import { CopyLine } from "../kit/copy-line.tsx";

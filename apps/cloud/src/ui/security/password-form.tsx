@@ -2,9 +2,9 @@
 /** Changes the password, or adds the first. Nothing typed here is kept as a draft. */
 import { type ReactNode, useState } from "react";
 import { changePasswordAction } from "../../app/_actions/security.ts";
-import { useHasPassword } from "../account/has-password.tsx";
-import { NewPasswordField } from "../account/new-password-field.tsx";
+import { NewPasswordField } from "../account/account-fields.tsx";
 import { OwnPasswordField } from "../account/own-password-field.tsx";
+import { useHasPassword } from "../browser/account.tsx";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
 import { Button } from "../kit/button.tsx";

@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import type { EventType } from "../../core/sessions/history.ts";
-import type { TaskStory } from "../../core/tasks/get-task-story.ts";
+import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import { OutsideLink } from "../kit/markdown.tsx";
 import { Section } from "../kit/page.tsx";
 import { TimeAgo } from "../kit/time-ago.tsx";
@@ -38,7 +38,7 @@ const EVENTS: Record<EventType, [name: string, tone?: Tone]> = {
   terminal_ended: ["Terminal ended"],
 };
 
-export function History({ sessions }: Pick<TaskStory, "sessions">): ReactNode {
+export function History({ sessions }: Pick<TaskDetail, "sessions">): ReactNode {
   if (sessions.length === 0) return null;
   return (
     <Section title="History">

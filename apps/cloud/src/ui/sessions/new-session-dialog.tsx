@@ -5,10 +5,10 @@ import { PROGRAMS, type Program, programName } from "@handback/protocol/tasks/vo
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useRef } from "react";
 import type { CommandView } from "../../core/commands/view-command.ts";
+import { useUserId } from "../browser/account.tsx";
 import { leaveNote } from "../browser/notes.tsx";
 import { useDispatch } from "../browser/use-dispatch.ts";
 import { useDraft } from "../browser/use-draft.ts";
-import { useUserId } from "../browser/viewer.tsx";
 import { OrderDialog } from "../computers/order-dialog.tsx";
 import { Select, TextArea, TextField } from "../kit/fields.tsx";
 import { pathsIn } from "../paths.ts";

@@ -3,7 +3,7 @@ import type { McpServer, ServerState } from "@handback/protocol/sessions/environ
 import { formatUsage } from "@handback/protocol/sessions/usage";
 import type { ReactNode } from "react";
 import type { SessionView } from "../../core/sessions/view-session.ts";
-import { Fact, Facts } from "../kit/facts.tsx";
+import { Fact, Facts } from "../kit/list.tsx";
 import { Section } from "../kit/page.tsx";
 
 const KINDS: Record<McpServer["kind"], string> = { server: "MCP servers", connector: "Connectors", plugin: "Plugins" };

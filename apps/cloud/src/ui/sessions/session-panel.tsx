@@ -1,16 +1,16 @@
 /** A session: its state, what can be done to it, and its terminal. */
 import type { ProjectIdentity } from "@handback/protocol/commands/order";
 import { nextState } from "@handback/protocol/sessions/transitions";
-import { Flag, X } from "lucide-react";
+import { Flag, FolderGit2, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { closeSessionAction, markSessionFinishedAction } from "../../app/_actions/sessions.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { ActionButton } from "../kit/action-button.tsx";
-import { ButtonRow } from "../kit/button-row.tsx";
+import { ButtonRow } from "../kit/page.tsx";
+import { revealHidden } from "../tasks/reveal-hidden.ts";
 import type { Wording } from "../tasks/shown-text.tsx";
 import { LiveTerminal } from "../terminal/live-terminal.tsx";
-import { WorktreeMark } from "../worktrees/worktree-mark.tsx";
 import { SessionBadge } from "./session-badge.tsx";
 import { SessionControls } from "./session-controls.tsx";
 import { describePlace, sessionName } from "./session-words.ts";
@@ -105,5 +105,15 @@ export function SessionPanel({ project, session, computer, wording }: SessionPan
         {session.folder && <code>{session.folder}</code>}
       </p>
     </section>
+  );
+}
+
+/** The worktree that a session works in. */
+export function WorktreeMark({ name }: { name: string }): ReactNode {
+  return (
+    <span className="flex max-w-48 items-center gap-1">
+      <FolderGit2 role="img" aria-label="Worktree" className="size-3.5" />
+      <span className="truncate">{revealHidden(name)}</span>
+    </span>
   );
 }

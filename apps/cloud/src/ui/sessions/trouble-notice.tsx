@@ -6,9 +6,7 @@ import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { commandLine } from "../computers/computer.ts";
 import { CopyLine } from "../kit/copy-line.tsx";
-import { Explanation } from "../kit/explanation.tsx";
-import { Notice } from "../kit/notice.tsx";
-import { LastOutput } from "./last-output.tsx";
+import { Explanation, Notice } from "../kit/notice.tsx";
 import { isAskedOnCard, troubleOf } from "./trouble.ts";
 
 interface TroubleNoticeProps {
@@ -45,5 +43,23 @@ export function TroubleNotice({ session, computer, prompts, now }: TroubleNotice
       )}
       {session.state === "failed" && <LastOutput session={session} />}
     </Notice>
+  );
+}
+
+/** How a CLI that failed to start ended. */
+export function LastOutput({ session }: { session: SessionView }): ReactNode {
+  if (!session.lastOutput && session.exitCode === null) return null;
+  return (
+    <figure className="rounded-md bg-terminal p-3 text-on-terminal text-xs">
+      <figcaption className="opacity-70">
+        {[
+          session.exitCode !== null && `Exit code ${session.exitCode}`,
+          session.lastOutput ? "Last output" : "No output",
+        ]
+          .filter(Boolean)
+          .join(" · ")}
+      </figcaption>
+      {session.lastOutput && <pre className="mt-1.5 whitespace-pre-wrap leading-5">{session.lastOutput}</pre>}
+    </figure>
   );
 }

@@ -1,7 +1,7 @@
 /** The way to a log's older events, and back to its newest. */
 import type { ReactNode } from "react";
 import type { LogPage, LogPosition } from "../../core/log-pages.ts";
-import { ButtonLink } from "../kit/button-link.tsx";
+import { ButtonLink } from "../kit/link.tsx";
 
 type LogLinksProps = LogPage<{ id: string }> & LogPosition & { path: string };
 

@@ -1,5 +1,6 @@
 /** The frame of the pages that stand outside the shell, such as signing in. */
 import type { ReactNode } from "react";
+import { Link } from "../kit/link.tsx";
 import { Logo } from "../kit/logo.tsx";
 
 export function LoneCard({ title, lead, children }: { title: string; lead?: string; children?: ReactNode }): ReactNode {
@@ -16,5 +17,17 @@ export function LoneCard({ title, lead, children }: { title: string; lead?: stri
         {children}
       </div>
     </main>
+  );
+}
+
+/** A line under a form that leads to another page. */
+export function OtherWay({ lead, href, label }: { lead?: string; href: string; label: string }): ReactNode {
+  return (
+    <p className="text-center text-muted">
+      {lead}{" "}
+      <Link href={href} className="link">
+        {label}
+      </Link>
+    </p>
   );
 }

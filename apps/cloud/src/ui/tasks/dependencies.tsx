@@ -3,13 +3,13 @@
 import { Plus, X } from "lucide-react";
 import dynamic from "next/dynamic";
 import { type ReactNode, useState } from "react";
-import { linkTasksAction } from "../../app/_actions/plan.ts";
+import { linkTasksAction } from "../../app/_actions/planning.ts";
 import type { Prerequisite } from "../../core/tasks/get-task.ts";
-import type { Dependents } from "../../core/tasks/list-dependents.ts";
+import type { Dependents } from "../../core/tasks/get-waiting.ts";
 import type { FoundTask } from "../../core/tasks/search-tasks.ts";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
-import { IconButton } from "../kit/icon-button.tsx";
+import { IconButton } from "../kit/button.tsx";
 import { Link } from "../kit/link.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 import { Section } from "../kit/page.tsx";

@@ -3,7 +3,7 @@
 import { Pencil } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { useDraft } from "../browser/use-draft.ts";
-import { IconButton } from "../kit/icon-button.tsx";
+import { IconButton } from "../kit/button.tsx";
 import { Section } from "../kit/page.tsx";
 import { usePageKeys } from "../palette/keys.ts";
 import { type EditedText, TEXT_FIELDS, TextEditor } from "./text-editor.tsx";

@@ -3,7 +3,7 @@
 import { type Agent, DOER_NAMES, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import { type ReactNode, useEffect, useId, useOptimistic, useState } from "react";
 import { useHydrated } from "../browser/use-hydrated.ts";
-import { Fact } from "../kit/facts.tsx";
+import { Fact } from "../kit/list.tsx";
 import { usePageKeys } from "../palette/keys.ts";
 import { usePageCommands } from "../palette/overlay.ts";
 import { OptionMenu } from "./option-menu.tsx";

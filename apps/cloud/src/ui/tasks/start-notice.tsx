@@ -2,9 +2,8 @@
 import type { ReactNode } from "react";
 import type { CommandView } from "../../core/commands/view-command.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
-import { OfflineNotice } from "../computers/computer-notices.tsx";
-import { Explanation } from "../kit/explanation.tsx";
-import { Notice } from "../kit/notice.tsx";
+import { OfflineNotice } from "../computers/presence.tsx";
+import { Explanation, Notice } from "../kit/notice.tsx";
 
 const LAUNCH_NAMES: Record<string, string> = { send_back: "Sending back", resume: "Resume" };
 

@@ -1,7 +1,7 @@
 /** What would keep a start from working, said before it is sent. */
 
 import type { StartAction } from "@handback/protocol/commands/order";
-import { serversFor } from "@handback/protocol/link/servers";
+import { serversFor } from "@handback/protocol/link/description";
 import { meetsNeeds } from "@handback/protocol/sessions/environment";
 import { DOER_NAMES } from "@handback/protocol/tasks/vocabulary";
 import type { ReactNode } from "react";

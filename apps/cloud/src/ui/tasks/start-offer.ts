@@ -7,12 +7,12 @@ import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { identityOf } from "../../core/projects/find-project.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { briefOf } from "../../core/tasks/find-task.ts";
-import { type TaskDetail, tiedComputerId } from "../../core/tasks/get-task.ts";
+import { type FullTask, tiedComputerId } from "../../core/tasks/get-task.ts";
 import { folderOn } from "../computers/computer.ts";
 import type { StartOffer } from "./start-button.tsx";
 
 export function startOffer(
-  task: TaskDetail,
+  task: FullTask,
   sessions: readonly SessionView[],
   computers: ComputerView[],
 ): StartOffer | null {

@@ -7,8 +7,8 @@ import type { ReactNode } from "react";
 import { markTaskDoneAction } from "../../app/_actions/planning.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
-import type { TaskDetail } from "../../core/tasks/get-task.ts";
-import { ButtonLink } from "../kit/button-link.tsx";
+import type { FullTask } from "../../core/tasks/get-task.ts";
+import { ButtonLink } from "../kit/link.tsx";
 import { pathsIn } from "../paths.ts";
 import { ReplyButton } from "../reports/reply-button.tsx";
 import type { ReplyOffer } from "../reports/reply-offer.ts";
@@ -17,7 +17,7 @@ import { StartButton } from "./start-button.tsx";
 import { startOffer } from "./start-offer.ts";
 
 interface TaskActionsProps {
-  task: TaskDetail;
+  task: FullTask;
   sessions: readonly SessionView[];
   computers: ComputerView[];
   reply: ReplyOffer | null;

@@ -1,14 +1,14 @@
 /** A task's properties. */
 import type { ReactNode } from "react";
-import type { TaskDetail } from "../../core/tasks/get-task.ts";
+import type { FullTask } from "../../core/tasks/get-task.ts";
 import type { Member } from "../../core/workspaces/list-members.ts";
-import { Fact, Facts } from "../kit/facts.tsx";
+import { Fact, Facts } from "../kit/list.tsx";
 import { AssigneeField } from "../workspaces/assignee-field.tsx";
 import { PropertyPickers } from "./property-pickers.tsx";
 import { PLACE_NAMES } from "./task-marks.tsx";
 
 /** `members` is left out where nobody else can be one. */
-export function TaskFacts({ task, members }: { task: TaskDetail; members?: Member[] | undefined }): ReactNode {
+export function TaskFacts({ task, members }: { task: FullTask; members?: Member[] | undefined }): ReactNode {
   const { key, status, priority, doneBy, workspaceId, assigneeId } = task;
   return (
     <section aria-label="Properties">

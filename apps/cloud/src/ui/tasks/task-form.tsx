@@ -13,8 +13,7 @@ import {
 } from "@handback/protocol/tasks/vocabulary";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useRef, useState } from "react";
-import { saveTaskAction } from "../../app/_actions/plan.ts";
-import { createTaskAction } from "../../app/_actions/planning.ts";
+import { createTaskAction, saveTaskAction } from "../../app/_actions/planning.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { Fingerprints } from "../../core/tasks/save-task.ts";
 import { unwrap } from "../browser/result.ts";

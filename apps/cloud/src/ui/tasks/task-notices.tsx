@@ -6,26 +6,24 @@ import { isClosed } from "@handback/protocol/tasks/vocabulary";
 import type { ReactNode } from "react";
 import { isUnfulfilled } from "../../core/commands/view-command.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
-import type { TaskStory } from "../../core/tasks/get-task-story.ts";
+import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import { PromptCards } from "../inbox/session-prompts.tsx";
-import { Explanation } from "../kit/explanation.tsx";
-import { Notice } from "../kit/notice.tsx";
-import { LastOutput } from "../sessions/last-output.tsx";
+import { Explanation, Notice } from "../kit/notice.tsx";
 import { OpenQuestions } from "../sessions/open-questions.tsx";
-import { TroubleNotice } from "../sessions/trouble-notice.tsx";
+import { LastOutput, TroubleNotice } from "../sessions/trouble-notice.tsx";
 import { REPLY_NAMES } from "./exact-text.tsx";
 import { StartNotice } from "./start-notice.tsx";
 
 interface TaskNoticesProps {
-  story: TaskStory;
-  session: TaskStory["sessions"][number] | undefined;
+  detail: TaskDetail;
+  session: TaskDetail["sessions"][number] | undefined;
   computers: readonly ComputerView[];
   prompts: readonly Prompt[];
   now: Date;
 }
 
 export function TaskNotices({
-  story: { task, sessions, answers },
+  detail: { task, sessions, answers },
   session,
   computers,
   prompts,

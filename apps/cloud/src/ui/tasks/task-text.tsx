@@ -1,16 +1,16 @@
 /** The parts of a task's page that hold what was planned. */
 import type { ReactNode } from "react";
 import type { Context } from "../../core/context.ts";
-import type { TaskDetail } from "../../core/tasks/get-task.ts";
-import { listDependents } from "../../core/tasks/list-dependents.ts";
+import type { FullTask } from "../../core/tasks/get-task.ts";
+import { listDependents } from "../../core/tasks/get-waiting.ts";
+import { NumberedList } from "../kit/list.tsx";
 import { Markdown } from "../kit/markdown.tsx";
-import { NumberedList } from "../kit/numbered-list.tsx";
 import { Dependencies } from "./dependencies.tsx";
 import { EditableText } from "./editable-text.tsx";
 
 const NONE = <p className="text-muted">None yet.</p>;
 
-export function TaskTitle({ task }: { task: TaskDetail }): ReactNode {
+export function TaskTitle({ task }: { task: FullTask }): ReactNode {
   return (
     <EditableText workspaceId={task.workspaceId} task={task.key} field="title" saved={task.title}>
       <h2 className="min-w-0 font-semibold text-lg tracking-tight md:text-xl">{task.title}</h2>
@@ -18,7 +18,7 @@ export function TaskTitle({ task }: { task: TaskDetail }): ReactNode {
   );
 }
 
-export async function TaskText({ ctx, task }: { ctx: Context; task: TaskDetail }): Promise<ReactNode> {
+export async function TaskText({ ctx, task }: { ctx: Context; task: FullTask }): Promise<ReactNode> {
   const named = { workspaceId: task.workspaceId, task: task.key };
   const dependents = await listDependents(ctx, task);
   return (

@@ -2,7 +2,7 @@
 /** Edits a task's title, description or Done when list in place. It keeps its draft, and overwrites nobody's words unseen. */
 import { clsx } from "clsx";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
-import { editTextAction } from "../../app/_actions/plan.ts";
+import { editTextAction } from "../../app/_actions/planning.ts";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
 import { useDraft } from "../browser/use-draft.ts";

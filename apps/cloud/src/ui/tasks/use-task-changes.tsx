@@ -2,8 +2,7 @@
 import { isRefusal } from "@handback/protocol/refusal";
 import { DOER_NAMES } from "@handback/protocol/tasks/vocabulary";
 import { type ReactNode, startTransition, useState } from "react";
-import { placeTaskAction } from "../../app/_actions/plan.ts";
-import { updateTaskAction } from "../../app/_actions/planning.ts";
+import { placeTaskAction, updateTaskAction } from "../../app/_actions/planning.ts";
 import { type Result, unwrap } from "../browser/result.ts";
 import { Button } from "../kit/button.tsx";
 import { Notice } from "../kit/notice.tsx";

@@ -1,7 +1,7 @@
 "use client";
 /** A session's terminal as it runs, or what keeps this browser from it. */
 import type { ReactNode } from "react";
-import { OfflineNotice } from "../computers/computer-notices.tsx";
+import { OfflineNotice } from "../computers/presence.tsx";
 import { ViewGate } from "../computers/view-gate.tsx";
 import { type TerminalProps, TerminalView } from "./terminal-view.tsx";
 

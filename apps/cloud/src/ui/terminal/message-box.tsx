@@ -67,7 +67,7 @@ export function MessageBox({ sessionId, typist, isAtPrompt }: MessageBoxProps): 
           readOnly={isSending}
           value={value}
           onChange={(event) => onChange(event.target.value)}
-          onFocus={() => typist?.onWish("click")}
+          onFocus={() => typist?.onTypingIntent("click")}
           className={`${CONTROL} field-sizing-content max-h-32 min-h-11 min-w-0 resize-none py-2.25`}
         />
         <Button

@@ -17,7 +17,7 @@ const TYPING_KEYS = /^(.|Enter|Backspace|Escape|Arrow\w+)$/u;
 /** Whoever takes what the user does to the screen. */
 export interface Keyboard {
   isTaking(): boolean;
-  onWish(by: "click" | "key"): void;
+  onTypingIntent(by: "click" | "key"): void;
   onText(text: string): void;
   onRoomChanged(): void;
 }
@@ -44,7 +44,7 @@ function takesKey(terminal: Terminal, keyboard: Keyboard, event: KeyboardEvent):
   }
   const isClipboard = ctrlKey && (key === "v" || (key === "c" && terminal.hasSelection()));
   if (type === "keydown" && !ctrlKey && !metaKey && TYPING_KEYS.test(key) && !keyboard.isTaking())
-    keyboard.onWish("key");
+    keyboard.onTypingIntent("key");
   return keyboard.isTaking() && !isClipboard;
 }
 
@@ -87,12 +87,12 @@ export async function openScreen(element: HTMLElement): Promise<Screen> {
   const listening = new AbortController();
   scrollByTouch(terminal, element, listening.signal);
   const options = { signal: listening.signal, capture: true };
-  element.addEventListener("paste", () => screen.keyboard?.onWish("key"), options);
+  element.addEventListener("paste", () => screen.keyboard?.onTypingIntent("key"), options);
   element.addEventListener(
     "click",
     () => {
       terminal.focus();
-      if (!terminal.hasSelection()) screen.keyboard?.onWish("click");
+      if (!terminal.hasSelection()) screen.keyboard?.onTypingIntent("click");
     },
     options,
   );

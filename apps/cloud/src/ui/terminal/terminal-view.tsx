@@ -2,9 +2,9 @@
 /** A session's screen on this page's connection, and the ways to type into it. */
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
+import { useUserId } from "../browser/account.tsx";
 import { freshCode } from "../browser/fresh-code.ts";
 import { requireDone, useOrder } from "../browser/use-order.ts";
-import { useUserId } from "../browser/viewer.tsx";
 import { lacksProof } from "../computers/access.ts";
 import { AccessNotice } from "../computers/access-notice.tsx";
 import { useAccess } from "../computers/use-access.ts";

@@ -11,7 +11,7 @@ export function TypingLine({ typist }: { typist: Typist }): ReactNode {
 
   function begin(): void {
     typist.screen.focus();
-    typist.onWish("key");
+    typist.onTypingIntent("key");
   }
 
   return (

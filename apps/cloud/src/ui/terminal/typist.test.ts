@@ -1,7 +1,7 @@
 import { decodeTerminal } from "@handback/protocol/link/terminal";
 import { Refusal } from "@handback/protocol/refusal";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { codeWish } from "../browser/fresh-code.ts";
+import { codeRequest } from "../browser/fresh-code.ts";
 import { Typist } from "./typist.ts";
 
 beforeEach(() => void vi.useFakeTimers());
@@ -55,7 +55,7 @@ test("keys pressed before a code was entered are never sent", async () => {
   const { typist, answer, typed } = sitDown();
   typist.press("\r");
   await answer(new Refusal("needs_code", "A code is wanted."));
-  codeWish.get().carryOn();
+  codeRequest.get().carryOn();
   await answer();
   expect([typist.status.get().state, typed()]).toEqual(["on", ""]);
 });

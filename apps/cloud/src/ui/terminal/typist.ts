@@ -46,7 +46,7 @@ export class Typist implements Keyboard {
   }
 
   /** A click may be meant only to scroll or to select, so it never asks for a code or a touch. */
-  onWish(by: "click" | "key"): void {
+  onTypingIntent(by: "click" | "key"): void {
     if (this.isTaking()) this.onRoomChanged();
     else if (by === "key" || this.opener.isSilent()) void this.open();
   }
@@ -76,7 +76,7 @@ export class Typist implements Keyboard {
   }
 
   press(key: string): void {
-    this.onWish("key");
+    this.onTypingIntent("key");
     this.onText(key);
   }
 

@@ -4,7 +4,7 @@ import { count } from "@handback/protocol/wording";
 import type { ReactNode } from "react";
 import type { Context } from "../../core/context.ts";
 import { getTaskUsage } from "../../core/usage/get-usage.ts";
-import { Fact, Facts } from "../kit/facts.tsx";
+import { Fact, Facts } from "../kit/list.tsx";
 import { Section } from "../kit/page.tsx";
 import { MEASURES } from "./measures.ts";
 

@@ -7,7 +7,7 @@ import type { Member } from "../../core/workspaces/list-members.ts";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
 import { useHydrated } from "../browser/use-hydrated.ts";
-import { Fact } from "../kit/facts.tsx";
+import { Fact } from "../kit/list.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 import { type MenuOption, OptionMenu } from "../tasks/option-menu.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";

@@ -10,7 +10,7 @@ import { type SignUpOffer, SignUpWays } from "../account/sign-up-ways.tsx";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
 import { useFragment } from "../browser/use-fragment.ts";
-import { ButtonLink } from "../kit/button-link.tsx";
+import { ButtonLink } from "../kit/link.tsx";
 import { ErrorNotice, Notice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
 import { LoneCard } from "../shell/lone-card.tsx";

@@ -5,15 +5,16 @@ import { changeRoleAction, removeMemberAction } from "../../app/_actions/workspa
 import type { Member } from "../../core/workspaces/list-members.ts";
 import type { WorkspaceView } from "../../core/workspaces/list-workspaces.ts";
 import { aRole, may, ROLE_NAMES, ROLES, type Role } from "../../core/workspaces/roles.ts";
+import { useUserId } from "../browser/account.tsx";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
-import { useUserId } from "../browser/viewer.tsx";
+import { useHydrated } from "../browser/use-hydrated.ts";
 import { WorkButton } from "../kit/action-button.tsx";
 import { Button } from "../kit/button.tsx";
 import { Dialog } from "../kit/dialog.tsx";
+import { type Choice, SelectBox } from "../kit/fields.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
-import { BareSelect } from "./bare-select.tsx";
 
 const ROLE_HINTS: Record<Role, string> = {
   owner: "An owner can do everything, which includes removing other owners and deleting the workspace.",
@@ -87,4 +88,9 @@ export function MemberRow({ workspace, member }: MemberProps): ReactNode {
       )}
     </li>
   );
+}
+
+/** A select whose label is beside it already, or is only spoken. */
+export function BareSelect<Value extends string>({ label, ...choice }: Choice<Value> & { label: string }): ReactNode {
+  return <SelectBox aria-label={label} disabled={!useHydrated()} {...choice} />;
 }

@@ -3,9 +3,9 @@
 import { count } from "@handback/protocol/wording";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { SessionLine } from "../../core/sessions/list-sessions.ts";
+import { useUserId } from "../browser/account.tsx";
 import { leaveNote } from "../browser/notes.tsx";
 import { useDispatch } from "../browser/use-dispatch.ts";
-import { useUserId } from "../browser/viewer.tsx";
 import { OrderDialog } from "../computers/order-dialog.tsx";
 import { Button } from "../kit/button.tsx";
 import { Checkbox } from "../kit/fields.tsx";

@@ -5,8 +5,7 @@ import { Folder, FolderGit2, GitBranch, Monitor, Pencil, Plus, Trash2 } from "lu
 import { type ReactNode, useState } from "react";
 import type { SessionLine } from "../../core/sessions/list-sessions.ts";
 import { Presence } from "../computers/presence.tsx";
-import { Button } from "../kit/button.tsx";
-import { IconButton } from "../kit/icon-button.tsx";
+import { Button, IconButton } from "../kit/button.tsx";
 import { Menu } from "../kit/menu.tsx";
 import { NewSessionDialog } from "../sessions/new-session-dialog.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";

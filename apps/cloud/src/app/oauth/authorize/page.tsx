@@ -7,7 +7,7 @@ import { listWorkspaces } from "../../../core/workspaces/list-workspaces.ts";
 import { ConsentForm } from "../../../ui/agents/consent-form.tsx";
 import { Notice } from "../../../ui/kit/notice.tsx";
 import { LoneCard } from "../../../ui/shell/lone-card.tsx";
-import { accountContext } from "../../_door/page-context.ts";
+import { accountContext } from "../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Connect an agent" };
 

@@ -2,13 +2,12 @@
 import type { Metadata } from "next";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
-import { OtherWay } from "../../../ui/account/other-way.tsx";
 import { ProviderCodeForm } from "../../../ui/account/provider-code-form.tsx";
 import { returnPath, signInPath } from "../../../ui/account/return-path.ts";
 import { Notice } from "../../../ui/kit/notice.tsx";
-import { LoneCard } from "../../../ui/shell/lone-card.tsx";
-import { currentErrand } from "../../_door/provider-errand.ts";
-import { currentPerson } from "../../_door/request.ts";
+import { LoneCard, OtherWay } from "../../../ui/shell/lone-card.tsx";
+import { currentProviderFlow } from "../../_server/provider-flow.ts";
+import { currentPerson } from "../../_server/request.ts";
 
 export const metadata: Metadata = { title: "Sign in" };
 
@@ -20,11 +19,11 @@ export default async function ProviderPage({
 }: {
   searchParams: Promise<{ next?: unknown }>;
 }): Promise<ReactNode> {
-  const [errand, person] = await Promise.all([currentErrand(), currentPerson()]);
-  const returnTo = errand?.returnTo ?? returnPath((await searchParams).next);
-  if (!errand && person) redirect(returnTo);
+  const [flow, person] = await Promise.all([currentProviderFlow(), currentPerson()]);
+  const returnTo = flow?.returnTo ?? returnPath((await searchParams).next);
+  if (!flow && person) redirect(returnTo);
   const back = <OtherWay href={person ? returnTo : signInPath(returnTo)} label="Go back" />;
-  if (errand?.step === "code") {
+  if (flow?.step === "code") {
     return (
       <LoneCard title="Enter your code" lead="Your account has two-factor, however you sign in.">
         <ProviderCodeForm returnTo={returnTo} />
@@ -34,7 +33,7 @@ export default async function ProviderPage({
   }
   return (
     <LoneCard title={person ? "Nothing was linked" : "You are not signed in"}>
-      <Notice tone="bad">{errand?.step === "failed" ? errand.message : NO_WORD}</Notice>
+      <Notice tone="bad">{flow?.step === "failed" ? flow.message : NO_WORD}</Notice>
       {back}
     </LoneCard>
   );

@@ -12,8 +12,8 @@ import {
   readProjects,
   type WorkspaceProps,
   workspaceContext,
-} from "../../_door/page-context.ts";
-import { SignedIn } from "../../_door/signed-in.tsx";
+} from "../../_server/page-context.ts";
+import { SignedIn } from "../../_server/signed-in.tsx";
 
 export default async function WorkspaceLayout({
   params,

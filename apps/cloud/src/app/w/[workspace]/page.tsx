@@ -1,10 +1,10 @@
 /** The Inbox: what needs me? */
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { getTaskStory } from "../../../core/tasks/get-task-story.ts";
+import { getTaskDetail } from "../../../core/tasks/get-task-detail.ts";
 import { InboxList, InboxSummary } from "../../../ui/inbox/inbox-list.tsx";
 import { NextStep } from "../../../ui/inbox/next-step.tsx";
-import { TaskErrand } from "../../../ui/inbox/task-errand.tsx";
+import { TaskDialog } from "../../../ui/inbox/task-dialog.tsx";
 import { PageHeader } from "../../../ui/kit/page.tsx";
 import { pathsIn } from "../../../ui/paths.ts";
 import {
@@ -14,7 +14,7 @@ import {
   readProjects,
   type WorkspaceProps,
   workspaceContext,
-} from "../../_door/page-context.ts";
+} from "../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Inbox" };
 
@@ -24,14 +24,14 @@ export default async function InboxPage({ params, searchParams }: Props): Promis
   const ctx = await workspaceContext((await params).workspace);
   const paths = pathsIn(ctx.workspaceId);
   const [inbox, computers] = await Promise.all([readInbox(ctx), readComputers(ctx)]);
-  const { errand, task } = await searchParams;
-  const story = errand && task && (await orNotFound(getTaskStory(ctx, String(task))));
+  const { dialog, task } = await searchParams;
+  const detail = dialog && task && (await orNotFound(getTaskDetail(ctx, String(task))));
   return (
     <>
       <PageHeader title="Inbox">
         <InboxSummary items={inbox.items} />
       </PageHeader>
-      {story && <TaskErrand errand={String(errand)} story={story} userId={ctx.actor.userId} computers={computers} />}
+      {detail && <TaskDialog dialog={String(dialog)} detail={detail} userId={ctx.actor.userId} computers={computers} />}
       <InboxList {...{ inbox, computers, paths }} workspaceId={ctx.workspaceId} now={ctx.services.now()} />
       <NextStep ctx={ctx} computers={computers} projects={await readProjects(ctx)} isInboxEmpty={inbox.size === 0} />
     </>

@@ -2,7 +2,7 @@
 import type { NextRequest } from "next/server";
 import nextAuth from "next-auth";
 import { sharedServices } from "../../../../core/shared-services.ts";
-import { authOptions } from "../../../_door/auth-options.ts";
+import { authOptions } from "../../../_server/auth-options.ts";
 
 async function handle(request: NextRequest, context: { params: Promise<{ nextauth: string[] }> }): Promise<Response> {
   // This one would let anyone write to the server's log.

@@ -9,7 +9,7 @@ import { listOpenTerminals } from "../../../../core/sessions/browse-sessions.ts"
 import { AddComputer } from "../../../../ui/computers/add-computer.tsx";
 import { ComputerCard } from "../../../../ui/computers/computer-card.tsx";
 import { OpenTerminals } from "../../../../ui/computers/open-terminals.tsx";
-import { ButtonLink } from "../../../../ui/kit/button-link.tsx";
+import { ButtonLink } from "../../../../ui/kit/link.tsx";
 import { PageHeader } from "../../../../ui/kit/page.tsx";
 import { withQuery } from "../../../../ui/kit/query.ts";
 import { pathsIn } from "../../../../ui/paths.ts";
@@ -19,7 +19,7 @@ import {
   readProjects,
   type WorkspaceProps,
   workspaceContext,
-} from "../../../_door/page-context.ts";
+} from "../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Computers" };
 

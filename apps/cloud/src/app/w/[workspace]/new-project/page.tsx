@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { Column, PageHeader } from "../../../../ui/kit/page.tsx";
 import { pathsIn } from "../../../../ui/paths.ts";
 import { NewProjectForm } from "../../../../ui/projects/new-project-form.tsx";
-import { readComputers, readProjects, type WorkspaceProps, workspaceContext } from "../../../_door/page-context.ts";
+import { readComputers, readProjects, type WorkspaceProps, workspaceContext } from "../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Add a project" };
 

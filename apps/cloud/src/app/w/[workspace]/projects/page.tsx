@@ -3,13 +3,13 @@ import { countOpenTasks } from "@handback/protocol/tasks/amounts";
 import { Layers, Plus } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
-import { ButtonLink } from "../../../../ui/kit/button-link.tsx";
 import { EmptyState } from "../../../../ui/kit/empty-state.tsx";
+import { ButtonLink } from "../../../../ui/kit/link.tsx";
 import { ListRow } from "../../../../ui/kit/list.tsx";
 import { PageHeader } from "../../../../ui/kit/page.tsx";
 import { pathsIn } from "../../../../ui/paths.ts";
 import { ProjectMark } from "../../../../ui/projects/project-mark.tsx";
-import { readProjects, type WorkspaceProps, workspaceContext } from "../../../_door/page-context.ts";
+import { readProjects, type WorkspaceProps, workspaceContext } from "../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Projects" };
 

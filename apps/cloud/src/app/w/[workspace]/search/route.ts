@@ -5,8 +5,8 @@ import type { NextRequest } from "next/server";
 import { requireRate } from "../../../../core/rate-limits.ts";
 import { sharedServices } from "../../../../core/shared-services.ts";
 import { searchTasks, taskSearch } from "../../../../core/tasks/search-tasks.ts";
-import type { WorkspaceProps } from "../../../_door/page-context.ts";
-import { currentPerson } from "../../../_door/request.ts";
+import type { WorkspaceProps } from "../../../_server/page-context.ts";
+import { currentPerson } from "../../../_server/request.ts";
 
 function answer(body: object): Response {
   return Response.json(body, { headers: { "cache-control": "no-store" } });

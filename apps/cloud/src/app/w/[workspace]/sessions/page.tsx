@@ -3,8 +3,8 @@ import { ChartColumn, SearchX, SquareTerminal } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { browseSessions, sessionFilter } from "../../../../core/sessions/browse-sessions.ts";
-import { ButtonLink } from "../../../../ui/kit/button-link.tsx";
 import { EmptyState } from "../../../../ui/kit/empty-state.tsx";
+import { ButtonLink } from "../../../../ui/kit/link.tsx";
 import { ListGroup } from "../../../../ui/kit/list.tsx";
 import { PageHeader } from "../../../../ui/kit/page.tsx";
 import { withQuery } from "../../../../ui/kit/query.ts";
@@ -18,7 +18,7 @@ import {
   readProjects,
   type WorkspaceProps,
   workspaceContext,
-} from "../../../_door/page-context.ts";
+} from "../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Sessions" };
 

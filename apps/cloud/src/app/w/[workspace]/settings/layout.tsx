@@ -4,7 +4,7 @@ import type { PageLink } from "../../../../ui/kit/page-links.tsx";
 import { SettingsNav } from "../../../../ui/settings/settings-nav.tsx";
 import { accountPages, workspacePages } from "../../../../ui/settings/settings-pages.ts";
 import type { NavLinkProps } from "../../../../ui/shell/nav-link.tsx";
-import { readFactors, type WorkspaceProps, workspaceContext } from "../../../_door/page-context.ts";
+import { readFactors, type WorkspaceProps, workspaceContext } from "../../../_server/page-context.ts";
 
 function toLink({ href, name, Icon }: PageLink): NavLinkProps {
   return { href, label: name, icon: <Icon /> };

@@ -7,7 +7,7 @@ import { ProfileCard } from "../../../../ui/account/profile-card.tsx";
 import { Column, PageHeader, Section } from "../../../../ui/kit/page.tsx";
 import { PageLinks } from "../../../../ui/kit/page-links.tsx";
 import { accountPages, workspacePages } from "../../../../ui/settings/settings-pages.ts";
-import { readFactors, type WorkspaceProps, workspaceContext } from "../../../_door/page-context.ts";
+import { readFactors, type WorkspaceProps, workspaceContext } from "../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Settings" };
 

@@ -7,8 +7,8 @@ import type { ReactNode } from "react";
 import { findProject, identityOf } from "../../../../../core/projects/find-project.ts";
 import { listSessions } from "../../../../../core/sessions/list-sessions.ts";
 import { Notes } from "../../../../../ui/browser/notes.tsx";
-import { ButtonLink } from "../../../../../ui/kit/button-link.tsx";
 import { buttonStyle } from "../../../../../ui/kit/button-style.ts";
+import { ButtonLink } from "../../../../../ui/kit/link.tsx";
 import { PageHeader } from "../../../../../ui/kit/page.tsx";
 import { withQuery } from "../../../../../ui/kit/query.ts";
 import { pathsIn } from "../../../../../ui/paths.ts";
@@ -16,7 +16,7 @@ import { readPlanAddress } from "../../../../../ui/planning/plan-address.ts";
 import { ProjectTasks } from "../../../../../ui/planning/project-tasks.tsx";
 import { sitesOf } from "../../../../../ui/worktrees/site.ts";
 import { WORKTREES_ANCHOR, WorktreeSidebar } from "../../../../../ui/worktrees/worktree-sidebar.tsx";
-import { orNotFound, readComputers, type WorkspaceProps, workspaceContext } from "../../../../_door/page-context.ts";
+import { orNotFound, readComputers, type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
 
 type Props = WorkspaceProps<{ project: string }> & { searchParams: Promise<Record<string, unknown>> };
 

@@ -4,7 +4,7 @@ import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { listSessionPrompts } from "../../../../../core/inbox/prompts.ts";
 import { identityOf } from "../../../../../core/projects/find-project.ts";
-import { getSessionStory } from "../../../../../core/sessions/session-story.ts";
+import { getSessionDetail } from "../../../../../core/sessions/session-detail.ts";
 import { Notes } from "../../../../../ui/browser/notes.tsx";
 import { PromptCards } from "../../../../../ui/inbox/session-prompts.tsx";
 import { PageHeader } from "../../../../../ui/kit/page.tsx";
@@ -13,7 +13,7 @@ import { History } from "../../../../../ui/sessions/history.tsx";
 import { SessionFacts } from "../../../../../ui/sessions/session-facts.tsx";
 import { SessionPanel } from "../../../../../ui/sessions/session-panel.tsx";
 import { TroubleNotice } from "../../../../../ui/sessions/trouble-notice.tsx";
-import { orNotFound, readComputers, type WorkspaceProps, workspaceContext } from "../../../../_door/page-context.ts";
+import { orNotFound, readComputers, type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
 
 type Props = WorkspaceProps<{ session: string }>;
 
@@ -26,7 +26,7 @@ export default async function SessionPage({ params }: Props): Promise<ReactNode>
   const ctx = await workspaceContext(workspace);
   const paths = pathsIn(workspace);
   const [{ session, project, taskKey }, computers] = await Promise.all([
-    orNotFound(getSessionStory(ctx, reference)),
+    orNotFound(getSessionDetail(ctx, reference)),
     readComputers(ctx),
   ]);
   if (taskKey) redirect(paths.task(taskKey));

@@ -6,10 +6,9 @@ import { cookies } from "next/headers";
 import type { ReactNode } from "react";
 import { knownZone } from "../../../../../core/usage/days.ts";
 import { getUsage, USAGE_PERIODS } from "../../../../../core/usage/get-usage.ts";
-import { ButtonLink } from "../../../../../ui/kit/button-link.tsx";
 import { Disclosure } from "../../../../../ui/kit/disclosure.tsx";
 import { EmptyState } from "../../../../../ui/kit/empty-state.tsx";
-import { Link } from "../../../../../ui/kit/link.tsx";
+import { ButtonLink, Link } from "../../../../../ui/kit/link.tsx";
 import { PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { withQuery } from "../../../../../ui/kit/query.ts";
 import { QueryFilters } from "../../../../../ui/kit/query-filters.tsx";
@@ -20,7 +19,7 @@ import { formatDay } from "../../../../../ui/usage/measures.ts";
 import { TIME_ZONE_COOKIE } from "../../../../../ui/usage/time-zone-cookie.ts";
 import { UsageCharts } from "../../../../../ui/usage/usage-charts.tsx";
 import { UsageTable } from "../../../../../ui/usage/usage-table.tsx";
-import { orNotFound, readProjects, type WorkspaceProps, workspaceContext } from "../../../../_door/page-context.ts";
+import { orNotFound, readProjects, type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Usage" };
 

@@ -9,7 +9,7 @@ import { Column, PageHeader } from "../../../../../ui/kit/page.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { LogLinks } from "../../../../../ui/settings/log-links.tsx";
 import { ActivityList } from "../../../../../ui/workspaces/activity-list.tsx";
-import { type WorkspaceProps, workspaceContext } from "../../../../_door/page-context.ts";
+import { type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Activity" };
 

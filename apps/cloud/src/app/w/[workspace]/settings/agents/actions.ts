@@ -6,7 +6,7 @@ import {
   newAgentToken,
   revokeAgentToken,
 } from "../../../../../core/accounts/agent-tokens.ts";
-import { accountAction, workspaceAction } from "../../../../_door/make-action.ts";
+import { accountAction, workspaceAction } from "../../../../_server/make-action.ts";
 
 export const createAgentTokenAction = workspaceAction(newAgentToken, createAgentToken);
 export const revokeAgentTokenAction = accountAction(agentTokenReference, revokeAgentToken);

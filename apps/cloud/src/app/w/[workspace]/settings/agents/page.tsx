@@ -9,7 +9,7 @@ import { TokenList } from "../../../../../ui/agents/token-list.tsx";
 import { commandLine } from "../../../../../ui/computers/computer.ts";
 import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
-import { readComputers, type WorkspaceProps, workspaceContext } from "../../../../_door/page-context.ts";
+import { readComputers, type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Agents" };
 

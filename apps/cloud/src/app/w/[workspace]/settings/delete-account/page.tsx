@@ -7,7 +7,7 @@ import { Notice } from "../../../../../ui/kit/notice.tsx";
 import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { DeleteAccountForm } from "../../../../../ui/workspaces/delete-account-form.tsx";
-import { type WorkspaceProps, workspaceContext } from "../../../../_door/page-context.ts";
+import { type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Delete account" };
 

@@ -19,7 +19,7 @@ import { TimeAgo } from "../../../../../ui/kit/time-ago.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { LogLinks } from "../../../../../ui/settings/log-links.tsx";
 import { revealHidden } from "../../../../../ui/tasks/reveal-hidden.ts";
-import { type WorkspaceProps, workspaceContext } from "../../../../_door/page-context.ts";
+import { type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Security log" };
 

@@ -5,14 +5,14 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { listInvitations } from "../../../../../core/workspaces/invite.ts";
 import { may } from "../../../../../core/workspaces/roles.ts";
-import { ButtonLink } from "../../../../../ui/kit/button-link.tsx";
 import { EmptyState } from "../../../../../ui/kit/empty-state.tsx";
+import { ButtonLink } from "../../../../../ui/kit/link.tsx";
 import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { InvitationList } from "../../../../../ui/workspaces/invitation-list.tsx";
 import { InviteForm } from "../../../../../ui/workspaces/invite-form.tsx";
 import { MemberRow } from "../../../../../ui/workspaces/member-row.tsx";
-import { readMembers, type WorkspaceProps, workspaceContext } from "../../../../_door/page-context.ts";
+import { readMembers, type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Members" };
 

@@ -5,7 +5,7 @@ import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { ImportForm } from "../../../../../ui/workspaces/import-form.tsx";
 import { NewWorkspaceForm } from "../../../../../ui/workspaces/name-forms.tsx";
-import { type WorkspaceProps, workspaceContext } from "../../../../_door/page-context.ts";
+import { type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "New workspace" };
 

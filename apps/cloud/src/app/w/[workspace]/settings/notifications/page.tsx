@@ -11,7 +11,7 @@ import { KindChoices } from "../../../../../ui/notifications/kind-choices.tsx";
 import { ThisDevice } from "../../../../../ui/notifications/this-device.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { unsubscribeAction } from "../../../../_actions/inbox.ts";
-import { type WorkspaceProps, workspaceContext } from "../../../../_door/page-context.ts";
+import { type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Notifications" };
 

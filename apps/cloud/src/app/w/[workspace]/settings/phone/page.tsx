@@ -6,13 +6,13 @@ import { hasAccepted, hasAcceptedPasskey } from "../../../../../ui/computers/com
 import { HttpsGuide } from "../../../../../ui/computers/https-guide.tsx";
 import { PasskeyAcceptance } from "../../../../../ui/computers/passkey-acceptance.tsx";
 import { TrustButton } from "../../../../../ui/computers/trust-button.tsx";
-import { ButtonLink } from "../../../../../ui/kit/button-link.tsx";
 import { ChecklistStep } from "../../../../../ui/kit/checklist.tsx";
 import { CopyLine } from "../../../../../ui/kit/copy-line.tsx";
+import { ButtonLink } from "../../../../../ui/kit/link.tsx";
 import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { QrCode } from "../../../../../ui/kit/qr-code.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
-import { readComputers, readFactors, type WorkspaceProps, workspaceContext } from "../../../../_door/page-context.ts";
+import { readComputers, readFactors, type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Use it from your phone" };
 

@@ -15,7 +15,7 @@ import { FactorList } from "../../../../../ui/security/factor-list.tsx";
 import { PasskeyList } from "../../../../../ui/security/passkey-list.tsx";
 import { PasswordForm } from "../../../../../ui/security/password-form.tsx";
 import { SignInList } from "../../../../../ui/security/sign-in-list.tsx";
-import { readComputers, readFactors, type WorkspaceProps, workspaceContext } from "../../../../_door/page-context.ts";
+import { readComputers, readFactors, type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Sign-in and two-factor" };
 

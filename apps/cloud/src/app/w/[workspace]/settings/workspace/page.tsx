@@ -9,7 +9,7 @@ import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { RenameForm } from "../../../../../ui/workspaces/name-forms.tsx";
 import { DeleteWorkspaceForm, LeaveButton } from "../../../../../ui/workspaces/ways-out.tsx";
-import { type WorkspaceProps, workspaceContext } from "../../../../_door/page-context.ts";
+import { type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "General" };
 

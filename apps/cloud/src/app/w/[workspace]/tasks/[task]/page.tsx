@@ -9,7 +9,7 @@ import { listSessionPrompts } from "../../../../../core/inbox/prompts.ts";
 import { projectPath } from "../../../../../core/links.ts";
 import { identityOf } from "../../../../../core/projects/find-project.ts";
 import { briefOf } from "../../../../../core/tasks/find-task.ts";
-import { getTaskStory } from "../../../../../core/tasks/get-task-story.ts";
+import { getTaskDetail } from "../../../../../core/tasks/get-task-detail.ts";
 import { listActivity } from "../../../../../core/workspaces/activity.ts";
 import { PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { TimeAgo } from "../../../../../ui/kit/time-ago.tsx";
@@ -35,7 +35,7 @@ import {
   readMembers,
   type WorkspaceProps,
   workspaceContext,
-} from "../../../../_door/page-context.ts";
+} from "../../../../_server/page-context.ts";
 
 type Props = WorkspaceProps<{ task: string }>;
 
@@ -48,8 +48,8 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 export default async function TaskPage({ params }: Props): Promise<ReactNode> {
   const { workspace, task: key } = await params;
   const ctx = await workspaceContext(workspace);
-  const [story, computers] = await Promise.all([orNotFound(getTaskStory(ctx, key)), readComputers(ctx)]);
-  const { task, sessions, reports } = story;
+  const [detail, computers] = await Promise.all([orNotFound(getTaskDetail(ctx, key)), readComputers(ctx)]);
+  const { task, sessions, reports } = detail;
   const [activity, members] = await Promise.all([
     listActivity(ctx, { taskId: task.id }),
     ctx.workspace.personal ? undefined : readMembers(ctx),
@@ -58,8 +58,8 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
   const computer = computers.find(({ id }) => id === session?.computerId);
   const prompts = await listSessionPrompts(ctx, session);
   const unreported = sessions.flatMap(({ images }) => images);
-  const reply = replyOffer(story, session, ctx.actor.userId, computers);
-  const review = reviewOffer(story, session, computers, reply);
+  const reply = replyOffer(detail, session, ctx.actor.userId, computers);
+  const review = reviewOffer(detail, session, computers, reply);
   const isOpen = !isClosed(task.status);
   const wording = isOpen ? { task: briefOf(task), editedBy: task.editedBy, editedAt: task.editedAt } : undefined;
   return (
@@ -79,7 +79,7 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
             </p>
           </div>
           <TaskNotices
-            story={story}
+            detail={detail}
             session={session}
             computers={computers}
             prompts={prompts}

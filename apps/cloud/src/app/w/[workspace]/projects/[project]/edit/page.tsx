@@ -5,7 +5,12 @@ import { projectPath } from "../../../../../../core/links.ts";
 import { findProject } from "../../../../../../core/projects/find-project.ts";
 import { Column, PageHeader } from "../../../../../../ui/kit/page.tsx";
 import { ProjectForm } from "../../../../../../ui/projects/project-form.tsx";
-import { orNotFound, readComputers, type WorkspaceProps, workspaceContext } from "../../../../../_door/page-context.ts";
+import {
+  orNotFound,
+  readComputers,
+  type WorkspaceProps,
+  workspaceContext,
+} from "../../../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Edit project" };
 

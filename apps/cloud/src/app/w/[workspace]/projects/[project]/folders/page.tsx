@@ -3,12 +3,17 @@ import { Monitor } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { findProject, identityOf } from "../../../../../../core/projects/find-project.ts";
-import { ButtonLink } from "../../../../../../ui/kit/button-link.tsx";
 import { EmptyState } from "../../../../../../ui/kit/empty-state.tsx";
+import { ButtonLink } from "../../../../../../ui/kit/link.tsx";
 import { Column, PageHeader } from "../../../../../../ui/kit/page.tsx";
 import { pathsIn } from "../../../../../../ui/paths.ts";
 import { FolderForm } from "../../../../../../ui/projects/folder-form.tsx";
-import { orNotFound, readComputers, type WorkspaceProps, workspaceContext } from "../../../../../_door/page-context.ts";
+import {
+  orNotFound,
+  readComputers,
+  type WorkspaceProps,
+  workspaceContext,
+} from "../../../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Folder" };
 

@@ -7,7 +7,12 @@ import { fingerprintsOf } from "../../../../../../core/tasks/save-task.ts";
 import { Column, PageHeader } from "../../../../../../ui/kit/page.tsx";
 import { TaskForm } from "../../../../../../ui/tasks/task-form.tsx";
 import { formatItems, type TaskValues } from "../../../../../../ui/tasks/task-values.ts";
-import { orNotFound, readComputers, type WorkspaceProps, workspaceContext } from "../../../../../_door/page-context.ts";
+import {
+  orNotFound,
+  readComputers,
+  type WorkspaceProps,
+  workspaceContext,
+} from "../../../../../_server/page-context.ts";
 
 export const metadata: Metadata = { title: "Edit task" };
 

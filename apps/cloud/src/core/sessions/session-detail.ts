@@ -1,0 +1,55 @@
+/** Sessions with everything that has happened in them, for a page. */
+import type { Prisma, Project, SessionEvent } from "@handback/db/generated/client";
+import { requireActor } from "../actor.ts";
+import { type Context, readWorkspace, type Work } from "../context.ts";
+import { IMAGES_SHOWN, type ImageView } from "../reports/view-report.ts";
+import { findTask } from "../tasks/find-task.ts";
+import { findSession } from "./find-session.ts";
+import type { EventType } from "./history.ts";
+import { openQuestions, type SessionView, viewSession, WITHHELD_REASON } from "./view-session.ts";
+
+export type EventView = Pick<SessionEvent, "text" | "by" | "at"> & { id: string; type: EventType };
+
+/** With its history oldest first, and the images that are in no report yet. */
+export type SessionDetail = SessionView & { history: EventView[]; images: ImageView[] };
+
+function viewEvent({ id, type, text, by, at }: SessionEvent, { isTeammates }: SessionView): EventView {
+  const isWithheld = isTeammates && type === "failed";
+  return { id: String(id), type: type as EventType, text: isWithheld ? WITHHELD_REASON : text, by, at };
+}
+
+/** Newest first. */
+export async function sessionDetails(tx: Work, where: Prisma.SessionWhereInput): Promise<SessionDetail[]> {
+  const include = {
+    events: { orderBy: { id: "asc" } },
+    questions: openQuestions(tx.now),
+    images: { ...IMAGES_SHOWN, where: { reportId: null } },
+  } as const;
+  const sessions = await tx.db.session.findMany({
+    where: { ...where, deleted: false },
+    include,
+    orderBy: { createdAt: "desc" },
+  });
+  return sessions.map(({ events, images, ...row }) => {
+    const session = viewSession(row, tx.actor.userId);
+    return { ...session, images, history: events.map((event) => viewEvent(event, session)) };
+  });
+}
+
+export interface SessionPage {
+  session: SessionDetail;
+  project: Project;
+  /** A session on a task is shown on that task's page. */
+  taskKey: string | null;
+}
+
+export function getSessionDetail(ctx: Context, reference: string): Promise<SessionPage> {
+  requireActor(ctx.actor, "person");
+  return readWorkspace(ctx, async (tx) => {
+    const { id, projectId, taskId } = await findSession(tx, reference);
+    const [session] = await sessionDetails(tx, { id });
+    if (!session) return getSessionDetail(tx, reference);
+    const project = await tx.db.project.findUniqueOrThrow({ where: { id: projectId } });
+    return { session, project, taskKey: taskId && (await findTask(tx, { id: taskId })).key };
+  });
+}
