@@ -1,4 +1,7 @@
-/** Every server action is made here: it parses its input, calls one operation, and turns a refusal into its answer. */
+/**
+ * Every server action is made here: it parses its input, calls one operation, and turns a refusal into its answer.
+ * The input's type only checks our own pages. A request can hold anything, so it is parsed all the same.
+ */
 import { parseInput } from "@handback/protocol/input";
 import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import { refresh } from "next/cache";
@@ -39,21 +42,21 @@ function answerPerson<Value>(work: (ctx: AccountContext) => Promise<Value>): Pro
 export function publicAction<Schema extends z.ZodType, Value>(
   schema: Schema,
   operation: Operation<Services, Schema, Value>,
-): (input: unknown) => Promise<Result<Value>> {
+): (input: z.input<Schema>) => Promise<Result<Value>> {
   return async (input) => answer(() => operation(sharedServices(), parseInput(schema, input)));
 }
 
 export function accountAction<Schema extends z.ZodType, Value>(
   schema: Schema,
   operation: Operation<AccountContext, Schema, Value>,
-): (input: unknown) => Promise<Result<Value>> {
+): (input: z.input<Schema>) => Promise<Result<Value>> {
   return async (input) => answerPerson((ctx) => operation(ctx, parseInput(schema, input)));
 }
 
 export function workspaceAction<Schema extends z.ZodType, Value>(
   schema: Schema,
   operation: Operation<Context, Schema, Value>,
-): (workspaceId: string, input: unknown) => Promise<Result<Value>> {
+): (workspaceId: string, input: z.input<Schema>) => Promise<Result<Value>> {
   return async (workspaceId, input) =>
     answerPerson((ctx) =>
       operation({ ...ctx, workspaceId: parseInput(z.string(), workspaceId) }, parseInput(schema, input)),

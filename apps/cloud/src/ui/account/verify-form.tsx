@@ -15,13 +15,14 @@ export function VerifyForm({ isSignedIn }: { isSignedIn: boolean }): ReactNode {
   const secret = useFragment();
   const [isDone, setDone] = useState(false);
 
-  async function submit(): Promise<void> {
+  if (secret === undefined) return <Spinner />;
+
+  const submit = async (): Promise<void> => {
     await unwrap(verifyAddressAction({ secret }));
     forgetFragment();
     setDone(true);
-  }
+  };
 
-  if (secret === undefined) return <Spinner />;
   if (!isSignedIn)
     return (
       <div className="grid">

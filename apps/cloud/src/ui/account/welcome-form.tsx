@@ -31,7 +31,7 @@ export function WelcomeForm({ pairsComputer, passwordLength }: WelcomeFormProps)
 
   async function submit(): Promise<void> {
     // A server is claimed once, so a second try only signs in.
-    claimed.current ??= await unwrap(claimServerAction({ ...account, remoteStart, secret }));
+    claimed.current ??= await unwrap(claimServerAction({ ...account, remoteStart, secret: secret ?? "" }));
     await signInWithPassword(account.email, account.password);
     forgetFragment();
     setFinished(claimed.current);

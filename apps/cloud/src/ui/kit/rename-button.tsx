@@ -11,14 +11,14 @@ import { TextField } from "./fields.tsx";
 import { Form } from "./form.tsx";
 import { ErrorNotice } from "./notice.tsx";
 
-interface RenameProps {
+interface RenameProps<Choice> {
   name: string;
   /** Says which one it is. The action gets it with the new `name`. */
-  choice: object;
-  action(input: unknown): Promise<Result<unknown>>;
+  choice: Choice;
+  action: (input: NoInfer<Choice> & { name: string }) => Promise<Result<unknown>>;
 }
 
-export function RenameButton({ name, choice, action: rename }: RenameProps): ReactNode {
+export function RenameButton<Choice>({ name, choice, action: rename }: RenameProps<Choice>): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const draft = useDraft(`rename:${JSON.stringify(choice)}`, { name });
   const { busy, error, run } = useAttempt();

@@ -1,5 +1,7 @@
 /** This browser's side of push messages. */
 import { Refusal } from "@handback/protocol/refusal";
+import type { z } from "zod";
+import type { pushAddress } from "../../core/notifications/subscriptions.ts";
 
 /** `install`: on iOS only an app on the Home Screen gets them. */
 export type PushState = "install" | "unsupported" | "blocked" | "off" | "on";
@@ -24,14 +26,16 @@ export async function readPushState(): Promise<PushState> {
 }
 
 /** Always a new subscription, so that an account that used this browser before reaches it no more. */
-export async function subscribeBrowser(publicKey: string): Promise<PushSubscriptionJSON> {
+export async function subscribeBrowser(publicKey: string): Promise<z.input<typeof pushAddress>> {
   if ((await Notification.requestPermission()) !== "granted") {
     throw new Refusal("refused", "The browser did not get your permission. Try again, and choose Allow.");
   }
   const { pushManager } = await startWorker();
   try {
     await (await pushManager.getSubscription())?.unsubscribe();
-    return (await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: publicKey })).toJSON();
+    const subscription = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: publicKey });
+    const { endpoint = "", keys: { p256dh = "", auth = "" } = {} } = subscription.toJSON();
+    return { endpoint, keys: { p256dh, auth } };
   } catch {
     throw new Refusal(
       "unavailable",

@@ -50,7 +50,7 @@ export function ThisDevice({ publicKey, subscriptionId }: ThisDeviceProps): Reac
     switching.run(async () => unwrap(subscribeAction(await subscribed)));
   }
 
-  function sendTest(): void {
+  function sendTest(subscriptionId: string): void {
     setSent(false);
     testing.run(() => unwrap(sendTestNotificationAction({ subscriptionId })).then(() => setSent(true)));
   }
@@ -72,7 +72,7 @@ export function ThisDevice({ publicKey, subscriptionId }: ThisDeviceProps): Reac
         </p>
         {isOn ? (
           <>
-            <Button icon={<Send />} busy={testing.busy} onClick={sendTest}>
+            <Button icon={<Send />} busy={testing.busy} onClick={() => sendTest(subscriptionId)}>
               Send a test
             </Button>
             <Button

@@ -1,5 +1,5 @@
 /** Titles on their way to becoming tasks, in order. Each stays in this browser until the server has it. */
-import type { TaskStatus } from "@handback/protocol/tasks/vocabulary";
+import type { NewTask } from "@handback/protocol/tasks/fields";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { createTaskAction } from "../../app/_actions/planning.ts";
 import { useUserId } from "../browser/account.tsx";
@@ -11,7 +11,7 @@ import { draftKey } from "../browser/use-draft.ts";
 interface Addition {
   id: string;
   title: string;
-  status: TaskStatus | undefined;
+  status: NewTask["status"];
 }
 
 interface Additions {
@@ -20,7 +20,7 @@ interface Additions {
   added: string | null;
   /** Why the first that waits was not added. */
   error: string | null;
-  add(title: string, status: TaskStatus | undefined): void;
+  add(title: string, status: NewTask["status"]): void;
   remove(id: string): void;
   send(): void;
 }
@@ -53,7 +53,7 @@ export function useAdditions(workspaceId: string, project: string): Additions {
   const sendLeftovers = useEffectEvent(send);
   useEffect(() => void sendLeftovers(), []);
 
-  function add(title: string, status: TaskStatus | undefined): void {
+  function add(title: string, status: NewTask["status"]): void {
     changeList<Addition>(key, (all) => [...all, { id: crypto.randomUUID(), title, status }]);
     void send();
   }

@@ -71,7 +71,8 @@ export function TaskForm({ project, computers, task }: TaskFormProps): ReactNode
   }
 
   async function create(): Promise<void> {
-    const input = { ...toTaskInput(draft.edits), project: project.key };
+    const { title = "", status, ...rest } = toTaskInput(draft.edits);
+    const input = { ...rest, title, status: OPEN_STATUSES.find((open) => open === status), project: project.key };
     const intent = JSON.stringify(input);
     // Asking again after a lost answer adds no second task. With other text it does, or that text would be lost.
     if (asked.current?.intent !== intent) asked.current = { intent, id: crypto.randomUUID() };

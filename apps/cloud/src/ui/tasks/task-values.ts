@@ -1,4 +1,5 @@
 /** A task as its form holds it, and the way from there to what the operations take. */
+import type { TaskChanges } from "@handback/protocol/tasks/fields";
 import type { Doer, Place, Priority, TaskStatus } from "@handback/protocol/tasks/vocabulary";
 
 export type TaskValues = {
@@ -50,8 +51,8 @@ export function parseItems(text: string): string[] {
 }
 
 /** Leaves out what is not given, so that saving never undoes what someone else changed meanwhile. */
-export function toTaskInput(values: Partial<TaskValues>): Record<string, unknown> {
-  const input = {
+export function toTaskInput(values: Partial<TaskValues>): Omit<TaskChanges, "task"> {
+  return {
     title: values.title,
     description: values.description,
     done_when: values.doneWhen === undefined ? undefined : parseItems(values.doneWhen),
@@ -66,5 +67,4 @@ export function toTaskInput(values: Partial<TaskValues>): Record<string, unknown
       .filter(Boolean),
     waits_for: values.waitsFor?.split(/[\s,;]+/).filter(Boolean),
   };
-  return Object.fromEntries(Object.entries(input).filter(([, value]) => value !== undefined));
 }
