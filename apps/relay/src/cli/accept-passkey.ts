@@ -4,7 +4,7 @@ import { isSafeAddress } from "@handback/protocol/link/pairing";
 import { Refusal } from "@handback/protocol/refusal";
 import type { PasskeyIdentity } from "@handback/protocol/trust/passkeys";
 import { paragraphs } from "@handback/protocol/wording";
-import { acceptPasskey } from "../store/passkeys.ts";
+import { acceptPasskey } from "../store/pairing.ts";
 import { commandLine, paths, table } from "./context.ts";
 
 function describe(passkey: PasskeyIdentity): string {

@@ -1,6 +1,6 @@
 /** `handback config`: reads and changes this computer's settings. */
 import { paragraphs } from "@handback/protocol/wording";
-import { acceptedPasskeys } from "../store/passkeys.ts";
+import { acceptedPasskeys } from "../store/pairing.ts";
 import { parseSetting, Settings, type SettingValue } from "../store/settings.ts";
 import { commandLine, type JsonOption, paths, show, table } from "./context.ts";
 import { refreshRelay } from "./relay-client.ts";

@@ -8,7 +8,7 @@ import { checkClock, checkLink, checkOutbox, checkService } from "../doctor/link
 import { checkAgents, checkGit } from "../doctor/programs.ts";
 import { checkProject } from "../doctor/projects.ts";
 import { programLine } from "../installation.ts";
-import { Environments } from "../sessions/environment.ts";
+import { Environments } from "../programs/environment.ts";
 import { ProjectFolders } from "../store/project-folders.ts";
 import { Settings } from "../store/settings.ts";
 import { commandLine, type JsonOption, paths, show, table, warn } from "./context.ts";

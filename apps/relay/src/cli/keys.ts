@@ -6,9 +6,13 @@ import { paragraphs } from "@handback/protocol/wording";
 import { CloudClock } from "../link/cloud-clock.ts";
 import { LinkedBrowsers } from "../policy/linked-browsers.ts";
 import { messageOf } from "../printable.ts";
-import { acceptAuthenticator, removeAuthenticator } from "../store/authenticators.ts";
-import { requirePairing } from "../store/pairing.ts";
-import { acceptedPasskeys, removePasskey } from "../store/passkeys.ts";
+import {
+  acceptAuthenticator,
+  acceptedPasskeys,
+  removeAuthenticator,
+  removePasskey,
+  requirePairing,
+} from "../store/pairing.ts";
 import { parseSetting, Settings } from "../store/settings.ts";
 import { acceptOfferedPasskey } from "./accept-passkey.ts";
 import { lockoutWarning } from "./config.ts";

@@ -1,7 +1,7 @@
 /** `handback logs`: prints the end of the log, with or without a running relay. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { printableLine } from "../printable.ts";
-import { LogReader } from "../store/log-reader.ts";
+import { LogReader } from "../store/log.ts";
 import { type JsonOption, paths, show, warn } from "./context.ts";
 
 export interface LogsOptions extends JsonOption {

@@ -3,7 +3,7 @@ import { exportPublicKey, fingerprint } from "@handback/protocol/commands/signat
 import { paragraphs } from "@handback/protocol/wording";
 import type { RelayStatus } from "../control/contract.ts";
 import { checkFiles } from "../doctor/files.ts";
-import { summarizeOutbox } from "../link/outbox-summary.ts";
+import { summarizeOutbox } from "../link/outbox.ts";
 import { identityKey, notPaired, type Pairing, pairingFile } from "../store/pairing.ts";
 import { type JsonOption, paths, show, table, warn } from "./context.ts";
 import { liveProcesses } from "./known-sessions.ts";

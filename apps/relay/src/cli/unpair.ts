@@ -1,7 +1,7 @@
 /** `handback unpair`: takes this computer out of its account. */
 import { Refusal } from "@handback/protocol/refusal";
 import { count, paragraphs } from "@handback/protocol/wording";
-import { countQueuedCalls } from "../link/outbox-summary.ts";
+import { countQueuedCalls } from "../link/outbox.ts";
 import { pairingFile, requirePairing } from "../store/pairing.ts";
 import { commandLine, type JsonOption, paths, show } from "./context.ts";
 import { liveProcesses } from "./known-sessions.ts";

@@ -4,13 +4,13 @@ import { once } from "node:events";
 import type { RequestedAction } from "@handback/protocol/commands/order";
 import { exportPublicKey, fingerprint } from "@handback/protocol/commands/signatures";
 import { Refusal } from "@handback/protocol/refusal";
+import { leavePairing, reviewTrust } from "../actions/trust.ts";
 import type { Handlers } from "../ipc/peer.ts";
 import { runLocalTool } from "../mcp/run-local-tool.ts";
+import { type LaunchAction, taskOf } from "../policy/launch-action.ts";
 import type { Reply } from "../policy/requests.ts";
-import { leavePairing, reviewTrust } from "../policy/review.ts";
 import { messageOf } from "../printable.ts";
 import type { Relay } from "../relay.ts";
-import { type LaunchAction, taskOf } from "../sessions/launch-action.ts";
 import { identityKey, pairingFile, requirePairing } from "../store/pairing.ts";
 import type { ControlMethods, Launched } from "./contract.ts";
 

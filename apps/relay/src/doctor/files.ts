@@ -2,8 +2,8 @@
 import { existsSync, statfsSync } from "node:fs";
 import { z } from "zod";
 import { messageOf } from "../printable.ts";
-import { diskIsFull } from "../store/full-disk.ts";
 import type { Paths } from "../store/paths.ts";
+import { diskIsFull } from "../store/private-files.ts";
 import { StoredFolder } from "../store/stored-file.ts";
 import { broken, type Finding, warning } from "./finding.ts";
 

@@ -6,9 +6,9 @@ import { DOER_NAMES } from "@handback/protocol/tasks/vocabulary";
 import type { Adapter, Environment } from "../agents/adapter.ts";
 import { ADAPTERS } from "../agents/adapters.ts";
 import { messageOf } from "../printable.ts";
-import { findProgram, notFound } from "../sessions/find-program.ts";
+import { findProgram, notFound } from "../programs/find-program.ts";
 import type { Settings } from "../store/settings.ts";
-import { whyGitIsTooOld } from "../worktrees/git-version.ts";
+import { whyGitIsTooOld } from "../worktrees/repository.ts";
 import { broken, type Finding, fine, warning } from "./finding.ts";
 
 /** A CLI's first run on a busy computer takes a few seconds. */

@@ -5,8 +5,8 @@ import type { Adapter, Workplace } from "../agents/adapter.ts";
 import { ADAPTERS } from "../agents/adapters.ts";
 import { findClash } from "../agents/user-files.ts";
 import { messageOf } from "../printable.ts";
+import { findProgram } from "../programs/find-program.ts";
 import type { Relay } from "../relay.ts";
-import { findProgram } from "../sessions/find-program.ts";
 import { checkFolder, type ProjectFolder } from "../store/project-folders.ts";
 import { broken, type Finding, fine, warning } from "./finding.ts";
 

@@ -10,8 +10,8 @@ import { scratchHome } from "../../test/scratch-home.ts";
 import { CloudClock } from "./cloud-clock.ts";
 import { CloudLink } from "./cloud-link.ts";
 import { Unanswered } from "./connection.ts";
-import { Courier } from "./courier.ts";
 import { Outbox } from "./outbox.ts";
+import { Courier } from "./outbox-sender.ts";
 
 const HOUR = 3_600_000;
 const cloudKey = generateKeyPairSync("ed25519").privateKey;

@@ -8,7 +8,7 @@ import type { Log } from "../store/log.ts";
 import type { Pairing } from "../store/pairing.ts";
 import type { CloudClock } from "./cloud-clock.ts";
 import { Connection, Unanswered, unreachable } from "./connection.ts";
-import type { Courier } from "./courier.ts";
+import type { Courier } from "./outbox-sender.ts";
 
 const FIRST_PAUSE_MILLISECONDS = 250;
 const LONGEST_PAUSE_MILLISECONDS = 15_000;

@@ -7,10 +7,9 @@ import type { Adapter, Workplace } from "../agents/adapter.ts";
 import { ADAPTERS } from "../agents/adapters.ts";
 import { programLine, VERSION } from "../installation.ts";
 import { messageOf } from "../printable.ts";
+import { findProgram } from "../programs/find-program.ts";
 import type { Relay } from "../relay.ts";
-import { findProgram } from "../sessions/find-program.ts";
-import { requirePairing } from "../store/pairing.ts";
-import { acceptedFingerprints } from "../store/passkeys.ts";
+import { acceptedFingerprints, requirePairing } from "../store/pairing.ts";
 import type { Connection } from "./connection.ts";
 
 type Agents = ComputerDescription["agents"];

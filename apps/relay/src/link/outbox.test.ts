@@ -7,10 +7,9 @@ import { ENTRIES_IN_FLIGHT } from "@handback/protocol/link/messages";
 import { expect, test } from "vitest";
 import { scratchHome } from "../../test/scratch-home.ts";
 import type { Paths } from "../store/paths.ts";
-import { Courier } from "./courier.ts";
-import { Outbox, readOutboxId } from "./outbox.ts";
-import type { Entry } from "./outbox-files.ts";
-import { summarizeOutbox } from "./outbox-summary.ts";
+import type { Entry } from "./outbox.ts";
+import { Outbox, readOutboxId, summarizeOutbox } from "./outbox.ts";
+import { Courier } from "./outbox-sender.ts";
 
 const RUN = { workspaceId: randomUUID(), sessionId: randomUUID(), run: 1 };
 const IDLE: Fact = { type: "activity", ...RUN, activity: "idle" };

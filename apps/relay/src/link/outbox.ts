@@ -3,13 +3,14 @@ import { randomUUID } from "node:crypto";
 import { copyFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Fact } from "@handback/protocol/link/facts";
+import { fact } from "@handback/protocol/link/facts";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
-import type { Image } from "../images/read-images.ts";
+import { z } from "zod";
+import type { Image } from "../mcp/read-images.ts";
 import type { Log } from "../store/log.ts";
 import type { Paths } from "../store/paths.ts";
 import { makePrivateFolder, replaceFile } from "../store/private-files.ts";
-import type { StoredFolder } from "../store/stored-file.ts";
-import { type Entry, entryFolder, identityFile, rejectionFolder } from "./outbox-files.ts";
+import { StoredFile, StoredFolder } from "../store/stored-file.ts";
 
 export function imagesOf({ fact: told }: Entry): string[] {
   return (told.type === "tool" && told.images) || [];
@@ -111,4 +112,61 @@ export class Outbox {
     renameSync(this.folder.file(name).path, aside);
     this.log(`An entry of the outbox could not be read, and was moved to ${aside} (${message})`);
   }
+}
+
+/** How the outbox is stored. */
+const entry = z.object({ sequence: z.int().positive(), at: z.int(), fact });
+export type Entry = z.output<typeof entry>;
+
+const rejection = z.object({ entry, reason: z.string() });
+
+/** `used` is the highest sequence number that no entry's file shows any longer. */
+const identity = z.object({ id: z.uuid(), used: z.int() });
+
+export function identityFile(paths: Paths): StoredFile<z.output<typeof identity>> {
+  return new StoredFile(`${paths.outbox}.json`, { version: 1, schema: identity });
+}
+
+export function entryFolder(paths: Paths): StoredFolder<Entry> {
+  return new StoredFolder(paths.outbox, { version: 1, schema: entry });
+}
+
+export function rejectionFolder(paths: Paths): StoredFolder<z.output<typeof rejection>> {
+  return new StoredFolder(paths.rejected, { version: 1, schema: rejection });
+}
+
+/** What the outbox holds, for commands that only look at it. */
+function describeFact(told: Fact): string {
+  if (told.type === "tool") return `${told.tool} on ${told.caller.brief?.key ?? "no task"}`;
+  if (told.type === "outcome") return `The outcome of command ${told.commandId}`;
+  if (told.type === "request") return `Request ${shortId(told.request.id)}`;
+  if (told.type === "question") return `A question on ${told.caller.brief?.key ?? "no task"}`;
+  if (told.type === "worktree_renamed") return `The new name of the worktree ${told.to}`;
+  return `News of session ${shortId(told.sessionId)} (${told.type})`;
+}
+
+export interface OutboxSummary {
+  waiting: number;
+  rejected: { file: string; reason: string }[];
+}
+
+export function summarizeOutbox(paths: Paths): OutboxSummary {
+  const folder = rejectionFolder(paths);
+  const rejected = folder.names().map((name) => {
+    const file = folder.file(name);
+    try {
+      const found = file.read();
+      return { file: file.path, reason: found ? `${describeFact(found.entry.fact)}: ${found.reason}` : "Removed." };
+    } catch {
+      return { file: file.path, reason: "Its file is damaged." };
+    }
+  });
+  return { waiting: entryFolder(paths).names().length, rejected };
+}
+
+/** How many calls of agents' tools wait in the outbox. */
+export function countQueuedCalls(paths: Paths): number {
+  return entryFolder(paths)
+    .readAll(() => undefined)
+    .filter((waiting) => waiting.fact.type === "tool").length;
 }

@@ -11,8 +11,8 @@ import { parseTaskKey, taskKey } from "@handback/protocol/tasks/keys";
 import { parseArguments } from "@handback/protocol/tools/arguments";
 import type { ToolName } from "@handback/protocol/tools/catalogue";
 import { paragraphs } from "@handback/protocol/wording";
-import type { Image } from "../images/read-images.ts";
 import { requireTask, type SessionRecord } from "../sessions/records.ts";
+import type { Image } from "./read-images.ts";
 
 export const QUEUED =
   "The Handback server is out of reach just now, so this is queued and will be delivered. Do not repeat it.";

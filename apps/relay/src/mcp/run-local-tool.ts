@@ -1,11 +1,11 @@
 /** Runs a tool call of the user's own agent, which comes through `handback mcp`. */
 import { findTool } from "@handback/protocol/tools/catalogue";
 import { paragraphs } from "@handback/protocol/wording";
-import { readImages } from "../images/read-images.ts";
-import { IMAGES_LEFT_OUT, NoRoom, uploadImage } from "../images/upload-image.ts";
+import { IMAGES_LEFT_OUT, NoRoom, uploadImage } from "../link/upload-image.ts";
 import type { Relay } from "../relay.ts";
 import { requirePairing } from "../store/pairing.ts";
 import { forwardTool, RECONNECT_MILLISECONDS } from "./forward-tool.ts";
+import { readImages } from "./read-images.ts";
 
 export interface LocalCall {
   tool: string;

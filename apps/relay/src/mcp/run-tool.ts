@@ -8,17 +8,17 @@ import { formatBrief } from "@handback/protocol/tasks/brief";
 import { parseArguments } from "@handback/protocol/tools/arguments";
 import { TOOLS, type ToolName } from "@handback/protocol/tools/catalogue";
 import { isManagingTool } from "@handback/protocol/tools/managing-tools";
-import { readImages } from "../images/read-images.ts";
+import { reportChanges } from "../actions/review.ts";
+import { distrustsServer, marked, refusalOf } from "../policy/untrusted-server.ts";
 import { messageOf } from "../printable.ts";
 import type { Relay } from "../relay.ts";
-import { reportChanges } from "../review/operations.ts";
 import { callerOf, requireTask, type SessionRecord, stateAfter } from "../sessions/records.ts";
 import { forwardTool, RECONNECT_MILLISECONDS, REQUEST_TYPES } from "./forward-tool.ts";
 import { type Call, nameOf } from "./managing/call.ts";
 import { logged, runManagingTool } from "./managing/run-managing-tool.ts";
 import { listOwnSessions } from "./managing/views.ts";
 import { answerQueued, checkOwn, namesOwnTask, QUEUED } from "./queued-tools.ts";
-import { distrustsServer, marked, refusalOf } from "./server-words.ts";
+import { readImages } from "./read-images.ts";
 
 type Given = Record<string, unknown>;
 

@@ -4,10 +4,10 @@ import { toolsFor } from "@handback/protocol/tools/catalogue";
 import { isManagingTool } from "@handback/protocol/tools/managing-tools";
 import { createToolServer } from "@handback/protocol/tools/server";
 import { createMcpHandler } from "@modelcontextprotocol/server";
+import { z } from "zod";
 import type { McpRequest, McpResponse } from "../keeper/contract.ts";
 import { messageOf } from "../printable.ts";
 import type { Relay } from "../relay.ts";
-import { Cancellations } from "./cancellations.ts";
 import { runTool } from "./run-tool.ts";
 
 const TASK_TOOLS = toolsFor("launched").filter((name) => !isManagingTool(name));
@@ -40,4 +40,33 @@ export function createSessionServer(relay: Relay): (request: McpRequest, signal:
       const response = await handler.fetch(request, { authInfo: { clientId: id, token: "", scopes: [], extra } });
       return { status: response.status, headers: Object.fromEntries(response.headers), body: await response.text() };
     });
+}
+
+/** Joins a client's notice of cancellation, which comes as a request of its own, to the call that it means. */
+const requestId = z.union([z.string(), z.number()]);
+const message = z.object({
+  id: requestId.optional(),
+  method: z.string(),
+  params: z.object({ requestId: requestId.optional() }).optional(),
+});
+
+function readMessage(body: string): z.output<typeof message> | undefined {
+  try {
+    return message.parse(JSON.parse(body));
+  } catch {
+    return undefined;
+  }
+}
+
+export class Cancellations {
+  private readonly calls = new Map<string, AbortController>();
+
+  /** Serves one message of one client, with a signal that fires if the client cancels it. */
+  async around<Value>(client: string, body: string, serve: (cancelled: AbortSignal) => Promise<Value>): Promise<Value> {
+    const { id, method, params } = readMessage(body) ?? {};
+    if (method === "notifications/cancelled") this.calls.get(`${client} ${params?.requestId}`)?.abort();
+    const call = new AbortController();
+    if (id !== undefined) this.calls.set(`${client} ${id}`, call);
+    return serve(call.signal).finally(() => this.calls.delete(`${client} ${id}`));
+  }
 }

@@ -5,7 +5,7 @@ import { LIFETIMES } from "@handback/protocol/commands/lifetimes";
 import type { RequestedAction } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Relay } from "../relay.ts";
-import { isLaunch } from "../sessions/launch-action.ts";
+import { isLaunch } from "./launch-action.ts";
 import type { Identity } from "./ledger.ts";
 
 type Parts = Pick<Relay, "requests"> & { clock: Pick<Relay["clock"], "now">; link: Pick<Relay["link"], "call"> };

@@ -5,7 +5,7 @@ import { LIMITS } from "@handback/protocol/limits";
 import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import type { CloudClock } from "../link/cloud-clock.ts";
 import { Unanswered } from "../link/connection.ts";
-import type { Courier } from "../link/courier.ts";
+import type { Courier } from "../link/outbox-sender.ts";
 import { messageOf } from "../printable.ts";
 import type { Log } from "../store/log.ts";
 import type { Finished, Job, Ledger } from "./ledger.ts";

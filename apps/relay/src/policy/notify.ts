@@ -5,7 +5,7 @@ import { summarize } from "@handback/protocol/commands/summary";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Environment } from "../agents/adapter.ts";
 import { printableLine } from "../printable.ts";
-import { findProgram } from "../sessions/find-program.ts";
+import { findProgram } from "../programs/find-program.ts";
 
 const TITLE = "Handback is waiting for you";
 const NOTIFIER_MILLISECONDS = 15_000;

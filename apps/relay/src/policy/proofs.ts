@@ -2,15 +2,15 @@
 import { LIFETIMES } from "@handback/protocol/commands/lifetimes";
 import { isViewing, powerOf } from "@handback/protocol/commands/power";
 import type { OpenedCommand } from "@handback/protocol/commands/signatures";
+import { passkeyFingerprint } from "@handback/protocol/commands/signatures";
+import { orderDigest } from "@handback/protocol/commands/signed-text";
 import { Refusal } from "@handback/protocol/refusal";
 import { type Decision, decide, decideAllowance, isHere, type Power } from "@handback/protocol/trust/decide";
 import type { PasskeyAssertion } from "@handback/protocol/trust/passkeys";
 import type { Relay } from "../relay.ts";
-import { isAccepted } from "../store/authenticators.ts";
-import { pairingFile } from "../store/pairing.ts";
-import { acceptedFingerprints } from "../store/passkeys.ts";
+import { acceptedFingerprints, acceptedPasskeys, isAccepted, pairingFile } from "../store/pairing.ts";
+import type { Paths } from "../store/paths.ts";
 import type { Identity, Job } from "./ledger.ts";
-import { verifyTouch } from "./verify-touch.ts";
 import { ViewingPasses } from "./viewing-passes.ts";
 
 export class Proofs {
@@ -92,4 +92,20 @@ export class Proofs {
     if (viewingKey) this.passes.grant(computerId, { viewingKey, passkey }, since);
     return passkey;
   }
+}
+
+/**
+ * Returns the passkey's fingerprint. The challenge is the order's whole text, with its id, computer and expiry, so the
+ * ledger that takes an order once also takes its touch once.
+ */
+export async function verifyTouch(paths: Paths, orderText: string, assertion: PasskeyAssertion): Promise<string> {
+  const { findAssertionFault } = await import("@handback/protocol/trust/verify-assertion");
+  const passkey = acceptedPasskeys(paths).find(({ credentialId }) => credentialId === assertion.credentialId);
+  if (!passkey) throw new Refusal("refused", "The computer has not accepted that passkey.");
+  const fault = await findAssertionFault(assertion, passkey, await orderDigest(orderText));
+  if (fault) throw new Refusal("refused", `The passkey's touch does not count for this order. ${fault}.`);
+  const fingerprint = passkeyFingerprint(passkey);
+  if (!acceptedFingerprints(paths).includes(fingerprint))
+    throw new Refusal("refused", "That passkey was just removed.");
+  return fingerprint;
 }

@@ -4,11 +4,10 @@ import { exportPublicKey, signCommand, signText } from "@handback/protocol/comma
 import { expect, onTestFinished, test, vi } from "vitest";
 import { scratchHome } from "../../test/scratch-home.ts";
 import { forwardTool } from "../mcp/forward-tool.ts";
-import { acceptAuthenticator, removeAuthenticator } from "../store/authenticators.ts";
-import { pairingFile } from "../store/pairing.ts";
+import { acceptAuthenticator, pairingFile, removeAuthenticator } from "../store/pairing.ts";
 import { Settings } from "../store/settings.ts";
 import { askOwner } from "./agent-requests.ts";
-import { CommandDesk } from "./command-desk.ts";
+import { CommandDesk } from "./command-dispatcher.ts";
 import { JobRunner } from "./job-runner.ts";
 import { Ledger } from "./ledger.ts";
 import { LinkedBrowsers } from "./linked-browsers.ts";

@@ -12,8 +12,8 @@ import { Refusal } from "@handback/protocol/refusal";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { messageOf } from "../printable.ts";
 import type { Relay } from "../relay.ts";
-import { isLaunch, type LaunchAction, subjectOf } from "../sessions/launch-action.ts";
 import type { RunnerParts } from "./job-runner.ts";
+import { isLaunch, type LaunchAction, subjectOf } from "./launch-action.ts";
 import type { Identity, Job, Waiting } from "./ledger.ts";
 
 export interface RequestParts extends Omit<RunnerParts, "act">, Pick<Relay, "runner" | "proofs"> {

@@ -3,9 +3,7 @@ import { VIEWING_MILLISECONDS } from "@handback/protocol/commands/lifetimes";
 import { decide } from "@handback/protocol/trust/decide";
 import { z } from "zod";
 import type { Relay } from "../relay.ts";
-import { isAccepted } from "../store/authenticators.ts";
-import { pairingFile } from "../store/pairing.ts";
-import { acceptedFingerprints } from "../store/passkeys.ts";
+import { acceptedFingerprints, isAccepted, pairingFile } from "../store/pairing.ts";
 import { StoredFile } from "../store/stored-file.ts";
 
 /** More codes and touches than one person gives in that time. */

@@ -1,7 +1,7 @@
 /** What a session's work is compared with. */
 import { Refusal } from "@handback/protocol/refusal";
 import type { Git } from "../worktrees/git.ts";
-import { isInPlace, type Workplace } from "./workplace.ts";
+import { isInPlace, type Workplace } from "./comparison.ts";
 
 /** With these, a commit that only serves as a base has the same id whenever it is made. */
 const FIXED_DATES = { GIT_AUTHOR_DATE: "2000-01-01T00:00:00Z", GIT_COMMITTER_DATE: "2000-01-01T00:00:00Z" };

@@ -2,9 +2,9 @@
 import type { ShownWork } from "@handback/protocol/review/changes";
 import type { Git } from "../worktrees/git.ts";
 import { unfinishedIn } from "./checkout.ts";
+import type { Workplace } from "./comparison.ts";
 import { someOf } from "./names.ts";
 import type { Snapshot } from "./snapshot.ts";
-import type { Workplace } from "./workplace.ts";
 
 const IDENTITY = ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"];
 const FALSE = /^(false|no|off|0)$/i;

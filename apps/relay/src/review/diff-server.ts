@@ -13,8 +13,8 @@ import { z } from "zod";
 import { messageOf } from "../printable.ts";
 import type { Git } from "../worktrees/git.ts";
 import { readPatch } from "./changed-files.ts";
+import { divertObjects, makeScratch, removeScratch, type Workplace } from "./comparison.ts";
 import { readOverview } from "./overview.ts";
-import { divertObjects, makeScratch, removeScratch, type Workplace } from "./workplace.ts";
 
 const request = z.discriminatedUnion("type", [
   z.object({ type: z.literal("overview") }),

@@ -6,9 +6,9 @@ import type { MergeObstacle } from "@handback/protocol/review/channel";
 import { pathsBetween } from "./changed-files.ts";
 import { branchOf, needingDriver, unfinishedIn } from "./checkout.ts";
 import { adoptCommit, asUser, whyNotCommit, writeCommit } from "./commit.ts";
+import { isInPlace, type Workplace } from "./comparison.ts";
 import { readablePath, someOf } from "./names.ts";
 import { checkAsShown, type Snapshot, takeSnapshot } from "./snapshot.ts";
-import { isInPlace, type Workplace } from "./workplace.ts";
 
 type MergeRequest = Pick<ActionOf<"merge">, "shown" | "target">;
 

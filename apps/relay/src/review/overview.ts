@@ -2,11 +2,11 @@
 import type { Overview } from "@handback/protocol/review/channel";
 import { listChanges } from "./changed-files.ts";
 import { commitCaveats } from "./commit.ts";
+import { isInPlace, type Workplace } from "./comparison.ts";
 import { planMerge } from "./merge.ts";
 import { someOf } from "./names.ts";
 import { findPushRoute } from "./push.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
-import { isInPlace, type Workplace } from "./workplace.ts";
 
 function caveatsOf({ nested, unfiltered, lacksStart }: Snapshot): string[] {
   return [

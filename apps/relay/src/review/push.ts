@@ -6,11 +6,11 @@ import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import type { PushRoute } from "@handback/protocol/review/channel";
 import { quoted } from "@handback/protocol/shell-word";
-import { findProgram } from "../sessions/find-program.ts";
+import { findProgram } from "../programs/find-program.ts";
 import { adoptCommit, whyNotCommit, writeCommit } from "./commit.ts";
+import { isInPlace, type Workplace } from "./comparison.ts";
 import { checkAsShown, type Snapshot, takeSnapshot } from "./snapshot.ts";
 import { PROGRAM_MILLISECONDS, type Ran, runAsUser } from "./user-program.ts";
-import { isInPlace, type Workplace } from "./workplace.ts";
 
 type PushRequest = Omit<ActionOf<"push">, "type" | "project" | "sessionId">;
 

@@ -16,11 +16,11 @@ import { join } from "node:path";
 import { LIMITS } from "@handback/protocol/limits";
 import { ask, CHUNK_BYTES, patchKey } from "@handback/protocol/review/channel";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { openWorkplace, withScratch } from "./comparison.ts";
 import { DiffServer } from "./diff-server.ts";
 import { finishMerge, mergeWork } from "./merge.ts";
 import { readOverview } from "./overview.ts";
 import { openPullRequest, pushWork } from "./push.ts";
-import { openWorkplace, withScratch } from "./workplace.ts";
 
 vi.setConfig({ testTimeout: 60_000 });
 const COMMIT = "git add -A && git commit -qm work";

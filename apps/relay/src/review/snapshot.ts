@@ -6,7 +6,7 @@ import { Refusal } from "@handback/protocol/refusal";
 import type { ShownWork } from "@handback/protocol/review/changes";
 import { type Base, findBase } from "./base.ts";
 import { branchOf, type Checkout, needingDriver } from "./checkout.ts";
-import type { Workplace } from "./workplace.ts";
+import type { Workplace } from "./comparison.ts";
 
 export interface Snapshot extends ShownWork, Base {
   branch: string | null;

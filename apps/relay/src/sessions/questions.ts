@@ -13,7 +13,7 @@ import {
 import { QUESTION_OPEN_MILLISECONDS } from "@handback/protocol/sessions/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { z } from "zod";
-import { refusalOf } from "../mcp/server-words.ts";
+import { refusalOf } from "../policy/untrusted-server.ts";
 import type { Relay } from "../relay.ts";
 import { StoredFolder } from "../store/stored-file.ts";
 import { callerOf, runOf, type SessionRecord } from "./records.ts";

@@ -1,7 +1,10 @@
 /** Which account this computer belongs to, its own key, and the server's pinned key. */
 import { createPrivateKey, type KeyObject } from "node:crypto";
+import type { AuthenticatorIdentity } from "@handback/protocol/commands/order";
+import { passkeyFingerprint } from "@handback/protocol/commands/signatures";
 import { pairingAnswer } from "@handback/protocol/link/pairing";
 import { Refusal } from "@handback/protocol/refusal";
+import type { PasskeyIdentity } from "@handback/protocol/trust/passkeys";
 import { passkeyIdentity } from "@handback/protocol/trust/passkeys";
 import { z } from "zod";
 import { programLine } from "../installation.ts";
@@ -34,4 +37,50 @@ export function requirePairing(paths: Paths): Pairing {
   const found = pairingFile(paths).read();
   if (!found) throw new Refusal("conflict", notPaired(paths));
   return found;
+}
+
+/** The authenticators whose codes count on this computer. They are kept with the pairing, and so end with it. */
+export function isAccepted(paths: Paths, id: string | undefined): boolean {
+  const accepted = pairingFile(paths).read()?.authenticators ?? [];
+  return accepted.some((authenticator) => authenticator.id === id);
+}
+
+async function replace(paths: Paths, id: string, replacements: AuthenticatorIdentity[]): Promise<void> {
+  await pairingFile(paths).update((pairing = requirePairing(paths)) => {
+    const others = pairing.authenticators.filter((authenticator) => authenticator.id !== id);
+    return { ...pairing, authenticators: [...others, ...replacements] };
+  });
+}
+
+export function acceptAuthenticator(paths: Paths, authenticator: AuthenticatorIdentity): Promise<void> {
+  return replace(paths, authenticator.id, [authenticator]);
+}
+
+export function removeAuthenticator(paths: Paths, id: string): Promise<void> {
+  return replace(paths, id, []);
+}
+
+/** The passkeys that count on this computer. They are kept with the pairing, and so end with it. */
+export function acceptedPasskeys(paths: Paths): PasskeyIdentity[] {
+  return pairingFile(paths).read()?.passkeys ?? [];
+}
+
+export function acceptedFingerprints(paths: Paths): string[] {
+  return acceptedPasskeys(paths).map(passkeyFingerprint);
+}
+
+async function replace(paths: Paths, credentialId: string, replacements: PasskeyIdentity[]): Promise<void> {
+  await pairingFile(paths).update((pairing = requirePairing(paths)) => {
+    const others = pairing.passkeys?.filter((passkey) => passkey.credentialId !== credentialId) ?? [];
+    return { ...pairing, passkeys: [...others, ...replacements] };
+  });
+}
+
+/** Only `handback keys` calls this. No command and no answer from the server does. */
+export function acceptPasskey(paths: Paths, passkey: PasskeyIdentity): Promise<void> {
+  return replace(paths, passkey.credentialId, [passkey]);
+}
+
+export function removePasskey(paths: Paths, credentialId: string): Promise<void> {
+  return replace(paths, credentialId, []);
 }

@@ -1,9 +1,9 @@
 /** Files that only the user can read, and that a crash leaves either old or new. */
 import { chmodSync, closeSync, fsyncSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { Refusal } from "@handback/protocol/refusal";
 import { lock } from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
-import { explainWrite } from "./full-disk.ts";
 
 export const PRIVATE_FILE = 0o600;
 const PRIVATE_FOLDER = 0o700;
@@ -55,4 +55,17 @@ export async function whileLocked<Value>(path: string, work: () => Value | Promi
   } finally {
     await release();
   }
+}
+
+/** Says that a disk is full in words that tell a person, or an agent, what to do. */
+const NO_ROOM = ["ENOSPC", "EDQUOT"];
+
+export function diskIsFull(path: string): string {
+  return `The disk that holds ${path} is full. What was stored before is whole.`;
+}
+
+/** Any other error is given back as it is. */
+export function explainWrite(path: string, error: unknown): unknown {
+  if (!NO_ROOM.includes((error as NodeJS.ErrnoException).code ?? "")) return error;
+  return new Refusal("unavailable", `${diskIsFull(path)} This was not stored: free some space, then try again.`);
 }

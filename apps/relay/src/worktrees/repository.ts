@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
 import { lock } from "proper-lockfile";
 import { type Environment, Git } from "./git.ts";
-import { whyGitIsTooOld } from "./git-version.ts";
 
 /** A live holder keeps its lock fresh. Waiting lasts minutes, because a large checkout may. */
 const LOCK = { realpath: false, stale: 20_000, retries: { retries: 3000, factor: 1, minTimeout: 50, randomize: true } };
@@ -49,4 +48,14 @@ export async function takeTurn<Value>(repository: Repository, work: () => Promis
   } finally {
     if (isHeld) await release();
   }
+}
+
+/** The first with `merge-tree --write-tree`, which merges dependencies without a checkout. */
+const OLDEST = { major: 2, minor: 38 };
+
+/** Takes what `git --version` prints. Undefined if that git will do. */
+export function whyGitIsTooOld(printed: string): string | undefined {
+  const [version = "of an unknown version", major = 0, minor = 0] = /(\d+)\.(\d+)\S*/.exec(printed) ?? [];
+  if (Number(major) > OLDEST.major || (Number(major) === OLDEST.major && Number(minor) >= OLDEST.minor)) return;
+  return `Worktrees need git ${OLDEST.major}.${OLDEST.minor} or later, and this is git ${version}. Upgrade git.`;
 }

@@ -8,15 +8,15 @@ import { nextState } from "@handback/protocol/sessions/transitions";
 import { type SessionState, shortId } from "@handback/protocol/sessions/vocabulary";
 import { type Program, programName } from "@handback/protocol/tasks/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
+import { sendFirstPrompt } from "../../actions/sessions.ts";
+import { findWorktree, worktreeAt } from "../../actions/worktrees.ts";
 import { PROGRAM_ADAPTERS } from "../../agents/adapters.ts";
 import { checkMessage } from "../../keeper/message.ts";
+import { checkRequest, checkRoom } from "../../launches/check-launch.ts";
+import { findSite, owedSetup } from "../../launches/location.ts";
+import type { LaunchJob } from "../../launches/open-run.ts";
 import { askOwner } from "../../policy/agent-requests.ts";
-import { checkRequest, checkRoom } from "../../sessions/check-launch.ts";
-import type { LaunchJob } from "../../sessions/open-run.ts";
 import type { SessionRecord } from "../../sessions/records.ts";
-import { findSite, owedSetup } from "../../sessions/site.ts";
-import { sendFirstPrompt } from "../../sessions/steering.ts";
-import { findWorktree, worktreeAt } from "../../worktrees/operations.ts";
 import {
   type Call,
   confirm,

@@ -3,9 +3,9 @@ import { Refusal } from "@handback/protocol/refusal";
 import { isActive, shortId } from "@handback/protocol/sessions/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { DEFAULT_LINES_READ } from "@handback/protocol/tools/managing-tools";
+import * as steering from "../../actions/sessions.ts";
 import { checkMessage } from "../../keeper/message.ts";
 import type { SessionRecord } from "../../sessions/records.ts";
-import * as steering from "../../sessions/steering.ts";
 import { type Call, confirm, findOther, nameOf } from "./call.ts";
 
 type OneSession = ToolInput<"stop_session">;

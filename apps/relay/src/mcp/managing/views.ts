@@ -5,10 +5,10 @@ import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { DEFAULT_SESSIONS_LISTED } from "@handback/protocol/tools/session-tools";
 import { excerpt, paragraphs } from "@handback/protocol/wording";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
+import { worktreeAt } from "../../actions/worktrees.ts";
 import type { SessionRecord } from "../../sessions/records.ts";
 import type { Worktree } from "../../worktrees/list.ts";
 import { sameName } from "../../worktrees/names.ts";
-import { worktreeAt } from "../../worktrees/operations.ts";
 import { type Call, projectSessions, projectWorktrees } from "./call.ts";
 
 /** Git's word counts, unless the worktree is gone: its folder then lies within `default`. */

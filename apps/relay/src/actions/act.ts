@@ -3,17 +3,16 @@ import type { CommandOutcome } from "@handback/protocol/commands/outcome";
 import { opensChannel } from "@handback/protocol/link/channel";
 import { Refusal } from "@handback/protocol/refusal";
 import { checkMessage } from "../keeper/message.ts";
+import type { LaunchJob } from "../launches/open-run.ts";
+import type { Job } from "../policy/ledger.ts";
 import type { Relay } from "../relay.ts";
-import { merge, push, showDiff } from "../review/operations.ts";
-import type { LaunchJob } from "../sessions/open-run.ts";
 import type { SessionRecord } from "../sessions/records.ts";
-import { deleteSession, interruptSession, sendFirstPrompt } from "../sessions/steering.ts";
-import { acceptAuthenticator } from "../store/authenticators.ts";
-import { requirePairing } from "../store/pairing.ts";
-import { createWorktree, deleteWorktree, inspectWorktree, renameWorktree } from "../worktrees/operations.ts";
+import { acceptAuthenticator, requirePairing } from "../store/pairing.ts";
 import { describeDeletion, describeInspection } from "../worktrees/wording.ts";
-import type { Job } from "./ledger.ts";
-import { reviewTrust } from "./review.ts";
+import { merge, push, showDiff } from "./review.ts";
+import { deleteSession, interruptSession, sendFirstPrompt } from "./sessions.ts";
+import { reviewTrust } from "./trust.ts";
+import { createWorktree, deleteWorktree, inspectWorktree, renameWorktree } from "./worktrees.ts";
 
 /** After a crash these may be done already, and a repeat would do them twice or undo what the owner has changed since. */
 const NEVER_REPEATED: Job["action"]["type"][] = [

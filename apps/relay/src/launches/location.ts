@@ -3,14 +3,14 @@ import { Refusal } from "@handback/protocol/refusal";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Brief } from "@handback/protocol/tasks/brief";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
+import { findWorktree } from "../actions/worktrees.ts";
+import { type LaunchAction, placeOf, taskOf } from "../policy/launch-action.ts";
 import { messageOf } from "../printable.ts";
 import type { Relay } from "../relay.ts";
 import { checkFolder, type ProjectFolder, requireProject } from "../store/project-folders.ts";
 import { Git } from "../worktrees/git.ts";
 import type { Worktree } from "../worktrees/list.ts";
 import { sameName } from "../worktrees/names.ts";
-import { findWorktree } from "../worktrees/operations.ts";
-import { type LaunchAction, placeOf, taskOf } from "./launch-action.ts";
 
 export type SiteParts = Pick<
   Relay,

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { scratchHome } from "../../test/scratch-home.ts";
 import { Unanswered } from "../link/connection.ts";
 import { parseSetting, Settings } from "../store/settings.ts";
-import { CommandDesk } from "./command-desk.ts";
+import { CommandDesk } from "./command-dispatcher.ts";
 import { JobRunner, type RunnerParts } from "./job-runner.ts";
 import { Ledger } from "./ledger.ts";
 import { LinkedBrowsers } from "./linked-browsers.ts";

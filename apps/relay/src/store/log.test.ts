@@ -2,7 +2,7 @@ import { appendFileSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { LogReader } from "./log-reader.ts";
+import { LogReader } from "./log.ts";
 
 test("each line comes once and whole, across a split character and a rotation", () => {
   const folder = mkdtempSync(join(tmpdir(), "handback-log-"));

@@ -10,9 +10,9 @@ import { Refusal } from "@handback/protocol/refusal";
 import { type Decision, decide, decideAllowance, type Proof } from "@handback/protocol/trust/decide";
 import { messageOf } from "../printable.ts";
 import type { Relay } from "../relay.ts";
-import { isLaunch, type LaunchAction } from "../sessions/launch-action.ts";
 import type { Pairing } from "../store/pairing.ts";
 import { type RunnerParts, unsuccessful } from "./job-runner.ts";
+import { isLaunch, type LaunchAction } from "./launch-action.ts";
 import type { Job } from "./ledger.ts";
 
 type Parts = Pick<RunnerParts, "ledger" | "log"> &

@@ -5,10 +5,10 @@ import { nodeCipher } from "@handback/protocol/link/node-cipher";
 import { SealedPipe } from "@handback/protocol/link/sealed-pipe";
 import { UNDRAWN_BYTES } from "@handback/protocol/link/terminal";
 import { Refusal } from "@handback/protocol/refusal";
+import type { CloudLink } from "../link/cloud-link.ts";
 import type { Identity, Job } from "../policy/ledger.ts";
 import type { Log } from "../store/log.ts";
 import { identityKey } from "../store/pairing.ts";
-import type { CloudLink } from "./cloud-link.ts";
 
 /** More terminals and diffs than a person has open in all their browsers. */
 const MOST_CHANNELS = 100;

@@ -5,9 +5,9 @@ import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Relay } from "../relay.ts";
 import type { SessionRecord } from "../sessions/records.ts";
 import { isWithin, requireProject } from "../store/project-folders.ts";
-import type { CreateRequest } from "./create.ts";
-import type { Worktree } from "./list.ts";
-import type { Deletion, Inspection } from "./remove.ts";
+import type { CreateRequest } from "../worktrees/create.ts";
+import type { Worktree } from "../worktrees/list.ts";
+import type { Deletion, Inspection } from "../worktrees/remove.ts";
 
 type Parts = Pick<Relay, "program" | "projects" | "repositories" | "records" | "setups">;
 export type DeleteRequest = Omit<ActionOf<"delete_worktree">, "type">;

@@ -5,8 +5,8 @@ import { createServer } from "node:http";
 import { LIMITS } from "@handback/protocol/limits";
 import { expect, onTestFinished, test } from "vitest";
 import { scratchHome } from "../../test/scratch-home.ts";
-import { Courier } from "./courier.ts";
 import { Outbox } from "./outbox.ts";
+import { Courier } from "./outbox-sender.ts";
 
 const brief = { id: randomUUID(), key: "DEV-1", title: "Greet", description: "", doneWhen: [], reply: null };
 const caller = { workspaceId: randomUUID(), sessionId: randomUUID(), run: 1, brief };

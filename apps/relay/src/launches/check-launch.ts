@@ -8,13 +8,13 @@ import { count } from "@handback/protocol/wording";
 import type { Adapter, Environment, ProgramAdapter, Workplace } from "../agents/adapter.ts";
 import { AGENT_ADAPTERS, PROGRAM_ADAPTERS } from "../agents/adapters.ts";
 import { userShell } from "../agents/shell/adapter.ts";
+import { type LaunchAction, placeOf, taskOf } from "../policy/launch-action.ts";
+import { findProgram, notFound } from "../programs/find-program.ts";
+import { OPENER } from "../programs/open-link.ts";
 import type { Relay } from "../relay.ts";
+import type { SessionRecord } from "../sessions/records.ts";
 import { checkCloudMessage } from "./cloud-message.ts";
-import { findProgram, notFound } from "./find-program.ts";
-import { type LaunchAction, placeOf, taskOf } from "./launch-action.ts";
-import { OPENER } from "./open-link.ts";
-import type { SessionRecord } from "./records.ts";
-import { findSite, prepareSite, type Site, type SiteParts } from "./site.ts";
+import { findSite, prepareSite, type Site, type SiteParts } from "./location.ts";
 
 export type CheckParts = SiteParts & Pick<Relay, "settings" | "environments">;
 

@@ -5,7 +5,7 @@ import type { KeeperPeer } from "../keeper/client.ts";
 import type { Obstacle, Output } from "../keeper/contract.ts";
 import { notSent, OBSTACLE_WORDS, TURN_MILLISECONDS } from "../keeper/message.ts";
 import type { Relay } from "../relay.ts";
-import { runOf, type SessionRecord } from "./records.ts";
+import { runOf, type SessionRecord } from "../sessions/records.ts";
 
 type Parts = Pick<Relay, "processes">;
 

@@ -1,16 +1,55 @@
-/** Reads and checks the images that a tool call names. */
+/** Reads an image's path in any of the forms in which agents write one. */
+
 import { randomUUID } from "node:crypto";
 import { constants, type Stats } from "node:fs";
 import { open, stat } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
+import { posix, win32 } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
 import { LIMITS } from "@handback/protocol/limits";
 import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import { checkImageSize, type ImageFacts, inspectImage } from "@handback/protocol/reports/images";
 import { parseArguments } from "@handback/protocol/tools/arguments";
 import type { ToolName } from "@handback/protocol/tools/catalogue";
-import { resolveImagePath } from "./image-path.ts";
 
+export interface PathContext {
+  isWindows: boolean;
+  /** What a relative path starts from. */
+  folder: string;
+  home: string;
+  temporary: string;
+}
+
+function fromUrl(url: string, isWindows: boolean): string {
+  try {
+    return fileURLToPath(url, { windows: isWindows });
+  } catch {
+    throw new Refusal("invalid_input", `${url} is not the URL of a file on this computer. Give the file's path.`);
+  }
+}
+
+/** Git Bash and WSL write drives and the temporary folder in their own ways. */
+function onWindows(path: string, { folder, temporary }: PathContext): string {
+  const native = path
+    .replace(/^\/(?:mnt\/)?([a-z])(?:\/|$)/i, (_, drive: string) => `${drive.toUpperCase()}:/`)
+    .replace(/^\/tmp(?=\/|$)/, () => temporary);
+  const whole = win32.resolve(folder, native);
+  // Merely opening a share would send the user's credentials to its host.
+  if (/^[a-z]:\\/i.test(whole)) return whole;
+  throw new Refusal("invalid_input", `${path} is on a network share or a device. Copy the image to this computer.`);
+}
+
+export function resolveImagePath(given: string, context: PathContext): string {
+  const typed = given.trim();
+  if (!typed) throw new Refusal("invalid_input", "`path` is empty. Give the image file's path.");
+  const { isWindows, home, folder } = context;
+  const tilde = isWindows ? /^~(?=$|[\\/])/ : /^~(?=$|\/)/;
+  const path = /^file:\//i.test(typed) ? fromUrl(typed, isWindows) : typed.replace(tilde, () => home);
+  return isWindows ? onWindows(path, context) : posix.resolve(folder, path);
+}
+
+/** Reads and checks the images that a tool call names. */
 export interface Image {
   id: string;
   content: Uint8Array;

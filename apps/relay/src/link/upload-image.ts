@@ -3,9 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { paragraphs } from "@handback/protocol/wording";
-import type { Connection } from "../link/connection.ts";
+import type { Image } from "../mcp/read-images.ts";
 import { messageOf } from "../printable.ts";
-import type { Image } from "./read-images.ts";
+import type { Connection } from "./connection.ts";
 
 /** The largest image on a line of one megabit a second, with room to spare. */
 const UPLOAD_MILLISECONDS = 5 * 60_000;

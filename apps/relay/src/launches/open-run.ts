@@ -5,13 +5,13 @@ import type { Asker, RunIdentity } from "@handback/protocol/link/facts";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Brief } from "@handback/protocol/tasks/brief";
 import { Unanswered } from "../link/connection.ts";
+import { type LaunchAction, placeOf, taskOf } from "../policy/launch-action.ts";
 import type { Identity, Job } from "../policy/ledger.ts";
 import type { Relay } from "../relay.ts";
+import { runOf, type SessionRecord } from "../sessions/records.ts";
 import { pairingFile } from "../store/pairing.ts";
 import { agentOf } from "./check-launch.ts";
-import { type LaunchAction, placeOf, taskOf } from "./launch-action.ts";
-import { runOf, type SessionRecord } from "./records.ts";
-import type { Site } from "./site.ts";
+import type { Site } from "./location.ts";
 
 export type RunParts = Pick<Relay, "link" | "courier" | "clock" | "records" | "settings" | "paths">;
 

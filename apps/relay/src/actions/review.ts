@@ -5,17 +5,17 @@ import { LIMITS } from "@handback/protocol/limits";
 import { isRefusal } from "@handback/protocol/refusal";
 import type { Delivery } from "@handback/protocol/review/changes";
 import { encodeQuestion } from "@handback/protocol/review/channel";
-import type { Channel } from "../link/channels.ts";
+import type { Channel } from "../channels/channels.ts";
 import { messageOf } from "../printable.ts";
 import type { Relay } from "../relay.ts";
+import { listChanges } from "../review/changed-files.ts";
+import { divertObjects, findWorkplace, type WorkplaceParts, withScratch } from "../review/comparison.ts";
+import { DiffServer } from "../review/diff-server.ts";
+import { finishMerge, mergeWork } from "../review/merge.ts";
+import { openPullRequest, pushWork } from "../review/push.ts";
+import { takeSnapshot } from "../review/snapshot.ts";
 import { runOf, type SessionRecord } from "../sessions/records.ts";
 import { takeTurn } from "../worktrees/repository.ts";
-import { listChanges } from "./changed-files.ts";
-import { DiffServer } from "./diff-server.ts";
-import { finishMerge, mergeWork } from "./merge.ts";
-import { openPullRequest, pushWork } from "./push.ts";
-import { takeSnapshot } from "./snapshot.ts";
-import { divertObjects, findWorkplace, type WorkplaceParts, withScratch } from "./workplace.ts";
 
 type Parts = WorkplaceParts & Pick<Relay, "paths" | "courier" | "log">;
 

@@ -3,12 +3,12 @@ import { EventEmitter, once } from "node:events";
 import type { Fact, FactOf } from "@handback/protocol/link/facts";
 import { type Answer, ENTRIES_IN_FLIGHT } from "@handback/protocol/link/messages";
 import { paragraphs } from "@handback/protocol/wording";
-import type { Image } from "../images/read-images.ts";
-import { IMAGES_LEFT_OUT, NoRoom, type Uplink, uploadImage, withImagesMissed } from "../images/upload-image.ts";
+import type { Image } from "../mcp/read-images.ts";
 import { messageOf } from "../printable.ts";
 import { type Connection, checkSendable } from "./connection.ts";
+import type { Entry } from "./outbox.ts";
 import { imagesOf, type Outbox } from "./outbox.ts";
-import type { Entry } from "./outbox-files.ts";
+import { IMAGES_LEFT_OUT, NoRoom, type Uplink, uploadImage, withImagesMissed } from "./upload-image.ts";
 
 /** After this an agent is told that its call is queued, so that a slow server never holds up its work. */
 const PATIENCE_MILLISECONDS = 10_000;

@@ -3,8 +3,7 @@ import { truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchHome } from "../../test/scratch-home.ts";
-import { resolveImagePath } from "./image-path.ts";
-import { readImages } from "./read-images.ts";
+import { readImages, resolveImagePath } from "./read-images.ts";
 
 const UNIX = { isWindows: false, folder: "/code/shop", home: "/home/owner", temporary: "/tmp" };
 const WINDOWS = { isWindows: true, folder: "D:\\shop", home: "C:\\Users\\owner", temporary: "C:\\Temp" };

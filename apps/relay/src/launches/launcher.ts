@@ -10,12 +10,14 @@ import { requestFor, sessionRequest } from "../agents/spawn-request.ts";
 import type { Command, SpawnRequest } from "../keeper/contract.ts";
 import { Unanswered } from "../link/connection.ts";
 import { Postponed } from "../policy/job-runner.ts";
+import { taskOf } from "../policy/launch-action.ts";
 import { messageOf, printableLine } from "../printable.ts";
+import { openLink } from "../programs/open-link.ts";
 import type { Relay } from "../relay.ts";
+import { type SessionRecord, stateAfter } from "../sessions/records.ts";
 import { agentAdapter, type CheckParts, type LaunchPlan, noSuchPlace, prepareLaunch } from "./check-launch.ts";
 import { cloudMessage } from "./cloud-message.ts";
-import { taskOf } from "./launch-action.ts";
-import { openLink } from "./open-link.ts";
+import { findStartCommit, owedSetup, type Site } from "./location.ts";
 import {
   addRecord,
   claimRun,
@@ -25,8 +27,6 @@ import {
   type Traits,
   tellOpened,
 } from "./open-run.ts";
-import { type SessionRecord, stateAfter } from "./records.ts";
-import { findStartCommit, owedSetup, type Site } from "./site.ts";
 
 type Parts = CheckParts & RunParts & Pick<Relay, "paths" | "processes" | "meter" | "proofs">;
 
