@@ -257,7 +257,7 @@ test("a request that could not work fails without asking; a removed computer say
   expect(await (await bench.launchedAgent()).call("start_task", TASK)).toContain("Say hello");
   await bench.killRelay();
   bench.line.set("cut");
-  expect((await bench.run("unpair", "--force")).stdout).toMatch(/Remove "desk" there yourself[\s\S]*Agents go on/);
+  expect((await bench.run("unpair", "--force")).stdout).toMatch(/Remove "laptop" there yourself[\s\S]*Agents go on/);
 });
 
 test("a queued report stops `pair` and `unpair`, and `pair --force` keeps it in a file", async () => {

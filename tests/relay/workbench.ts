@@ -117,7 +117,7 @@ export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions 
     line.close();
   });
 
-  const paired = await json("pair", line.url, (await createPairingCode(withCode)).code, "--name", "desk");
+  const paired = await json("pair", line.url, (await createPairingCode(withCode)).code, "--name", "laptop");
   await startRelay();
   await json("project", "add", folder, "--key", "DEV");
   const computerId: string = paired.computer;

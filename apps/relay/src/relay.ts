@@ -11,9 +11,9 @@ import { CloudClock } from "./link/cloud-clock.ts";
 import { CloudLink } from "./link/cloud-link.ts";
 import { Describer } from "./link/describer.ts";
 import { Outbox, readOutboxId } from "./link/outbox.ts";
-import { Courier } from "./link/outbox-sender.ts";
+import { OutboxSender } from "./link/outbox-sender.ts";
 import { createSessionServer } from "./mcp/session-server.ts";
-import { CommandDesk } from "./policy/command-dispatcher.ts";
+import { CommandDispatcher } from "./policy/command-dispatcher.ts";
 import { JobRunner } from "./policy/job-runner.ts";
 import { Ledger } from "./policy/ledger.ts";
 import { LinkedBrowsers } from "./policy/linked-browsers.ts";
@@ -54,7 +54,7 @@ export interface Relay {
   browsers: LinkedBrowsers;
   environments: Environments;
   clock: CloudClock;
-  courier: Courier;
+  outboxSender: OutboxSender;
   link: CloudLink;
   channels: Channels;
   terminals: TerminalChannels;
@@ -68,7 +68,7 @@ export interface Relay {
   proofs: Proofs;
   runner: JobRunner;
   requests: Requests;
-  desk: CommandDesk;
+  dispatcher: CommandDispatcher;
 }
 
 async function assemble(paths: Paths, log: Log): Promise<Relay> {
@@ -76,9 +76,9 @@ async function assemble(paths: Paths, log: Log): Promise<Relay> {
   const now = (): number => clock.now();
   const outbox = new Outbox(paths, await readOutboxId(paths), log);
   const records = new SessionRecords(paths, log);
-  const courier = new Courier(outbox, now);
-  courier.withholds = (sessionId) => records.isOfEndedPairing(sessionId);
-  const link = new CloudLink(outbox.id, courier, clock, log);
+  const outboxSender = new OutboxSender(outbox, now);
+  outboxSender.withholds = (sessionId) => records.isOfEndedPairing(sessionId);
+  const link = new CloudLink(outbox.id, outboxSender, clock, log);
   const projects = new ProjectFolders(paths);
   const environments = new Environments(process.env, log);
   const basics = {
@@ -93,7 +93,7 @@ async function assemble(paths: Paths, log: Log): Promise<Relay> {
     browsers: new LinkedBrowsers(paths, now),
     environments,
     clock,
-    courier,
+    outboxSender,
     link,
   };
   const ledger = new Ledger(paths, log);
@@ -125,7 +125,7 @@ async function assemble(paths: Paths, log: Log): Promise<Relay> {
     terminals: new TerminalChannels(paths, channels, log),
     describer: new Describer(parts),
     launcher: new Launcher({ ...parts, processes }),
-    desk: new CommandDesk({ ...parts, ledger }),
+    dispatcher: new CommandDispatcher({ ...parts, ledger }),
   };
   const serveMcp = createSessionServer(relay);
   return relay;
@@ -134,7 +134,7 @@ async function assemble(paths: Paths, log: Log): Promise<Relay> {
 /** The caller must hold this home's socket, so that no other relay uses its files. */
 export async function startRelay(paths: Paths, log: Log): Promise<Relay> {
   const relay = await assemble(paths, log);
-  const { link, desk, describer, runner, requests, environments, repositories } = relay;
+  const { link, dispatcher, describer, runner, requests, environments, repositories } = relay;
   const logFault = (error: unknown): void => log(messageOf(error));
   // A damaged file stops the relay now, in front of whoever started it, and not at the first launch.
   relay.settings.list();
@@ -147,10 +147,10 @@ export async function startRelay(paths: Paths, log: Log): Promise<Relay> {
   // What a tool call was launching has no job to take it up again.
   const cutShort = relay.records.withProcess("launching").filter(({ commandId }) => !relay.ledger.find(commandId));
 
-  link.on("command", (command, pairing) => void desk.receive(command, pairing));
+  link.on("command", (command, pairing) => void dispatcher.receive(command, pairing));
   link.on("up", () => {
     describer.describe();
-    void describer.survey();
+    void describer.rescan();
     relay.prompts.tellAgain();
     runner.finishInterrupted().catch(logFault);
     try {
@@ -165,7 +165,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Relay> {
     relay.clock.raiseFloor();
     if (link.connection) runner.finishInterrupted().catch(logFault);
   }, SWEEP_MILLISECONDS).unref();
-  link.on("repaired", () => leavePairing(relay));
+  link.on("pairingChanged", () => leavePairing(relay));
   requests.on("opened", (request) => {
     environments
       .general()
@@ -173,7 +173,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Relay> {
       .catch(logFault);
   });
   repositories.on("changed", () => describer.describe());
-  await Promise.all([relay.processes.adopt(), describer.survey(), repositories.follow()]);
+  await Promise.all([relay.processes.adopt(), describer.rescan(), repositories.follow()]);
   for (const record of cutShort.filter(({ process }) => process === "launching")) {
     relay.processes.reportUnstarted(record, "The relay restarted in the middle of the launch. Start it again.");
   }

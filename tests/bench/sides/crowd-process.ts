@@ -19,7 +19,7 @@ Error.stackTraceLimit = 0;
 
 const ignore = () => {};
 /** These computers have no outbox to deliver, and check no command's expiry. */
-const courier = { connect: ignore, disconnect: ignore };
+const outboxSender = { connect: ignore, disconnect: ignore };
 const clock = { wasOtherThan: () => false, hear: ignore };
 
 const links: CloudLink[] = [];
@@ -27,7 +27,7 @@ let welcomes = 0;
 
 process.on("message", async ({ pairing, description, computerIds = [] }) => {
   for (const computerId of computerIds) {
-    const link = new CloudLink(randomUUID(), courier, clock, ignore);
+    const link = new CloudLink(randomUUID(), outboxSender, clock, ignore);
     link.on("up", () => {
       welcomes += 1;
       link.connection.send({ type: "describe", description });

@@ -33,7 +33,7 @@ async function launch(relay: Relay, job: LaunchJob, wasInterrupted: boolean): Pr
   const { action } = job;
   const prompt = action.type === "new_session" && action.prompt !== undefined ? checkMessage(action.prompt) : undefined;
   const wasLaunched = relay.records.launchedBy(job.id) !== undefined;
-  const record = await relay.launcher.launch(job, wasInterrupted).finally(() => void relay.describer.survey());
+  const record = await relay.launcher.launch(job, wasInterrupted).finally(() => void relay.describer.rescan());
   const { sessionId } = record;
   if (!prompt) return { sessionId };
   if (wasLaunched) return { sessionId, reason: "The relay restarted meanwhile, so the prompt may not have been sent." };
@@ -117,7 +117,7 @@ export async function act(relay: Relay, job: Job, wasInterrupted: boolean): Prom
     case "set_folder":
       await relay.projects.set(action.project, action.folder);
       await relay.repositories.follow();
-      void relay.describer.survey();
+      void relay.describer.rescan();
       return {};
     case "link_browser":
       if (!(await relay.browsers.link(requirePairing(relay.paths).computerId, action))) {

@@ -9,7 +9,7 @@ import type { Channel } from "../channels/channels.ts";
 import { messageOf } from "../printable.ts";
 import type { Relay } from "../relay.ts";
 import { listChanges } from "../review/changed-files.ts";
-import { divertObjects, findWorkplace, type WorkplaceParts, withScratch } from "../review/comparison.ts";
+import { type ComparisonParts, divertObjects, findComparison, withScratch } from "../review/comparison.ts";
 import { DiffServer } from "../review/diff-server.ts";
 import { finishMerge, mergeWork } from "../review/merge.ts";
 import { openPullRequest, pushWork } from "../review/push.ts";
@@ -17,23 +17,23 @@ import { takeSnapshot } from "../review/snapshot.ts";
 import { runOf, type SessionRecord } from "../sessions/records.ts";
 import { takeTurn } from "../worktrees/repository.ts";
 
-type Parts = WorkplaceParts & Pick<Relay, "paths" | "courier" | "log">;
+type Parts = ComparisonParts & Pick<Relay, "paths" | "outboxSender" | "log">;
 
 /** The end of a name says which file it is, and a report's list has to fit in one message. */
 const STORED_NAME_CHARACTERS = 1000;
 const SHORT_COMMIT = 8;
 
 function tell(
-  { courier }: Parts,
+  { outboxSender }: Parts,
   { project, sessionId }: ActionOf<"merge" | "push">,
   event: { how: Delivery; text: string; by: string | undefined },
 ): void {
-  courier.report({ type: "delivered", workspaceId: project.workspaceId, sessionId, ...event });
+  outboxSender.report({ type: "delivered", workspaceId: project.workspaceId, sessionId, ...event });
 }
 
 export function showDiff(parts: Parts, sessionId: string, channel: Channel): void {
   const server = new DiffServer(
-    () => findWorkplace(parts, sessionId),
+    () => findComparison(parts, sessionId),
     parts.paths.reviews,
     (payload) => channel.send(payload),
   );
@@ -51,11 +51,11 @@ export async function merge(
   by: string | undefined,
   wasInterrupted: boolean,
 ): Promise<string> {
-  const place = await findWorkplace(parts, action.sessionId);
-  const { commit, remark } = await takeTurn(place.repository, () =>
+  const comparison = await findComparison(parts, action.sessionId);
+  const { commit, remark } = await takeTurn(comparison.repository, () =>
     wasInterrupted
-      ? finishMerge(place, action)
-      : withScratch(parts.paths.reviews, (scratch) => mergeWork(place, action, scratch)),
+      ? finishMerge(comparison, action)
+      : withScratch(parts.paths.reviews, (scratch) => mergeWork(comparison, action, scratch)),
   );
   const text = `${commit.slice(0, SHORT_COMMIT)} into ${action.target}`;
   tell(parts, action, { how: "merged", text, by });
@@ -64,11 +64,11 @@ export async function merge(
 
 /** It takes no turn in the repository, since a slow remote would hold up every launch there. */
 export async function push(parts: Parts, action: ActionOf<"push">, by: string | undefined): Promise<string> {
-  const place = await findWorkplace(parts, action.sessionId);
-  const { commit, remark } = await withScratch(parts.paths.reviews, (scratch) => pushWork(place, action, scratch));
+  const comparison = await findComparison(parts, action.sessionId);
+  const { commit, remark } = await withScratch(parts.paths.reviews, (scratch) => pushWork(comparison, action, scratch));
   const text = `${commit.slice(0, SHORT_COMMIT)} to ${action.branch} on ${action.remote.name}`;
   tell(parts, action, { how: "pushed", text, by });
-  const opened = await openPullRequest(place, action);
+  const opened = await openPullRequest(comparison, action);
   if ("problem" in opened) return `Pushed ${text}.${remark}\n${opened.problem}`;
   tell(parts, action, { how: "pull_request", text: opened.url, by });
   return `Pushed ${text}.${remark}`;
@@ -83,13 +83,13 @@ export async function reportChanges(parts: Parts, record: SessionRecord): Promis
   const run = runOf(record);
   try {
     const { totals, files } = await withScratch(parts.paths.reviews, async (scratch) => {
-      const place = await divertObjects(await findWorkplace(parts, record.sessionId), scratch);
-      return listChanges(place.work.git, await takeSnapshot(place, scratch));
+      const comparison = await divertObjects(await findComparison(parts, record.sessionId), scratch);
+      return listChanges(comparison.work.git, await takeSnapshot(comparison, scratch));
     });
     const kept = files
       .slice(0, LIMITS.reportFiles)
       .map(({ path, status, lines }) => ({ path: storableTail(path, STORED_NAME_CHARACTERS), status, lines }));
-    parts.courier.report({ type: "changes", ...run, changes: { totals, files: kept } });
+    parts.outboxSender.report({ type: "changes", ...run, changes: { totals, files: kept } });
   } catch (error) {
     // The diff itself says why there is none.
     if (!isRefusal(error)) parts.log(`The changed files of a report could not be listed: ${messageOf(error)}`);

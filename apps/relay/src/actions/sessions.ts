@@ -69,7 +69,7 @@ export async function sendFirstPrompt(
 
 /** Takes its turn with launches, so that a resume cannot bring it back. Repeating it does nothing. */
 export function deleteSession(
-  { launcher, processes, records, courier }: Pick<Relay, "launcher" | "processes" | "records" | "courier">,
+  { launcher, processes, records, outboxSender }: Pick<Relay, "launcher" | "processes" | "records" | "outboxSender">,
   sessionId: string,
   by: string | undefined,
 ): Promise<void> {
@@ -77,7 +77,7 @@ export function deleteSession(
     const record = records.get(sessionId);
     if (!record) return;
     await processes.stop(record);
-    courier.report({ type: "deleted", ...runOf(record), by });
+    outboxSender.report({ type: "deleted", ...runOf(record), by });
     records.remove(record);
   });
 }

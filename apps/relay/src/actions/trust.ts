@@ -2,13 +2,13 @@
 import type { Relay } from "../relay.ts";
 
 /** Nothing that one account asked for, or was to be told, passes to the next. */
-export function leavePairing({ requests, courier, runner, records, processes }: Relay): void {
+export function leavePairing({ requests, outboxSender, runner, records, processes }: Relay): void {
   runner.abandonAll();
   for (const record of records.withProcess("launching")) {
     if (!runner.isUnderWay(record.commandId)) processes.reportUnstarted(record, "Its pairing ended.");
   }
   requests.withdrawAll();
-  courier.abandonAll();
+  outboxSender.abandonAll();
 }
 
 export function reviewTrust({ proofs, requests, channels, terminals, describer }: Relay): void {

@@ -39,22 +39,22 @@ export async function createWorktree(
     mode,
     name,
     copy: project.copy,
-    onMade: (folder) => parts.setups.owe(folder),
+    onMade: (folder) => parts.setups.markPending(folder),
   });
   await parts.repositories.refresh(project.id);
   return created;
 }
 
 export async function renameWorktree(
-  parts: Parts & Pick<Relay, "courier">,
+  parts: Parts & Pick<Relay, "outboxSender">,
   { project, worktree, name }: Omit<ActionOf<"rename_worktree">, "type">,
 ): Promise<Worktree> {
-  const { repositories, records, courier } = parts;
+  const { repositories, records, outboxSender } = parts;
   const worktrees = await repositories.of(requireProject(parts, project));
   const from = (await worktrees.named(worktree)).name;
   const renamed = await worktrees.rename(worktree, name);
   const to = renamed.name;
-  courier.report({ type: "worktree_renamed", workspaceId: project.workspaceId, projectId: project.id, from, to });
+  outboxSender.report({ type: "worktree_renamed", workspaceId: project.workspaceId, projectId: project.id, from, to });
   for (const record of records.list()) {
     if (record.project.id === project.id && record.worktree === from) records.change(record, { worktree: to });
   }

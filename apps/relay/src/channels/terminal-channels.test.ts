@@ -6,7 +6,7 @@ import { listenPrivately } from "../ipc/private-socket.ts";
 import { TerminalChannels } from "./terminal-channels.ts";
 
 const INPUT = { channel: "channel", binding: "keys" };
-const OWNER = { proof: "linked_browser", browserKey: "desk" } as const;
+const OWNER = { proof: "linked_browser", browserKey: "laptop" } as const;
 
 /** A channel whose keeper notes what it is told. */
 async function setUp(watch = () => {}) {

@@ -8,7 +8,7 @@ import { leavePairing, reviewTrust } from "../actions/trust.ts";
 import type { Handlers } from "../ipc/peer.ts";
 import { runLocalTool } from "../mcp/run-local-tool.ts";
 import { type LaunchAction, taskOf } from "../policy/launch-action.ts";
-import type { Reply } from "../policy/requests.ts";
+import type { OwnerAnswer } from "../policy/requests.ts";
 import { messageOf } from "../printable.ts";
 import type { Relay } from "../relay.ts";
 import { identityKey, pairingFile, requirePairing } from "../store/pairing.ts";
@@ -17,7 +17,7 @@ import type { ControlMethods, Launched } from "./contract.ts";
 /** Covers a relay, or a server, that was started a moment ago. */
 const CONNECT_MILLISECONDS = 5000;
 
-function ownersReply(): Reply {
+function ownersAnswer(): OwnerAnswer {
   return { id: randomUUID(), by: { proof: "command" } };
 }
 
@@ -33,7 +33,7 @@ export function controlHandlers(relay: Relay): Handlers<ControlMethods> {
     link.requireConnection();
   };
   const launch = async (action: LaunchAction): Promise<Launched> => {
-    const { sessionId = "", reason } = await relay.desk.startHere(action);
+    const { sessionId = "", reason } = await relay.dispatcher.startHere(action);
     const record = relay.records.get(sessionId);
     if (!record) throw new Refusal("conflict", reason ?? "The session has gone.");
     return { record, note: reason };
@@ -50,7 +50,7 @@ export function controlHandlers(relay: Relay): Handlers<ControlMethods> {
       link.follow(pairing);
       if (!pairing || relay.clock.wasOtherThan(pairing.computerId)) leavePairing(relay);
       reviewTrust(relay);
-      void describer.survey();
+      void describer.rescan();
       relay.repositories.follow().catch((error: unknown) => relay.log(messageOf(error)));
     },
     offerLink: async () => {
@@ -76,9 +76,9 @@ export function controlHandlers(relay: Relay): Handlers<ControlMethods> {
     allow: async ({ id, action }) => {
       // What could only fail with no server is left waiting.
       await reachServerFor(action);
-      return requests.allow(id, action, ownersReply());
+      return requests.allow(id, action, ownersAnswer());
     },
-    deny: ({ id }) => requests.deny(id, ownersReply()),
+    deny: ({ id }) => requests.deny(id, ownersAnswer()),
     unlinkBrowser: ({ publicKey }) => relay.browsers.unlink(publicKey),
     start: async (action) => {
       await reachServer();

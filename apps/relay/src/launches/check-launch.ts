@@ -14,11 +14,11 @@ import { OPENER } from "../programs/open-link.ts";
 import type { Relay } from "../relay.ts";
 import type { SessionRecord } from "../sessions/records.ts";
 import { checkCloudMessage } from "./cloud-message.ts";
-import { findSite, prepareSite, type Site, type SiteParts } from "./location.ts";
+import { findLocation, type Location, type LocationParts, prepareLocation } from "./location.ts";
 
-export type CheckParts = SiteParts & Pick<Relay, "settings" | "environments">;
+export type CheckParts = LocationParts & Pick<Relay, "settings" | "environments">;
 
-export interface LaunchPlan extends Workplace, Pick<Site, "worktree" | "worktreeId" | "startCommit"> {
+export interface LaunchPlan extends Workplace, Pick<Location, "worktree" | "worktreeId" | "startCommit"> {
   adapter: ProgramAdapter;
   /** The CLI or, for a desktop app, what opens its link. */
   executable: string;
@@ -89,23 +89,23 @@ function missingProgram(parts: CheckParts, agent: Program, command: string, envi
   );
 }
 
-async function planDesktop(parts: CheckParts, adapter: ProgramAdapter, site: Site): Promise<LaunchPlan> {
+async function planDesktop(parts: CheckParts, adapter: ProgramAdapter, location: Location): Promise<LaunchPlan> {
   const environment = await parts.environments.general();
   const executable = findProgram(OPENER, environment);
-  if (executable) return { ...site, adapter, environment, executable, userArguments: [] };
+  if (executable) return { ...location, adapter, environment, executable, userArguments: [] };
   throw new Refusal(
     "not_found",
     `This computer has no ${OPENER} to open an app with. Set the task to run in a terminal.`,
   );
 }
 
-async function planLaunch(parts: CheckParts, action: LaunchAction, site: Site): Promise<LaunchPlan> {
+async function planLaunch(parts: CheckParts, action: LaunchAction, location: Location): Promise<LaunchPlan> {
   const { settings, environments } = parts;
   const agent = agentOf(parts, action);
   const adapter = PROGRAM_ADAPTERS[agent];
-  if (placeOf(action) === "desktop") return planDesktop(parts, adapter, site);
+  if (placeOf(action) === "desktop") return planDesktop(parts, adapter, location);
 
-  let environment = await environments.forLaunch(site.folder, settings.startupScript());
+  let environment = await environments.forLaunch(location.folder, settings.startupScript());
   const { command, args } = agent === "shell" ? { command: userShell(environment), args: [] } : settings.agent(agent);
   if (!findProgram(command, environment) && !settings.startupScript()) {
     // It may have been installed since the login shell was last asked.
@@ -115,7 +115,7 @@ async function planLaunch(parts: CheckParts, action: LaunchAction, site: Site): 
   const executable = findProgram(command, environment);
   if (!executable) throw missingProgram(parts, agent, command, environment);
 
-  const plan = { ...site, adapter, environment, executable, userArguments: args };
+  const plan = { ...location, adapter, environment, executable, userArguments: args };
   const whyUnconnected = placeOf(action) === "terminal" ? await adapter.whyUnconnected(plan, executable) : undefined;
   if (whyUnconnected && taskOf(action)) throw new Refusal("conflict", whyUnconnected);
   return { ...plan, whyUnconnected };
@@ -128,17 +128,17 @@ function needsScript(parts: CheckParts, action: LaunchAction): boolean {
 /** For a launch that has yet to be allowed, for which nothing is made and not even the startup script may run. */
 export async function checkRequest(parts: CheckParts, action: LaunchAction): Promise<string> {
   checkAction(parts, action);
-  const site = await findSite(parts, action);
-  if (!needsScript(parts, action)) await planLaunch(parts, action, site);
-  return site.folder;
+  const location = await findLocation(parts, action);
+  if (!needsScript(parts, action)) await planLaunch(parts, action, location);
+  return location.folder;
 }
 
 /** For a launch that was allowed. It makes the task's worktree, once nothing else is known to be in the way. */
 export async function prepareLaunch(parts: CheckParts, action: LaunchAction): Promise<LaunchPlan> {
   checkRoom(parts, action);
   checkAction(parts, action);
-  const found = await findSite(parts, action);
+  const found = await findLocation(parts, action);
   const early = needsScript(parts, action) ? undefined : await planLaunch(parts, action, found);
-  const site = await prepareSite(parts, action, found);
-  return early && site.folder === found.folder ? { ...early, ...site } : planLaunch(parts, action, site);
+  const location = await prepareLocation(parts, action, found);
+  return early && location.folder === found.folder ? { ...early, ...location } : planLaunch(parts, action, location);
 }

@@ -17,7 +17,7 @@ import type { Relay } from "../relay.ts";
 import { type SessionRecord, stateAfter } from "../sessions/records.ts";
 import { agentAdapter, type CheckParts, type LaunchPlan, noSuchPlace, prepareLaunch } from "./check-launch.ts";
 import { cloudMessage } from "./cloud-message.ts";
-import { findStartCommit, owedSetup, type Site } from "./location.ts";
+import { findStartCommit, type Location, pendingSetup } from "./location.ts";
 import {
   addRecord,
   claimRun,
@@ -117,9 +117,9 @@ export class Launcher {
   }
 
   /** The interrupted try may have made a session, which must not be left starting. Claiming again names it. */
-  private async recoverClaim(job: LaunchJob, task: Brief, site: Site): Promise<RunIdentity | undefined> {
+  private async recoverClaim(job: LaunchJob, task: Brief, location: Location): Promise<RunIdentity | undefined> {
     try {
-      return await claimRun(this.parts, job, task, site);
+      return await claimRun(this.parts, job, task, location);
     } catch (error) {
       if (error instanceof Unanswered || !isRefusal(error)) throw error;
       return undefined;
@@ -168,7 +168,7 @@ export class Launcher {
     const isUnderWay = this.parts.records
       .withProcess("live")
       .some((each) => each.isSettingUp && each.folder === folder);
-    return isUnderWay ? undefined : owedSetup(this.parts, project.id, folder);
+    return isUnderWay ? undefined : pendingSetup(this.parts, project.id, folder);
   }
 
   private async spawn(record: SessionRecord, plan: LaunchPlan): Promise<void> {
@@ -176,7 +176,7 @@ export class Launcher {
     const { keeper, mcpUrl } = await processes.reachKeeper();
     const request = this.request(record, plan, mcpUrl);
     if (plan.whyUnconnected) log(`Session ${shortId(record.sessionId)} starts unconnected: ${plan.whyUnconnected}`);
-    if (!projects.find(record.project.id)?.setup) setups.settle(plan.folder);
+    if (!projects.find(record.project.id)?.setup) setups.markDone(plan.folder);
     const traits = traitsOf(plan, request.setup);
     // Most records have them already, and the agent would wait for the disk a second time.
     if (!isDeepStrictEqual({ ...record, ...traits }, record)) records.change(record, traits);

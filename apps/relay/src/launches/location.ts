@@ -12,12 +12,12 @@ import { Git } from "../worktrees/git.ts";
 import type { Worktree } from "../worktrees/list.ts";
 import { sameName } from "../worktrees/names.ts";
 
-export type SiteParts = Pick<
+export type LocationParts = Pick<
   Relay,
   "program" | "projects" | "repositories" | "records" | "setups" | "environments" | "log"
 >;
 
-export interface Site {
+export interface Location {
   folder: string;
   /** Its name. Left out for the project's or the task's own folder. */
   worktree?: string;
@@ -30,12 +30,12 @@ export interface Site {
   lostWorktree?: string;
 }
 
-function siteIn({ name, folder, health }: Worktree): Site {
+function locationIn({ name, folder, health }: Worktree): Location {
   if (health !== "clean") throw new Refusal("conflict", `The worktree ${name} is ${health}, so nothing can run there.`);
   return { folder: checkFolder(folder), worktree: name === DEFAULT_WORKTREE ? undefined : name };
 }
 
-function taskFolder({ program }: SiteParts, project: ProjectFolder, { key }: Brief): string {
+function taskFolder({ program }: LocationParts, project: ProjectFolder, { key }: Brief): string {
   try {
     return checkFolder(project.taskFolders[key] ?? project.folder);
   } catch (error) {
@@ -44,21 +44,25 @@ function taskFolder({ program }: SiteParts, project: ProjectFolder, { key }: Bri
   }
 }
 
-export function owedSetup({ setups, projects }: SiteParts, projectId: string, folder: string): string | undefined {
-  return (setups.isOwed(folder) && projects.find(projectId)?.setup) || undefined;
+export function pendingSetup(
+  { setups, projects }: LocationParts,
+  projectId: string,
+  folder: string,
+): string | undefined {
+  return (setups.isPending(folder) && projects.find(projectId)?.setup) || undefined;
 }
 
 /** Another worktree may have been made in the same folder since, or the folder may have lost its link to git. */
-async function isStillThere({ repositories }: SiteParts, { folder, worktreeId }: Site): Promise<boolean> {
+async function isStillThere({ repositories }: LocationParts, { folder, worktreeId }: Location): Promise<boolean> {
   return worktreeId !== undefined && worktreeId === (await repositories.worktreeIdAt(folder));
 }
 
 /** Changes nothing, so it is safe for a launch that has yet to be allowed. */
-export async function findSite(parts: SiteParts, action: LaunchAction): Promise<Site> {
+export async function findLocation(parts: LocationParts, action: LaunchAction): Promise<Location> {
   const project = requireProject(parts, action.project);
   if (action.type === "new_session") {
     const isDefault = sameName(action.worktree, DEFAULT_WORKTREE);
-    return isDefault ? { folder: project.folder } : siteIn(await findWorktree(parts, project, action.worktree));
+    return isDefault ? { folder: project.folder } : locationIn(await findWorktree(parts, project, action.worktree));
   }
   const earlier = action.type === "start" ? undefined : parts.records.get(action.sessionId);
   if (earlier && (!earlier.worktree || (await isStillThere(parts, earlier)))) {
@@ -75,39 +79,41 @@ export async function findSite(parts: SiteParts, action: LaunchAction): Promise<
 }
 
 /** Only for a launch that was allowed. */
-export async function prepareSite(parts: SiteParts, action: LaunchAction, found: Site): Promise<Site> {
-  const site = await isolate(parts, action, found);
-  return site.worktree ? { ...site, worktreeId: await parts.repositories.identifyWorktreeAt(site.folder) } : site;
+export async function prepareLocation(parts: LocationParts, action: LaunchAction, found: Location): Promise<Location> {
+  const location = await isolate(parts, action, found);
+  return location.worktree
+    ? { ...location, worktreeId: await parts.repositories.identifyWorktreeAt(location.folder) }
+    : location;
 }
 
 /** For a session's record. */
-export async function findStartCommit(parts: SiteParts, site: Site): Promise<Site["startCommit"]> {
-  if (site.worktree || site.startCommit !== undefined) return site.startCommit;
-  const git = Git.at(site.folder, await parts.environments.general());
+export async function findStartCommit(parts: LocationParts, location: Location): Promise<Location["startCommit"]> {
+  if (location.worktree || location.startCommit !== undefined) return location.startCommit;
+  const git = Git.at(location.folder, await parts.environments.general());
   // A launch in a plain folder needs no git.
   return git.head().catch(() => undefined);
 }
 
 /** Makes the task's worktree if it has none. */
-async function isolate(parts: SiteParts, action: LaunchAction, site: Site): Promise<Site> {
+async function isolate(parts: LocationParts, action: LaunchAction, location: Location): Promise<Location> {
   const { repositories, setups, log } = parts;
   const task = taskOf(action);
-  if (!task || !site.isToIsolate) return site;
+  if (!task || !location.isToIsolate) return location;
   const project = requireProject(parts, action.project);
-  const worktrees = await (site.folder === project.folder
+  const worktrees = await (location.folder === project.folder
     ? repositories.of(project)
-    : repositories.ofTaskFolder(project, site.folder, task.id));
+    : repositories.ofTaskFolder(project, location.folder, task.id));
   const dependencies = action.type === "start" ? action.buildsOn : [];
   const found = await worktrees.forTask({
     task: task.key,
     dependencies,
     copy: project.copy,
-    lostWorktree: site.lostWorktree,
-    onMade: (folder) => setups.owe(folder),
+    lostWorktree: location.lostWorktree,
+    onMade: (folder) => setups.markPending(folder),
   });
-  if (!found) return site;
+  if (!found) return location;
   if (found.saved)
     log(`The worktree of ${task.key} was missing or half made. What git held of it is in ${found.saved.ref}.`);
   if (found.isNew) await repositories.refresh(project.id);
-  return siteIn(found.worktree);
+  return locationIn(found.worktree);
 }

@@ -11,9 +11,9 @@ import type { Relay } from "../relay.ts";
 import { runOf, type SessionRecord } from "../sessions/records.ts";
 import { pairingFile } from "../store/pairing.ts";
 import { agentOf } from "./check-launch.ts";
-import type { Site } from "./location.ts";
+import type { Location } from "./location.ts";
 
-export type RunParts = Pick<Relay, "link" | "courier" | "clock" | "records" | "settings" | "paths">;
+export type RunParts = Pick<Relay, "link" | "outboxSender" | "clock" | "records" | "settings" | "paths">;
 
 export interface LaunchJob extends Omit<Job, "action"> {
   action: LaunchAction;
@@ -34,12 +34,12 @@ function fitsLaunch({ records }: RunParts, action: LaunchAction, { workspaceId, 
   return "sessionId" in action ? sessionId === action.sessionId : !records.get(sessionId);
 }
 
-export async function claimRun(parts: RunParts, job: LaunchJob, task: Brief, site: Site): Promise<RunIdentity> {
+export async function claimRun(parts: RunParts, job: LaunchJob, task: Brief, location: Location): Promise<RunIdentity> {
   const { action } = job;
-  const { link, courier } = parts;
+  const { link, outboxSender } = parts;
   const agent = agentOf(parts, action);
   if (agent === "shell") throw new Error("A shell is never on a task.");
-  await courier.caughtUp();
+  await outboxSender.caughtUp();
   // A launch that was allowed outlasts a link that drops before its claim.
   if (!link.connection) throw new Unanswered("The link to the Handback server dropped.");
   const run = await link.connection.call("claim_run", {
@@ -48,8 +48,8 @@ export async function claimRun(parts: RunParts, job: LaunchJob, task: Brief, sit
     taskId: task.id,
     agent,
     where: placeOf(action),
-    folder: site.folder,
-    worktree: site.worktree,
+    folder: location.folder,
+    worktree: location.worktree,
     ...askersOf(job),
     resume: action.type === "resume" ? action.sessionId : undefined,
     sendBack:
@@ -71,7 +71,7 @@ export function addRecord(
   parts: RunParts,
   { id, action, depth = 0 }: LaunchJob,
   run: RunIdentity,
-  { folder, worktree, worktreeId, startCommit, transcriptFolder }: Site & { transcriptFolder?: string },
+  { folder, worktree, worktreeId, startCommit, transcriptFolder }: Location & { transcriptFolder?: string },
   traits?: Traits,
 ): SessionRecord {
   const { records, clock, settings } = parts;
@@ -106,8 +106,8 @@ export function addRecord(
 }
 
 /** For a session with no task. The server takes a repeat as the same. */
-export function tellOpened({ courier }: RunParts, job: LaunchJob, record: SessionRecord): void {
+export function tellOpened({ outboxSender }: RunParts, job: LaunchJob, record: SessionRecord): void {
   const { project, agent, label, folder, worktree } = record;
   const described = { projectId: project.id, agent, label, folder, worktree };
-  courier.report({ type: "opened", ...runOf(record), ...described, ...askersOf(job) });
+  outboxSender.report({ type: "opened", ...runOf(record), ...described, ...askersOf(job) });
 }

@@ -1,4 +1,4 @@
-/** One call to the server from a command, for when no relay is running to make it. */
+/** Single requests to the server from a command, for when no relay is running to make them. */
 import type { CallInput, CallName, CallOutput } from "@handback/protocol/link/calls";
 import { requirePairing } from "../store/pairing.ts";
 import type { Paths } from "../store/paths.ts";
@@ -30,7 +30,7 @@ export async function callOnce<Name extends CallName>(
   }
 }
 
-/** One request from a short command to the server, which follows no redirect. */
+/** It follows no redirect. */
 export async function fetchWithin(milliseconds: number, url: URL, request: RequestInit = {}): Promise<Response> {
   // On Node 20 a fetch whose connection is closed at once never settles, and the signal's own timer holds no process
   // open, so the command would end without a word.

@@ -11,7 +11,7 @@ import { CloudClock } from "./cloud-clock.ts";
 import { CloudLink } from "./cloud-link.ts";
 import { Unanswered } from "./connection.ts";
 import { Outbox } from "./outbox.ts";
-import { Courier } from "./outbox-sender.ts";
+import { OutboxSender } from "./outbox-sender.ts";
 
 const HOUR = 3_600_000;
 const cloudKey = generateKeyPairSync("ed25519").privateKey;
@@ -47,7 +47,7 @@ async function setUp(overrides = {}) {
   const paths = scratchHome();
   const clock = new CloudClock(paths);
   const outbox = new Outbox(paths, randomUUID(), () => {});
-  const link = new CloudLink(outbox.id, new Courier(outbox, Date.now), clock, () => {});
+  const link = new CloudLink(outbox.id, new OutboxSender(outbox, Date.now), clock, () => {});
   const commands: unknown[] = [];
   link.on("command", (command) => commands.push(command));
   const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });

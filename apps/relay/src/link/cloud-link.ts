@@ -8,7 +8,7 @@ import type { Log } from "../store/log.ts";
 import type { Pairing } from "../store/pairing.ts";
 import type { CloudClock } from "./cloud-clock.ts";
 import { Connection, Unanswered, unreachable } from "./connection.ts";
-import type { Courier } from "./outbox-sender.ts";
+import type { OutboxSender } from "./outbox-sender.ts";
 
 const FIRST_PAUSE_MILLISECONDS = 250;
 const LONGEST_PAUSE_MILLISECONDS = 15_000;
@@ -23,7 +23,7 @@ interface LinkEvents {
   up: [];
   down: [];
   /** Comes before the first `up` of a pairing that replaces another. */
-  repaired: [];
+  pairingChanged: [];
   command: [command: SignedCommand, pairing: Pairing];
   frame: [channel: string, payload: Uint8Array];
   channelClosed: [channel: string];
@@ -48,7 +48,7 @@ export class CloudLink extends EventEmitter<LinkEvents> {
 
   constructor(
     private readonly outboxId: string,
-    private readonly courier: Courier,
+    private readonly outboxSender: OutboxSender,
     private readonly clock: CloudClock,
     private readonly log: Log,
   ) {
@@ -90,7 +90,7 @@ export class CloudLink extends EventEmitter<LinkEvents> {
     input: CallInput<Name>,
     signal?: AbortSignal,
   ): Promise<CallOutput<Name>> {
-    await this.courier.caughtUp();
+    await this.outboxSender.caughtUp();
     const connection = this.requireConnection();
     try {
       return await connection.call(name, input, signal);
@@ -117,18 +117,18 @@ export class CloudLink extends EventEmitter<LinkEvents> {
     const attempt: Connection = new Connection(pairing, this.outboxId, {
       welcome: ({ time, name, url }) => {
         welcomedAt = performance.now();
-        if (this.clock.wasOtherThan(pairing.computerId)) this.emit("repaired");
+        if (this.clock.wasOtherThan(pairing.computerId)) this.emit("pairingChanged");
         this.clock.hear(pairing.computerId, time);
         this.connection = attempt;
         this.name = name;
         this.publicUrl = isSafeAddress(new URL(url)) ? new URL(url).origin : pairing.url;
         this.log(`Connected to ${pairing.url} as ${name}.`);
-        this.courier.connect(attempt);
+        this.outboxSender.connect(attempt);
         this.emit("up");
       },
       message: (message) => {
         if (message.type === "command") this.emit("command", message.command, pairing);
-        else if (message.type === "applied") this.courier.applied(message.sequence, message.answer);
+        else if (message.type === "applied") this.outboxSender.applied(message.sequence, message.answer);
         else this.emit("channelClosed", message.channel);
       },
       frame: (channel, payload) => this.emit("frame", channel, payload),
@@ -140,7 +140,7 @@ export class CloudLink extends EventEmitter<LinkEvents> {
       this.isRemoved = isRemoved;
       this.attempt = undefined;
       this.connection = undefined;
-      this.courier.disconnect();
+      this.outboxSender.disconnect();
       this.emit("down");
       // A link that drops as soon as it is up must back off too.
       const hadLasted = performance.now() - welcomedAt > LONGEST_PAUSE_MILLISECONDS;

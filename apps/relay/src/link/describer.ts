@@ -42,7 +42,7 @@ export class Describer {
   constructor(private readonly parts: Parts) {}
 
   /** Looks for the CLIs again, which may take as long as a login shell does, and then describes. */
-  async survey(): Promise<void> {
+  async rescan(): Promise<void> {
     const { environments, settings, projects, log } = this.parts;
     try {
       const environment = await environments.general();
@@ -65,7 +65,7 @@ export class Describer {
     this.describe();
     clearTimeout(this.nextLook);
     if (this.agents.length > 0 || !this.parts.link.connection) return;
-    this.nextLook = setTimeout(() => void this.survey(), LOOK_AGAIN_MILLISECONDS).unref();
+    this.nextLook = setTimeout(() => void this.rescan(), LOOK_AGAIN_MILLISECONDS).unref();
   }
 
   describe(): void {

@@ -15,12 +15,12 @@ const PATIENCE_MILLISECONDS = 10_000;
 /** Time for someone to make room on a full disk. */
 const RETRY_MILLISECONDS = 15_000;
 
-type Carrier = Pick<Connection, "send"> & Uplink;
+type Transport = Pick<Connection, "send"> & Uplink;
 
-export class Courier {
-  /** Whether news of a session must not go to the present server. */
+export class OutboxSender {
+  /** Whether facts about a session must not go to the present server. */
   withholds: (sessionId: string) => boolean = () => false;
-  private connection: Carrier | undefined;
+  private connection: Transport | undefined;
   /** Entries whose images this connection is sending, or has sent. */
   private uploads = new WeakMap<Entry, "sending" | "sent">();
   private readonly inFlight = new Set<Entry>();
@@ -100,7 +100,7 @@ export class Courier {
     }
   }
 
-  connect(connection: Carrier): void {
+  connect(connection: Transport): void {
     this.connection = connection;
     this.sendMore();
   }
@@ -138,7 +138,7 @@ export class Courier {
     }).finally(() => clearTimeout(deadline));
   }
 
-  private async upload(connection: Carrier, entry: Entry, fact: FactOf<"tool">): Promise<void> {
+  private async upload(connection: Transport, entry: Entry, fact: FactOf<"tool">): Promise<void> {
     const { uploads } = this;
     uploads.set(entry, "sending");
     try {

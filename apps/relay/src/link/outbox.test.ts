@@ -9,7 +9,7 @@ import { scratchHome } from "../../test/scratch-home.ts";
 import type { Paths } from "../store/paths.ts";
 import type { Entry } from "./outbox.ts";
 import { Outbox, readOutboxId, summarizeOutbox } from "./outbox.ts";
-import { Courier } from "./outbox-sender.ts";
+import { OutboxSender } from "./outbox-sender.ts";
 
 const RUN = { workspaceId: randomUUID(), sessionId: randomUUID(), run: 1 };
 const IDLE: Fact = { type: "activity", ...RUN, activity: "idle" };
@@ -20,13 +20,13 @@ const REJECTED = { ok: false, code: "not_found", message: "No such task." } as c
 /** As a relay does when it starts. */
 async function open(paths: Paths, patience?: number) {
   const outbox = new Outbox(paths, await readOutboxId(paths), () => {});
-  const courier = new Courier(outbox, () => 1000, patience);
+  const outboxSender = new OutboxSender(outbox, () => 1000, patience);
   const connect = () => {
     const sent: Entry[] = [];
-    courier.connect({ send: (message) => void sent.push(structuredClone(message) as Entry) });
+    outboxSender.connect({ send: (message) => void sent.push(structuredClone(message) as Entry) });
     return sent;
   };
-  return { outbox, courier, connect };
+  return { outbox, outboxSender, connect };
 }
 
 const sequences = (sent: Entry[]) => sent.map(({ sequence }) => sequence);
@@ -34,20 +34,20 @@ const sequences = (sent: Entry[]) => sent.map(({ sequence }) => sequence);
 test("entries outlive a restart, and go out in order, a window at a time", async () => {
   const paths = scratchHome();
   const before = await open(paths);
-  for (let added = 0; added < ENTRIES_IN_FLIGHT + 2; added++) before.courier.report(IDLE);
+  for (let added = 0; added < ENTRIES_IN_FLIGHT + 2; added++) before.outboxSender.report(IDLE);
 
-  const { outbox, courier, connect } = await open(paths);
+  const { outbox, outboxSender, connect } = await open(paths);
   const sent = connect();
   expect(outbox.id).toBe(before.outbox.id);
   expect(sequences(sent)).toEqual(Array.from({ length: ENTRIES_IN_FLIGHT }, (_, index) => index + 1));
 
-  const sentBeforeCall = courier.caughtUp().then(() => sent.length);
-  courier.applied(1, { ok: true });
+  const sentBeforeCall = outboxSender.caughtUp().then(() => sent.length);
+  outboxSender.applied(1, { ok: true });
   await new Promise(setImmediate);
-  courier.applied(2, { ok: true });
+  outboxSender.applied(2, { ok: true });
   expect(await sentBeforeCall).toBe(ENTRIES_IN_FLIGHT + 2);
 
-  courier.disconnect();
+  outboxSender.disconnect();
   expect(sequences(connect())[0]).toBe(3);
 });
 
@@ -55,24 +55,24 @@ test("a sequence number is never used twice, even after the outbox has been empt
   const paths = scratchHome();
   const before = await open(paths);
   before.connect();
-  before.courier.report(IDLE);
-  before.courier.applied(1, { ok: true });
+  before.outboxSender.report(IDLE);
+  before.outboxSender.applied(1, { ok: true });
 
-  const { courier, connect } = await open(paths);
-  courier.report(IDLE);
+  const { outboxSender, connect } = await open(paths);
+  outboxSender.report(IDLE);
   expect(sequences(connect())).toEqual([2]);
 });
 
 test("a refusal goes to the agent that waits for it, and is otherwise kept aside without blocking the rest", async () => {
   const paths = scratchHome();
-  const { courier, connect } = await open(paths);
-  expect(await courier.reportTool(CALL)).toBeNull();
+  const { outboxSender, connect } = await open(paths);
+  expect(await outboxSender.reportTool(CALL)).toBeNull();
   const sent = connect();
-  const answer = courier.reportTool(CALL);
+  const answer = outboxSender.reportTool(CALL);
   expect(sent.map(({ fact }) => fact)).toMatchObject([{ late: true }, { late: false }]);
 
-  courier.applied(1, REJECTED);
-  courier.applied(2, REJECTED);
+  outboxSender.applied(1, REJECTED);
+  outboxSender.applied(2, REJECTED);
   expect(await answer).toEqual(REJECTED);
   const { waiting, rejected } = summarizeOutbox(paths);
   expect({ waiting, rejected }).toMatchObject({
@@ -84,31 +84,31 @@ test("a refusal goes to the agent that waits for it, and is otherwise kept aside
 
 test.each(["slow", "dropped"])("a call on a %s link is late, also for the next relay", async (fault) => {
   const paths = scratchHome();
-  const { courier, connect } = await open(paths, fault === "slow" ? 1 : 600_000);
+  const { outboxSender, connect } = await open(paths, fault === "slow" ? 1 : 600_000);
   connect();
-  const answer = courier.reportTool(CALL);
-  if (fault === "dropped") courier.disconnect();
+  const answer = outboxSender.reportTool(CALL);
+  if (fault === "dropped") outboxSender.disconnect();
   expect(await answer).toBeNull();
   expect((await open(paths)).connect()).toMatchObject([{ fact: { late: true } }]);
 });
 
 test("a call too large for the link is refused instead of queued", async () => {
-  const { outbox, courier } = await open(scratchHome());
+  const { outbox, outboxSender } = await open(scratchHome());
   const huge = { ...CALL, arguments: { details: "x".repeat(LIMITS.messageBytes) } };
-  await expect(courier.reportTool(huge)).rejects.toThrow("too large");
+  await expect(outboxSender.reportTool(huge)).rejects.toThrow("too large");
   expect(outbox.entries).toEqual([]);
 });
 
 test("a damaged entry is set aside as it is, and its number is not used again", async () => {
   const paths = scratchHome();
   const before = await open(paths);
-  before.courier.report(IDLE);
-  before.courier.report(IDLE);
+  before.outboxSender.report(IDLE);
+  before.outboxSender.report(IDLE);
   writeFileSync(join(paths.outbox, "2.json"), "{ half");
   await open(paths);
 
-  const { courier, connect } = await open(paths);
-  courier.report(IDLE);
+  const { outboxSender, connect } = await open(paths);
+  outboxSender.report(IDLE);
   expect(sequences(connect())).toEqual([1, 3]);
   expect(readFileSync(summarizeOutbox(paths).rejected[0].file, "utf8")).toBe("{ half");
 });
@@ -121,10 +121,10 @@ test("a call that a crash left behind is sent as late", async () => {
 
 test("nothing of an ended pairing's session is sent, and its calls are kept aside", async () => {
   const paths = scratchHome();
-  const { courier, connect } = await open(paths);
-  courier.withholds = (sessionId) => sessionId === RUN.sessionId;
-  courier.report(IDLE);
-  courier.keepToolAside(CALL, []);
+  const { outboxSender, connect } = await open(paths);
+  outboxSender.withholds = (sessionId) => sessionId === RUN.sessionId;
+  outboxSender.report(IDLE);
+  outboxSender.keepToolAside(CALL, []);
   expect(connect()).toEqual([]);
   expect(summarizeOutbox(paths).rejected).toHaveLength(1);
 });

@@ -12,6 +12,26 @@ import type { Paths } from "../store/paths.ts";
 import { makePrivateFolder, replaceFile } from "../store/private-files.ts";
 import { StoredFile, StoredFolder } from "../store/stored-file.ts";
 
+const entry = z.object({ sequence: z.int().positive(), at: z.int(), fact });
+export type Entry = z.output<typeof entry>;
+
+const rejection = z.object({ entry, reason: z.string() });
+
+/** `used` is the highest sequence number that no entry's file shows any longer. */
+const identity = z.object({ id: z.uuid(), used: z.int() });
+
+export function identityFile(paths: Paths): StoredFile<z.output<typeof identity>> {
+  return new StoredFile(`${paths.outbox}.json`, { version: 1, schema: identity });
+}
+
+export function entryFolder(paths: Paths): StoredFolder<Entry> {
+  return new StoredFolder(paths.outbox, { version: 1, schema: entry });
+}
+
+export function rejectionFolder(paths: Paths): StoredFolder<z.output<typeof rejection>> {
+  return new StoredFolder(paths.rejected, { version: 1, schema: rejection });
+}
+
 export function imagesOf({ fact: told }: Entry): string[] {
   return (told.type === "tool" && told.images) || [];
 }
@@ -114,35 +134,13 @@ export class Outbox {
   }
 }
 
-/** How the outbox is stored. */
-const entry = z.object({ sequence: z.int().positive(), at: z.int(), fact });
-export type Entry = z.output<typeof entry>;
-
-const rejection = z.object({ entry, reason: z.string() });
-
-/** `used` is the highest sequence number that no entry's file shows any longer. */
-const identity = z.object({ id: z.uuid(), used: z.int() });
-
-export function identityFile(paths: Paths): StoredFile<z.output<typeof identity>> {
-  return new StoredFile(`${paths.outbox}.json`, { version: 1, schema: identity });
-}
-
-export function entryFolder(paths: Paths): StoredFolder<Entry> {
-  return new StoredFolder(paths.outbox, { version: 1, schema: entry });
-}
-
-export function rejectionFolder(paths: Paths): StoredFolder<z.output<typeof rejection>> {
-  return new StoredFolder(paths.rejected, { version: 1, schema: rejection });
-}
-
-/** What the outbox holds, for commands that only look at it. */
 function describeFact(told: Fact): string {
   if (told.type === "tool") return `${told.tool} on ${told.caller.brief?.key ?? "no task"}`;
   if (told.type === "outcome") return `The outcome of command ${told.commandId}`;
   if (told.type === "request") return `Request ${shortId(told.request.id)}`;
   if (told.type === "question") return `A question on ${told.caller.brief?.key ?? "no task"}`;
   if (told.type === "worktree_renamed") return `The new name of the worktree ${told.to}`;
-  return `News of session ${shortId(told.sessionId)} (${told.type})`;
+  return `An update on session ${shortId(told.sessionId)} (${told.type})`;
 }
 
 export interface OutboxSummary {
@@ -150,6 +148,7 @@ export interface OutboxSummary {
   rejected: { file: string; reason: string }[];
 }
 
+/** For commands that only look at the outbox. */
 export function summarizeOutbox(paths: Paths): OutboxSummary {
   const folder = rejectionFolder(paths);
   const rejected = folder.names().map((name) => {

@@ -1,4 +1,4 @@
-/** Reads an image's path in any of the forms in which agents write one. */
+/** Reads and checks the images that a tool call names, by any form of path in which agents write one. */
 
 import { randomUUID } from "node:crypto";
 import { constants, type Stats } from "node:fs";
@@ -49,7 +49,6 @@ export function resolveImagePath(given: string, context: PathContext): string {
   return isWindows ? onWindows(path, context) : posix.resolve(folder, path);
 }
 
-/** Reads and checks the images that a tool call names. */
 export interface Image {
   id: string;
   content: Uint8Array;

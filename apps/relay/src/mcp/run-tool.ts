@@ -32,22 +32,22 @@ function isCutOff({ link, records }: Pick<Relay, "link" | "records">, { sessionI
 }
 
 async function runQueued(relay: Relay, record: SessionRecord, tool: ToolName, given: Given): Promise<string> {
-  const { link, courier, records, questions, meter } = relay;
+  const { link, outboxSender, records, questions, meter } = relay;
   const images = await readImages(tool, given, record.folder);
   const own = answerQueued(record, tool, given, images, [QUEUED]);
   const delivered = distrustsServer(relay) ? answerQueued(record, tool, given, images, []).text : undefined;
   await meter.read(record);
   // The server's count is the better one, since it knows a retried hand-back from a new one.
   if (images.length > 0 && !link.connection) checkImageCount(record.images.total + images.length);
-  if (courier.waitingCalls(record.sessionId, tool) >= LIMITS.updatesPerSession) {
+  if (outboxSender.waitingCalls(record.sessionId, tool) >= LIMITS.updatesPerSession) {
     throw new Refusal("throttled", `${LIMITS.updatesPerSession} calls of ${tool} are queued already. Make no more.`);
   }
   if (isCutOff({ link, records }, record)) {
     if (tool === "start_task") return own.text;
-    courier.keepToolAside({ caller: callerOf(record), tool, arguments: given }, images);
+    outboxSender.keepToolAside({ caller: callerOf(record), tool, arguments: given }, images);
     throw new Refusal("refused", `${CUT_OFF}, so this will not be delivered. A copy is kept here. Tell the user.`);
   }
-  const answer = await courier.reportTool({ caller: callerOf(record), tool, arguments: given }, images);
+  const answer = await outboxSender.reportTool({ caller: callerOf(record), tool, arguments: given }, images);
   if (answer?.ok === false) throw refusalOf(relay, answer);
 
   const state = own.step ? stateAfter(record, own.step) : record.state;

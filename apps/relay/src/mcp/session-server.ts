@@ -42,7 +42,6 @@ export function createSessionServer(relay: Relay): (request: McpRequest, signal:
     });
 }
 
-/** Joins a client's notice of cancellation, which comes as a request of its own, to the call that it means. */
 const requestId = z.union([z.string(), z.number()]);
 const message = z.object({
   id: requestId.optional(),
@@ -58,7 +57,8 @@ function readMessage(body: string): z.output<typeof message> | undefined {
   }
 }
 
-export class Cancellations {
+/** Joins a client's notice of cancellation, which comes as a request of its own, to the call that it means. */
+class Cancellations {
   private readonly calls = new Map<string, AbortController>();
 
   /** Serves one message of one client, with a signal that fires if the client cancels it. */

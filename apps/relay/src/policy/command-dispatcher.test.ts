@@ -7,7 +7,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { scratchHome } from "../../test/scratch-home.ts";
 import { Unanswered } from "../link/connection.ts";
 import { parseSetting, Settings } from "../store/settings.ts";
-import { CommandDesk } from "./command-dispatcher.ts";
+import { CommandDispatcher } from "./command-dispatcher.ts";
 import { JobRunner, type RunnerParts } from "./job-runner.ts";
 import { Ledger } from "./ledger.ts";
 import { LinkedBrowsers } from "./linked-browsers.ts";
@@ -60,11 +60,17 @@ async function setUp() {
     link: { askTime: vi.fn() },
   };
   const proofs = new Proofs({ ...parts, paths }, clock.now);
-  function newDesk() {
-    const runner = new JobRunner({ ...parts, courier: { report } });
-    const requests = new Requests({ ...parts, courier: { report }, runner, proofs, checkRequest: async () => "/code" });
-    const desk = new CommandDesk({ ...parts, program: "handback", proofs, runner, requests });
-    return Object.assign(desk, { runner, requests, finishInterrupted: () => runner.finishInterrupted() });
+  function newDispatcher() {
+    const runner = new JobRunner({ ...parts, outboxSender: { report } });
+    const requests = new Requests({
+      ...parts,
+      outboxSender: { report },
+      runner,
+      proofs,
+      checkRequest: async () => "/code",
+    });
+    const dispatcher = new CommandDispatcher({ ...parts, program: "handback", proofs, runner, requests });
+    return Object.assign(dispatcher, { runner, requests, finishInterrupted: () => runner.finishInterrupted() });
   }
   const linked = newBrowser();
   await browsers.link(pairing.computerId, await linkAction(browsers.offer(pairing).url, linked));
@@ -76,63 +82,63 @@ async function setUp() {
     return signCommand(cloudKey, { order, sender: { kind: "person", name: "Owner", browser: signed ?? undefined } });
   }
   const outcomes = () => report.mock.calls.map(([fact]) => fact.outcome);
-  return { ...parts, proofs, time, linked, desk: newDesk(), newDesk, command, outcomes };
+  return { ...parts, proofs, time, linked, dispatcher: newDispatcher(), newDispatcher, command, outcomes };
 }
 
 test("a command acts once, however often it comes, also after a restart", async () => {
-  const { desk, newDesk, command, act, outcomes } = await setUp();
+  const { dispatcher, newDispatcher, command, act, outcomes } = await setUp();
   const start = command();
-  await Promise.all([desk.receive(start, pairing), desk.receive(start, pairing)]);
-  await newDesk().receive(start, pairing);
+  await Promise.all([dispatcher.receive(start, pairing), dispatcher.receive(start, pairing)]);
+  await newDispatcher().receive(start, pairing);
   expect(act).toHaveBeenCalledOnce();
   expect(outcomes()).toEqual(Array(2).fill({ state: "done", proof: "linked_browser" }));
 });
 
 test("altered and misaddressed commands are logged, and do not use up the genuine command's id", async () => {
-  const { desk, command, act, log, outcomes } = await setUp();
+  const { dispatcher, command, act, log, outcomes } = await setUp();
   const id = randomUUID();
   const genuine = command({ id });
-  await desk.receive({ ...genuine, body: genuine.body.replace("Say hello", "Say goodbye") }, pairing);
-  await desk.receive(command({ id, computerId: randomUUID() }), pairing);
+  await dispatcher.receive({ ...genuine, body: genuine.body.replace("Say hello", "Say goodbye") }, pairing);
+  await dispatcher.receive(command({ id, computerId: randomUUID() }), pairing);
   expect(log.mock.calls.join("\n")).toMatch(/server's signature.*\n.*another computer/);
   expect(act).not.toHaveBeenCalled();
   expect(outcomes()).toEqual([]);
 
-  await desk.receive(genuine, pairing);
+  await dispatcher.receive(genuine, pairing);
   expect(outcomes()).toMatchObject([{ state: "done" }]);
 });
 
 test("expired commands and those dated too far ahead are refused", async () => {
-  const { desk, command, act, time, outcomes } = await setUp();
-  await desk.receive(command({ expiresAt: time.now }), pairing);
+  const { dispatcher, command, act, time, outcomes } = await setUp();
+  await dispatcher.receive(command({ expiresAt: time.now }), pairing);
   const ahead = command({ expiresAt: time.now + DAY });
-  await desk.receive(ahead, pairing);
+  await dispatcher.receive(ahead, pairing);
   expect(outcomes()).toHaveLength(1);
-  await desk.receive(ahead, pairing);
+  await dispatcher.receive(ahead, pairing);
   expect(act).not.toHaveBeenCalled();
   expect(outcomes()).toMatchObject([{ state: "refused" }, { state: "refused" }]);
 });
 
 test("a command that has been forgotten has expired, so it still cannot act again", async () => {
-  const { desk, command, act, time, ledger } = await setUp();
+  const { dispatcher, command, act, time, ledger } = await setUp();
   const id = randomUUID();
   const start = command({ id });
-  await desk.receive(start, pairing);
-  await desk.finishInterrupted();
+  await dispatcher.receive(start, pairing);
+  await dispatcher.finishInterrupted();
   expect(ledger.find(id)).toBeDefined();
   time.now += DAY;
-  await desk.finishInterrupted();
+  await dispatcher.finishInterrupted();
   expect(ledger.find(id)).toBeUndefined();
-  await desk.receive(start, pairing);
+  await dispatcher.receive(start, pairing);
   expect(act).toHaveBeenCalledOnce();
 });
 
 test("with no factor only a linked browser starts anything, and not under passkey; anyone signed in may stop", async () => {
-  const { desk, command, act, settings, outcomes } = await setUp();
-  await desk.receive(command({}, null), pairing);
-  await desk.receive(command({}, newBrowser()), pairing);
+  const { dispatcher, command, act, settings, outcomes } = await setUp();
+  await dispatcher.receive(command({}, null), pairing);
+  await dispatcher.receive(command({}, newBrowser()), pairing);
   await settings.change(parseSetting("two-factor", "passkey"));
-  await desk.receive(command(), pairing);
+  await dispatcher.receive(command(), pairing);
   expect(outcomes().map(({ state, proof }) => `${state} ${proof}`)).toEqual([
     "refused none",
     "refused none",
@@ -140,17 +146,17 @@ test("with no factor only a linked browser starts anything, and not under passke
   ]);
   expect(act).not.toHaveBeenCalled();
 
-  await desk.receive(command({ action: { type: "stop", sessionId: randomUUID(), run: 1 } }, null), pairing);
+  await dispatcher.receive(command({ action: { type: "stop", sessionId: randomUUID(), run: 1 } }, null), pairing);
   expect(act).toHaveBeenCalledOnce();
 });
 
 test("a crash or a dropped link leaves a command to be finished, and only then is its outcome reported", async () => {
-  const { desk, newDesk, command, act, outcomes } = await setUp();
+  const { dispatcher, newDispatcher, command, act, outcomes } = await setUp();
   const start = command();
   act.mockReturnValueOnce(new Promise(() => {})).mockRejectedValueOnce(new Unanswered("The link dropped."));
-  void desk.receive(start, pairing);
+  void dispatcher.receive(start, pairing);
   await expect.poll(() => act).toHaveBeenCalled();
-  const restarted = newDesk();
+  const restarted = newDispatcher();
   await restarted.receive(start, pairing);
   expect(outcomes()).toEqual([]);
 
@@ -181,49 +187,54 @@ test("a secret lapses within minutes", async () => {
 });
 
 test("a browser stays linked while it is used, and not after 30 unused days", async () => {
-  const { desk, command, time, outcomes } = await setUp();
+  const { dispatcher, command, time, outcomes } = await setUp();
   for (const days of [29, 29, 31]) {
     time.now += days * DAY;
-    await desk.receive(command(), pairing);
+    await dispatcher.receive(command(), pairing);
   }
   expect(outcomes().map(({ state }) => state)).toEqual(["done", "done", "refused"]);
 });
 
 test("after a sleep the time is asked for, and no command is judged meanwhile", async () => {
-  const { desk, command, time, link, outcomes } = await setUp();
+  const { dispatcher, command, time, link, outcomes } = await setUp();
   time.hasSlipped = true;
-  await desk.receive(command(), pairing);
+  await dispatcher.receive(command(), pairing);
   expect(link.askTime).toHaveBeenCalledOnce();
   expect(outcomes()).toEqual([]);
 });
 
 test("a Stop acts although it cannot be recorded", async () => {
-  const { desk, command, ledger, act } = await setUp();
+  const { dispatcher, command, ledger, act } = await setUp();
   vi.spyOn(ledger, "record").mockImplementation(() => {
     throw new Error("ENOSPC");
   });
-  await desk.receive(command({ action: { type: "stop", sessionId: randomUUID(), run: 1 } }), pairing);
+  await dispatcher.receive(command({ action: { type: "stop", sessionId: randomUUID(), run: 1 } }), pairing);
   expect(act).toHaveBeenCalledOnce();
 });
 
 test("an interrupted job does not outlast its key or its pairing", async () => {
-  const { desk, command, act, proofs } = await setUp();
+  const { dispatcher, command, act, proofs } = await setUp();
   const askedBy = { proof: "linked_browser", browserKey: "removed" } as const;
   expect(() => proofs.checkStillAllowed({ id: randomUUID(), expiresAt: 0, action: START, askedBy })).toThrow("changed");
   act.mockRejectedValueOnce(new Unanswered("Dropped."));
-  await desk.receive(command(), pairing);
-  desk.runner.abandonAll();
-  await desk.finishInterrupted();
+  await dispatcher.receive(command(), pairing);
+  dispatcher.runner.abandonAll();
+  await dispatcher.finishInterrupted();
   expect(act).toHaveBeenCalledOnce();
 });
 
 test("a request cannot take the short id of one that was denied, also after a restart", async () => {
-  const { desk, newDesk, time } = await setUp();
+  const { dispatcher, newDispatcher, time } = await setUp();
   const askedBy = { proof: "agent_here" } as const;
-  const wish = () => ({ id: `12345678${randomUUID().slice(8)}`, expiresAt: time.now + MINUTE, action: START, askedBy });
-  const first = wish();
-  await desk.requests.holdLaunch(first);
-  desk.requests.deny(first.id, { id: randomUUID(), by: { proof: "command" } });
-  await expect(desk.requests.holdLaunch(wish())).rejects.toThrow("starts like");
-  await expect(newDesk().requests.holdLaunch(wish())).rejects.toThrow("starts like");
+  const newRequest = () => ({
+    id: `12345678${randomUUID().slice(8)}`,
+    expiresAt: time.now + MINUTE,
+    action: START,
+    askedBy,
+  });
+  const first = newRequest();
+  await dispatcher.requests.holdLaunch(first);
+  dispatcher.requests.deny(first.id, { id: randomUUID(), by: { proof: "command" } });
+  await expect(dispatcher.requests.holdLaunch(newRequest())).rejects.toThrow("starts like");
+  await expect(newDispatcher().requests.holdLaunch(newRequest())).rejects.toThrow("starts like");
 });

@@ -21,7 +21,7 @@ type Parts = Pick<RunnerParts, "ledger" | "log"> &
     link: Pick<Relay["link"], "askTime">;
   };
 
-export class CommandDesk {
+export class CommandDispatcher {
   private readonly arriving = new Set<string>();
   /** Commands that seemed too far ahead. Each has the time asked for once, and is then judged. */
   private readonly doubted = new Set<string>();

@@ -95,10 +95,11 @@ export class Proofs {
 }
 
 /**
- * Returns the passkey's fingerprint. The challenge is the order's whole text, with its id, computer and expiry, so the
+ * This computer's own check of a passkey, which goes by nothing from the server. Returns the passkey's fingerprint.
+ * The challenge is the order's whole text, with its id, computer and expiry, so the
  * ledger that takes an order once also takes its touch once.
  */
-export async function verifyTouch(paths: Paths, orderText: string, assertion: PasskeyAssertion): Promise<string> {
+async function verifyTouch(paths: Paths, orderText: string, assertion: PasskeyAssertion): Promise<string> {
   const { findAssertionFault } = await import("@handback/protocol/trust/verify-assertion");
   const passkey = acceptedPasskeys(paths).find(({ credentialId }) => credentialId === assertion.credentialId);
   if (!passkey) throw new Refusal("refused", "The computer has not accepted that passkey.");

@@ -7,7 +7,7 @@ import { forwardTool } from "../mcp/forward-tool.ts";
 import { acceptAuthenticator, pairingFile, removeAuthenticator } from "../store/pairing.ts";
 import { Settings } from "../store/settings.ts";
 import { askOwner } from "./agent-requests.ts";
-import { CommandDesk } from "./command-dispatcher.ts";
+import { CommandDispatcher } from "./command-dispatcher.ts";
 import { JobRunner } from "./job-runner.ts";
 import { Ledger } from "./ledger.ts";
 import { LinkedBrowsers } from "./linked-browsers.ts";
@@ -34,16 +34,20 @@ function setUp() {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date"] });
   onTestFinished(() => void vi.useRealTimers());
   const paths = scratchHome();
-  pairingFile(paths).write({ ...pairing, name: "desk", account: "", privateKey: "AAAA", authenticators: [PHONE] });
+  pairingFile(paths).write({ ...pairing, name: "laptop", account: "", privateKey: "AAAA", authenticators: [PHONE] });
   const [act, report, log] = [vi.fn(async () => ({})), vi.fn(), vi.fn()];
   const clock = { now: () => Date.now() + HOUR, hasSlipped: () => false, floor: () => 0 };
   const settings = new Settings(paths);
-  const basics = { paths, settings, clock, act, log, courier: { report }, ledger: new Ledger(paths, log) };
+  const basics = { paths, settings, clock, act, log, outboxSender: { report }, ledger: new Ledger(paths, log) };
   const proofs = new Proofs({ ...basics, browsers: new LinkedBrowsers(paths, clock.now) }, clock.now);
   function restart() {
     const runner = new JobRunner(basics);
     const requests = new Requests({ ...basics, runner, proofs, checkRequest: async () => "/code" });
-    return { runner, requests, desk: new CommandDesk({ ...basics, program: "handback", proofs, runner, requests }) };
+    return {
+      runner,
+      requests,
+      dispatcher: new CommandDispatcher({ ...basics, program: "handback", proofs, runner, requests }),
+    };
   }
   const relay = restart();
   const phone = newBrowser();
@@ -58,7 +62,7 @@ function setUp() {
     });
     const browser = { publicKey: exportPublicKey(key), signature: signText(key, "order", order) };
     const sender = { kind: "person", name: "Owner", browser, authenticator } as const;
-    await relay.desk.receive(signCommand(cloudKey, { order, sender }), pairing);
+    await relay.dispatcher.receive(signCommand(cloudKey, { order, sender }), pairing);
     return last().outcome ?? last().request;
   }
   return { ...basics, ...relay, proofs, report, restart, send, last };

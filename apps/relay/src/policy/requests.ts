@@ -21,20 +21,20 @@ export interface RequestParts extends Omit<RunnerParts, "act">, Pick<Relay, "run
   checkRequest(action: LaunchAction): Promise<string>;
 }
 
-export interface Wish<Action extends RequestedAction = RequestedAction> {
+export interface NewRequest<Action extends RequestedAction = RequestedAction> {
   id: string;
   expiresAt: number;
   action: Action;
   askedBy: Identity;
 }
 
-export interface Reply {
+export interface OwnerAnswer {
   /** The id of the command that brought it. Repeating it gives the same result. */
   id: string;
   by: Identity;
 }
 
-export type Ending = CommandOutcome & { allowedBy?: Identity };
+export type RequestOutcome = CommandOutcome & { allowedBy?: Identity };
 
 interface RequestEvents {
   opened: [request: WaitingRequest];
@@ -50,7 +50,7 @@ export class Requests extends EventEmitter<RequestEvents> {
   /** How many `handback requests --watch` are running. */
   watchers = 0;
   private readonly waiting = new Map<string, Waiting>();
-  private readonly callers = new Map<string, (ending: Ending | Promise<Ending>) => void>();
+  private readonly callers = new Map<string, (ending: RequestOutcome | Promise<RequestOutcome>) => void>();
   /** The owner answers by short id, so none may ever come to mean another request. */
   private readonly shortIds = new Set<string>();
   private expiry: NodeJS.Timeout | undefined;
@@ -80,9 +80,9 @@ export class Requests extends EventEmitter<RequestEvents> {
     if (isSame) await once(this, "changed", { signal });
   }
 
-  async holdLaunch(wish: Wish<LaunchAction>): Promise<void> {
-    const subject = subjectOf(wish.action);
-    const folder = await this.parts.checkRequest(wish.action);
+  async holdLaunch(asked: NewRequest<LaunchAction>): Promise<void> {
+    const subject = subjectOf(asked.action);
+    const folder = await this.parts.checkRequest(asked.action);
     const launches = this.list()
       .map(({ action }) => action)
       .filter(isLaunch);
@@ -92,11 +92,11 @@ export class Requests extends EventEmitter<RequestEvents> {
     if (launches.length >= LIMITS.waitingLaunches) {
       throw new Refusal("refused", `${LIMITS.waitingLaunches} launches are already waiting for the user. Try later.`);
     }
-    this.open(wish, false, folder);
+    this.open(asked, false, folder);
   }
 
   /** Resolves when the request has ended, and what it asked is done if it was allowed. The signal withdraws it. */
-  async holdCall(wish: Omit<Wish, "id">, signal: AbortSignal): Promise<Ending> {
+  async holdCall(asked: Omit<NewRequest, "id">, signal: AbortSignal): Promise<RequestOutcome> {
     signal.throwIfAborted();
     if (this.callers.size >= MOST_HELD_CALLS) {
       throw new Refusal("throttled", `${MOST_HELD_CALLS} requests are already waiting for the user. Try later.`);
@@ -107,7 +107,7 @@ export class Requests extends EventEmitter<RequestEvents> {
     try {
       return await new Promise((resolve) => {
         this.callers.set(id, resolve);
-        this.open({ ...wish, id }, true);
+        this.open({ ...asked, id }, true);
       });
     } finally {
       signal.removeEventListener("abort", withdraw);
@@ -116,26 +116,26 @@ export class Requests extends EventEmitter<RequestEvents> {
   }
 
   /** `shown` is the action as whoever allows it saw it. Returns what came of carrying it out. */
-  async allow(id: string, shown: RequestedAction, reply: Reply): Promise<CommandOutcome> {
+  async allow(id: string, shown: RequestedAction, answer: OwnerAnswer): Promise<CommandOutcome> {
     const { ledger, runner, clock } = this.parts;
     const known = ledger.find(id);
-    if (known?.answerId === reply.id && "outcome" in known) return known.outcome;
-    if (known?.answerId === reply.id && "action" in known) return runner.resume(known);
+    if (known?.answerId === answer.id && "outcome" in known) return known.outcome;
+    if (known?.answerId === answer.id && "action" in known) return runner.resume(known);
     const { request, askedBy } = this.find(id);
     if (!isDeepStrictEqual(request.action, shown)) {
       throw new Refusal("refused", "What you were shown is not what waits on the computer, so it was not allowed.");
     }
     const expiresAt = Math.max(request.expiresAt, clock.now() + LAUNCH_MILLISECONDS);
-    const job: Job = { id, expiresAt, action: request.action, askedBy, allowedBy: reply.by, answerId: reply.id };
+    const job: Job = { id, expiresAt, action: request.action, askedBy, allowedBy: answer.by, answerId: answer.id };
     const outcome = runner.start(job);
-    const ending = this.callers.has(id) ? outcome.then((done) => ({ ...done, allowedBy: reply.by })) : outcome;
+    const ending = this.callers.has(id) ? outcome.then((done) => ({ ...done, allowedBy: answer.by })) : outcome;
     this.release(id, ending);
     return outcome;
   }
 
-  deny(id: string, reply: Reply): void {
-    if (this.parts.ledger.find(id)?.answerId === reply.id) return;
-    this.close(this.find(id), { state: "denied", reason: `${reply.by.name ?? "The owner"} denied it.` }, reply.id);
+  deny(id: string, answer: OwnerAnswer): void {
+    if (this.parts.ledger.find(id)?.answerId === answer.id) return;
+    this.close(this.find(id), { state: "denied", reason: `${answer.by.name ?? "The owner"} denied it.` }, answer.id);
   }
 
   withdrawAll(): void {
@@ -161,7 +161,7 @@ export class Requests extends EventEmitter<RequestEvents> {
   }
 
   tell({ request }: Waiting): void {
-    this.parts.courier.report({ type: "request", request });
+    this.parts.outboxSender.report({ type: "request", request });
   }
 
   private find(id: string): Waiting {
@@ -171,7 +171,7 @@ export class Requests extends EventEmitter<RequestEvents> {
     throw new Refusal("not_found", "That request waits no more: it was answered or withdrawn, or it has expired.");
   }
 
-  private open({ id, expiresAt, action, askedBy }: Wish, holdsCall: boolean, folder?: string): void {
+  private open({ id, expiresAt, action, askedBy }: NewRequest, holdsCall: boolean, folder?: string): void {
     if (this.shortIds.has(shortId(id)))
       throw new Refusal("conflict", "Its id starts like an earlier one. Send it again.");
     this.shortIds.add(shortId(id));
@@ -197,7 +197,7 @@ export class Requests extends EventEmitter<RequestEvents> {
     this.release(id, outcome);
   }
 
-  private release(id: string, outcome: Ending | Promise<Ending>): void {
+  private release(id: string, outcome: RequestOutcome | Promise<RequestOutcome>): void {
     this.waiting.delete(id);
     this.callers.get(id)?.(outcome);
     this.emit("changed");

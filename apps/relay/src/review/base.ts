@@ -1,7 +1,7 @@
 /** What a session's work is compared with. */
 import { Refusal } from "@handback/protocol/refusal";
 import type { Git } from "../worktrees/git.ts";
-import { isInPlace, type Workplace } from "./comparison.ts";
+import { type Comparison, isInPlace } from "./comparison.ts";
 
 /** With these, a commit that only serves as a base has the same id whenever it is made. */
 const FIXED_DATES = { GIT_AUTHOR_DATE: "2000-01-01T00:00:00Z", GIT_COMMITTER_DATE: "2000-01-01T00:00:00Z" };
@@ -36,7 +36,7 @@ async function combine(git: Git, forks: string[]): Promise<string> {
   return base;
 }
 
-async function findBaseInPlace({ work: { git }, startCommit }: Workplace, head: string): Promise<Base> {
+async function findBaseInPlace({ work: { git }, startCommit }: Comparison, head: string): Promise<Base> {
   if (startCommit === null) {
     const emptyTree = await git.run("hash-object", "-t", "tree", "--stdin");
     return { base: emptyTree, forks: [], lacksStart: false };
@@ -46,9 +46,9 @@ async function findBaseInPlace({ work: { git }, startCommit }: Workplace, head: 
   return { base: await combine(git, forks), forks, lacksStart: false };
 }
 
-export async function findBase(place: Workplace, head: string, targetHead: string): Promise<Base> {
-  if (isInPlace(place)) return findBaseInPlace(place, head);
-  const { work, target } = place;
+export async function findBase(comparison: Comparison, head: string, targetHead: string): Promise<Base> {
+  if (isInPlace(comparison)) return findBaseInPlace(comparison, head);
+  const { work, target } = comparison;
   const forks = await mergeBases(work.git, targetHead, head);
   if (forks.length === 0) {
     throw new Refusal("conflict", `The session's work shares no history with what is in ${target.top}.`);

@@ -2,7 +2,7 @@
 import type { ShownWork } from "@handback/protocol/review/changes";
 import type { Git } from "../worktrees/git.ts";
 import { unfinishedIn } from "./checkout.ts";
-import type { Workplace } from "./comparison.ts";
+import type { Comparison } from "./comparison.ts";
 import { someOf } from "./names.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -10,20 +10,20 @@ const IDENTITY = ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "
 const FALSE = /^(false|no|off|0)$/i;
 
 /** Undefined if git has no name and email for the user. */
-async function findUsersGit({ target, environment }: Workplace): Promise<Git | undefined> {
+async function findUsersGit({ target, environment }: Comparison): Promise<Git | undefined> {
   const git = target.git.with(Object.fromEntries(IDENTITY.map((name) => [name, environment[name]])));
   const outcomes = await Promise.all(["AUTHOR", "COMMITTER"].map((role) => git.attempt("var", `GIT_${role}_IDENT`)));
   return outcomes.every(({ status }) => status === 0) ? git : undefined;
 }
 
 /** Commits in the user's name, or in Handback's if git has none for them. */
-export async function asUser(place: Workplace): Promise<Git> {
-  return (await findUsersGit(place)) ?? place.target.git;
+export async function asUser(comparison: Comparison): Promise<Git> {
+  return (await findUsersGit(comparison)) ?? comparison.target.git;
 }
 
 /** Signing would run a program that the config names, and may ask for a passphrase where nobody can give one. */
-export async function commitCaveats(place: Workplace): Promise<string[]> {
-  const [usersGit, settings] = await Promise.all([findUsersGit(place), place.target.git.readSettings()]);
+export async function commitCaveats(comparison: Comparison): Promise<string[]> {
+  const [usersGit, settings] = await Promise.all([findUsersGit(comparison), comparison.target.git.readSettings()]);
   const signing = settings.findLast(({ key }) => key === "commit.gpgsign");
   return [
     !usersGit &&
@@ -34,7 +34,7 @@ export async function commitCaveats(place: Workplace): Promise<string[]> {
   ].filter((caveat) => caveat !== false);
 }
 
-export function whyNotCommit({ work }: Workplace, { unfiltered }: Snapshot): string | undefined {
+export function whyNotCommit({ work }: Comparison, { unfiltered }: Snapshot): string | undefined {
   const unfinished = unfinishedIn(work);
   if (unfinished) return `The session's worktree is in the middle of ${unfinished}. That has to be finished first.`;
   if (unfiltered.length === 0) return undefined;
@@ -42,12 +42,12 @@ export function whyNotCommit({ work }: Workplace, { unfiltered }: Snapshot): str
 }
 
 /** The commit that holds all the work. No branch has it yet. */
-export async function writeCommit(place: Workplace, { head, tree, hasUncommitted }: Snapshot): Promise<string> {
-  return hasUncommitted ? (await asUser(place)).commit(tree, [head], place.subject) : head;
+export async function writeCommit(comparison: Comparison, { head, tree, hasUncommitted }: Snapshot): Promise<string> {
+  return hasUncommitted ? (await asUser(comparison)).commit(tree, [head], comparison.subject) : head;
 }
 
 /** Moves the session's branch to that commit, as `git commit --all` would have. Returns a remark if it could not. */
-export async function adoptCommit({ work, subject }: Workplace, { head }: ShownWork, commit: string): Promise<string> {
+export async function adoptCommit({ work, subject }: Comparison, { head }: ShownWork, commit: string): Promise<string> {
   if (commit === head || (await work.git.head()) === commit) return "";
   const isAdopted =
     (await work.git.head()) === head &&

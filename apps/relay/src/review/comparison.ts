@@ -9,9 +9,9 @@ import type { Environment } from "../worktrees/git.ts";
 import { findRepository, type Repository } from "../worktrees/repository.ts";
 import { type Checkout, openCheckout } from "./checkout.ts";
 
-export type WorkplaceParts = Pick<Relay, "program" | "projects" | "records" | "repositories" | "environments">;
+export type ComparisonParts = Pick<Relay, "program" | "projects" | "records" | "repositories" | "environments">;
 
-export interface Workplace {
+export interface Comparison {
   repository: Repository;
   work: Checkout;
   target: Checkout;
@@ -25,7 +25,7 @@ export interface Workplace {
   startCommit?: string | null | undefined;
 }
 
-type Folders = Pick<Workplace, "environment" | "subject" | "worktree" | "startCommit"> & {
+type Folders = Pick<Comparison, "environment" | "subject" | "worktree" | "startCommit"> & {
   folder: string;
   targetFolder: string;
 };
@@ -37,7 +37,7 @@ async function requireRepository(folder: string, environment: Environment): Prom
   throw new Refusal("not_found", `${folder} is not in a git repository, so there is no diff.`);
 }
 
-export async function openWorkplace({ folder, targetFolder, ...rest }: Folders): Promise<Workplace> {
+export async function openComparison({ folder, targetFolder, ...rest }: Folders): Promise<Comparison> {
   const own = await requireRepository(folder, rest.environment);
   const repository = await requireRepository(targetFolder, rest.environment);
   if (own.common !== repository.common) {
@@ -50,25 +50,25 @@ export async function openWorkplace({ folder, targetFolder, ...rest }: Folders):
   return { ...rest, repository, work, target };
 }
 
-export async function findWorkplace(parts: WorkplaceParts, sessionId: string): Promise<Workplace> {
+export async function findComparison(parts: ComparisonParts, sessionId: string): Promise<Comparison> {
   const record = parts.records.get(sessionId);
   if (!record) throw new Refusal("not_found", "This computer no longer has a record of that session.");
   const { folder, worktree, worktreeId, brief, startCommit } = record;
   const environment = await parts.environments.general();
   const known = { folder, environment, subject: brief ? `${brief.key}: ${brief.title}` : `Work in ${worktree}` };
-  if (!worktree) return openWorkplace({ ...known, targetFolder: folder, worktree: null, startCommit });
+  if (!worktree) return openComparison({ ...known, targetFolder: folder, worktree: null, startCommit });
   if (!worktreeId || worktreeId !== (await parts.repositories.worktreeIdAt(folder))) {
     throw new Refusal("not_found", `The worktree ${worktree} has been removed, so there is no diff to show.`);
   }
   const project = requireProject(parts, record.project);
   const targetFolder = (brief && project.taskFolders[brief.key]) ?? project.folder;
-  const place = await openWorkplace({ ...known, targetFolder, worktree });
+  const comparison = await openComparison({ ...known, targetFolder, worktree });
   const projects =
-    targetFolder === project.folder ? place.repository : await findRepository(project.folder, environment);
-  return projects?.common === place.repository.common ? place : { ...place, worktree: null };
+    targetFolder === project.folder ? comparison.repository : await findRepository(project.folder, environment);
+  return projects?.common === comparison.repository.common ? comparison : { ...comparison, worktree: null };
 }
 
-export function isInPlace({ work, target }: Workplace): boolean {
+export function isInPlace({ work, target }: Comparison): boolean {
   return work.top === target.top;
 }
 
@@ -91,13 +91,13 @@ export async function withScratch<Value>(parent: string, use: (scratch: string) 
 }
 
 /** For only looking: whatever objects git makes go to the scratch folder, and the repository gains none. */
-export async function divertObjects(place: Workplace, scratch: string): Promise<Workplace> {
+export async function divertObjects(comparison: Comparison, scratch: string): Promise<Comparison> {
   const objects = join(scratch, "objects");
   await mkdir(join(objects, "info"), { recursive: true });
-  await writeFile(join(objects, "info", "alternates"), `${join(place.repository.common, "objects")}\n`);
+  await writeFile(join(objects, "info", "alternates"), `${join(comparison.repository.common, "objects")}\n`);
   const divert = (checkout: Checkout): Checkout => ({
     ...checkout,
     git: checkout.git.with({ GIT_OBJECT_DIRECTORY: objects }),
   });
-  return { ...place, work: divert(place.work), target: divert(place.target) };
+  return { ...comparison, work: divert(comparison.work), target: divert(comparison.target) };
 }

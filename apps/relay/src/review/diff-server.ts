@@ -13,7 +13,7 @@ import { z } from "zod";
 import { messageOf } from "../printable.ts";
 import type { Git } from "../worktrees/git.ts";
 import { readPatch } from "./changed-files.ts";
-import { divertObjects, makeScratch, removeScratch, type Workplace } from "./comparison.ts";
+import { type Comparison, divertObjects, makeScratch, removeScratch } from "./comparison.ts";
 import { readOverview } from "./overview.ts";
 
 const request = z.discriminatedUnion("type", [
@@ -31,7 +31,7 @@ export class DiffServer {
   private isClosed = false;
 
   constructor(
-    private readonly findPlace: () => Promise<Workplace>,
+    private readonly findComparison: () => Promise<Comparison>,
     private readonly scratchParent: string,
     private readonly send: (payload: Uint8Array) => void,
   ) {}
@@ -70,11 +70,11 @@ export class DiffServer {
       if (!this.listed || !file) throw new Refusal("not_found", "That file is no longer in the diff.");
       return readPatch(this.listed.git, file);
     }
-    const found = await this.findPlace();
+    const found = await this.findComparison();
     this.scratch ??= await makeScratch(this.scratchParent);
-    const place = await divertObjects(found, this.scratch);
-    const overview = await readOverview(place, this.scratch);
-    this.listed = { git: place.work.git, files: new Map(overview.files.map((file) => [patchKey(file), file])) };
+    const comparison = await divertObjects(found, this.scratch);
+    const overview = await readOverview(comparison, this.scratch);
+    this.listed = { git: comparison.work.git, files: new Map(overview.files.map((file) => [patchKey(file), file])) };
     return overview;
   }
 }

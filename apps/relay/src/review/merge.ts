@@ -6,7 +6,7 @@ import type { MergeObstacle } from "@handback/protocol/review/channel";
 import { pathsBetween } from "./changed-files.ts";
 import { branchOf, needingDriver, unfinishedIn } from "./checkout.ts";
 import { adoptCommit, asUser, whyNotCommit, writeCommit } from "./commit.ts";
-import { isInPlace, type Workplace } from "./comparison.ts";
+import { type Comparison, isInPlace } from "./comparison.ts";
 import { readablePath, someOf } from "./names.ts";
 import { checkAsShown, type Snapshot, takeSnapshot } from "./snapshot.ts";
 
@@ -20,7 +20,7 @@ export interface Merged {
   remark: string;
 }
 
-async function whyTargetIsBusy({ target }: Workplace, snapshot: Snapshot): Promise<string | undefined> {
+async function whyTargetIsBusy({ target }: Comparison, snapshot: Snapshot): Promise<string | undefined> {
   const unfinished = unfinishedIn(target);
   if (unfinished) return `${target.top} is in the middle of ${unfinished}. Finish that first.`;
   if (!snapshot.target) return `${target.top} has a detached HEAD. Check out the branch to merge into.`;
@@ -32,10 +32,10 @@ async function whyTargetIsBusy({ target }: Workplace, snapshot: Snapshot): Promi
 
 /** Without the repository's own drivers, these files would be merged or checked out wrongly. */
 async function whyDriversAreNeeded(
-  place: Workplace,
+  comparison: Comparison,
   { base, tree, targetHead }: Snapshot,
 ): Promise<string | undefined> {
-  const { work, target } = place;
+  const { work, target } = comparison;
   if ([work, target].every(({ withheld }) => withheld.filter.size + withheld.merge.size === 0)) return undefined;
   const changed = await pathsBetween(work.git, base, tree);
   const changedThere = new Set(await pathsBetween(work.git, base, targetHead));
@@ -49,21 +49,21 @@ async function whyDriversAreNeeded(
   return `Merging ${someOf([...new Set(paths.flat())])} takes a filter or merge driver in the repository's config, which Handback does not run. Merge this with git yourself.`;
 }
 
-export async function planMerge(place: Workplace, snapshot: Snapshot): Promise<Plan> {
+export async function planMerge(comparison: Comparison, snapshot: Snapshot): Promise<Plan> {
   const { base, head, hasUncommitted, targetHead, target, branch } = snapshot;
   const obstacle = (reason: string): MergeObstacle => ({ reason, conflicts: [] });
-  if (isInPlace(place)) return obstacle("The session worked in that folder itself, so there is nothing to merge.");
+  if (isInPlace(comparison)) return obstacle("The session worked in that folder itself, so there is nothing to merge.");
   if (base === head && !hasUncommitted) return obstacle("There is nothing to merge.");
   const reason =
-    whyNotCommit(place, snapshot) ??
-    (await whyDriversAreNeeded(place, snapshot)) ??
-    (await whyTargetIsBusy(place, snapshot));
+    whyNotCommit(comparison, snapshot) ??
+    (await whyDriversAreNeeded(comparison, snapshot)) ??
+    (await whyTargetIsBusy(comparison, snapshot));
   if (reason) return obstacle(reason);
 
-  const commit = await writeCommit(place, snapshot);
+  const commit = await writeCommit(comparison, snapshot);
   if (base === targetHead) return { commit, result: commit };
   const options = ["--write-tree", "--name-only", "--no-messages", "-z"];
-  const { status, output, errors } = await place.target.git.attemptBytes([
+  const { status, output, errors } = await comparison.target.git.attemptBytes([
     "merge-tree",
     ...options,
     targetHead,
@@ -77,12 +77,12 @@ export async function planMerge(place: Workplace, snapshot: Snapshot): Promise<P
       conflicts: conflicts.length > 0 ? conflicts.slice(0, LIMITS.list).map(readablePath) : ["a renamed folder"],
     };
   }
-  const message = `Merge ${branch ?? head}\n\n${place.subject}`;
-  return { commit, result: await (await asUser(place)).commit(tree, [targetHead, commit], message) };
+  const message = `Merge ${branch ?? head}\n\n${comparison.subject}`;
+  return { commit, result: await (await asUser(comparison)).commit(tree, [targetHead, commit], message) };
 }
 
 /** Git checks every file before it writes one. It is told to spare ignored files too, which it would overwrite. */
-async function fastForward({ target }: Workplace, branch: string, result: string): Promise<void> {
+async function fastForward({ target }: Comparison, branch: string, result: string): Promise<void> {
   const git = target.git.configured({ [`branch.${branch}.mergeOptions`]: "" });
   const options = ["--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-verify-signatures", "--quiet"];
   const { status, errors } = await git
@@ -98,20 +98,24 @@ async function fastForward({ target }: Workplace, branch: string, result: string
   );
 }
 
-export async function mergeWork(place: Workplace, { shown, target }: MergeRequest, scratch: string): Promise<Merged> {
-  const snapshot = await takeSnapshot(place, scratch);
+export async function mergeWork(
+  comparison: Comparison,
+  { shown, target }: MergeRequest,
+  scratch: string,
+): Promise<Merged> {
+  const snapshot = await takeSnapshot(comparison, scratch);
   checkAsShown(snapshot, shown, target);
-  const plan = await planMerge(place, snapshot);
+  const plan = await planMerge(comparison, snapshot);
   if ("reason" in plan) throw new Refusal("conflict", `Nothing was changed. ${plan.reason}`);
   // Working it out can take a while, and git merges into whichever branch is checked out by then.
-  checkAsShown({ ...snapshot, target: await branchOf(place.target) }, shown, target);
-  await fastForward(place, target, plan.result);
-  return { commit: plan.commit, remark: await adoptCommit(place, shown, plan.commit) };
+  checkAsShown({ ...snapshot, target: await branchOf(comparison.target) }, shown, target);
+  await fastForward(comparison, target, plan.result);
+  return { commit: plan.commit, remark: await adoptCommit(comparison, shown, plan.commit) };
 }
 
 /** After a crash: completes a merge that had reached the target, and begins none that had not. */
-export async function finishMerge(place: Workplace, { shown, target }: MergeRequest): Promise<Merged> {
-  const { git } = place.target;
+export async function finishMerge(comparison: Comparison, { shown, target }: MergeRequest): Promise<Merged> {
+  const { git } = comparison.target;
   const { head, tree } = shown;
   const branch = `refs/heads/${target}`;
   if (await git.contains(branch, head)) {
@@ -121,7 +125,7 @@ export async function finishMerge(place: Workplace, { shown, target }: MergeRequ
       .split("\n")
       .find((line) => line.endsWith(` ${tree} ${head}`))
       ?.split(" ")[0];
-    if (commit) return { commit, remark: await adoptCommit(place, shown, commit) };
+    if (commit) return { commit, remark: await adoptCommit(comparison, shown, commit) };
   }
   throw new Refusal("unavailable", "The relay restarted before it had merged anything. Merge again.");
 }

@@ -2,7 +2,7 @@
 import type { Overview } from "@handback/protocol/review/channel";
 import { listChanges } from "./changed-files.ts";
 import { commitCaveats } from "./commit.ts";
-import { isInPlace, type Workplace } from "./comparison.ts";
+import { type Comparison, isInPlace } from "./comparison.ts";
 import { planMerge } from "./merge.ts";
 import { someOf } from "./names.ts";
 import { findPushRoute } from "./push.ts";
@@ -16,28 +16,28 @@ function caveatsOf({ nested, unfiltered, lacksStart }: Snapshot): string[] {
   ].filter((caveat) => caveat !== false);
 }
 
-/** Takes a workplace whose objects are diverted, since it tries the merge out. */
-export async function readOverview(place: Workplace, scratch: string): Promise<Overview> {
-  const snapshot = await takeSnapshot(place, scratch);
+/** Takes a comparison whose objects are diverted, since it tries the merge out. */
+export async function readOverview(comparison: Comparison, scratch: string): Promise<Overview> {
+  const snapshot = await takeSnapshot(comparison, scratch);
   const { base, forks, head, tree, target, branch, hasUncommitted } = snapshot;
   const [changes, commits, plan, pushRoute] = await Promise.all([
-    listChanges(place.work.git, snapshot),
-    place.work.git.run("rev-list", "--count", head, "--not", ...forks, "--"),
-    planMerge(place, snapshot),
-    findPushRoute(place, snapshot),
+    listChanges(comparison.work.git, snapshot),
+    comparison.work.git.run("rev-list", "--count", head, "--not", ...forks, "--"),
+    planMerge(comparison, snapshot),
+    findPushRoute(comparison, snapshot),
   ]);
   const makesCommit = hasUncommitted || ("result" in plan && plan.result !== head);
   return {
     ...changes,
     shown: { base, head, tree },
-    isInPlace: isInPlace(place),
+    isInPlace: isInPlace(comparison),
     target,
     branch,
-    worktree: place.worktree,
+    worktree: comparison.worktree,
     commits: Number(commits),
     hasUncommitted,
     caveats: caveatsOf(snapshot),
-    commitCaveats: makesCommit ? await commitCaveats(place) : [],
+    commitCaveats: makesCommit ? await commitCaveats(comparison) : [],
     mergeObstacle: "reason" in plan ? plan : null,
     pushRoute,
   };

@@ -8,7 +8,7 @@ import type { PushRoute } from "@handback/protocol/review/channel";
 import { quoted } from "@handback/protocol/shell-word";
 import { findProgram } from "../programs/find-program.ts";
 import { adoptCommit, whyNotCommit, writeCommit } from "./commit.ts";
-import { isInPlace, type Workplace } from "./comparison.ts";
+import { type Comparison, isInPlace } from "./comparison.ts";
 import { checkAsShown, type Snapshot, takeSnapshot } from "./snapshot.ts";
 import { PROGRAM_MILLISECONDS, type Ran, runAsUser } from "./user-program.ts";
 
@@ -27,12 +27,12 @@ const PUSH_FAILURES: [RegExp, string][] = [
   [/Could not read from remote repository|unable to access/, "Git could not reach the remote."],
 ];
 
-function findGh({ environment }: Workplace): string | undefined {
+function findGh({ environment }: Comparison): string | undefined {
   return findProgram("gh", { PATH: environment.PATH ?? "" });
 }
 
 /** As git would choose, but for a branch that has no remote of its own yet. */
-async function chooseRemote({ work }: Workplace, branch: string, target: string): Promise<string | undefined> {
+async function chooseRemote({ work }: Comparison, branch: string, target: string): Promise<string | undefined> {
   const settings = new Map((await work.git.readSettings()).map(({ key, value }) => [key, value]));
   const keys = [
     `branch.${branch}.pushremote`,
@@ -46,21 +46,22 @@ async function chooseRemote({ work }: Workplace, branch: string, target: string)
 }
 
 /** Or why there is none. */
-export async function findPushRoute(place: Workplace, snapshot: Snapshot): Promise<PushRoute | string> {
+export async function findPushRoute(comparison: Comparison, snapshot: Snapshot): Promise<PushRoute | string> {
   const { branch, target, forks } = snapshot;
-  const { git } = place.work;
-  if (isInPlace(place)) return "The session has no branch of its own to push.";
+  const { git } = comparison.work;
+  if (isInPlace(comparison)) return "The session has no branch of its own to push.";
   if (!branch) return "The session's worktree has a detached HEAD, so there is no branch to push.";
-  if (!target) return `${place.target.top} has a detached HEAD. Check out the branch that the pull request is for.`;
-  const reason = whyNotCommit(place, snapshot);
+  if (!target)
+    return `${comparison.target.top} has a detached HEAD. Check out the branch that the pull request is for.`;
+  const reason = whyNotCommit(comparison, snapshot);
   if (reason) return reason;
-  const name = await chooseRemote(place, branch, target);
+  const name = await chooseRemote(comparison, branch, target);
   if (!name)
-    return `The repository has no remote to push to. Add one:\ngit -C ${quoted(place.target.top)} remote add origin URL`;
+    return `The repository has no remote to push to. Add one:\ngit -C ${quoted(comparison.target.top)} remote add origin URL`;
   const addresses = await git.run("remote", "get-url", "--push", "--all", "--", name);
   const address = addresses.replace(/\/\/[^/\n]*@/g, "//").replaceAll("\n", ", ");
   const earlierCommits = Number(await git.run("rev-list", "--count", ...forks, "--not", `--remotes=${name}`, "--"));
-  return { branch, remote: { name, address }, hasGh: findGh(place) !== undefined, earlierCommits };
+  return { branch, remote: { name, address }, hasGh: findGh(comparison) !== undefined, earlierCommits };
 }
 
 function whyPushFailed({ status, printed }: Ran): string {
@@ -70,39 +71,39 @@ function whyPushFailed({ status, printed }: Ran): string {
 
 /** The branch here moves only once the remote has the commit. */
 export async function pushWork(
-  place: Workplace,
+  comparison: Comparison,
   request: PushRequest,
   scratch: string,
 ): Promise<{ commit: string; remark: string }> {
   const { shown, branch, remote } = request;
-  const snapshot = await takeSnapshot(place, scratch);
+  const snapshot = await takeSnapshot(comparison, scratch);
   checkAsShown(snapshot, shown, request.target);
-  const route = await findPushRoute(place, snapshot);
+  const route = await findPushRoute(comparison, snapshot);
   if (typeof route === "string") throw new Refusal("conflict", `Nothing was changed. ${route}`);
   if (route.branch !== branch || !isDeepStrictEqual(route.remote, remote)) {
     throw new Refusal("conflict", "Nothing was changed: the branch or its remote is no longer what was shown.");
   }
-  const commit = await writeCommit(place, snapshot);
-  const folder = place.work.top;
+  const commit = await writeCommit(comparison, snapshot);
+  const folder = comparison.work.top;
   const args = ["push", "--porcelain", "--no-follow-tags", "--", remote.name, `${commit}:refs/heads/${branch}`];
-  const ran = await runAsUser("git", args, { folder, environment: place.environment });
+  const ran = await runAsUser("git", args, { folder, environment: comparison.environment });
   if (ran.status !== 0) {
     const line = ["git", "-C", folder, "push", "--dry-run", "--", remote.name, branch].map(quoted).join(" ");
     throw new Refusal("conflict", `${whyPushFailed(ran)} Nothing was changed here. For git's own words, run:\n${line}`);
   }
-  return { commit, remark: await adoptCommit(place, shown, commit) };
+  return { commit, remark: await adoptCommit(comparison, shown, commit) };
 }
 
 export async function openPullRequest(
-  place: Workplace,
+  comparison: Comparison,
   { branch, target, title, body }: PushRequest,
 ): Promise<{ url: string } | { problem: string }> {
-  const gh = findGh(place);
+  const gh = findGh(comparison);
   if (!gh)
     return { problem: "There is no gh on this computer. Install the GitHub CLI, or open the pull request yourself." };
-  const folder = place.work.top;
+  const folder = comparison.work.top;
   const args = ["pr", "create", `--head=${branch}`, `--base=${target}`];
-  const options = { folder, environment: place.environment, input: body };
+  const options = { folder, environment: comparison.environment, input: body };
   const { status, printed } = await runAsUser(gh, [...args, `--title=${title}`, "--body-file=-"], options);
   // For a branch that has one already, gh fails and names it.
   const url = /^https?:\/\/[\w.:-]+\/[\w./-]+\/pull\/\d+$/m.exec(printed)?.[0];

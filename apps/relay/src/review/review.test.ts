@@ -16,7 +16,7 @@ import { join } from "node:path";
 import { LIMITS } from "@handback/protocol/limits";
 import { ask, CHUNK_BYTES, patchKey } from "@handback/protocol/review/channel";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { openWorkplace, withScratch } from "./comparison.ts";
+import { openComparison, withScratch } from "./comparison.ts";
 import { DiffServer } from "./diff-server.ts";
 import { finishMerge, mergeWork } from "./merge.ts";
 import { readOverview } from "./overview.ts";
@@ -38,7 +38,7 @@ function project(start = FILES) {
   sh(`git init -qb main; ${start}; ${COMMIT}; git worktree add -qb task ../work`, top);
 
   const open = (folder = work, environment = env) =>
-    openWorkplace({ folder, targetFolder: top, environment, subject: "DEV-1: Greet", worktree: "dev-1" });
+    openComparison({ folder, targetFolder: top, environment, subject: "DEV-1: Greet", worktree: "dev-1" });
   let hear;
   const chunks = [];
   const server = new DiffServer(open, scratch, (payload) => hear(payload));

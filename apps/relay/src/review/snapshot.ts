@@ -6,7 +6,7 @@ import { Refusal } from "@handback/protocol/refusal";
 import type { ShownWork } from "@handback/protocol/review/changes";
 import { type Base, findBase } from "./base.ts";
 import { branchOf, type Checkout, needingDriver } from "./checkout.ts";
-import type { Workplace } from "./comparison.ts";
+import type { Comparison } from "./comparison.ts";
 
 export interface Snapshot extends ShownWork, Base {
   branch: string | null;
@@ -48,13 +48,13 @@ async function writeTree(work: Checkout, scratch: string): Promise<Pick<Snapshot
   };
 }
 
-export async function takeSnapshot(place: Workplace, scratch: string): Promise<Snapshot> {
-  const { work, target } = place;
+export async function takeSnapshot(comparison: Comparison, scratch: string): Promise<Snapshot> {
+  const { work, target } = comparison;
   const [head, targetHead] = await Promise.all([work.git.head(), target.git.head()]);
   if (!head || !targetHead) {
     throw new Refusal("conflict", `${(head ? target : work).top} has no commit yet, so there is nothing to compare.`);
   }
-  const base = await findBase(place, head, targetHead);
+  const base = await findBase(comparison, head, targetHead);
   const [written, committed, branch, targetBranch] = await Promise.all([
     writeTree(work, scratch),
     work.git.run("rev-parse", `${head}^{tree}`),

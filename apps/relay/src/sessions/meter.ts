@@ -20,7 +20,7 @@ interface Gauge {
 export class Meter {
   private readonly gauges = new WeakMap<SessionRecord, Gauge>();
 
-  constructor(private readonly parts: Pick<Relay, "records" | "courier" | "log">) {}
+  constructor(private readonly parts: Pick<Relay, "records" | "outboxSender" | "log">) {}
 
   /** Working time is when the CLI says that it works, so a wait at a prompt does not count. */
   hear(record: SessionRecord, activity: Activity | undefined): void {
@@ -65,13 +65,13 @@ export class Meter {
   }
 
   private async readNow(record: SessionRecord, gauge: Gauge): Promise<void> {
-    const { records, courier } = this.parts;
+    const { records, outboxSender } = this.parts;
     const { conversationId } = record;
     const reading = await this.readTranscript(record, gauge);
     if (!reading) return;
     const { tokens, ...environment } = reading;
     if (!isDeepStrictEqual(environment, gauge.toldEnvironment)) {
-      courier.report({ type: "environment", ...runOf(record), ...environment });
+      outboxSender.report({ type: "environment", ...runOf(record), ...environment });
       gauge.toldEnvironment = environment;
     }
     this.countTime(gauge);
@@ -90,7 +90,7 @@ export class Meter {
     };
     gauge.uncountedMilliseconds = 0;
     if (isDeepStrictEqual(usage, record.usage)) return;
-    courier.report({ type: "usage", ...runOf(record), usage });
+    outboxSender.report({ type: "usage", ...runOf(record), usage });
     records.change(record, { usage, conversationTokens });
   }
 }

@@ -20,7 +20,7 @@ type Parts = Pick<
   | "paths"
   | "program"
   | "records"
-  | "courier"
+  | "outboxSender"
   | "environments"
   | "questions"
   | "prompts"
@@ -84,7 +84,7 @@ export class Processes {
     if (record.process === "ended") return;
     this.parts.meter.hear(record, activity);
     if (record.activity === activity) return;
-    this.parts.courier.report({ type: "activity", ...runOf(record), activity });
+    this.parts.outboxSender.report({ type: "activity", ...runOf(record), activity });
     this.parts.records.change(record, { activity });
   }
 
@@ -147,14 +147,14 @@ export class Processes {
   private hearStatus(id: string, status: ProgramStatus): void {
     const record = this.parts.records.launchedBy(id);
     if (!record) return;
-    this.settleSetup(record);
+    this.markSetupDone(record);
     this.setActivity(record, activityOf(status));
   }
 
   /** For any sign of the program itself, which starts only after its setup has succeeded. */
-  private settleSetup(record: SessionRecord): void {
+  private markSetupDone(record: SessionRecord): void {
     if (!record.isSettingUp) return;
-    this.parts.setups.settle(record.folder);
+    this.parts.setups.markDone(record.folder);
     this.parts.records.change(record, { isSettingUp: false });
   }
 
@@ -182,18 +182,18 @@ export class Processes {
       this.parts.log(messageOf(error));
     }
     if (exit?.conversationId) this.hearConversation(id, exit.conversationId);
-    if (record && exit && !exit.isOfSetup) this.settleSetup(record);
+    if (record && exit && !exit.isOfSetup) this.markSetupDone(record);
     if (record) this.end(record, endingOf(record, exit, this.parts.clock.now()));
     if (exit) file.remove();
   }
 
   private end(record: SessionRecord, ending: Ending): void {
     if (record.process === "ended") return;
-    const { courier, records, environments, questions, meter, log } = this.parts;
+    const { outboxSender, records, environments, questions, meter, log } = this.parts;
     const { how, ...details } = ending;
     const hasFailed = ending.reason !== undefined;
     if (hasFailed) environments.forget();
-    courier.report({ type: "ended", ...runOf(record), ...ending });
+    outboxSender.report({ type: "ended", ...runOf(record), ...ending });
     const step = hasFailed ? "failed" : record.where === "cloud" ? "opened" : "stopped";
     // With no task it counted as running from its launch.
     const state = hasFailed && !record.brief ? "failed" : stateAfter(record, step);

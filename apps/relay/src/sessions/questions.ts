@@ -20,7 +20,7 @@ import { callerOf, runOf, type SessionRecord } from "./records.ts";
 
 type Parts = Pick<Relay, "paths" | "records" | "settings" | "log"> & {
   clock: Pick<Relay["clock"], "now">;
-  courier: Pick<Relay["courier"], "report" | "deliver">;
+  outboxSender: Pick<Relay["outboxSender"], "report" | "deliver">;
 };
 
 const storedAsk = z.object({
@@ -71,7 +71,7 @@ export class Questions {
   }
 
   answer(answerId: string, { sessionId, questionId, question, text }: ActionOf<"answer">, by: string): void {
-    const { records, clock, courier } = this.parts;
+    const { records, clock, outboxSender } = this.parts;
     const record = records.get(sessionId);
     const ask = record && this.read(record).find(({ id }) => id === questionId);
     if (!ask || (ask.answerId !== answerId && !isOpen(ask, clock.now()))) {
@@ -84,7 +84,7 @@ export class Questions {
       );
     }
     this.change(record, ({ id }) => id === questionId, { answer: text, answerId });
-    courier.report({ type: "answered", ...runOf(record), questionId, text, by });
+    outboxSender.report({ type: "answered", ...runOf(record), questionId, text, by });
   }
 
   /** At a hand-back. */
@@ -116,7 +116,7 @@ export class Questions {
     const { id, text } = ask;
     // An agent that asks again may have been cut off before the server was told. It takes a repeat as the same.
     if (input.ask || !isOpen(ask, now)) return id;
-    const answer = await this.parts.courier.deliver({ type: "question", caller: callerOf(record), id, text });
+    const answer = await this.parts.outboxSender.deliver({ type: "question", caller: callerOf(record), id, text });
     if (answer?.ok !== false) return id;
     this.change(record, (refused) => refused.id === id, { expiresAt: 0 });
     throw refusalOf(this.parts, answer);

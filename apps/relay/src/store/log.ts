@@ -22,7 +22,6 @@ export function openLog(path: string, echo: (line: string) => void): Log {
   };
 }
 
-/** Reads a log's whole lines, each once, across its rotation to `NAME.1`. */
 interface Position {
   inode: number;
   offset: number;
@@ -51,6 +50,7 @@ function readLines(path: string, known: Position[]): { lines: string[]; end: Pos
   }
 }
 
+/** Reads a log's whole lines, each once, across its rotation to `NAME.1`. */
 export class LogReader {
   private positions: Position[] = [];
 

@@ -1,4 +1,4 @@
-/** Which account this computer belongs to, its own key, and the server's pinned key. */
+/** Which account this computer belongs to, its own key, and the keys that it accepts, which end with the pairing. */
 import { createPrivateKey, type KeyObject } from "node:crypto";
 import type { AuthenticatorIdentity } from "@handback/protocol/commands/order";
 import { passkeyFingerprint } from "@handback/protocol/commands/signatures";
@@ -39,13 +39,12 @@ export function requirePairing(paths: Paths): Pairing {
   return found;
 }
 
-/** The authenticators whose codes count on this computer. They are kept with the pairing, and so end with it. */
 export function isAccepted(paths: Paths, id: string | undefined): boolean {
   const accepted = pairingFile(paths).read()?.authenticators ?? [];
   return accepted.some((authenticator) => authenticator.id === id);
 }
 
-async function replace(paths: Paths, id: string, replacements: AuthenticatorIdentity[]): Promise<void> {
+async function replaceAuthenticator(paths: Paths, id: string, replacements: AuthenticatorIdentity[]): Promise<void> {
   await pairingFile(paths).update((pairing = requirePairing(paths)) => {
     const others = pairing.authenticators.filter((authenticator) => authenticator.id !== id);
     return { ...pairing, authenticators: [...others, ...replacements] };
@@ -53,14 +52,13 @@ async function replace(paths: Paths, id: string, replacements: AuthenticatorIden
 }
 
 export function acceptAuthenticator(paths: Paths, authenticator: AuthenticatorIdentity): Promise<void> {
-  return replace(paths, authenticator.id, [authenticator]);
+  return replaceAuthenticator(paths, authenticator.id, [authenticator]);
 }
 
 export function removeAuthenticator(paths: Paths, id: string): Promise<void> {
-  return replace(paths, id, []);
+  return replaceAuthenticator(paths, id, []);
 }
 
-/** The passkeys that count on this computer. They are kept with the pairing, and so end with it. */
 export function acceptedPasskeys(paths: Paths): PasskeyIdentity[] {
   return pairingFile(paths).read()?.passkeys ?? [];
 }
@@ -69,7 +67,7 @@ export function acceptedFingerprints(paths: Paths): string[] {
   return acceptedPasskeys(paths).map(passkeyFingerprint);
 }
 
-async function replace(paths: Paths, credentialId: string, replacements: PasskeyIdentity[]): Promise<void> {
+async function replacePasskey(paths: Paths, credentialId: string, replacements: PasskeyIdentity[]): Promise<void> {
   await pairingFile(paths).update((pairing = requirePairing(paths)) => {
     const others = pairing.passkeys?.filter((passkey) => passkey.credentialId !== credentialId) ?? [];
     return { ...pairing, passkeys: [...others, ...replacements] };
@@ -78,9 +76,9 @@ async function replace(paths: Paths, credentialId: string, replacements: Passkey
 
 /** Only `handback keys` calls this. No command and no answer from the server does. */
 export function acceptPasskey(paths: Paths, passkey: PasskeyIdentity): Promise<void> {
-  return replace(paths, passkey.credentialId, [passkey]);
+  return replacePasskey(paths, passkey.credentialId, [passkey]);
 }
 
 export function removePasskey(paths: Paths, credentialId: string): Promise<void> {
-  return replace(paths, credentialId, []);
+  return replacePasskey(paths, credentialId, []);
 }

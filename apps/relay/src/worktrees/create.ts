@@ -23,7 +23,7 @@ import type { Repository } from "./repository.ts";
 const EXCLUDE = "/.claude/worktrees/";
 /** Tasks' branches, and the one name that would stand in the way of them all. */
 const RESERVED_BRANCH = /^handback(\/|$)/i;
-export type Scene = { repository: Repository; notes: Notes; entries: Entry[] };
+export type WorktreeContext = { repository: Repository; notes: Notes; entries: Entry[] };
 /** `onMade` gets the folder where sessions will run, before the worktree counts as complete. */
 type Preparation = { copy?: string[]; onMade?: (folder: string) => void };
 export type CreateRequest = Preparation & {
@@ -49,88 +49,98 @@ export function freeName(others: Entry[], text: string): string {
 }
 
 /** Returns the new worktree's path. */
-export async function createWorktree(scene: Scene, request: CreateRequest): Promise<string> {
+export async function createWorktree(context: WorktreeContext, request: CreateRequest): Promise<string> {
   const { mode = "new", copy, onMade } = request;
-  const branch = await checkBranch(scene, request.branch);
+  const branch = await checkBranch(context, request.branch);
   if (mode === "new" && RESERVED_BRANCH.test(branch)) {
     throw new Refusal("invalid_input", "The branch names handback and handback/… are kept for tasks. Choose another.");
   }
-  const name = request.name === undefined ? undefined : freeName(scene.entries, request.name);
-  const branches = await listBranches(scene.repository, scene.entries);
+  const name = request.name === undefined ? undefined : freeName(context.entries, request.name);
+  const branches = await listBranches(context.repository, context.entries);
   const local =
     mode === "track_remote" ? branches.find((each) => each.remote && each.name === branch)?.localName : branch;
-  const halfMade = scene.entries.find(
+  const halfMade = context.entries.find(
     ({ withheld, worktree }) => withheld === "half_made" && worktree.branch === local,
   );
   if (local && halfMade) {
-    await removeWorktree(scene.repository, scene.entries, halfMade, true);
+    await removeWorktree(context.repository, context.entries, halfMade, true);
     const upstream = mode === "track_remote" ? `refs/remotes/${branch}` : undefined;
-    return add(scene, { branch: local, name, copy, onMade, upstream });
+    return add(context, { branch: local, name, copy, onMade, upstream });
   }
   if (mode === "new") {
     const twin = branches.find((each) => !each.remote && sameName(each.name, branch));
     if (twin) throw new Refusal("conflict", `The branch ${twin.name} already exists.`);
-    return add(scene, { branch, name, copy, onMade, start: await projectHead(scene) });
+    return add(context, { branch, name, copy, onMade, start: await projectHead(context) });
   }
   const remote = mode === "track_remote";
   const found = branches.find((each) => each.remote === remote && each.name === branch);
   if (!found) throw new Refusal("not_found", `There is no ${remote ? "remote-tracking" : "local"} branch ${branch}.`);
   if (found.unavailable) throw new Refusal("conflict", found.unavailable);
-  if (!remote) return add(scene, { branch, name, copy, onMade });
-  const tracking = await checkBranch(scene, found.localName);
-  return add(scene, { branch: tracking, name, copy, onMade, start: found.commit, upstream: `refs/remotes/${branch}` });
+  if (!remote) return add(context, { branch, name, copy, onMade });
+  const tracking = await checkBranch(context, found.localName);
+  return add(context, {
+    branch: tracking,
+    name,
+    copy,
+    onMade,
+    start: found.commit,
+    upstream: `refs/remotes/${branch}`,
+  });
 }
 
-export async function ensureTaskWorktree(scene: Scene, request: TaskRequest): Promise<{ path: string } & TaskOutcome> {
-  const branch = await checkBranch(scene, taskBranch(request.task));
+export async function ensureTaskWorktree(
+  context: WorktreeContext,
+  request: TaskRequest,
+): Promise<{ path: string } & TaskOutcome> {
+  const branch = await checkBranch(context, taskBranch(request.task));
   const own =
-    scene.entries.find(({ worktree }) => worktree.branch === branch) ??
-    scene.entries.find(({ note }) => note?.taskBranch === branch);
+    context.entries.find(({ worktree }) => worktree.branch === branch) ??
+    context.entries.find(({ note }) => note?.taskBranch === branch);
   if (own?.withheld === "foreign") {
     throw new Refusal("conflict", `${branch} is checked out in another project's worktree.`);
   }
   if (own?.worktree.health === "clean" && !own.withheld) return { path: own.worktree.path, isNew: false, saved: null };
-  const removed = own && (await removeWorktree(scene.repository, scene.entries, own, true));
-  const entries = scene.entries.filter((entry) => entry !== own);
-  const locals = (await listBranches(scene.repository, entries)).filter((each) => !each.remote);
+  const removed = own && (await removeWorktree(context.repository, context.entries, own, true));
+  const entries = context.entries.filter((entry) => entry !== own);
+  const locals = (await listBranches(context.repository, entries)).filter((each) => !each.remote);
   const dependencies = (request.dependencies ?? []).flatMap((task) =>
     locals.filter(({ name }) => name === taskBranch(task)),
   );
   const hasBranch = locals.some(({ name }) => name === branch);
-  if (!hasBranch && request.lostWorktree) throw await workIsGone(scene, request.task, request.lostWorktree);
-  const start = hasBranch ? undefined : await mergeAll(scene, dependencies);
+  if (!hasBranch && request.lostWorktree) throw await workIsGone(context, request.task, request.lostWorktree);
+  const start = hasBranch ? undefined : await mergeAll(context, dependencies);
   const name = own?.note?.name ?? firstFree(folderName(request.task), (each) => findEntry(entries, each) !== undefined);
   const path = await add(
-    { ...scene, entries },
+    { ...context, entries },
     { branch, start, name, taskBranch: branch, copy: request.copy, onMade: request.onMade },
   );
   return { path, isNew: true, saved: removed?.saved ?? null };
 }
 
-async function workIsGone({ repository }: Scene, task: string, worktree: string): Promise<Refusal> {
+async function workIsGone({ repository }: WorktreeContext, task: string, worktree: string): Promise<Refusal> {
   const ref = await findSaved(repository, worktree);
   const saved = ref ? `Its work is saved in ${ref}.` : "No saved work of it was found under refs/handback/saved/.";
   const gone = `The worktree ${worktree} is gone, and there is no branch ${taskBranch(task)} to go on from.`;
   return new Refusal("conflict", `${gone} ${saved} You can start ${task} anew, from the project's HEAD.`);
 }
 
-async function checkBranch({ repository }: Scene, text: string): Promise<string> {
+async function checkBranch({ repository }: WorktreeContext, text: string): Promise<string> {
   const branch = parseBranch(text);
   const { status } = await repository.git.attempt("check-ref-format", `refs/heads/${branch}`);
   if (status !== 0) throw new Refusal("invalid_input", `Git does not accept "${branch}" as a branch's name.`);
   return branch;
 }
 
-async function projectHead({ repository }: Scene): Promise<string> {
+async function projectHead({ repository }: WorktreeContext): Promise<string> {
   const head = await repository.git.head();
   if (!head) throw new Refusal("refused", "The repository has no commit to start a branch from. Commit first.");
   return head;
 }
 
 /** Merges without a checkout or a ref, so a conflict has nothing to undo. */
-async function mergeAll(scene: Scene, dependencies: Branch[]): Promise<string> {
-  const git = await scene.repository.git.guarded();
-  let head = await projectHead(scene);
+async function mergeAll(context: WorktreeContext, dependencies: Branch[]): Promise<string> {
+  const git = await context.repository.git.guarded();
+  let head = await projectHead(context);
   const merged = ["the project's HEAD"];
   for (const { name, commit } of dependencies) {
     if (await git.contains(head, commit)) continue;
@@ -154,7 +164,7 @@ async function mergeAll(scene: Scene, dependencies: Branch[]): Promise<string> {
   return head;
 }
 
-async function add({ repository, notes, entries }: Scene, plan: Plan): Promise<string> {
+async function add({ repository, notes, entries }: WorktreeContext, plan: Plan): Promise<string> {
   const { git, top, common, prefix } = repository;
   if (!staysInside(top, WORKTREES_FOLDER)) {
     throw new Refusal("refused", `${join(top, WORKTREES_FOLDER)} must be a real folder, not a link or a file.`);

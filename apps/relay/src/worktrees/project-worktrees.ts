@@ -6,9 +6,9 @@ import {
   createWorktree,
   ensureTaskWorktree,
   freeName,
-  type Scene,
   type TaskOutcome,
   type TaskRequest,
+  type WorktreeContext,
 } from "./create.ts";
 import type { Environment } from "./git.ts";
 import {
@@ -71,14 +71,14 @@ export class ProjectWorktrees {
   }
 
   create(request: CreateRequest): Promise<Worktree> {
-    return this.inTurn(async (scene) => this.at(await createWorktree(scene, request)));
+    return this.inTurn(async (context) => this.at(await createWorktree(context, request)));
   }
 
   /** Null without a repository or a first commit: the task then runs in the project folder. */
   async forTask(request: TaskRequest): Promise<({ worktree: Worktree } & TaskOutcome) | null> {
     if (!(await (await this.find())?.git.head())) return null;
-    return this.inTurn(async (scene) => {
-      const { path, ...outcome } = await ensureTaskWorktree(scene, request);
+    return this.inTurn(async (context) => {
+      const { path, ...outcome } = await ensureTaskWorktree(context, request);
       return { worktree: await this.at(path), ...outcome };
     });
   }
@@ -124,7 +124,7 @@ export class ProjectWorktrees {
     return worktree;
   }
 
-  private async inTurn<Value>(work: (scene: Scene) => Promise<Value>): Promise<Value> {
+  private async inTurn<Value>(work: (context: WorktreeContext) => Promise<Value>): Promise<Value> {
     const repository = await this.find();
     if (!repository) throw new Refusal("refused", `${this.folder} is not in a git repository.`);
     const { notes } = this;

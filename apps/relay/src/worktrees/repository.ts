@@ -50,7 +50,7 @@ export async function takeTurn<Value>(repository: Repository, work: () => Promis
   }
 }
 
-/** The first with `merge-tree --write-tree`, which merges dependencies without a checkout. */
+/** The first git with `merge-tree --write-tree`, which merges dependencies without a checkout. */
 const OLDEST = { major: 2, minor: 38 };
 
 /** Takes what `git --version` prints. Undefined if that git will do. */

@@ -11,16 +11,16 @@ export class Setups {
     this.file = new StoredFile(paths.setups, { version: 1, schema: z.array(z.string()) });
   }
 
-  isOwed(folder: string): boolean {
+  isPending(folder: string): boolean {
     return this.file.read()?.includes(folder) ?? false;
   }
 
-  owe(folder: string): void {
+  markPending(folder: string): void {
     this.file.write([...this.besides(folder), folder]);
   }
 
-  settle(folder: string): void {
-    if (this.isOwed(folder)) this.file.write(this.besides(folder));
+  markDone(folder: string): void {
+    if (this.isPending(folder)) this.file.write(this.besides(folder));
   }
 
   private besides(folder: string): string[] {

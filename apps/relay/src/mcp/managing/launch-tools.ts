@@ -13,7 +13,7 @@ import { findWorktree, worktreeAt } from "../../actions/worktrees.ts";
 import { PROGRAM_ADAPTERS } from "../../agents/adapters.ts";
 import { checkMessage } from "../../keeper/message.ts";
 import { checkRequest, checkRoom } from "../../launches/check-launch.ts";
-import { findSite, owedSetup } from "../../launches/location.ts";
+import { findLocation, pendingSetup } from "../../launches/location.ts";
 import type { LaunchJob } from "../../launches/open-run.ts";
 import { askOwner } from "../../policy/agent-requests.ts";
 import type { SessionRecord } from "../../sessions/records.ts";
@@ -52,8 +52,8 @@ function jobFor({ relay, caller }: Call, action: NewSessionAction | ResumeAction
 
 /** What to show if the launch would run `setup`, which has no prompts and runs whatever the worktree's files say. */
 async function describeSetup(call: Call, action: NewSessionAction | ResumeAction): Promise<string | undefined> {
-  const { folder } = await findSite(call.relay, action);
-  const setup = owedSetup(call.relay, action.project.id, folder);
+  const { folder } = await findLocation(call.relay, action);
+  const setup = pendingSetup(call.relay, action.project.id, folder);
   if (!setup) return undefined;
   const branch = worktreeAt(await projectWorktrees(call), folder)?.branch;
   const place = branch ? `the branch ${branch}` : "a detached HEAD";
