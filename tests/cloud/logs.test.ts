@@ -16,7 +16,7 @@ const prisma = (work) => cloud.services.database.asServer(work);
 test.each([
   ["Prisma's check of arguments", () => prisma((db) => db.task.create({ data: { title: MARKED } })), "ValidationError"],
   ["Postgres through Prisma", () => prisma((db) => db.user.findFirst({ where: { id: MARKED } })), "22P02"],
-  ["a raw query", () => prisma((db) => db.$queryRaw`SELECT ${MARKED}::int`), "22P02"],
+  ["a raw query", () => prisma((db) => db.query`SELECT ${MARKED}::int`), "22P02"],
   ["Postgres", () => cloud.platform.pool.query("SELECT $1::uuid", [MARKED]), "22P02"],
   [
     "a broken constraint",

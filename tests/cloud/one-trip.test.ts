@@ -1,4 +1,5 @@
-import { personScope, SERVER_SCOPE, sql, workspaceScope } from "@handback/db/statement";
+import { commaList, identifier, personScope, SERVER_SCOPE, sql } from "@handback/db/statement";
+import { workspaceScope } from "@handback/db/workspace-scope";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { VIEWED_COLUMNS } from "../../apps/cloud/src/core/commands/view-command.ts";
 import { readWorkspace } from "../../apps/cloud/src/core/context.ts";
@@ -55,7 +56,7 @@ test("it shows a workspace only to a member, and the scope ends with the trip", 
   const tasks = sql`SELECT number FROM tasks`;
   expect((await inOneTrip(workspaceScope(actor.userId, workspaceId), tasks))[1]).toHaveLength(2);
   // The pool hands out the connection that it got back last.
-  expect((await cloud.platform.pool.query(tasks.text)).rows).toEqual([]);
+  expect((await cloud.platform.pool.query("SELECT number FROM tasks")).rows).toEqual([]);
   expect(await inOneTrip(workspaceScope(stranger.ctx.actor.userId, workspaceId), tasks)).toEqual([
     [{ role: null }],
     [],
@@ -63,10 +64,14 @@ test("it shows a workspace only to a member, and the scope ends with the trip", 
   await expect(selectTask({ ...stranger.ctx, workspaceId }, "DEV-1")).rejects.toThrow("no such workspace");
 });
 
-test.each(["it's", "\\", "\\'); SELECT 1; --", "$1 $$ ’ 搜索\n", "NULL", ""])(
-  "the value %j stays a value",
+test.each(["it's", "\\", "\\'); SELECT 1; --", "$1 $$ ’ 搜索\n", 'a", "b}', "NULL", ""])(
+  "the value %j stays a value, in a fragment and in a list, in one trip and in a transaction",
   async (text) => {
-    expect((await inOneTrip(SERVER_SCOPE, sql`SELECT ${text}::text AS text`))[1]).toEqual([{ text }]);
+    const columns = [sql`${text}::text AS ${identifier('a "name"')}`, sql`${[text, null]}::text[] AS list`];
+    const statement = sql`SELECT ${commaList(columns)}, ${[]}::uuid[] AS none`;
+    const rows = [{ 'a "name"': text, list: [text, null], none: [] }];
+    expect((await inOneTrip(SERVER_SCOPE, statement))[1]).toEqual(rows);
+    expect(await readWorkspace(user.ctx, ({ db }) => db.query`${statement}`)).toEqual(rows);
   },
 );
 

@@ -168,12 +168,12 @@ test("among 100,000 sessions, each list reads a few hundred rows, and its pages 
   const bounded = <Result>(read: (tx) => Promise<Result>) =>
     readWorkspace(ctx, async (tx) => {
       const rowsRead = async () => {
-        const [{ rows }] = await tx.db.$queryRaw`
+        const [{ rows }] = await tx.db.query`
           SELECT (seq_tup_read + idx_tup_fetch)::int AS rows FROM pg_stat_xact_user_tables WHERE relname = 'sessions'`;
         return rows;
       };
       // What parallel workers read would not be counted.
-      await tx.db.$executeRaw`SET LOCAL max_parallel_workers_per_gather = 0`;
+      await tx.db.execute`SET LOCAL max_parallel_workers_per_gather = 0`;
       const before = await rowsRead();
       const result = await read(tx);
       expect((await rowsRead()) - before, String(read)).toBeLessThan(1000);

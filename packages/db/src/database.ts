@@ -3,8 +3,14 @@ import { PrismaPg } from "@prisma/adapter-pg";
 import type { Pool } from "pg";
 import { type Prisma, PrismaClient } from "./generated/client.ts";
 import { type OneTrip, openOneTrip } from "./one-trip.ts";
+import { compile, type Part, personScope, SERVER_SCOPE, type Statement, sql } from "./statement.ts";
 
-export type Transaction = Prisma.TransactionClient;
+/** Prisma's models, and templates as `sql` takes them in place of Prisma's own raw SQL. */
+export interface Transaction extends Omit<Prisma.TransactionClient, `$${string}`> {
+  query<Row>(texts: TemplateStringsArray, ...parts: Part[]): Promise<Row[]>;
+  /** Gives the number of rows that it changed. */
+  execute(texts: TemplateStringsArray, ...parts: Part[]): Promise<number>;
+}
 
 /** A snapshot sees no change that others make after its first query. */
 export type LongWork = "snapshot" | "change";
@@ -29,28 +35,41 @@ const LONG_MILLISECONDS = 30 * 60_000;
 
 type Options = Parameters<PrismaClient["$transaction"]>[1];
 
+function withSql(prisma: Prisma.TransactionClient): Transaction {
+  function argumentsOf(texts: TemplateStringsArray, parts: Part[]): [string, ...unknown[]] {
+    const { text, values } = compile(sql(texts, ...parts));
+    return [text, ...values];
+  }
+  const methods: Pick<Transaction, "query" | "execute"> = {
+    query: (texts, ...parts) => prisma.$queryRawUnsafe(...argumentsOf(texts, parts)),
+    execute: (texts, ...parts) => prisma.$executeRawUnsafe(...argumentsOf(texts, parts)),
+  };
+  // Prisma's `$extends` would do this too, but then it visits every row of every result.
+  return Object.setPrototypeOf(methods, prisma);
+}
+
 export function openDatabase(pool: Pool): Database {
   const client = new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions: TRANSACTION_LIMITS });
 
-  function scoped<Result>(
-    setting: string,
-    value: string,
+  function begin<Result>(
+    scope: Statement | null,
     work: (db: Transaction) => Promise<Result>,
     options?: Options,
   ): Promise<Result> {
-    return client.$transaction(async (db) => {
-      await db.$executeRaw`SELECT set_config(${setting}, ${value}, true)`;
+    return client.$transaction(async (prisma) => {
+      const db = withSql(prisma);
+      if (scope) await db.execute`${scope}`;
       return work(db);
     }, options);
   }
 
   return {
-    asPerson: (userId, work) => scoped("handback.user", userId, work),
-    asServer: (work) => scoped("handback.server", "on", work),
+    asPerson: (userId, work) => begin(personScope(userId), work),
+    asServer: (work) => begin(SERVER_SCOPE, work),
     inOneTrip: openOneTrip(pool),
-    asNobody: (work) => client.$transaction(work),
+    asNobody: (work) => begin(null, work),
     atLength: (userId, kind, work) =>
-      scoped("handback.user", userId, work, {
+      begin(personScope(userId), work, {
         timeout: LONG_MILLISECONDS,
         isolationLevel: kind === "snapshot" ? "RepeatableRead" : "ReadCommitted",
       }),

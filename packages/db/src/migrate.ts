@@ -1,4 +1,5 @@
 // Applies the SQL in Prisma's migration folders, each once, and keeps a ledger of them.
+// It uses a bare pg client, not `sql`: a migration is many statements in one text, and needs a session's own lock.
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type pg from "pg";
@@ -17,7 +18,7 @@ export async function listMigrations(folder: string): Promise<string[]> {
     .sort();
 }
 
-async function inTurn<Result>(pool: pg.Pool, work: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
+async function withLock<Result>(pool: pg.Pool, work: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
   const client = await pool.connect();
   try {
     await client.query(`SELECT pg_advisory_lock(${MIGRATION_LOCK})`);
@@ -38,7 +39,7 @@ function readMigration(folder: string, name: string): Promise<string> {
  */
 export async function migrate(pool: pg.Pool, folder: string, only?: string[]): Promise<string[]> {
   const known = only ?? (await listMigrations(folder));
-  return inTurn(pool, async (client) => {
+  return withLock(pool, async (client) => {
     const missing = await findMissing(client, known);
     for (const name of missing) await apply(client, folder, name);
     return missing;
@@ -48,7 +49,7 @@ export async function migrate(pool: pg.Pool, folder: string, only?: string[]): P
 /** Drops what the applied migrations created, with every row. Anything else in the database stays. */
 export async function unmigrate(pool: pg.Pool, folder: string): Promise<void> {
   const known = await listMigrations(folder);
-  await inTurn(pool, async (client) => {
+  await withLock(pool, async (client) => {
     const missing = await findMissing(client, known);
     await client.query("BEGIN");
     for (const name of known.filter((one) => !missing.includes(one))) {

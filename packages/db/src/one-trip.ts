@@ -1,9 +1,13 @@
 /** A whole transaction in one round trip, for the few paths that run thousands of times a second. */
 import pg from "pg";
-import type { RowsOf, Statement, Value } from "./statement.ts";
+import { compile, type Statement, type Value } from "./statement.ts";
+
+type RowsOf<Statements> = {
+  [Index in keyof Statements]: Statements[Index] extends Statement<infer Row> ? Row[] : never;
+};
 
 /** The first statement takes the scope. All commit together, and each sees what was committed before it began. */
-export type OneTrip = <Statements extends [Statement<unknown>, Statement<unknown>, ...Statement<unknown>[]]>(
+export type OneTrip = <Statements extends [Statement, Statement, ...Statement[]]>(
   ...statements: Statements
 ) => Promise<RowsOf<Statements>>;
 
@@ -11,14 +15,19 @@ export type OneTrip = <Statements extends [Statement<unknown>, Statement<unknown
 const PLAN_EACH_TIME = "SET LOCAL plan_cache_mode = force_custom_plan";
 
 function literal(value: Value): string {
-  return value === null ? "NULL" : pg.escapeLiteral(value instanceof Date ? value.toISOString() : String(value));
+  if (value === null) return "NULL";
+  if (value instanceof Date) return pg.escapeLiteral(value.toISOString());
+  if (typeof value !== "object") return pg.escapeLiteral(String(value));
+  const items = value.map((item) => (item === null ? "NULL" : `"${String(item).replace(/["\\]/g, "\\$&")}"`));
+  return pg.escapeLiteral(`{${items.join()}}`);
 }
 
 export function openOneTrip(pool: pg.Pool): OneTrip {
   const preparedOn = new WeakMap<pg.PoolClient, Map<string, string>>();
 
   /** The driver sends several statements at once only as plain text, so values travel as the arguments of EXECUTE. */
-  async function callOf(client: pg.PoolClient, { text, values }: Statement<unknown>): Promise<string> {
+  async function callOf(client: pg.PoolClient, statement: Statement): Promise<string> {
+    const { text, values } = compile(statement);
     const names = preparedOn.get(client) ?? new Map<string, string>();
     if (!names.has(text)) {
       const name = `trip_${names.size}`;

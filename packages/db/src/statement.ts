@@ -1,24 +1,50 @@
-/** SQL with its values kept apart. It imports nothing, so that code which Next bundles can use it. */
+/**
+ * The one way to write SQL beside Prisma. `sql` builds a statement or a fragment of one, a transaction's `query` and
+ * `execute` run the same kind of template, and `inOneTrip` runs several statements at once.
+ * This file imports nothing, so that code which Next bundles can use it.
+ */
 
-export type Value = string | number | boolean | Date | null;
+/** It is sent apart from the text. Give it a cast, such as `${id}::uuid` or `${ids}::uuid[]`. */
+export type Value = string | number | boolean | Date | null | readonly (string | number | null)[];
 
-export interface Statement<Row> {
-  /** With `$1`, `$2` and so on. It comes from the source alone, so there are only so many. */
-  text: string;
-  values: Value[];
+/** No JSON can hold a symbol, so no input can pass for SQL. A class would differ between Next's bundle and the server's. */
+const PIECES = Symbol.for("handback.sql");
+
+type Piece = string | { value: Value };
+
+export interface Statement<Row = unknown> {
+  [PIECES]: Piece[];
   /** Set by `keepPlan`. */
   keepsPlan?: boolean;
   /** Only carries the type. */
   row?: Row;
 }
 
-export type RowsOf<Statements> = {
-  [Index in keyof Statements]: Statements[Index] extends Statement<infer Row> ? Row[] : never;
-};
+/** What a template may hold: a statement becomes part of the text, and anything else stays a value. */
+export type Part = Value | Statement;
 
-/** Give each value a cast, such as `${id}::uuid`. */
-export function sql<Row = never>(parts: TemplateStringsArray, ...values: Value[]): Statement<Row> {
-  return { text: parts.reduce((text, part, index) => `${text}$${index}${part}`), values };
+function piecesOf(part: Part): Piece[] {
+  return typeof part === "object" && part !== null && PIECES in part ? part[PIECES] : [{ value: part }];
+}
+
+export function sql<Row = never>(texts: TemplateStringsArray, ...parts: Part[]): Statement<Row> {
+  return { [PIECES]: [texts[0] ?? "", ...parts.flatMap((part, index) => [...piecesOf(part), texts[index + 1] ?? ""])] };
+}
+
+/** The name of a table, column or cursor, quoted. */
+export function identifier(name: string): Statement {
+  return { [PIECES]: [`"${name.replaceAll('"', '""')}"`] };
+}
+
+export function commaList(parts: Part[]): Statement {
+  return { [PIECES]: parts.flatMap((part) => [", ", ...piecesOf(part)]).slice(1) };
+}
+
+/** The text, with `$1`, `$2` and so on, and the values that those stand for. */
+export function compile(statement: Statement): { text: string; values: Value[] } {
+  const values: Value[] = [];
+  const texts = statement[PIECES].map((piece) => (typeof piece === "string" ? piece : `$${values.push(piece.value)}`));
+  return { text: texts.join(""), values };
 }
 
 /**
@@ -35,15 +61,13 @@ export function personScope(userId: string): Statement<never> {
   return sql`SELECT set_config('handback.user', ${userId}::text, true)`;
 }
 
-/** The role is null for someone who is no member, and then the workspace stays closed. */
-export function workspaceScope(userId: string, workspaceId: string): Statement<{ role: string | null }> {
-  return sql`SELECT enter_workspace(${userId}::uuid, ${workspaceId}::uuid) AS role`;
-}
-
 /** A table's row as `to_json` gives it. */
 export type JsonRow = Record<string, unknown>;
 
-/** There are only so many columns, and spelling them was the dearest step in reading a task. */
+/** JSON holds a date as text, so a reader names the fields that are dates. The compiler asks for every one. */
+export type DateFields<Row> = { [Name in keyof Row as Date extends Row[Name] ? Name : never]: true };
+
+/** Remembered, since spelling the names was the slowest step in reading a task. There are only so many columns. */
 const fieldNames = new Map<string, string>();
 
 function fieldName(column: string): string {
@@ -52,12 +76,12 @@ function fieldName(column: string): string {
   return name;
 }
 
-/** The same as Prisma gives it. The schema maps each name to snake case, and ends that of each time with `At`. */
-export function fromJsonRow<Row>(row: JsonRow): Row {
+/** The row as Prisma gives it. The schema maps each field's name to snake case. */
+export function fromJsonRow<Row>(row: JsonRow, dates: DateFields<Row>): Row {
   const fields: JsonRow = {};
   for (const [column, value] of Object.entries(row)) {
     const name = fieldName(column);
-    fields[name] = name.endsWith("At") && value !== null ? new Date(value as string) : value;
+    fields[name] = name in dates && typeof value === "string" ? new Date(value) : value;
   }
   return fields as Row;
 }

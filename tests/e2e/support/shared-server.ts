@@ -19,7 +19,7 @@ export async function startSharedServer() {
 
   /** Earlier tests' people stay as other tenants, under addresses that nobody uses. */
   const freeAddresses = () =>
-    services.database.asServer((db) => db.$executeRaw`UPDATE users SET email = id || '@earlier.example.com'`);
+    services.database.asServer((db) => db.execute`UPDATE users SET email = id || '@earlier.example.com'`);
 
   async function addOwner(environment: Record<string, string>) {
     await freeAddresses();

@@ -1,4 +1,5 @@
 // Finds the tables in the database's own catalogue, and how each can be read whole under row-level security.
+// Backups use a bare pg client, not `sql`: they stream COPY, and work on the schema of any release, which Prisma cannot.
 import { LEDGER_TABLE } from "@handback/db/migrate";
 import pg from "pg";
 

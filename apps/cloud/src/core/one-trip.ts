@@ -1,11 +1,12 @@
 /** For the busiest operations: what context.ts does with several round trips, in one. */
-import { personScope, type Statement, workspaceScope } from "@handback/db/statement";
+import { personScope, type Statement } from "@handback/db/statement";
+import { workspaceScope } from "@handback/db/workspace-scope";
 import { type AccountContext, type Context, isOpen, noSuchWorkspace, readWorkspace } from "./context.ts";
 import { isId } from "./ids.ts";
 
 /** Joins the transaction, if the context is one. */
 export async function queryWorkspace<Row>(ctx: Context, query: Statement<Row>): Promise<Row[]> {
-  if (isOpen(ctx)) return readWorkspace(ctx, ({ db }) => db.$queryRawUnsafe<Row[]>(query.text, ...query.values));
+  if (isOpen(ctx)) return readWorkspace(ctx, ({ db }) => db.query<Row>`${query}`);
   const { services, actor, workspaceId } = ctx;
   if (!isId(workspaceId)) throw noSuchWorkspace();
   const [[entry], rows] = await services.turns.take(actor.userId, () =>
@@ -18,8 +19,8 @@ export async function queryWorkspace<Row>(ctx: Context, query: Statement<Row>): 
 /** In a transaction of its own. Says whether the first statement returned a row. */
 export async function updateAccount(
   { services, actor }: AccountContext,
-  update: Statement<unknown>,
-  ...more: Statement<unknown>[]
+  update: Statement,
+  ...more: Statement[]
 ): Promise<boolean> {
   const [, rows] = await services.turns.take(actor.userId, () =>
     services.database.inOneTrip(personScope(actor.userId), update, ...more),

@@ -29,7 +29,7 @@ function refuseOver({ services }: Work, kind: QuotaKind, used: bigint | undefine
  */
 export function holdToQuota(tx: Work, kind: QuotaKind, { isWorkDone = false }: { isWorkDone?: boolean } = {}): void {
   tx.beforeCommit(`${tx.workspaceId} ${kind} ${isWorkDone}`, async () => {
-    const [row] = await tx.db.$queryRaw<{ used: bigint }[]>`
+    const [row] = await tx.db.query<{ used: bigint }>`
       SELECT settle_storage(${tx.workspaceId}::uuid, ${kind}) AS used`;
     refuseOver(tx, kind, row?.used, isWorkDone ? RESERVE : 1);
   });

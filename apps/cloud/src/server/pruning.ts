@@ -16,7 +16,7 @@ const CHORES = [
 async function isDue(services: Services, name: string, every: number): Promise<boolean> {
   const now = services.now().getTime();
   const taken = await services.database.asServer(
-    (db) => db.$executeRaw`INSERT INTO throttles (key, expire) VALUES (${`prune ${name}`}, ${now + every}::bigint)
+    (db) => db.execute`INSERT INTO throttles (key, expire) VALUES (${`prune ${name}`}, ${now + every}::bigint)
       ON CONFLICT (key) DO UPDATE SET expire = excluded.expire WHERE throttles.expire <= ${now}::bigint`,
   );
   return taken > 0;

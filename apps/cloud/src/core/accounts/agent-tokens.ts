@@ -101,15 +101,13 @@ export function hostedContext(
 type FoundToken = Pick<AgentToken, "id" | "userId" | "workspaceId" | "name" | "lastUsedAt">;
 
 function selectToken(services: Services, token: string): Statement<FoundToken> {
-  if (!token.startsWith(ACCESS_PREFIX)) {
-    return sql`
-      SELECT id, user_id AS "userId", workspace_id AS "workspaceId", name, last_used_at AS "lastUsedAt" FROM agent_tokens
-      WHERE token_hash = ${hashCredential(services, "agent-token", token)}::text`;
-  }
+  const matches = token.startsWith(ACCESS_PREFIX)
+    ? sql`id = (SELECT grant_id FROM oauth_tokens
+        WHERE token_hash = ${hashOauthToken(services, token)}::text AND expires_at > ${services.now()}::timestamptz)`
+    : sql`token_hash = ${hashCredential(services, "agent-token", token)}::text`;
   return sql`
-    SELECT id, user_id AS "userId", workspace_id AS "workspaceId", name, last_used_at AS "lastUsedAt" FROM agent_tokens
-    WHERE id = (SELECT grant_id FROM oauth_tokens
-      WHERE token_hash = ${hashOauthToken(services, token)}::text AND expires_at > ${services.now()}::timestamptz)`;
+    SELECT id, user_id AS "userId", workspace_id AS "workspaceId", name, last_used_at AS "lastUsedAt"
+    FROM agent_tokens WHERE ${matches}`;
 }
 
 /** The hosted agent that holds this hand-made token or access token, in its workspace. No answer is kept for next time. */

@@ -51,7 +51,7 @@ export async function createAccount(
   const [userId, createdAt] = [randomUUID(), services.now()];
   return services.database.asServer(async (db) => {
     if (onlyIfFirst) {
-      await db.$executeRaw`LOCK TABLE users IN EXCLUSIVE MODE`;
+      await db.execute`LOCK TABLE users IN EXCLUSIVE MODE`;
       if (await db.user.findFirst()) throw new Refusal("conflict", "This server has its owner already. Sign in.");
     }
     const emailVerifiedAt = input.isVerified ? createdAt : null;

@@ -64,7 +64,7 @@ export async function deleteAccount(
   const erased = await atLength(ctx, "change", async (tx) => {
     // In the order that outbox entries lock: a computer, and then a workspace.
     const computers = await lockComputers(tx.db, userId);
-    await tx.db.$executeRaw`SELECT 1 FROM computers WHERE user_id = ${userId}::uuid FOR NO KEY UPDATE`;
+    await tx.db.execute`SELECT 1 FROM computers WHERE user_id = ${userId}::uuid FOR NO KEY UPDATE`;
     const workspaceIds = [];
     for (const { id: workspaceId, name } of await listWorkspaces(tx)) {
       const fate = await reshapeWorkspace({ ...tx, workspaceId }, (inside) => withdrawFrom(inside, name));

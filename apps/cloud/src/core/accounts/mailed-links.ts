@@ -65,7 +65,7 @@ export async function readLink(services: Services, given: z.output<typeof opened
 
 /** Also voids the other links that were sent for the same thing. Of two that race, one is refused. */
 export async function spendLink(db: Transaction, { secretHash, purpose, email }: MailedLink): Promise<void> {
-  const [own] = await db.$queryRaw<unknown[]>`
+  const [own] = await db.query`
     WITH spent AS (DELETE FROM mailed_links WHERE purpose = ${purpose} AND email = ${email} RETURNING secret_hash)
     SELECT 1 FROM spent WHERE secret_hash = ${secretHash}`;
   if (!own) throw spentLink();

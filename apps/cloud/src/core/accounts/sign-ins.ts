@@ -102,7 +102,7 @@ export async function openSignIn(
   };
   return services.database.asPerson(userId, async (db) => {
     // A new password, an unlinking or a first factor ends every sign-in, and must not miss one that was being checked meanwhile.
-    await db.$executeRaw`SELECT 1 FROM users WHERE id = ${userId}::uuid FOR SHARE`;
+    await db.execute`SELECT 1 FROM users WHERE id = ${userId}::uuid FOR SHARE`;
     if (!(await db.user.findUnique({ where: { id: userId, passwordHash } })))
       throw new Refusal("unauthenticated", WRONG);
     if (identity && !(await db.identity.findFirst({ where: identity })))

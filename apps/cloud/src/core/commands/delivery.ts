@@ -32,7 +32,7 @@ export async function findPending(services: Services, which: Pending, except: st
       WHERE state = 'pending' AND expires_at > ${services.now()}::timestamptz
         AND (id = ${id}::uuid OR computer_id = ${computerId}::uuid
           OR (SELECT gateway_id FROM computers WHERE computers.id = computer_id) = ${gatewayId}::uuid)
-        AND id <> ALL(string_to_array(${except.join()}::text, ',')::uuid[])
+        AND id <> ALL(${except}::uuid[])
       ORDER BY created_at`,
   );
   return rows.map(({ body, signature, ...address }) => ({ ...address, command: { body, signature } }));

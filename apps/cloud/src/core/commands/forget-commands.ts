@@ -14,7 +14,7 @@ export async function forgetCommands(tx: Work, userId: string): Promise<void> {
   const mention = JSON.stringify(`"workspaceId":"${workspaceId}"`).slice(1, -1);
   const rows = await withServerScope(
     db,
-    () => db.$queryRaw<{ id: string; state: string }[]>`
+    () => db.query<{ id: string; state: string }>`
       SELECT id, state::text FROM commands WHERE user_id = ${userId}::uuid AND (
         strpos(body, ${mention}) > 0
         OR request #>> '{action,project,workspaceId}' = ${workspaceId}
@@ -27,7 +27,7 @@ export async function forgetCommands(tx: Work, userId: string): Promise<void> {
   await withdrawCommands(tx, { id: { in: pending } }, REASON);
   await withServerScope(
     db,
-    () => db.$executeRaw`
+    () => db.execute`
       UPDATE commands SET body = '', signature = '', request = NULL,
         reason = CASE state WHEN 'waiting' THEN ${REASON} ELSE reason END,
         state = CASE state WHEN 'waiting' THEN 'expired' ELSE state END

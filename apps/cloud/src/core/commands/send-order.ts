@@ -33,7 +33,7 @@ export function readOrder(sent: SentOrder): WrittenOrder {
 
 /** Orders to one computer go one at a time, so that a double click and the cap on waiting starts are both seen. */
 async function takeTurn({ db, actor }: AccountWork, { computerId }: Order): Promise<void> {
-  await db.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${actor.userId + computerId}, 0))`;
+  await db.execute`SELECT pg_advisory_xact_lock(hashtextextended(${actor.userId + computerId}, 0))`;
 }
 
 /** Null if an order with this id was placed before, in which case nothing more is done. */

@@ -57,7 +57,7 @@ export function removeComputer(ctx: AccountContext, { computerId }: ComputerChoi
   return changeAccount(ctx, async (tx) => {
     const { computer, others } = await lockComputer(tx, computerId);
     // Its outbox entries and others' edits lock in this order too: computer, project, task, session.
-    await tx.db.$executeRaw`SELECT 1 FROM computers WHERE id = ${computerId}::uuid FOR NO KEY UPDATE`;
+    await tx.db.execute`SELECT 1 FROM computers WHERE id = ${computerId}::uuid FOR NO KEY UPDATE`;
     for (const workspace of await listWorkspaces(tx)) {
       await changeWorkspace({ ...tx, workspaceId: workspace.id }, async ({ db }) => {
         await db.project.updateMany({ where: { computerId }, data: { computerId: null } });

@@ -100,7 +100,7 @@ export async function markLost(services: Services, gatewayId: string, connection
     SERVER_SCOPE,
     sql<Omit<Relay, "kind"> & { connectionId: string }>`
       SELECT id AS "computerId", user_id AS "userId", name, connection_id AS "connectionId" FROM computers
-      WHERE gateway_id = ${gatewayId}::uuid AND connection_id = ANY(string_to_array(${connectionIds.join()}::text, ',')::uuid[])`,
+      WHERE gateway_id = ${gatewayId}::uuid AND connection_id = ANY(${connectionIds}::uuid[])`,
   );
   for (const { connectionId, ...computer } of lost) {
     await markDisconnected({ services, actor: { kind: "computer", ...computer } }, connectionId);

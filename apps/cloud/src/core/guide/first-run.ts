@@ -18,7 +18,7 @@ export function getFirstRun(ctx: Context): Promise<FirstRunProgress | null> {
   return readWorkspace(ctx, async (tx) => {
     const { guideDismissed } = await tx.db.user.findUniqueOrThrow({ where: { id: userId } });
     if (guideDismissed) return null;
-    const reviewed = await tx.db.$queryRaw<unknown[]>`
+    const reviewed = await tx.db.query`
       SELECT 1 FROM sessions WHERE user_id = ${userId}::uuid AND (
         state = 'done' OR (SELECT bool_or(reply_sent) FROM reports WHERE session_id = sessions.id)
       ) LIMIT 1`;

@@ -17,7 +17,7 @@ export const preference = z.object({ kind: z.enum(INBOX_KINDS), wanted: z.boolea
 export function setPreference(ctx: AccountContext, { kind, wanted }: z.output<typeof preference>): Promise<void> {
   const { userId } = requireActor(ctx.actor, "person");
   return changeAccount(ctx, async ({ db }) => {
-    await db.$executeRaw`UPDATE users SET muted_kinds = array_remove(muted_kinds, ${kind}) WHERE id = ${userId}::uuid`;
+    await db.execute`UPDATE users SET muted_kinds = array_remove(muted_kinds, ${kind}) WHERE id = ${userId}::uuid`;
     if (!wanted) await db.user.update({ where: { id: userId }, data: { mutedKinds: { push: kind } } });
   });
 }

@@ -9,7 +9,7 @@ import { projectsNamed, reachableProjects } from "./find-project.ts";
 
 /** Nobody else adds a project until the transaction ends. */
 async function lockProjects(tx: Work): Promise<Project[]> {
-  await tx.db.$executeRaw`SELECT 1 FROM workspaces WHERE id = ${tx.workspaceId}::uuid FOR NO KEY UPDATE`;
+  await tx.db.execute`SELECT 1 FROM workspaces WHERE id = ${tx.workspaceId}::uuid FOR NO KEY UPDATE`;
   return reachableProjects(tx);
 }
 

@@ -40,7 +40,7 @@ export function findProject(ctx: Context, reference: string | undefined): Promis
 
 /** Held until the transaction ends, by whatever numbers, orders or links the project's tasks. */
 export async function lockProject(tx: Work, projectId: string): Promise<void> {
-  await tx.db.$executeRaw`SELECT 1 FROM projects WHERE id = ${projectId}::uuid FOR NO KEY UPDATE`;
+  await tx.db.execute`SELECT 1 FROM projects WHERE id = ${projectId}::uuid FOR NO KEY UPDATE`;
 }
 
 export function identityOf({ id, workspaceId, key, name }: Project): ProjectIdentity {

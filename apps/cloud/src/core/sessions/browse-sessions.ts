@@ -1,4 +1,5 @@
 /** Sessions for the Sessions and Computers pages. Each list is read from an index, however many sessions there are. */
+import { type Statement, sql } from "@handback/db/statement";
 import { LIMITS } from "@handback/protocol/limits";
 import { z } from "zod";
 import { requireActor } from "../actor.ts";
@@ -15,13 +16,13 @@ export const SESSIONS_PER_PAGE = 50;
  * stands in the query word for word, and each of these but the last has one.
  */
 const CONDITIONS = {
-  active: "state IN ('starting', 'running')",
-  finished: "state = 'finished'",
-  stopped: "state = 'stopped'",
-  failed: "state = 'failed'",
-  done: "state = 'done'",
-  closed: "state = 'closed'",
-  ended: "state NOT IN ('starting', 'running')",
+  active: sql`state IN ('starting', 'running')`,
+  finished: sql`state = 'finished'`,
+  stopped: sql`state = 'stopped'`,
+  failed: sql`state = 'failed'`,
+  done: sql`state = 'done'`,
+  closed: sql`state = 'closed'`,
+  ended: sql`state NOT IN ('starting', 'running')`,
 };
 
 /** A part of an address that makes no sense is left out. */
@@ -43,21 +44,20 @@ export interface SessionPage {
 
 const NO_SESSIONS: SessionPage = { sessions: [], next: undefined };
 
+function olderThan({ id, createdAt }: { id: string; createdAt: Date }): Statement {
+  return sql`AND created_at <= ${createdAt}::timestamptz AND (created_at < ${createdAt}::timestamptz OR id < ${id}::uuid)`;
+}
+
 async function readPage(tx: Work, state: keyof typeof CONDITIONS, filter: SessionFilter): Promise<SessionPage> {
   const projectId = filter.project ? (await findProject(tx, filter.project)).id : null;
   const last = filter.after ? await tx.db.session.findUnique({ where: { id: filter.after } }) : null;
-  const rows = await tx.db.$queryRawUnsafe<{ id: string }[]>(
-    `SELECT id FROM sessions
-     WHERE ${CONDITIONS[state]} AND NOT deleted
-       AND ($1::uuid IS NULL OR project_id = $1::uuid)
-       AND ($2::uuid IS NULL OR computer_id = $2::uuid)
-       AND ($3::uuid IS NULL OR (created_at <= $4::timestamptz AND (created_at < $4::timestamptz OR id < $3::uuid)))
-     ORDER BY created_at DESC, id DESC LIMIT ${SESSIONS_PER_PAGE + 1}`,
-    projectId,
-    filter.computer ?? null,
-    last?.id ?? null,
-    last?.createdAt.toISOString() ?? null,
-  );
+  const rows = await tx.db.query<{ id: string }>`
+    SELECT id FROM sessions
+    WHERE ${CONDITIONS[state]} AND NOT deleted
+      ${projectId ? sql`AND project_id = ${projectId}::uuid` : sql``}
+      ${filter.computer ? sql`AND computer_id = ${filter.computer}::uuid` : sql``}
+      ${last ? olderThan(last) : sql``}
+    ORDER BY created_at DESC, id DESC LIMIT ${SESSIONS_PER_PAGE + 1}`;
   const ids = rows.slice(0, SESSIONS_PER_PAGE).map(({ id }) => id);
   const lines = await linesOf(tx, { id: { in: ids } }, SESSIONS_PER_PAGE);
   return {

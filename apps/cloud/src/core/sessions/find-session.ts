@@ -58,7 +58,7 @@ export async function findSession(tx: Work, reference: string): Promise<Session>
 export async function lockSession(tx: Work, reference: string): Promise<LockedSession> {
   const { id, taskId } = await findSession(tx, reference);
   const task = taskId ? await lockTask(tx, { id: taskId }) : null;
-  if (!task) await tx.db.$executeRaw`SELECT 1 FROM sessions WHERE id = ${id}::uuid FOR NO KEY UPDATE`;
+  if (!task) await tx.db.execute`SELECT 1 FROM sessions WHERE id = ${id}::uuid FOR NO KEY UPDATE`;
   const session = await tx.db.session.findUniqueOrThrow({ where: { id } });
   // It took a task while this waited for its lock.
   return session.taskId === taskId ? { task, session } : lockSession(tx, id);

@@ -18,7 +18,7 @@ interface SessionSelection {
 /** The ids, newest first. */
 export async function selectSessions(tx: Work, selection: SessionSelection): Promise<string[]> {
   const { states = null, projectId = null, taskId = null, worktree = null, limit } = selection;
-  const rows = await tx.db.$queryRaw<{ id: string }[]>`
+  const rows = await tx.db.query<{ id: string }>`
     SELECT id FROM sessions
     WHERE NOT deleted
       AND (${states}::session_state[] IS NULL OR state = ANY(${states}::session_state[]))
@@ -33,7 +33,7 @@ export async function selectSessions(tx: Work, selection: SessionSelection): Pro
 /** The ids of each open task's current session, and of those with no task that are at work or have lately failed. */
 export async function currentSessionIds(tx: Work): Promise<string[]> {
   const lately = new Date(tx.now.getTime() - FAILURE_SHOWN_MILLISECONDS).toISOString();
-  const rows = await tx.db.$queryRaw<{ id: string }[]>`
+  const rows = await tx.db.query<{ id: string }>`
     SELECT current_session_id AS id FROM tasks
     WHERE status = ANY(${OPEN_STATUSES}::task_status[]) AND current_session_id IS NOT NULL
     UNION ALL

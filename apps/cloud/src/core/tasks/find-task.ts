@@ -23,7 +23,10 @@ export interface JsonTask {
 }
 
 export function fromJsonTask({ task, project }: JsonTask): KeyedTask {
-  return withKey({ ...fromJsonRow<Task>(task), project: fromJsonRow<Project>(project) });
+  return withKey({
+    ...fromJsonRow<Task>(task, { createdAt: true, editedAt: true }),
+    project: fromJsonRow<Project>(project, { createdAt: true }),
+  });
 }
 
 function whereIs(reference: TaskReference): Prisma.TaskWhereInput | null {
@@ -55,7 +58,7 @@ export async function findTask(tx: Work, reference: TaskReference): Promise<Keye
 export async function lockTask(tx: Work, reference: TaskReference): Promise<KeyedTask> {
   const { id } = typeof reference === "string" ? await findTask(tx, reference) : reference;
   // After a wait for the lock, this gives the task as its holder left it.
-  const [row] = await tx.db.$queryRaw<JsonTask[]>`
+  const [row] = await tx.db.query<JsonTask>`
     SELECT to_json(task) AS task, (SELECT to_json(project) FROM projects project WHERE id = task.project_id) AS project
     FROM tasks task WHERE id = ${id}::uuid AND coalesce(project_id = ${reachableProjectId(tx.actor) ?? null}::uuid, true)
     FOR NO KEY UPDATE`;

@@ -35,7 +35,7 @@ async function moveInto(tx: Work, task: KeyedTask, gap: Gap, reach = 0): Promise
   const ids = [...below.slice(0, reach).reverse(), task, ...above.slice(0, reach)].map(({ id }) => id);
   const step = (high - low) / (ids.length + 1);
   if (step < (reach === 0 ? SMALLEST_GAP : SPREAD_GAP)) return moveInto(tx, task, gap, (reach || 1) * WIDENING);
-  await tx.db.$executeRaw`
+  await tx.db.execute`
     UPDATE tasks SET rank = ${low}::float8 + ${step}::float8 * place
     FROM unnest(${ids}::uuid[]) WITH ORDINALITY moved(id, place) WHERE tasks.id = moved.id`;
 }

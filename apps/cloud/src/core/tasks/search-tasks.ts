@@ -32,7 +32,7 @@ async function matchesIn(tx: Work, project: Project, search: Partial<TextSearch>
   if (candidates?.length === 0 && number === null) return [];
   // No index is in the order of `number + 0`, so candidates are looked up, and not sought among all tasks.
   // With `||` in place of the union, Postgres 18 reads every task to find the few in the array.
-  const rows = await tx.db.$queryRaw<(Omit<Match, "key" | "isNamed"> & { number: number })[]>`
+  const rows = await tx.db.query<Omit<Match, "key" | "isNamed"> & { number: number }>`
     SELECT number, title, status::text, created_at AS "createdAt", title ILIKE ALL(${patterns}::text[]) AS "inTitle"
     FROM tasks WHERE project_id = ${project.id}::uuid AND number = ANY(ARRAY(SELECT ${number}::int UNION ALL (
       SELECT number FROM tasks

@@ -1,12 +1,12 @@
 /** One task and all that is shown beside it, in one statement, since agents ask for little else so often. */
-import type { Task } from "@handback/db/generated/client";
+import type { Report, Task } from "@handback/db/generated/client";
 import { fromJsonRow, type JsonRow, keepPlan, sql } from "@handback/db/statement";
 import { parseTaskKey } from "@handback/protocol/tasks/keys";
 import type { CommandView } from "../commands/view-command.ts";
 import type { Context } from "../context.ts";
 import { queryWorkspace } from "../one-trip.ts";
 import { reachableProjectId } from "../projects/find-project.ts";
-import { type ReportView, viewReport } from "../reports/view-report.ts";
+import { type ImageView, type ReportView, viewReport } from "../reports/view-report.ts";
 import type { Member } from "../workspaces/list-members.ts";
 import { fromJsonTask, type JsonTask, type KeyedTask, noSuchTask, type TaskReference } from "./find-task.ts";
 
@@ -25,7 +25,7 @@ export interface SelectedTask {
 type Row = JsonTask &
   Pick<SelectedTask, "prerequisites" | "computerName" | "assignee" | "startedSinceLaunch"> & {
     report: JsonRow | null;
-    images: JsonRow[];
+    images: ImageView[];
     launch: JsonRow | null;
   };
 
@@ -41,7 +41,7 @@ export async function selectTask(ctx: Context, reference: TaskReference): Promis
   return {
     ...beside,
     task: fromJsonTask({ task, project }),
-    lastReport: report && viewReport(fromJsonRow({ ...report, images })),
-    lastLaunch: launch && fromJsonRow(launch),
+    lastReport: report && viewReport({ ...fromJsonRow<Report>(report, { createdAt: true }), images }),
+    lastLaunch: launch && fromJsonRow<CommandView>(launch, { createdAt: true, expiresAt: true }),
   };
 }

@@ -37,7 +37,7 @@ export async function selectTasks(tx: Work, project: Project, selection: Selecti
   if (candidates?.length === 0 || statuses?.length === 0) return [];
   // Prisma's own queries pass an enum in a way that matches no partial index.
   // Inside `coalesce`, the planner cannot take the filters for so rare that it would rather read and sort everything.
-  const rows = await tx.db.$queryRaw<{ id: string }[]>`
+  const rows = await tx.db.query<{ id: string }>`
     SELECT id FROM tasks
     WHERE project_id = ${project.id}::uuid AND (${isLatestFirst}::boolean OR rank > ${afterRank}::float8)
       AND (${before}::float8 IS NULL OR coalesce(arrival, rank) < ${before}::float8)
@@ -67,7 +67,7 @@ export async function countTasks(
   projectIds: readonly string[],
   statuses: readonly TaskStatus[],
 ): Promise<number[]> {
-  const rows = await tx.db.$queryRaw<{ amount: number }[]>`
+  const rows = await tx.db.query<{ amount: number }>`
     SELECT (
       SELECT count(*)::int FROM (
         SELECT FROM tasks WHERE project_id = project.id AND status = ANY(${statuses}::task_status[])

@@ -4,7 +4,7 @@ import { findTask, type KeyedTask } from "./find-task.ts";
 
 /** The task and all that wait for it, directly or through others. */
 async function idsDownstream(tx: Work, taskId: string): Promise<Set<string>> {
-  const rows = await tx.db.$queryRaw<{ id: string }[]>`
+  const rows = await tx.db.query<{ id: string }>`
     WITH RECURSIVE downstream(id) AS (
       SELECT ${taskId}::uuid
       UNION

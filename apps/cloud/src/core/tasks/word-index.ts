@@ -15,13 +15,13 @@ const WORDS_LOOKED_UP = 4;
 
 async function forgetWords(tx: Work, task: Task, before: Wording): Promise<void> {
   const { projectId, number } = task;
-  const forgotten = await tx.db.$queryRaw<{ word: string }[]>`
+  const forgotten = await tx.db.query<{ word: string }>`
     DELETE FROM task_words
     WHERE project_id = ${projectId}::uuid AND number = ${number} AND word = ANY(ARRAY(
       SELECT indexed_words(${before.title}, ${before.description})
       EXCEPT SELECT indexed_words(${task.title}, ${task.description})))
     RETURNING word`;
-  await tx.db.$executeRaw`
+  await tx.db.execute`
     DELETE FROM word_endings
     USING unnest(${forgotten.map(({ word }) => word)}::text[]) gone, endings_of(gone) gone_ending
     WHERE project_id = ${projectId}::uuid AND ending = gone_ending AND word = gone
@@ -32,7 +32,7 @@ async function forgetWords(tx: Work, task: Task, before: Wording): Promise<void>
 export async function indexWords(tx: Work, task: Task, before?: Wording): Promise<void> {
   const { workspaceId, projectId, number } = task;
   if (before) await forgetWords(tx, task, before);
-  await tx.db.$executeRaw`
+  await tx.db.execute`
     WITH added AS (
       INSERT INTO task_words (workspace_id, project_id, word, number)
       SELECT ${workspaceId}::uuid, ${projectId}::uuid, indexed_words(${task.title}, ${task.description}), ${number}::int
@@ -45,10 +45,10 @@ export async function indexWords(tx: Work, task: Task, before?: Wording): Promis
 
 /** For a workspace whose tasks were all stored at once, and that has no index yet. */
 export async function indexAllWords({ db }: Work): Promise<void> {
-  await db.$executeRaw`
+  await db.execute`
     INSERT INTO task_words (workspace_id, project_id, word, number)
     SELECT workspace_id, project_id, word, number FROM tasks, indexed_words(title, description) word`;
-  await db.$executeRaw`
+  await db.execute`
     INSERT INTO word_endings (workspace_id, project_id, ending, word)
     SELECT workspace_id, project_id, ending, word
     FROM (SELECT DISTINCT workspace_id, project_id, word FROM task_words) words, endings_of(word) ending`;
@@ -68,7 +68,7 @@ export async function findCandidates(
   // With this many matches, reading them all costs as much as reading in order until a page is full.
   const tooMany = Math.ceil(Math.sqrt(taskCount * pageSize));
   const projectIds = projects.map(({ id }) => id);
-  const rows = await tx.db.$queryRaw<{ projectId: string; numbers: number[] }[]>`
+  const rows = await tx.db.query<{ projectId: string; numbers: number[] }>`
     WITH sought AS (
       SELECT ending_key(word) AS key FROM words_in(${query}) word ORDER BY length(word) DESC LIMIT ${WORDS_LOOKED_UP}
     ), rarest AS (

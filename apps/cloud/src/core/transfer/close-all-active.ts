@@ -13,7 +13,7 @@ const STATUSES_AFTER = TASK_STATUSES.map((status) => nextTaskStatus(status, STEP
 
 /** `reason` goes in each one's history. Imported questions are closed already. */
 export async function closeAllActive({ db, actor, now }: Work, reason: string): Promise<void> {
-  await db.$executeRaw`
+  await db.execute`
     WITH closed AS (
       UPDATE sessions SET state = step.after, changed_at = ${now}::timestamptz
       FROM unnest(${ACTIVE_STATES}::session_state[], ${STATES_AFTER}::session_state[]) step(before, after)

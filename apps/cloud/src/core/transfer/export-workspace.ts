@@ -1,6 +1,8 @@
 /** Writes a workspace as an archive: its rows from one snapshot, and then its images. */
+
 import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
+import { commaList, identifier, sql } from "@handback/db/statement";
 import { type AddEntry, inParts, jsonEntry, writeArchive } from "../../platform/files/archive.ts";
 import { MissingFile } from "../../platform/files/file-store.ts";
 import { atLength, type Context, changeWorkspace, readWorkspace, type Work } from "../context.ts";
@@ -18,20 +20,20 @@ import {
 import { inTransferPlace } from "./places.ts";
 
 /** One row can be megabytes. */
-const FETCHED_ROWS = 50;
+const FETCH_SOME = sql`FETCH 50`;
 
 async function* linesOf({ db }: Work, name: string, table: ArchivedTable): AsyncGenerator<Buffer> {
-  const { row, order, where = "true", instead = {} } = table;
-  const columns = Object.keys(row.shape).map((column) => `${instead[column] ?? `"${column}"`} AS "${column}"`);
-  await db.$executeRawUnsafe(
-    `DECLARE each_of_${name} CURSOR FOR
-     SELECT (SELECT to_json(exported)::text FROM (SELECT ${columns.join(", ")}) exported) AS line
-     FROM ${name} WHERE ${where} ORDER BY ${order}`,
-  );
+  const { row, order, where = sql`true`, instead = {} } = table;
+  const columns = Object.keys(row.shape).map((key) => sql`${instead[key] ?? identifier(key)} AS ${identifier(key)}`);
+  const cursor = identifier(`each_of_${name}`);
+  await db.execute`
+    DECLARE ${cursor} CURSOR FOR
+    SELECT (SELECT to_json(exported)::text FROM (SELECT ${commaList(columns)}) exported) AS line
+    FROM ${identifier(name)} WHERE ${where} ORDER BY ${order}`;
   for (;;) {
-    const rows = await db.$queryRawUnsafe<{ line: string }[]>(`FETCH ${FETCHED_ROWS} FROM each_of_${name}`);
+    const rows = await db.query<{ line: string }>`${FETCH_SOME} FROM ${cursor}`;
+    if (rows.length === 0) return;
     for (const { line } of rows) yield Buffer.from(`${line}\n`);
-    if (rows.length < FETCHED_ROWS) return;
   }
 }
 

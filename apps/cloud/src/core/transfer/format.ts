@@ -1,4 +1,5 @@
 /** An exported workspace, as docs/export-format.md describes it. Each row is held to the rules of ordinary input. */
+import { type Statement, sql } from "@handback/db/statement";
 import { filled, line, text } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { OUTCOMES, VERDICTS } from "@handback/protocol/reports/vocabulary";
@@ -79,10 +80,10 @@ const changes = changeSummary.extend({ files: few(changeSummary.shape.files.elem
 export interface ArchivedTable {
   /** Its keys are the columns that are exported. */
   row: z.ZodObject;
-  order: string;
-  where?: string;
+  order: Statement;
+  where?: Statement;
   /** SQL that is exported in a column's place. */
-  instead?: Record<string, string>;
+  instead?: Record<string, Statement>;
   /** What an import makes of a parsed row. */
   adapt?(row: Record<string, unknown>): Record<string, unknown>;
 }
@@ -97,7 +98,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
     .refine((at) => at.getTime() <= now.getTime() + CLOCK_SLACK_MILLISECONDS, "must not be in the future");
   return {
     projects: {
-      order: "key",
+      order: sql`key`,
       row: z.object({
         id,
         key: newProject.shape.key.unwrap(),
@@ -108,7 +109,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
       }),
     },
     tasks: {
-      order: "project_id, number",
+      order: sql`project_id, number`,
       row: z.object({
         id,
         project_id: id,
@@ -132,11 +133,11 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
         created_at: time,
       }),
     },
-    dependencies: { order: "task_id, prerequisite_id", row: z.object({ task_id: id, prerequisite_id: id }) },
+    dependencies: { order: sql`task_id, prerequisite_id`, row: z.object({ task_id: id, prerequisite_id: id }) },
     sessions: {
-      order: "created_at, id",
+      order: sql`created_at, id`,
       // Why a launch failed names folders and programs on someone's computer.
-      instead: { note: "CASE WHEN state <> 'failed' THEN note END" },
+      instead: { note: sql`CASE WHEN state <> 'failed' THEN note END` },
       adapt: (row) => ({ ...row, short_id: String(row.id).slice(0, 8) }),
       row: z.object({
         id,
@@ -158,8 +159,8 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
       }),
     },
     session_events: {
-      order: "id",
-      instead: { text: "CASE WHEN type = 'failed' THEN '' ELSE text END" },
+      order: sql`id`,
+      instead: { text: sql`CASE WHEN type = 'failed' THEN '' ELSE text END` },
       // A pull request's text is shown as a link.
       adapt: (row) => (row.type === "pull_request" && !isWebLink(String(row.text)) ? { ...row, text: "" } : row),
       row: z.object({
@@ -171,7 +172,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
       }),
     },
     questions: {
-      order: "created_at, id",
+      order: sql`created_at, id`,
       adapt: (row) => ({ ...row, at_relay: false, expires_at: row.created_at }),
       row: z.object({
         id,
@@ -183,7 +184,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
       }),
     },
     reports: {
-      order: "task_id, number",
+      order: sql`task_id, number`,
       row: z.object({
         id,
         task_id: id,
@@ -209,9 +210,9 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
       }),
     },
     images: {
-      order: "session_id, position, id",
+      order: sql`session_id, position, id`,
       // An upload that no call has named is nobody's yet.
-      where: "session_id IS NOT NULL",
+      where: sql`session_id IS NOT NULL`,
       row: z.object({
         id,
         session_id: id,
@@ -227,7 +228,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
       }),
     },
     usage_slices: {
-      order: "at, project_id",
+      order: sql`at, project_id`,
       row: z.object({
         project_id: id,
         at: time.refine((at) => at.getTime() % SLICE_MILLISECONDS === 0, "must begin a quarter of an hour"),
@@ -238,7 +239,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
       }),
     },
     workspace_events: {
-      order: "id",
+      order: sql`id`,
       row: z.object({
         task_id: id.nullable(),
         text: text(LIMITS.item),

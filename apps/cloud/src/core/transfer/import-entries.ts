@@ -1,6 +1,8 @@
 /** Stores an archive's rows and images in a new workspace, one file at a time. */
+
 import { hash, randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { commaList, identifier } from "@handback/db/statement";
 import { parseInput } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { isRefusal } from "@handback/protocol/refusal";
@@ -40,16 +42,13 @@ export function readAt<Value>(place: string, read: () => Value): Value {
 }
 
 async function insert(tx: Work, name: string, rows: object[]): Promise<void> {
-  const columns = Object.keys(rows[0] ?? {}).map((column) => `"${column}"`);
-  const added = await tx.db
-    .$executeRawUnsafe(
-      `INSERT INTO ${name} (${columns}) SELECT ${columns} FROM json_populate_recordset(NULL::${name}, $1::json)
-       ON CONFLICT DO NOTHING`,
-      JSON.stringify(rows),
-    )
-    .catch((error: Error) => {
-      throw BROKEN_RULE.test(error.message) ? badArchive(`A row of ${name} names something that it cannot.`) : error;
-    });
+  const columns = commaList(Object.keys(rows[0] ?? {}).map(identifier));
+  const added = await tx.db.execute`
+    INSERT INTO ${identifier(name)} (${columns})
+    SELECT ${columns} FROM json_populate_recordset(NULL::${identifier(name)}, ${JSON.stringify(rows)}::json)
+    ON CONFLICT DO NOTHING`.catch((error: Error) => {
+    throw BROKEN_RULE.test(error.message) ? badArchive(`A row of ${name} names something that it cannot.`) : error;
+  });
   if (added < rows.length) throw badArchive(`Two rows of ${name} clash.`);
 }
 

@@ -78,7 +78,7 @@ function readName(first: Entry | undefined): string {
 async function fillWorkspace(tx: Work, entries: AsyncIterable<Entry>): Promise<void> {
   // The statistics know nothing of these rows, and would have each look-up read a table that was small before.
   // Forbidding a plan inflates costs, past where Postgres would compile each query.
-  await tx.db.$executeRaw`SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`;
+  await tx.db.execute`SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`;
   // Its activity begins with the archive's.
   await tx.db.workspaceEvent.deleteMany({ where: { workspaceId: tx.workspaceId } });
   try {

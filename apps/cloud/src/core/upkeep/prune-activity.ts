@@ -13,7 +13,7 @@ interface Entrance {
 /** One member of each of the next workspaces that are old enough to have anything to prune. */
 function findEntrances({ database }: Services, after: string, cutoff: Date, amount: number): Promise<Entrance[]> {
   return database.asServer(
-    (db) => db.$queryRaw<Entrance[]>`
+    (db) => db.query<Entrance>`
       SELECT id AS "workspaceId", user_id AS "userId"
       FROM workspaces, LATERAL (SELECT user_id FROM memberships WHERE workspace_id = workspaces.id LIMIT 1) member
       WHERE id > ${after}::uuid AND created_at < ${cutoff}::timestamptz ORDER BY id LIMIT ${amount}`,
@@ -24,7 +24,7 @@ function pruneBatch(services: Services, entrance: Entrance, cutoff: Date, amount
   const { workspaceId, userId } = entrance;
   return services.database.asNobody(async (db) => {
     if (!(await enterToChange(db, userId, workspaceId))) return 0;
-    return db.$executeRaw`DELETE FROM workspace_events WHERE id = ANY(ARRAY(
+    return db.execute`DELETE FROM workspace_events WHERE id = ANY(ARRAY(
       SELECT id FROM workspace_events WHERE workspace_id = ${workspaceId}::uuid AND at < ${cutoff}::timestamptz
       LIMIT ${amount} FOR UPDATE SKIP LOCKED))`;
   });

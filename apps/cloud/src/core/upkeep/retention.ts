@@ -1,4 +1,5 @@
 /** How long rows are kept. docs/limits.md is made from this list. */
+import { identifier, type Statement, sql } from "@handback/db/statement";
 import { SIGN_IN_IDLE_SECONDS } from "../accounts/cookie.ts";
 import type { Services } from "../services.ts";
 
@@ -10,31 +11,33 @@ export const ACTIVITY_DAYS = 365;
 export interface Retention {
   /** One that the server's scope sees. */
   table: string;
-  /** SQL for the moment that the days count from. */
-  since: string;
+  /** The moment that the days count from. */
+  since: Statement;
   days: number;
   /** The rows and that moment, for the docs. */
   what: string;
 }
 
-const keep = (table: string, since: string, days: number, what: string): Retention => ({ table, since, days, what });
+function keep(table: string, since: Statement, days: number, what: string): Retention {
+  return { table, since, days, what };
+}
 
-const SPENT_GRANT = `CASE WHEN client_id IS NOT NULL
+const SPENT_GRANT = sql`CASE WHEN client_id IS NOT NULL
   AND NOT EXISTS (SELECT FROM oauth_tokens WHERE grant_id = agent_tokens.id) THEN created_at END`;
 
 /** Whatever guards against a replay goes only after it has expired, when a replay is refused for that. */
 export const RETENTION: Retention[] = [
-  keep("commands", "expires_at", 30, "A command, after it expires"),
-  keep("security_events", "at", 365, "An entry of the security log"),
-  keep("sign_ins", "last_used_at", SIGN_IN_IDLE_SECONDS / 86_400 + 1, "A sign-in, after its last use"),
-  keep("oauth_tokens", "expires_at", 1, "An OAuth token, after it expires"),
+  keep("commands", sql`expires_at`, 30, "A command, after it expires"),
+  keep("security_events", sql`at`, 365, "An entry of the security log"),
+  keep("sign_ins", sql`last_used_at`, SIGN_IN_IDLE_SECONDS / 86_400 + 1, "A sign-in, after its last use"),
+  keep("oauth_tokens", sql`expires_at`, 1, "An OAuth token, after it expires"),
   keep("agent_tokens", SPENT_GRANT, 1, "An OAuth grant that has no token left"),
-  keep("oauth_codes", "expires_at", 1, "An OAuth authorization code, after it expires"),
-  keep("pairing_codes", "expires_at", 1, "A pairing code, after it expires"),
-  keep("mailed_links", "expires_at", 1, "A mailed link, after it expires"),
-  keep("invitations", "expires_at", 30, "An invitation, after it expires"),
-  keep("pages", "open_until", 1, "The note that a page was open"),
-  keep("throttles", "to_timestamp(expire / 1000.0)", 1, "A count of wrong guesses, after it lapses"),
+  keep("oauth_codes", sql`expires_at`, 1, "An OAuth authorization code, after it expires"),
+  keep("pairing_codes", sql`expires_at`, 1, "A pairing code, after it expires"),
+  keep("mailed_links", sql`expires_at`, 1, "A mailed link, after it expires"),
+  keep("invitations", sql`expires_at`, 30, "An invitation, after it expires"),
+  keep("pages", sql`open_until`, 1, "The note that a page was open"),
+  keep("throttles", sql`to_timestamp(expire / 1000.0)`, 1, "A count of wrong guesses, after it lapses"),
 ];
 
 /** One short transaction's worth. */
@@ -43,12 +46,13 @@ export const BATCH_ROWS = 1000;
 /** Deletes what is past its retention. Rows that are in use, or that another process is deleting, are passed over. */
 export async function pruneRows(services: Services, batchRows: number = BATCH_ROWS): Promise<void> {
   for (const { table, since, days } of RETENTION) {
-    const cutoff = new Date(services.now().getTime() - days * DAY).toISOString();
-    const statement = `DELETE FROM ${table} WHERE ctid = ANY(ARRAY(
-      SELECT ctid FROM ${table} WHERE ${since} < $1::timestamptz LIMIT ${batchRows} FOR UPDATE SKIP LOCKED))`;
+    const cutoff = new Date(services.now().getTime() - days * DAY);
+    const statement = sql`DELETE FROM ${identifier(table)} WHERE ctid = ANY(ARRAY(
+      SELECT ctid FROM ${identifier(table)} WHERE ${since} < ${cutoff}::timestamptz
+      LIMIT ${batchRows} FOR UPDATE SKIP LOCKED))`;
     let deleted = batchRows;
     while (deleted === batchRows && !services.stopping.signal.aborted) {
-      deleted = await services.database.asServer((db) => db.$executeRawUnsafe(statement, cutoff));
+      deleted = await services.database.asServer((db) => db.execute`${statement}`);
       services.metrics.pruned.inc({ table }, deleted);
     }
   }

@@ -29,12 +29,12 @@ export function getUsage(ctx: Context, query: UsageQuery): Promise<UsageOverview
     const only = query.project ? (await findProject(tx, query.project)).id : null;
     const days = lastDays(query.days, tx.now, query.timeZone);
     const starts = days.map(({ start }) => start.toISOString());
-    const rows = await tx.db.$queryRaw<(Usage & { day: number | null; projectId: string | null })[]>`
+    const rows = await tx.db.query<Usage & { day: number | null; projectId: string | null }>`
       SELECT width_bucket(at, ${starts}::text[]::timestamptz[]) AS day, project_id AS "projectId",
         sum(input_tokens) AS "inputTokens", sum(cached_tokens) AS "cachedTokens",
         sum(output_tokens) AS "outputTokens", sum(working_milliseconds) AS "workingMilliseconds"
       FROM usage_slices
-      WHERE at >= ${starts[0]}::text::timestamptz AND (${only}::uuid IS NULL OR project_id = ${only}::uuid)
+      WHERE at >= ${starts[0] ?? null}::text::timestamptz AND (${only}::uuid IS NULL OR project_id = ${only}::uuid)
       GROUP BY GROUPING SETS (1, 2)`;
     const byProject = new Map(rows.map((row) => [row.projectId, row]));
     const projects = (await reachableProjects(tx)).flatMap(({ id, key, name }) => {

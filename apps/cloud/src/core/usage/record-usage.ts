@@ -10,7 +10,7 @@ import { spreadUsage } from "./days.ts";
  */
 export function recordUsage(ctx: AccountContext, { workspaceId, sessionId, usage }: FactOf<"usage">): Promise<void> {
   return changeWorkspace({ ...ctx, workspaceId }, async (tx) => {
-    await tx.db.$executeRaw`SELECT 1 FROM sessions WHERE id = ${sessionId}::uuid FOR NO KEY UPDATE`;
+    await tx.db.execute`SELECT 1 FROM sessions WHERE id = ${sessionId}::uuid FOR NO KEY UPDATE`;
     const session = await findOwnSession(tx, sessionId);
     const known = (session.usage as Usage | null) ?? NO_USAGE;
     const totals = combineUsage(known, usage, Math.max);
@@ -18,7 +18,7 @@ export function recordUsage(ctx: AccountContext, { workspaceId, sessionId, usage
 
     const gained = combineUsage(totals, known, (after, before) => after - before);
     const slices = JSON.stringify(spreadUsage(gained, tx.now).filter(isUsed));
-    await tx.db.$executeRaw`
+    await tx.db.execute`
       INSERT INTO usage_slices AS stored
         (workspace_id, project_id, at, input_tokens, cached_tokens, output_tokens, working_milliseconds)
       SELECT ${workspaceId}::uuid, ${session.projectId}::uuid, gained.*

@@ -19,7 +19,7 @@ export async function logActivity(
   taskId: string | null = null,
 ): Promise<void> {
   const agent = isAgent(actor) ? actor.name : null;
-  await db.$executeRaw`
+  await db.execute`
     INSERT INTO workspace_events (workspace_id, task_id, text, "by", agent, at)
     SELECT ${workspaceId}::uuid, ${taskId}::uuid, ${text}, name, ${agent}, ${now}::timestamptz
     FROM users WHERE id = ${actor.userId}::uuid`;

@@ -14,7 +14,7 @@ export interface Member {
 export function listMembers(ctx: Context): Promise<Member[]> {
   return readWorkspace(
     ctx,
-    ({ db }) => db.$queryRaw<Member[]>`
+    ({ db }) => db.query<Member>`
       SELECT user_id AS "userId", name, email, role FROM workspace_members() ORDER BY lower(name), email`,
   );
 }
