@@ -7,6 +7,7 @@ import { createToolServer } from "@handback/protocol/tools/server";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { expect, onTestFailed, onTestFinished } from "vitest";
 import { PROGRAM_ADAPTERS } from "../../apps/relay/src/agents/adapters.ts";
+import { promptHookHandlers } from "../../apps/relay/src/agents/prompt-hooks.ts";
 import { type SessionLaunch, sessionRequest } from "../../apps/relay/src/agents/spawn-request.ts";
 import { requireKeeper, startKeeper } from "../../apps/relay/src/keeper/client.ts";
 import type { RelayMethods, ViewerMethods } from "../../apps/relay/src/keeper/contract.ts";
@@ -45,6 +46,7 @@ export async function openBench(agent: Agent, options: Partial<AgentHomeOptions>
         status.state === "blocked" ? `${status.kind}` : status.state === "done" ? "idle" : status.state,
       ),
     conversation: ({ id, conversationId }) => void conversations.set(id, conversationId),
+    ...promptHookHandlers(() => agent),
     exited: () => {},
     async mcp({ headers, body }) {
       const response = await tools.fetch(new Request("http://127.0.0.1/mcp", { method: "POST", headers, body }));
@@ -78,7 +80,7 @@ export async function openBench(agent: Agent, options: Partial<AgentHomeOptions>
     });
     await keeper.call("spawn", request);
     const viewer = await requireKeeper(paths);
-    viewer.serve<ViewerMethods>({ reset: () => {}, output: () => {}, ended: () => viewer.close() });
+    viewer.serve<ViewerMethods>({ reset: () => {}, ended: () => viewer.close() });
     await viewer.call("watch", { id });
     const screen = async () => (await keeper.call("read", { id, lines: 200 })).lines.join("\n");
     const patiently = <Value>(read: () => Value) =>
@@ -99,5 +101,5 @@ export async function openBench(agent: Agent, options: Partial<AgentHomeOptions>
     };
   }
 
-  return { model, repository, folder, user, workplace: { folder, environment }, mcpUrl, launch };
+  return { model, repository, folder, user, context: { folder, environment }, mcpUrl, launch };
 }

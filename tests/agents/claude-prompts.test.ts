@@ -35,7 +35,7 @@ test("the first answer to a prompt counts, and counts for that prompt alone", SL
   const [{ commandId: id }] = readRecords(paths, console.error);
   const terminal = await requireKeeper(paths);
   onTestFinished(() => terminal.close());
-  terminal.serve({ reset: () => {}, output: () => {}, ended: () => {} });
+  terminal.serve({ reset: () => {}, ended: () => {} });
   await terminal.call("watch", { id });
   const waiting = () => listPrompts(bench.user.ctx);
   const hasRun = (name: string) => existsSync(join(folder, name));

@@ -28,7 +28,7 @@ describe.each(AGENTS)("%s", (agent) => {
   const adapter = AGENT_ADAPTERS[agent];
 
   test("starts connected, takes messages, resumes, and leaves no settings or keys about", SLOW, async () => {
-    const { model, folder, user, workplace, mcpUrl, launch } = await openBench(agent, { permissionPrompts: true });
+    const { model, folder, user, context, mcpUrl, launch } = await openBench(agent, { permissionPrompts: true });
     const before = user.snapshotConfiguration();
     const heard: string[] = [];
     const runs = model.script(async (script) => {
@@ -56,7 +56,7 @@ describe.each(AGENTS)("%s", (agent) => {
     await first.reaches("idle");
 
     const conversationId = first.conversationId() ?? "";
-    const transcript = adapter.openTranscript(adapter.transcriptFolder(workplace), conversationId);
+    const transcript = adapter.openTranscript(adapter.transcriptFolder(context), conversationId);
     const replies = model.requests.length;
     await expect
       .poll(() => transcript.read())

@@ -1,5 +1,6 @@
 /** All that the relay needs to know of one agent's CLI. An adapter reads the user's configuration and never writes it. */
 import type { FactOf } from "@handback/protocol/link/facts";
+import type { PromptAnswer } from "@handback/protocol/sessions/prompts";
 import type { Usage } from "@handback/protocol/sessions/usage";
 import type { Agent, Program } from "@handback/protocol/tasks/vocabulary";
 import type { TerminalRules } from "../keeper/contract.ts";
@@ -11,7 +12,23 @@ export const SERVER_NAME = "handback";
 /** Covers a wait for a restarting relay and then for the user's answer, which a CLI's own minute does not. */
 export const TOOL_MILLISECONDS = 180_000;
 
-export interface Workplace {
+/** How the input boxes of all the agents' CLIs look and behave. */
+export const INPUT_BOX_RULES: TerminalRules = {
+  inputBorder: "──",
+  // A shell command, a slash command, a file's name, or a word that quits.
+  commandPattern: /^[\s\p{Format}]*[!/@]|^(?:exit|quit|:w?q!?)$/u.source,
+  // Enter would pick a completion, or begin a new line.
+  openWordPattern: /[@#$/\\:]/u.source,
+  placeholderPattern: /\[(?:pasted?|\.\.\.truncated) [^\]]*\]/u.source,
+};
+
+/** The `conversationPattern` for hooks that append JSON with the conversation's id in this field. */
+export function idFieldPattern(field: string): string {
+  return `"${field}": ?"([0-9a-f-]{36})"`;
+}
+
+/** Where a program is launched, and with which variables. */
+export interface LaunchContext {
   /** A real path. */
   folder: string;
   environment: Environment;
@@ -30,7 +47,7 @@ export interface Connection {
 }
 
 export interface RunDetails {
-  workplace: Workplace;
+  context: LaunchContext;
   /** Resumed if the CLI has a record of it, and begun otherwise. The keeper tells when the CLI goes by another id. */
   conversationId: string;
   conversationName: string;
@@ -63,6 +80,13 @@ export interface Transcript {
   read(): Promise<Reading | undefined>;
 }
 
+/** One call of a CLI's permission hook. */
+export interface HookCall {
+  /** A `Prompt` without its id, not yet validated. */
+  asked: object;
+  reply(answer: PromptAnswer): object;
+}
+
 /** Whatever a session can run: an agent's CLI or the user's shell. */
 export interface ProgramAdapter {
   /** For an agent, also the program's usual name. */
@@ -72,10 +96,12 @@ export interface ProgramAdapter {
   /** How the keeper reads its terminal. */
   terminal: TerminalRules;
   /** Whether it would start there without asking the user to trust the folder. */
-  isTrusted(workplace: Workplace): boolean;
+  isTrusted(context: LaunchContext): boolean;
   /** Why it cannot be connected to Handback there, and how to mend that. Undefined if it can. */
-  whyUnconnected(workplace: Workplace, executable: string): Promise<string | undefined>;
+  whyUnconnected(context: LaunchContext, executable: string): Promise<string | undefined>;
   invocation(run: RunDetails): Invocation;
+  /** For a CLI whose permission hook calls the keeper. Undefined for a prompt that only the terminal can answer. */
+  readPermissionHook?(body: string): HookCall | undefined;
 }
 
 export interface Adapter extends ProgramAdapter {
@@ -85,11 +111,11 @@ export interface Adapter extends ProgramAdapter {
   /** Matches the variables that the CLI sets for its children, and none that a user sets for the CLI. */
   childVariables: RegExp;
   /** The MCP servers that the user has given the CLI there. */
-  userServers(workplace: Workplace): UserServer[];
+  userServers(context: LaunchContext): UserServer[];
   /** Starts a session in the vendor's cloud, if there is one. */
   cloudInvocation?(message: string, userArguments: string[]): Invocation;
   /** Opens the desktop app, if there is one, in that folder with the message ready to send. */
   desktopLink?(message: string, folder: string): string;
-  transcriptFolder(workplace: Workplace): string;
+  transcriptFolder(context: LaunchContext): string;
   openTranscript(transcriptFolder: string, conversationId: string): Transcript;
 }

@@ -17,7 +17,7 @@ function makePlace() {
     return join(home, path);
   };
   write("project/.git/HEAD", "");
-  return { home, write, workplace: { folder: join(home, "project"), environment: { HOME: home } } };
+  return { home, write, context: { folder: join(home, "project"), environment: { HOME: home } } };
 }
 
 test.each([
@@ -29,46 +29,46 @@ test.each([
   ["pi", ".pi/agent/mcp.json", SERVERS],
   ["pi", "project/.pi/mcp.json", SERVERS],
 ] as const)("%s is not connected over a server of the same name in %s", async (agent, path, content) => {
-  const { write, workplace } = makePlace();
+  const { write, context } = makePlace();
   const executable = write("program", "#!/bin/sh\necho 1.11.0");
   write(path, "{ broken");
-  expect(await AGENT_ADAPTERS[agent].whyUnconnected(workplace, executable)).toBeUndefined();
+  expect(await AGENT_ADAPTERS[agent].whyUnconnected(context, executable)).toBeUndefined();
   const file = write(path, content);
-  expect(await AGENT_ADAPTERS[agent].whyUnconnected(workplace, executable)).toContain(`${file} defines`);
+  expect(await AGENT_ADAPTERS[agent].whyUnconnected(context, executable)).toContain(`${file} defines`);
 });
 
 test("a Pi before 1.0 is not connected, and the reason says how to upgrade", async () => {
-  const { write, workplace } = makePlace();
-  const reason = await pi.whyUnconnected(workplace, write("pi", "#!/bin/sh\necho 0.74.2 >&2"));
+  const { write, context } = makePlace();
+  const reason = await pi.whyUnconnected(context, write("pi", "#!/bin/sh\necho 0.74.2 >&2"));
   expect(reason).toMatch(/^Pi 0\.74\.2 .*npm install/);
 });
 
 test("Copilot's record of trust may have comments", () => {
-  const { write, workplace } = makePlace();
-  expect(copilot.isTrusted(workplace)).toBe(false);
-  write(".copilot/config.json", `// Managed.\n{"trustedFolders": [${JSON.stringify(workplace.folder)}]}`);
-  expect(copilot.isTrusted(workplace)).toBe(true);
+  const { write, context } = makePlace();
+  expect(copilot.isTrusted(context)).toBe(false);
+  write(".copilot/config.json", `// Managed.\n{"trustedFolders": [${JSON.stringify(context.folder)}]}`);
+  expect(copilot.isTrusted(context)).toBe(true);
 });
 
 test("a worktree has its repository's trust, and Codex asks nothing outside a repository", () => {
-  const { home, write, workplace } = makePlace();
-  write("linked/.git", `gitdir: ${workplace.folder}/.git/worktrees/linked\n`);
-  const linked = { ...workplace, folder: join(home, "linked") };
+  const { home, write, context } = makePlace();
+  write("linked/.git", `gitdir: ${context.folder}/.git/worktrees/linked\n`);
+  const linked = { ...context, folder: join(home, "linked") };
   expect([codex.isTrusted(linked), copilot.isTrusted(linked)]).toEqual([false, false]);
-  expect(codex.isTrusted({ ...workplace, folder: join(home, "plain") })).toBe(true);
-  write(".codex/config.toml", `[projects.'${workplace.folder}']\ntrust_level = "trusted"`);
-  write(".copilot/config.json", JSON.stringify({ trustedFolders: [workplace.folder] }));
+  expect(codex.isTrusted({ ...context, folder: join(home, "plain") })).toBe(true);
+  write(".codex/config.toml", `[projects.'${context.folder}']\ntrust_level = "trusted"`);
+  write(".copilot/config.json", JSON.stringify({ trustedFolders: [context.folder] }));
   expect([codex.isTrusted(linked), copilot.isTrusted(linked)]).toEqual([true, true]);
 });
 
 test("Pi asks about trust only for a project with resources and no decision", () => {
-  const { home, write, workplace } = makePlace();
+  const { home, write, context } = makePlace();
   write(".agents/skills/mine/SKILL.md", "");
-  expect(pi.isTrusted(workplace)).toBe(true);
+  expect(pi.isTrusted(context)).toBe(true);
   write("project/.pi/settings.json", "{}");
-  expect(pi.isTrusted(workplace)).toBe(false);
+  expect(pi.isTrusted(context)).toBe(false);
   write(".pi/agent/trust.json", JSON.stringify({ [home]: false }));
-  expect(pi.isTrusted(workplace)).toBe(true);
+  expect(pi.isTrusted(context)).toBe(true);
 });
 
 test("Codex's app and cloud get the message as one value", () => {

@@ -5,7 +5,7 @@ import { claude } from "./claude/adapter.ts";
 import { codex } from "./codex/adapter.ts";
 import { copilot } from "./copilot/adapter.ts";
 import { pi } from "./pi/adapter.ts";
-import { shell } from "./shell/adapter.ts";
+import { shell } from "./shell.ts";
 
 export const AGENT_ADAPTERS: Record<Agent, Adapter> = { claude, codex, copilot, pi };
 export const PROGRAM_ADAPTERS: Record<Program, ProgramAdapter> = { ...AGENT_ADAPTERS, shell };

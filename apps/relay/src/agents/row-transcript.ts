@@ -1,8 +1,8 @@
 /** Reads a conversation's tokens and model from a file of JSON rows that a CLI appends to. */
 import { readdirSync } from "node:fs";
 import { z } from "zod";
+import { GrowingFiles } from "../store/growing-files.ts";
 import type { Reading, Tokens, Transcript } from "./adapter.ts";
-import { GrowingFiles } from "./growing-files.ts";
 
 export const tokenCount = z.int().min(0).catch(0);
 /** Leaves out such names as `<synthetic>`, which is on messages that Claude Code writes itself. */

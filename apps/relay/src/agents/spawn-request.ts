@@ -3,12 +3,12 @@ import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import type { SpawnRequest } from "../keeper/contract.ts";
 import type { Paths } from "../store/paths.ts";
-import type { Invocation, ProgramAdapter, RunDetails, Workplace } from "./adapter.ts";
-import { shellCommand } from "./shell/adapter.ts";
+import type { Invocation, LaunchContext, ProgramAdapter, RunDetails } from "./adapter.ts";
+import { shellCommand } from "./shell.ts";
 
 const KEY_BYTES = 32;
 
-export interface Launch extends Workplace {
+export interface Launch extends LaunchContext {
   /** The id of the command that asks. */
   id: string;
   adapter: ProgramAdapter;
@@ -48,7 +48,7 @@ export function sessionRequest(paths: Paths, launch: SessionLaunch): SpawnReques
   const { id, adapter, mcpUrl, conversationId, conversationName, firstMessage, userArguments } = launch;
   const key = newKey();
   const invocation = adapter.invocation({
-    workplace: launch,
+    context: launch,
     conversationId,
     conversationName,
     firstMessage,

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
-import { SERVER_NAME, type UserServer, type Workplace } from "./adapter.ts";
+import { type LaunchContext, SERVER_NAME, type UserServer } from "./adapter.ts";
 
 export const serverTable = z.record(z.string(), z.unknown()).catch({});
 
@@ -20,7 +20,7 @@ export function readUserFile<Value>(
   }
 }
 
-export function homeOf({ environment }: Workplace): string {
+export function homeOf({ environment }: LaunchContext): string {
   return environment.HOME || homedir();
 }
 

@@ -9,7 +9,7 @@ const INPUT = { channel: "channel", binding: "keys" };
 const OWNER = { proof: "linked_browser", browserKey: "laptop" } as const;
 
 /** A channel whose keeper notes what it is told. */
-async function setUp(watch = () => {}) {
+async function setUp() {
   const paths = scratchHome();
   const told = [];
   const note = (input) => void told.push(input);
@@ -19,7 +19,7 @@ async function setUp(watch = () => {}) {
   };
   await listenPrivately(paths.keeperSocket, (socket) => {
     const peer = new Peer(socket, "relay");
-    peer.serve({ watch: () => watch(peer), type: note, resize: note, send });
+    peer.serve({ watch: () => {}, type: note, resize: note, send });
   });
   const sent = [];
   const closing = new AbortController();
@@ -55,11 +55,6 @@ test("input opens for one channel, process and pair of keys, keeps characters wh
     frame({ type: "input", bytes });
   frame({ type: "resize", columns: 4_000_000_000, rows: 0 });
   await expect.poll(() => told).toEqual([{ text: "" }, { text: "好" }, { columns: 500, rows: 5 }]);
-});
-
-test("a keeper from before an upgrade, which sends output as text, is still shown", async () => {
-  const { sent } = await setUp((peer) => peer.tell("output", { text: "old" }));
-  expect(sent).toEqual(["output"]);
 });
 
 test("input closes after 15 minutes without a key", async () => {

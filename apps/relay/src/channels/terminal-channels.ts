@@ -120,7 +120,6 @@ export class TerminalChannels {
       channel.onPayload = (payload): void => receive(watch, decodeTerminal(payload));
       keeper.serve<ViewerMethods>({
         reset: (size) => channel.send(encodeTerminal({ type: "reset", ...size })),
-        output: ({ text }) => sendOutput(channel, Buffer.from(text)),
         ended: () => channel.close(),
       });
       keeper.onBytes = (bytes): void => sendOutput(channel, bytes);

@@ -34,29 +34,30 @@ function reminder(): string {
 }
 
 /** Resolves with why it is over. */
-function converse(keeper: KeeperPeer, id: string): Promise<"detached" | "ended"> {
+function connectTerminal(keeper: KeeperPeer, id: string): Promise<"detached" | "ended"> {
   const { stdin, stdout } = process;
   return new Promise((resolve, reject) => {
-    let isScreenNext = false;
+    let isReminderDue = false;
     keeper.serve<ViewerMethods>({
       reset: () => {
-        isScreenNext = true;
+        isReminderDue = stdout.isTTY;
         if (stdout.isTTY) stdout.write(MAIN_SCREEN + PLAIN_MODES + CLEAR);
-      },
-      output: ({ text }) => {
-        const amount = Buffer.byteLength(text);
-        stdout.write(isScreenNext && stdout.isTTY ? text + reminder() : text, () => keeper.tell("drawn", { amount }));
-        isScreenNext = false;
       },
       ended: () => resolve("ended"),
     });
+    keeper.onBytes = (bytes, isLast): void => {
+      stdout.write(bytes, () => keeper.tell("drawn", { amount: bytes.length }));
+      if (!isLast || !isReminderDue) return;
+      stdout.write(reminder());
+      isReminderDue = false;
+    };
     void keeper.closed.then(() => resolve("ended"));
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => resolve("detached"));
     stdout.on("resize", () => {
       const size = ownSize();
       if (size) keeper.tell("resize", size);
     });
-    keeper.call("watch", { id, size: ownSize() }).then(() => {
+    keeper.call("watch", { id, size: ownSize(), takesBytes: true }).then(() => {
       stdin.once("end", () => resolve("detached"));
       stdin.setEncoding("utf8").on("data", (typed: string) => {
         const detach = DETACH_SEQUENCES.find((sequence) => typed.includes(sequence));
@@ -79,8 +80,9 @@ export async function attach(typed: string): Promise<void> {
   // Moves what was on the screen into the scrollback.
   if (stdout.isTTY) stdout.write("\n".repeat(stdout.rows));
   if (stdin.isTTY) stdin.setRawMode(true);
-  const end = await converse(keeper, commandId).finally(() => {
+  const end = await connectTerminal(keeper, commandId).finally(() => {
     keeper.serve({});
+    keeper.onBytes = undefined;
     keeper.close();
     if (stdin.isTTY) stdin.setRawMode(false);
     stdin.destroy();

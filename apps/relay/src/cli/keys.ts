@@ -1,6 +1,8 @@
 /** `handback keys`: the browsers, authenticators and passkeys that count on this computer. */
 import type { AuthenticatorIdentity } from "@handback/protocol/commands/order";
 import { fingerprint, passkeyFingerprint } from "@handback/protocol/commands/signatures";
+import { isSafeAddress } from "@handback/protocol/link/pairing";
+import { Refusal } from "@handback/protocol/refusal";
 import type { PasskeyIdentity } from "@handback/protocol/trust/passkeys";
 import { paragraphs } from "@handback/protocol/wording";
 import { CloudClock } from "../link/cloud-clock.ts";
@@ -9,15 +11,14 @@ import { messageOf } from "../printable.ts";
 import {
   acceptAuthenticator,
   acceptedPasskeys,
+  acceptPasskey,
   removeAuthenticator,
   removePasskey,
   requirePairing,
 } from "../store/pairing.ts";
 import { parseSetting, Settings } from "../store/settings.ts";
-import { acceptOfferedPasskey } from "./accept-passkey.ts";
 import { lockoutWarning } from "./config.ts";
-import { commandLine, type JsonOption, paths, show, table, warn } from "./context.ts";
-import { pick } from "./pick.ts";
+import { commandLine, type JsonOption, paths, pick, show, table, warn } from "./context.ts";
 import { callServer, ifRelayRuns, refreshRelay } from "./relay-client.ts";
 
 /** Two groups of a fingerprint. */
@@ -125,4 +126,34 @@ export async function removeKey(typed: string): Promise<void> {
   }
   await refreshRelay();
   show({}, null, paragraphs(`The ${kind} "${name}" no longer counts on this computer.`, lockoutWarning()));
+}
+
+function describePasskey(passkey: PasskeyIdentity): string {
+  return table([
+    ["Passkey", passkey.name],
+    ["Fingerprint", passkeyFingerprint(passkey)],
+    ["Used at", passkey.origin],
+  ]);
+}
+
+/**
+ * The passkey comes from the server, so the user must type its whole fingerprint: a server could make a key that fits
+ * only the start. Returns what to tell the user.
+ */
+async function acceptOfferedPasskey(passkey: PasskeyIdentity, typed: string): Promise<string> {
+  const url = URL.parse(passkey.origin);
+  if (!url || !isSafeAddress(url) || url.origin !== passkey.origin || url.hostname !== passkey.relyingParty) {
+    throw new Refusal("refused", "The server offers that passkey for an address that it cannot be used at.");
+  }
+  const fingerprint = passkeyFingerprint(passkey);
+  if (typed.trim().toLowerCase() !== fingerprint) {
+    const ask = "Compare this with the fingerprint that the dashboard showed when you added it. If they are the same:";
+    const line = `  ${commandLine(`keys accept ${fingerprint}`)}`;
+    throw new Refusal(
+      "invalid_input",
+      paragraphs("A passkey is accepted only by its whole fingerprint.", describePasskey(passkey), `${ask}\n${line}`),
+    );
+  }
+  await acceptPasskey(paths, passkey);
+  return paragraphs(describePasskey(passkey), "This passkey now counts on this computer.");
 }

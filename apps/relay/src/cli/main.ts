@@ -1,13 +1,25 @@
 #!/usr/bin/env node
 /** The `handback` program. Each command's code is loaded when it runs, so that the others cost it no time. */
-import { Command } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { VERSION } from "../installation.ts";
 import { messageOf } from "../printable.ts";
-import { JSON_OPTION, ownerCommand } from "./command-parts.ts";
-import { warn } from "./context.ts";
-import { addUpkeepCommands } from "./upkeep-commands.ts";
+import { requireOwner, warn } from "./context.ts";
 
+const JSON_OPTION = ["--json", "print JSON"] as const;
 const FORCE_OPTION = ["--force", "go ahead even though reports are still queued for the server"] as const;
+
+/** About a screenful. */
+const DEFAULT_LINES = 50;
+
+function wholeNumber(typed: string): number {
+  if (!/^\d+$/.test(typed.trim())) throw new InvalidArgumentError("Give a whole number.");
+  return Number(typed);
+}
+
+/** A command that acts as this computer's owner. */
+function ownerCommand(parent: Command, usage: string, description: string): Command {
+  return parent.command(usage).description(description).hook("preAction", requireOwner);
+}
 
 const program = new Command("handback")
   .description("Runs coding agents on this computer, for the tasks on your Handback server.")
@@ -127,7 +139,7 @@ ownerCommand(program, "resume <session>", "start a stopped or failed session aga
 
 ownerCommand(program, "task-folder <task> [folder]", "give a task its own folder here; with no folder, clear it")
   .option(...JSON_OPTION)
-  .action(async (task, folder, options) => (await import("./task-folder.ts")).setTaskFolder(task, folder, options));
+  .action(async (task, folder, options) => (await import("./project.ts")).setTaskFolder(task, folder, options));
 
 program
   .command("sessions")
@@ -147,7 +159,34 @@ ownerCommand(program, "stop [session]", "end a session, named by its id or task,
   .option(...JSON_OPTION)
   .action(async (session, options) => (await import("./stop.ts")).stop(session, options));
 
-addUpkeepCommands(program);
+const service = program.command("service").description("run the relay at login, as you");
+ownerCommand(service, "install", "start the relay now and at each login; run it again after an upgrade")
+  .option(...JSON_OPTION)
+  .action(async (options) => (await import("./service.ts")).installService(options));
+ownerCommand(service, "uninstall", "stop the service and remove it; agents, settings and the pairing stay")
+  .option(...JSON_OPTION)
+  .action(async (options) => (await import("./service.ts")).uninstallService(options));
+service
+  .command("run", { hidden: true })
+  .option("--parent <pid>", "exit when this process has ended", wholeNumber)
+  .action(async (options) => (await import("./service.ts")).runService(options));
+
+program
+  .command("doctor")
+  .description("check the link, clock, git, agents and projects; fails if something is broken")
+  .option(...JSON_OPTION)
+  .action(async (options) => (await import("./doctor.ts")).doctor(options));
+
+program
+  .command("logs")
+  .description("print the end of the relay's log")
+  .option("-n, --lines <count>", "how many lines", wholeNumber, DEFAULT_LINES)
+  .option("-f, --follow", "keep printing until Ctrl-C")
+  .option("--keeper", "print the log of the process that holds the terminals instead")
+  .addOption(new Option(...JSON_OPTION).conflicts("follow"))
+  .addHelpText("after", "\nExample:\n  handback logs --lines 200 --follow")
+  .action(async (options) => (await import("./logs.ts")).logs(options));
+
 program
   .command("requests")
   .description("show what waits for your yes or no")

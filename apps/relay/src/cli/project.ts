@@ -5,6 +5,7 @@ import { parseInput } from "@handback/protocol/input";
 import { CALLS } from "@handback/protocol/link/calls";
 import { Refusal } from "@handback/protocol/refusal";
 import { quoted } from "@handback/protocol/shell-word";
+import { parseTaskKey, taskKey } from "@handback/protocol/tasks/keys";
 import { paragraphs } from "@handback/protocol/wording";
 import { messageOf } from "../printable.ts";
 import { requirePairing } from "../store/pairing.ts";
@@ -98,4 +99,20 @@ export async function removeProject(key: string): Promise<void> {
   await new ProjectFolders(paths).remove(key);
   await refreshRelay();
   show({}, null, `${key.toUpperCase()} has no folder on this computer now. Its tasks and files are untouched.`);
+}
+
+/** `handback task-folder`: gives a task a folder of its own on this computer. */
+export async function setTaskFolder(
+  typed: string,
+  typedFolder: string | undefined,
+  options: JsonOption,
+): Promise<void> {
+  const parsed = parseTaskKey(typed);
+  if (!parsed) throw new Refusal("invalid_input", `"${typed}" is not a task's key, such as SHOP-1.`);
+  const task = taskKey(parsed.projectKey, parsed.number);
+  const folder = typedFolder ? checkFolder(resolve(expandHome(typedFolder))) : null;
+  await new ProjectFolders(paths).change(parsed.projectKey, ({ taskFolders: { [task]: _earlier, ...others } }) => ({
+    taskFolders: folder ? { ...others, [task]: folder } : others,
+  }));
+  show(options, { task, folder }, `New sessions of ${task} start from ${folder ?? "its project's folder"}.`);
 }

@@ -16,8 +16,8 @@ export function notRunning(): string {
   return `The relay is not running. Start it with: ${commandLine("run")}`;
 }
 
-async function useRelay<Value>(patience: number, use: (relay: RelayPeer) => Promise<Value>): Promise<Value | null> {
-  const socket = await connectPrivately(paths.relaySocket, patience);
+async function useRelay<Value>(timeout: number, use: (relay: RelayPeer) => Promise<Value>): Promise<Value | null> {
+  const socket = await connectPrivately(paths.relaySocket, timeout);
   if (!socket) return null;
   const relay: RelayPeer = new Peer(socket, "relay");
   return use(relay).finally(() => relay.close());

@@ -13,10 +13,9 @@ import { paragraphs } from "@handback/protocol/wording";
 import type { RequestList } from "../control/contract.ts";
 import { isLaunch, placeOf } from "../policy/launch-action.ts";
 import { printableLine } from "../printable.ts";
-import { commandLine, type JsonOption, requireOwner, show, table, warn } from "./context.ts";
-import { pick } from "./pick.ts";
+import { quote } from "./confirm-start.ts";
+import { commandLine, type JsonOption, pick, requireOwner, show, table, warn } from "./context.ts";
 import { ifRelayRuns, type RelayPeer, withRelay } from "./relay-client.ts";
-import { quote } from "./review-start.ts";
 
 const RECONNECT_MILLISECONDS = 1000;
 const NONE = "Nothing is waiting for you.";

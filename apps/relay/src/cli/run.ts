@@ -11,16 +11,16 @@ import { commandLine, paths, warn } from "./context.ts";
 
 const ALREADY_RUNNING = 3;
 
-/** All that matters is on disk at every moment, and the agents belong to the keeper, so leaving takes no steps. */
-function leave(): void {
+/** All that matters is on disk at every moment, and the agents belong to the keeper, so nothing needs closing. */
+function exit(): void {
   process.exit(0);
 }
 
 export async function run(): Promise<void> {
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, leave);
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, exit);
   // A parent that gave this process an IPC channel takes it along when it ends.
-  process.once("disconnect", leave);
-  if (process.connected === false) leave();
+  process.once("disconnect", exit);
+  if (process.connected === false) exit();
 
   // Commands that arrive while the relay is starting wait, unread, until it is ready.
   const early: Socket[] = [];

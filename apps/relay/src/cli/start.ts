@@ -14,10 +14,10 @@ import type { Launched } from "../control/contract.ts";
 import { requirePairing } from "../store/pairing.ts";
 import { type ProjectFolder, ProjectFolders } from "../store/project-folders.ts";
 import { Settings } from "../store/settings.ts";
+import { checkSameTask, confirmPlace, quote } from "./confirm-start.ts";
 import { commandLine, type JsonOption, paths, show, warn } from "./context.ts";
 import { findSession } from "./known-sessions.ts";
 import { withRelay } from "./relay-client.ts";
-import { checkSameTask, confirmPlace, quote } from "./review-start.ts";
 
 export interface StartOptions extends JsonOption {
   agent?: string;

@@ -1,7 +1,7 @@
 /** Checks that a session could start in a project's folder, and would not stop at a question. */
 import { quoted } from "@handback/protocol/shell-word";
 import { DOER_NAMES } from "@handback/protocol/tasks/vocabulary";
-import type { Adapter, Workplace } from "../agents/adapter.ts";
+import type { Adapter, LaunchContext } from "../agents/adapter.ts";
 import { ADAPTERS } from "../agents/adapters.ts";
 import { findClash } from "../agents/user-files.ts";
 import { messageOf } from "../printable.ts";
@@ -19,15 +19,15 @@ async function checkAgentThere(
   check: string,
   adapter: Adapter,
   executable: string,
-  workplace: Workplace,
+  context: LaunchContext,
 ): Promise<Finding[]> {
   const name = DOER_NAMES[adapter.agent];
-  const problem = await adapter.whyUnconnected(workplace, executable);
-  const clash = findClash(adapter.userServers(workplace));
+  const problem = await adapter.whyUnconnected(context, executable);
+  const clash = findClash(adapter.userServers(context));
   const findings = problem ? [broken(check, problem, clash ? `${EDITOR} ${quoted(clash.file)}` : null)] : [];
-  if (adapter.isTrusted(workplace)) return findings;
-  const message = `${name} has not been told to trust ${workplace.folder}, so a session would wait. Answer it once.`;
-  const mend = `cd ${quoted(workplace.folder)}${IS_WINDOWS ? "; &" : " &&"} ${quoted(executable)}`;
+  if (adapter.isTrusted(context)) return findings;
+  const message = `${name} has not been told to trust ${context.folder}, so a session would wait. Answer it once.`;
+  const mend = `cd ${quoted(context.folder)}${IS_WINDOWS ? "; &" : " &&"} ${quoted(executable)}`;
   return [...findings, warning(check, message, mend)];
 }
 

@@ -24,14 +24,14 @@ type Message =
   | { type: "result"; id: number; value: unknown }
   | { type: "error"; id: number; code: RefusalCode; message: string };
 
-/** For what is only told, which cannot be cancelled. A new signal for each keystroke would cost more than its message. */
+/** For calls made with `tell`, which cannot be cancelled. A new signal for each keystroke would cost more than its message. */
 const NEVER_CANCELLED = new AbortController();
 
 const LINE_FEED = 10;
 
 export class Peer<Remote> {
-  /** Set it to hear what the other process gives to `sendBytes`: in order with its calls, and in pieces of any size. */
-  onBytes?: (bytes: Buffer) => void;
+  /** Gets what the other process gives to one `sendBytes`, in order with its calls, and in pieces of any size. */
+  onBytes?: (bytes: Buffer, isLast: boolean) => void;
   readonly closed: Promise<void>;
   private handlers = new Map<string, Handler>();
   private readonly waiting = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();
@@ -85,7 +85,7 @@ export class Peer<Remote> {
     this.send({ type: "call", name, input });
   }
 
-  /** Far cheaper than much text in JSON. Only for a process that has asked for them, since an older one knows none. */
+  /** Far cheaper than much text in JSON. The other process gets them in `onBytes`. */
   sendBytes(bytes: Buffer): void {
     if (!this.socket.writable) return;
     this.socket.cork();
@@ -120,7 +120,7 @@ export class Peer<Remote> {
   private readBytes(data: Buffer): number {
     const bytes = data.subarray(0, this.bytesToCome);
     this.bytesToCome -= bytes.length;
-    this.onBytes?.(bytes);
+    this.onBytes?.(bytes, this.bytesToCome === 0);
     return bytes.length;
   }
 
@@ -137,8 +137,10 @@ export class Peer<Remote> {
 
   private receive(message: Message): void {
     if (message.type === "call") void this.answer(message);
-    else if (message.type === "bytes") this.bytesToCome = message.length;
-    else if (message.type === "cancel") this.running.get(message.id)?.abort();
+    else if (message.type === "bytes") {
+      this.bytesToCome = message.length;
+      if (message.length === 0) this.onBytes?.(Buffer.alloc(0), true);
+    } else if (message.type === "cancel") this.running.get(message.id)?.abort();
     else if (message.type === "result") this.waiting.get(message.id)?.resolve(message.value);
     else this.waiting.get(message.id)?.reject(new Refusal(message.code, message.message));
   }

@@ -40,9 +40,9 @@ async function connectOnce(path: string): Promise<Socket | null> {
   });
 }
 
-/** Null if nothing listens there, nor begins to within the patience. */
-export async function connectPrivately(path: string, patienceMilliseconds: number = 0): Promise<Socket | null> {
-  const deadline = performance.now() + patienceMilliseconds;
+/** Null if nothing listens there, nor begins to within the timeout. */
+export async function connectPrivately(path: string, timeoutMilliseconds: number = 0): Promise<Socket | null> {
+  const deadline = performance.now() + timeoutMilliseconds;
   while (true) {
     const socket = await connectOnce(path);
     if (socket || performance.now() >= deadline) return socket;

@@ -15,8 +15,8 @@ const START_MILLISECONDS = 10_000;
 /** The keeper makes only short-lived garbage, so a small nursery saves memory and costs no speed. */
 const NODE_FLAGS = ["--max-semi-space-size=2"];
 
-export async function connectToKeeper(paths: Paths, patienceMilliseconds: number = 0): Promise<KeeperPeer | null> {
-  const socket = await connectPrivately(paths.keeperSocket, patienceMilliseconds);
+export async function connectToKeeper(paths: Paths, timeoutMilliseconds: number = 0): Promise<KeeperPeer | null> {
+  const socket = await connectPrivately(paths.keeperSocket, timeoutMilliseconds);
   return socket && new Peer(socket, "keeper");
 }
 

@@ -1,7 +1,11 @@
-/** What the keeper and its clients say to each other. A keeper may outlive an upgrade, so changes must be additions. */
+/**
+ * The calls between the keeper and its clients. A keeper outlives an upgrade and then serves the new relay, so a change
+ * may add a field or a call, but must not rename one or give it another meaning.
+ */
 import type { Prompt, PromptAnswer } from "@handback/protocol/sessions/prompts";
 
-export const KEEPER_VERSION = 2;
+/** A relay refuses a keeper with a higher version, which may make calls that the relay does not know. */
+export const KEEPER_VERSION = 3;
 
 /** On the MCP port, for a CLI's permission hook. A session's key can raise a prompt there, and never answer one. */
 export const PROMPT_PATH = "/prompt";
@@ -9,24 +13,34 @@ export const PROMPT_PATH = "/prompt";
 /** Set in every launched process, to the id of the command that launched it. */
 export const SESSION_VARIABLE = "HANDBACK_SESSION";
 
-/** Names a private file that a program's hooks append lines to: a status as in OSC 7501, or JSON with a session's id. */
+/** Names a private file that a program's hooks append lines to: a status as in OSC 7501, or a conversation's id. */
 export const SIGNALS_VARIABLE = "HANDBACK_SIGNALS";
 
-/** How to read one program's terminal. */
+/** All that the keeper knows of a program, from its adapter. Patterns are regular expressions, used with the flags `iu`. */
 export interface TerminalRules {
   /** What the first row of its input box begins with. Left out for a shell, which draws no box. */
   inputMark?: string;
-  /** It would show its model a long paste as quoted material, and not as the user's words. */
+  /** What the rows above and below its input box begin with. */
+  inputBorder?: string;
+  /** Matches a text that the program would run as a command. The keeper puts a word before such a message. */
+  commandPattern?: string;
+  /** Matches a last word after which Enter would not submit. The keeper puts a space after such a message. */
+  openWordPattern?: string;
+  /** Matches what the input box shows in place of a long paste. */
+  placeholderPattern?: string;
+  /** A message is pasted in short pieces, of one line at most. */
   needsShortPastes?: boolean;
-  /** It gets a file for signals. */
+  /** The program gets a file for signals. */
   hasHooks?: boolean;
   /** For a program whose hooks miss some ends of a turn: words below its input box that show only while it is idle. */
   idleWords?: string;
-  /** Its title is its conversation's id, or the start of that. */
+  /** Its first group is the conversation's id, in a line of the file for signals. */
+  conversationPattern?: string;
+  /** `conversationPattern` is matched against the terminal's title too. */
   isTitledByConversation?: boolean;
 }
 
-export interface Command {
+export interface ProgramToRun {
   program: string;
   args: string[];
 }
@@ -36,7 +50,7 @@ export interface Size {
   rows: number;
 }
 
-export interface SpawnRequest extends Command {
+export interface SpawnRequest extends ProgramToRun {
   /** The id of the command that asks. It names the process from then on. */
   id: string;
   folder: string;
@@ -46,12 +60,12 @@ export interface SpawnRequest extends Command {
   /** Contents by name, for the process's private folder. */
   files: Record<string, string>;
   /** Added to the program's environment, and not to its setup's. */
-  variables?: Record<string, string>;
+  variables: Record<string, string>;
   /** Runs first, in the same terminal. If it fails, the program never starts. */
-  setup?: Command;
-  rules?: TerminalRules;
+  setup?: ProgramToRun;
+  rules: TerminalRules;
   /** The program will open by asking whether to trust the folder. */
-  asksTrust?: boolean;
+  asksTrust: boolean;
 }
 
 /** Why a message was not submitted. Only `unconfirmed` can leave its text in the terminal. */
@@ -110,7 +124,7 @@ export interface KeeperMethods {
    */
   send(input: { id: string; text: string; patienceMilliseconds?: number }): Obstacle | null;
   /** Null once a first prompt could be sent. It waits a minute at most, and not at all for an answer about trust. */
-  awaitReady(input: { id: string; patienceMilliseconds?: number }): Obstacle | null;
+  awaitReady(input: { id: string }): Obstacle | null;
   /** Refuses unless that very prompt still waits. Nothing is typed. */
   answerPrompt(input: { id: string; promptId: string; answer: PromptAnswer }): void;
   /** Types Ctrl-C. */
@@ -118,10 +132,10 @@ export interface KeeperMethods {
   /** The last lines as plain text. */
   read(input: { id: string; lines: number }): Output;
   /**
-   * Makes this connection a viewer of one terminal. The methods below then refer to it. With `takesBytes`, output comes
-   * as the connection's bytes, in UTF-8. An older keeper calls `output` all the same.
+   * Makes this connection a viewer of one terminal. The methods below then refer to it. Output comes as the
+   * connection's bytes, in UTF-8. A keeper that 0.1.0 started sends them only if `takesBytes` is set.
    */
-  watch(input: { id: string; size?: Size; takesBytes?: boolean }): void;
+  watch(input: { id: string; size?: Size; takesBytes: true }): void;
   drawn(input: { amount: number }): void;
   type(input: { text: string }): void;
   resize(size: Size): void;
@@ -134,6 +148,10 @@ export interface RelayMethods {
   conversation(input: { id: string; conversationId: string }): void;
   /** All of the process's prompts that can be answered now. */
   prompts(input: { id: string; prompts: Prompt[] }): void;
+  /** The prompt in the body of a permission hook's call. Null if only the terminal can answer it. */
+  readPrompt(input: { id: string; body: string }): Prompt | null;
+  /** The reply to that call which gives this answer. Refuses an answer that does not fit the prompt. */
+  encodeAnswer(input: { id: string; body: string; answer: PromptAnswer }): object;
   /** The exit is in its file by now, and stays there until the relay removes it. */
   exited(input: { id: string }): void;
   mcp(request: McpRequest): McpResponse;
@@ -142,6 +160,5 @@ export interface RelayMethods {
 /** What the keeper calls on a viewer. */
 export interface ViewerMethods {
   reset(size: Size): void;
-  output(input: { text: string }): void;
   ended(input: null): void;
 }

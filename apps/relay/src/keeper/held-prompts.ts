@@ -1,28 +1,28 @@
 /**
- * The prompts of one program, each held as an open call of its hook. A call ends with the owner's answer, or with no
- * decision, which leaves the dialog in the terminal as it is. So whenever there is doubt, a prompt is let go.
+ * The permission prompts of one program, each held as an open call of its hook. A call ends with the owner's answer, or
+ * with no decision, which leaves the dialog in the terminal as it is. When in doubt, the keeper gives no decision.
  */
-import { randomUUID } from "node:crypto";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
-import { fitsPrompt, type Prompt, type PromptAnswer, prompt } from "@handback/protocol/sessions/prompts";
+import type { Prompt, PromptAnswer } from "@handback/protocol/sessions/prompts";
 import type { ProgramStatus } from "./contract.ts";
 
-/** A hook is called a moment before or after its dialog shows. One whose dialog has not shown by now has none. */
+/** A hook is called a moment before or after its dialog shows. If no dialog shows in this time, none will. */
 const DIALOG_MILLISECONDS = 5000;
 
 export const NO_DECISION = {};
 
-/** One call of a CLI's hook, as its adapter reads it. */
-export interface HookCall {
-  /** A `Prompt` without its id, unchecked. */
-  asked: object;
-  reply(answer: PromptAnswer): object;
+/** The keeper knows no hook's format, so the relay reads each call and writes each reply. */
+export interface PromptListener {
+  prompts(prompts: Prompt[]): void;
+  readPrompt(body: string): Promise<Prompt | null>;
+  encodeAnswer(body: string, answer: PromptAnswer): Promise<object>;
 }
 
 interface Held {
-  prompt: Prompt;
-  call: HookCall;
+  body: string;
+  /** Undefined until a relay has read the body. */
+  prompt?: Prompt;
   isNew: boolean;
   /** Someone has typed in the terminal since it came. */
   maybeAnswered: boolean;
@@ -34,54 +34,75 @@ export class HeldPrompts {
   /** What the program said of the dialog that it shows now, if any. */
   private dialog: string | undefined;
 
-  constructor(private readonly onChange: (prompts: Prompt[]) => void) {}
+  constructor(private readonly listener: PromptListener) {}
 
   /** Oldest first. None while the program shows no dialog. */
   list(): Prompt[] {
-    return this.dialog === undefined ? [] : [...this.held].map((one) => one.prompt);
+    return this.dialog === undefined ? [] : [...this.held].flatMap((one) => one.prompt ?? []);
   }
 
-  /** Gives the hook's reply. A prompt that could not be shown whole is left to the terminal. */
-  async hold(call: HookCall | undefined, abandoned: AbortSignal): Promise<object> {
-    const parsed = prompt.safeParse({ ...call?.asked, id: randomUUID() });
-    if (!call || !parsed.success || abandoned.aborted || this.held.size >= LIMITS.prompts) return NO_DECISION;
+  /** Resolves with the hook's reply. */
+  async hold(body: string, abandoned: AbortSignal): Promise<object> {
+    if (abandoned.aborted || this.held.size >= LIMITS.prompts) return NO_DECISION;
     return new Promise((end) => {
-      const held: Held = { prompt: parsed.data, call, isNew: true, maybeAnswered: false, end };
+      const held: Held = { body, isNew: true, maybeAnswered: false, end };
       this.held.add(held);
       abandoned.addEventListener("abort", () => this.release((one) => one === held));
       setTimeout(() => {
         held.isNew = false;
         if (this.dialog === undefined) this.release((one) => one === held);
       }, DIALOG_MILLISECONDS).unref();
-      this.onChange(this.list());
+      void this.read(held);
     });
   }
 
-  answer(promptId: string, answer: PromptAnswer): void {
-    const held = [...this.held].find((one) => one.prompt.id === promptId);
-    if (!held || this.dialog === undefined) throw promptGone();
-    if (!fitsPrompt(held.prompt, answer)) throw new Refusal("invalid_input", "That answer does not fit the prompt.");
-    this.release((one) => one === held, held.call.reply(answer));
+  async answer(promptId: string, answer: PromptAnswer): Promise<void> {
+    const reply = await this.listener.encodeAnswer(this.find(promptId).body, answer);
+    // The prompt may have been answered while the relay wrote the reply.
+    const held = this.find(promptId);
+    this.release((one) => one === held, reply);
   }
 
-  hearKeys(): void {
+  /** Tells a new relay the prompts, and has it read the calls that came while no relay ran. */
+  resend(): void {
+    this.listener.prompts(this.list());
+    for (const held of this.held) if (!held.prompt) void this.read(held);
+  }
+
+  onKeys(): void {
     for (const held of this.held) held.maybeAnswered = true;
   }
 
-  /** A yes in the terminal does not end the hook's call, and of several prompts nothing says which one it was for. */
-  hearStatus({ state }: ProgramStatus, wholeStatus: string): void {
+  /** An answer in the terminal does not end the hook's call, and nothing tells which prompt it was for. */
+  onStatus({ state }: ProgramStatus, wholeStatus: string): void {
     const before = this.dialog;
     this.dialog = state === "blocked" ? wholeStatus : undefined;
     if (this.dialog === before) return;
     if (before !== undefined) this.release((one) => one.maybeAnswered || (this.dialog === undefined && !one.isNew));
     else if (this.held.size > 0) {
       for (const held of this.held) held.maybeAnswered = false;
-      this.onChange(this.list());
+      this.listener.prompts(this.list());
     }
   }
 
   releaseAll(): void {
     this.release(() => true);
+  }
+
+  private find(promptId: string): Held {
+    const held = [...this.held].find((one) => one.prompt?.id === promptId);
+    if (!held || this.dialog === undefined) throw promptGone();
+    return held;
+  }
+
+  /** If no relay answers, the call stays unread until `resend`. */
+  private async read(held: Held): Promise<void> {
+    try {
+      const prompt = await this.listener.readPrompt(held.body);
+      if (!prompt) return this.release((one) => one === held);
+      held.prompt ??= prompt;
+      this.listener.prompts(this.list());
+    } catch {}
   }
 
   private release(isOver: (held: Held) => boolean, reply: object = NO_DECISION): void {
@@ -90,7 +111,7 @@ export class HeldPrompts {
       this.held.delete(held);
       held.end(reply);
     }
-    this.onChange(this.list());
+    this.listener.prompts(this.list());
   }
 }
 

@@ -1,7 +1,5 @@
-/** Finds the box that an agent's CLI takes messages in: rows between two rules, with the cursor among them. */
+/** Finds the box that an agent's CLI takes messages in: rows between two borders, with the cursor among them. */
 import type { IBuffer, IBufferLine } from "@xterm/headless";
-
-const RULE = "─";
 
 export interface InputBox {
   /** What each row holds, without the dim hint that an empty box may show. */
@@ -21,12 +19,12 @@ function withoutHint(line: IBufferLine): string {
   return text.trimEnd();
 }
 
-export function findInputBox(buffer: IBuffer): InputBox | undefined {
+export function findInputBox(buffer: IBuffer, border: string): InputBox | undefined {
   const lineAt = (row: number): IBufferLine | undefined => buffer.getLine(buffer.baseY + row);
   const lines = Array.from({ length: buffer.length - buffer.baseY }, (_, row) => lineAt(row) ?? []).flat();
-  const isRule = lines.map((line) => line.translateToString(false, 0, 2) === RULE.repeat(2));
-  const top = isRule.lastIndexOf(true, buffer.cursorY);
-  const bottom = isRule.indexOf(true, buffer.cursorY);
+  const isBorder = lines.map((line) => line.translateToString(false, 0, border.length) === border);
+  const top = isBorder.lastIndexOf(true, buffer.cursorY);
+  const bottom = isBorder.indexOf(true, buffer.cursorY);
   if (top < 0 || bottom <= top) return undefined;
   return {
     rows: lines.slice(top + 1, bottom).map(withoutHint),

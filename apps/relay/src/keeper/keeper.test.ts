@@ -6,6 +6,7 @@ import { request as httpRequest } from "node:http";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { StringDecoder } from "node:string_decoder";
 import { fileURLToPath } from "node:url";
 import { LIMITS } from "@handback/protocol/limits";
 import { UNDRAWN_BYTES } from "@handback/protocol/link/terminal";
@@ -53,7 +54,7 @@ afterEach(async () => {
 async function spawn(script: string, id: string = randomUUID()) {
   const environment = { PATH: "/usr/bin:/bin" };
   const place = { folder: paths.home, environment, key: `key-${id}`, files: { "secret.txt": "secret" } };
-  await keeper.call("spawn", { id, program: "/bin/bash", args: ["-c", script], ...place });
+  await keeper.call("spawn", { id, program: "/bin/bash", args: ["-c", script], rules: {}, ...place });
   return id;
 }
 
@@ -69,13 +70,14 @@ async function watch(id: string, { draws = true } = {}) {
   peers.push(peer);
   peer.serve<ViewerMethods>({
     reset: () => void Object.assign(seen, { sinceReset: "", resets: seen.resets + 1 }),
-    output: ({ text }) => {
-      seen.sinceReset = (seen.sinceReset + text).slice(-100_000);
-      seen.bytes += Buffer.byteLength(text);
-      if (draws) peer.tell("drawn", { amount: Buffer.byteLength(text) });
-    },
     ended: () => void Object.assign(seen, { hasEnded: true }),
   });
+  const decoder = new StringDecoder();
+  peer.onBytes = (bytes) => {
+    seen.sinceReset = (seen.sinceReset + decoder.write(bytes)).slice(-100_000);
+    seen.bytes += bytes.length;
+    if (draws) peer.tell("drawn", { amount: bytes.length });
+  };
   await peer.call("watch", { id });
   return { peer, seen, text: () => seen.sinceReset };
 }

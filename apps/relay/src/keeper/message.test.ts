@@ -1,8 +1,9 @@
 import { LIMITS } from "@handback/protocol/limits";
 import { expect, test } from "vitest";
+import { INPUT_BOX_RULES } from "../agents/adapter.ts";
 import { asMessage, asPastes, MESSAGE_PREFIX, showsMessage } from "./message.ts";
 
-const CLI = { inputMark: ">" };
+const CLI = INPUT_BOX_RULES;
 
 test.each(["!ls", "  !ls", "\n\t/clear", "\u00a0@file now", "\uFEFF!ls", "\u200B!ls", "exit"])(
   "%j stays a message",
@@ -40,5 +41,5 @@ test.each([
   ["> mine[paste #1 +3 lines]", false],
   ["> one two three mine", false],
 ])("a box with %j shows the message alone: %s", (box, expected) => {
-  expect(showsMessage(box, "one two three")).toBe(expected);
+  expect(showsMessage(box, "one two three", CLI)).toBe(expected);
 });

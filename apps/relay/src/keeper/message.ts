@@ -1,4 +1,4 @@
-/** Turns a text into pastes that a program takes as one message, and knows that text again on the screen. */
+/** Turns a text into pastes that a program takes as one message, and recognises that text on the screen. */
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Obstacle, TerminalRules } from "./contract.ts";
@@ -6,15 +6,8 @@ import type { Obstacle, TerminalRules } from "./contract.ts";
 /** Put before a text that a CLI would run as a command, or read as a file's name. */
 export const MESSAGE_PREFIX = "Message: ";
 
-const COMMAND_START = /^[\s\p{Format}]*[!/@]/u;
-/** To a CLI these are the whole command for leaving. */
-const COMMAND_WORD = /^(exit|quit|:w?q!?)$/i;
-/** Enter after such a last word would pick a completion, or begin a new line. */
-const OPEN_ENDING = /[@#$/\\:]/;
-/** Well under the 800 or so characters from which Claude Code treats a paste as quoted material. */
+/** A paste this short passes for typed text. */
 const SHORT_PASTE = /[^\n]{1,300}\n?|\n/gu;
-/** What the CLIs show in place of a long text. */
-const STAND_IN = /\[(?:past(?:e|ed)|\.\.\.truncated) [^\]]*\]/i;
 
 /** For a session that is in the middle of a turn. With a minute's wait for the user, it fits in one tool call. */
 export const TURN_MILLISECONDS = 30_000;
@@ -47,13 +40,16 @@ export function checkMessage(text: string): string {
   return message.trim();
 }
 
-/** A shell is given the text as it is, since commands are what it is for. */
-export function asMessage(text: string, { inputMark }: TerminalRules): string {
+/** Compiles one of a program's patterns. A missing pattern matches nothing. */
+export function compile(pattern: string = "(?!)"): RegExp {
+  return new RegExp(pattern, "iu");
+}
+
+export function asMessage(text: string, { commandPattern, openWordPattern }: TerminalRules): string {
   const message = checkMessage(text);
-  if (inputMark === undefined) return message;
-  const prefix = COMMAND_START.test(message) || COMMAND_WORD.test(message) ? MESSAGE_PREFIX : "";
+  const prefix = compile(commandPattern).test(message) ? MESSAGE_PREFIX : "";
   const lastWord = message.split(/\s/).at(-1) ?? "";
-  return `${prefix}${message}${OPEN_ENDING.test(lastWord) ? " " : ""}`;
+  return `${prefix}${message}${compile(openWordPattern).test(lastWord) ? " " : ""}`;
 }
 
 export function asPastes(message: string, { needsShortPastes }: TerminalRules): string {
@@ -67,9 +63,9 @@ export function lettersOf(text: string): string {
 }
 
 /** Whether an input box shows this message, or its end, and nothing else. */
-export function showsMessage(box: string, message: string): boolean {
+export function showsMessage(box: string, message: string, { placeholderPattern }: TerminalRules): boolean {
   const letters = lettersOf(message);
-  const parts = box.split(STAND_IN).map(lettersOf);
+  const parts = box.split(compile(placeholderPattern)).map(lettersOf);
   const end = parts.at(-1) ?? "";
   if (parts.length > 1) return letters.includes(parts[0] ?? "") && letters.endsWith(end);
   return end === "" ? letters === "" : letters.endsWith(end);

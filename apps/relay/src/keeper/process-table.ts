@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
-import type { Prompt } from "@handback/protocol/sessions/prompts";
+import type { Prompt, PromptAnswer } from "@handback/protocol/sessions/prompts";
 import type { Paths } from "../store/paths.ts";
 import { makePrivateFolder, PRIVATE_FILE, writeVersioned } from "../store/private-files.ts";
 import { EXIT_FORMAT_VERSION, type Exit, type ProgramStatus, type SpawnRequest } from "./contract.ts";
@@ -13,6 +13,8 @@ export interface TableListener {
   status(id: string, status: ProgramStatus): void;
   conversation(id: string, conversationId: string): void;
   prompts(id: string, prompts: Prompt[]): void;
+  readPrompt(id: string, body: string): Promise<Prompt | null>;
+  encodeAnswer(id: string, body: string, answer: PromptAnswer): Promise<object>;
   exited(id: string): void;
 }
 
@@ -41,7 +43,7 @@ export class ProcessTable {
     void terminal.ended.then((exit) => {
       this.idsByKeyDigest.delete(keyDigest);
       this.live.delete(id);
-      this.leaveExit(id, exit);
+      this.saveExit(id, exit);
       this.listener.exited(id);
     });
   }
@@ -67,6 +69,8 @@ export class ProcessTable {
       return new TerminalProcess(request, folder, {
         status: (status) => this.listener.status(request.id, status),
         prompts: (prompts) => this.listener.prompts(request.id, prompts),
+        readPrompt: (body) => this.listener.readPrompt(request.id, body),
+        encodeAnswer: (body, answer) => this.listener.encodeAnswer(request.id, body, answer),
         conversation: (conversationId) => this.listener.conversation(request.id, conversationId),
       });
     } catch (error) {
@@ -75,8 +79,8 @@ export class ProcessTable {
     }
   }
 
-  /** On disk, so that the keeper need not stay for a relay that is not running. A full disk must not end the others. */
-  private leaveExit(id: string, exit: Exit): void {
+  /** The exit goes to a file, so the keeper need not wait for a relay. A full disk must not end other processes. */
+  private saveExit(id: string, exit: Exit): void {
     try {
       rmSync(join(this.paths.runs, id), { recursive: true, force: true });
       writeVersioned(join(this.paths.exits, `${id}.json`), EXIT_FORMAT_VERSION, exit);

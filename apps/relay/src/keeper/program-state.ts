@@ -1,13 +1,12 @@
 /** What a program is doing, from what it says and what it shows, and so whether it would take a message. */
 import type { Obstacle, ProgramStatus, TerminalRules } from "./contract.ts";
+import { compile } from "./message.ts";
 import type { Screen } from "./screen.ts";
 
 /** A program with no signal of its own has finished starting when its screen stays the same for this long. */
 const STILL_MILLISECONDS = 1500;
 /** How soon after output the screen is looked at. It bounds what a flood of output costs. */
-const LOOK_MILLISECONDS = 100;
-/** Codex cuts the id short. */
-const CONVERSATION_TITLE = /^[0-9a-f]{8}-[0-9a-f-]{15,27}/;
+const CHECK_MILLISECONDS = 100;
 
 const IDLE: ProgramStatus = { state: "idle" };
 const WORKING: ProgramStatus = { state: "working" };
@@ -24,14 +23,14 @@ export class ProgramState {
   /** By the monotonic clock. */
   statusSince = 0;
   private phase: "setup" | "running" | "ended" = "setup";
-  private heard: ProgramStatus | undefined;
+  private reported: ProgramStatus | undefined;
   private trust: "unanswered" | "maybe answered" | "settled" = "settled";
   private shown = "";
   private hasOwnStatus = false;
   private hasDrawn = false;
   private isStill = false;
   private hasLeftInputBox = false;
-  private nextLook: NodeJS.Timeout | undefined;
+  private nextCheck: NodeJS.Timeout | undefined;
   private stillness: NodeJS.Timeout | undefined;
 
   constructor(
@@ -50,13 +49,13 @@ export class ProgramState {
 
   end(): void {
     this.phase = "ended";
-    clearTimeout(this.nextLook);
+    clearTimeout(this.nextCheck);
     clearTimeout(this.stillness);
   }
 
-  hearStatus(status: ProgramStatus): void {
+  onStatus(status: ProgramStatus): void {
     if (this.phase !== "running") return;
-    this.heard = status;
+    this.reported = status;
     this.hasOwnStatus = true;
     this.hasLeftInputBox = false;
     if (status.state === "working") this.trust = "settled";
@@ -64,33 +63,33 @@ export class ProgramState {
     this.publish();
   }
 
-  hearTitle(title: string): void {
-    const [conversationId] = CONVERSATION_TITLE.exec(title) ?? [];
-    if (conversationId && this.rules.isTitledByConversation) this.hearConversation(conversationId);
+  onTitle(title: string): void {
+    if (this.rules.isTitledByConversation) this.findConversationIn(title);
   }
 
-  hearConversation(conversationId: string): void {
-    if (conversationId === this.conversationId) return;
+  findConversationIn(text: string): void {
+    const [, conversationId] = compile(this.rules.conversationPattern).exec(text) ?? [];
+    if (!conversationId || conversationId === this.conversationId) return;
     this.conversationId = conversationId;
     this.listener.conversation(conversationId);
   }
 
-  hearKeys(): void {
+  onKeys(): void {
     if (this.trust === "unanswered") this.trust = "maybe answered";
     this.restartStillness();
   }
 
-  hearOutput(): void {
-    if (this.phase === "running") this.nextLook ??= setTimeout(() => this.look(), LOOK_MILLISECONDS);
+  onOutput(): void {
+    if (this.phase === "running") this.nextCheck ??= setTimeout(() => this.checkScreen(), CHECK_MILLISECONDS);
   }
 
-  /** For a new relay. */
-  tellAgain(): void {
+  /** Tells a new relay the conversation and the status. */
+  resend(): void {
     if (this.conversationId) this.listener.conversation(this.conversationId);
     if (this.status) this.listener.status(this.status);
   }
 
-  /** What the program's status has against a message. The screen may know more. */
+  /** Why the program's status forbids a message. `obstacle` checks the screen too. */
   statusObstacle(): Obstacle | null {
     if (this.phase === "ended") return "ended";
     if (!this.status) return "not_ready";
@@ -117,24 +116,24 @@ export class ProgramState {
   /** What the input box holds. Undefined unless it has the focus. */
   private input(): string | undefined {
     const { inputMark = "" } = this.rules;
-    const rows = this.screen.inputBox()?.rows;
+    const rows = this.screen.inputBox(this.rules)?.rows;
     if (!rows?.[0]?.startsWith(inputMark) && !(rows?.length === 1 && inputMark === "")) return undefined;
-    // A dialog between two rules begins with an empty row.
+    // A dialog between two borders begins with an empty row.
     if (rows.length > 1 && rows[0] === "") return undefined;
     return rows.join("\n").slice(inputMark.length).replace(/^\s/, "");
   }
 
-  private look(): void {
-    this.nextLook = undefined;
+  private checkScreen(): void {
+    this.nextCheck = undefined;
     const shown = this.screen.visibleText();
     if (shown === this.shown) return;
     this.shown = shown;
     this.hasDrawn = true;
     this.restartStillness();
-    if (this.rules.idleWords === undefined || this.heard?.state !== "blocked") return;
+    if (this.rules.idleWords === undefined || this.reported?.state !== "blocked") return;
     // No hook tells that a prompt was answered, but the input box comes back.
     if (this.input() === undefined) this.hasLeftInputBox = true;
-    else if (this.hasLeftInputBox) this.hearStatus(WORKING);
+    else if (this.hasLeftInputBox) this.onStatus(WORKING);
   }
 
   private restartStillness(): void {
@@ -152,13 +151,13 @@ export class ProgramState {
       return;
     }
     if (this.trust === "maybe answered") this.trust = "settled";
-    if (idleWords === undefined) this.heard ??= IDLE;
-    else if (this.screen.inputBox()?.footer.includes(idleWords)) this.heard = IDLE;
+    if (idleWords === undefined) this.reported ??= IDLE;
+    else if (this.screen.inputBox(this.rules)?.footer.includes(idleWords)) this.reported = IDLE;
     this.publish();
   }
 
   private publish(): void {
-    const status = this.trust === "settled" ? this.heard : ASKING_TRUST;
+    const status = this.trust === "settled" ? this.reported : ASKING_TRUST;
     if (!status || (status.state === this.status?.state && status.kind === this.status.kind)) return;
     this.status = status;
     this.statusSince = performance.now();

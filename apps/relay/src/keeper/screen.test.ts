@@ -2,8 +2,8 @@ import serialize from "@xterm/addon-serialize";
 import headless from "@xterm/headless";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isPlain, withoutPassingRows } from "./passing-lines.ts";
 import { Screen } from "./screen.ts";
+import { isPlain, withoutScrolledOutRows } from "./scrolled-out-rows.ts";
 
 const SIZE = { columns: 12, rows: 5 };
 
@@ -22,7 +22,7 @@ function openScreen() {
   return { pieces, screen: new Screen(SIZE, { answer: ignore, status: ignore, title: ignore, drawn: ignore, output }) };
 }
 
-test("leaving out the lines that only pass through changes nothing on a terminal", async () => {
+test("leaving out the rows that scroll out at once changes nothing on a terminal", async () => {
   const modes = [
     "\x1b[31;44m",
     "\x1b[?7l",
@@ -40,7 +40,7 @@ test("leaving out the lines that only pass through changes nothing on a terminal
   await fc.assert(
     fc.asyncProperty(fc.shuffledSubarray(modes), fc.oneof(lines, longLine), async (before, flood) => {
       const text = flood.join("\r\n");
-      const shortened = withoutPassingRows(text, SIZE, 4);
+      const shortened = withoutScrolledOutRows(text, SIZE, 4);
       expect(isPlain(text)).toBe(true);
       expect(shortened.length).toBeLessThan(text.length);
       expect(await drawn(before.join("") + shortened, 4)).toBe(await drawn(before.join("") + text, 4));

@@ -1,10 +1,10 @@
-/** A headless terminal: holds what a program has drawn, answers its queries and hears its status. */
+/** A headless terminal: holds what a program has drawn, answers its queries and reads its status. */
 import serialize from "@xterm/addon-serialize";
 import headless from "@xterm/headless";
-import type { Output, ProgramStatus, Size } from "./contract.ts";
-import { Gatherer } from "./gatherer.ts";
+import type { Output, ProgramStatus, Size, TerminalRules } from "./contract.ts";
 import { findInputBox, type InputBox } from "./input-box.ts";
-import { isPlain, withoutPassingRows } from "./passing-lines.ts";
+import { OutputBatcher } from "./output-batcher.ts";
+import { isPlain, withoutScrolledOutRows } from "./scrolled-out-rows.ts";
 import { parseStatus, splitUnfinished, withoutQueries } from "./sequences.ts";
 
 /** About 3 MB when full, at the usual width. */
@@ -13,17 +13,17 @@ const STATUS_SEQUENCE = 7501;
 /** Modes that the serialiser leaves out: the cursor's visibility, and the encoding of mouse reports. */
 const EXTRA_MODES = [25, 1006];
 /**
- * Each piece for viewers costs a message, a frame and two runs of the cipher. A larger one would often span two reads
+ * Each batch for viewers costs a message, a frame and two runs of the cipher. A larger one would often span two reads
  * of a socket, and be copied together at every hop. Nobody sees a delay this short.
  */
-const VIEWED_PIECE = { characters: 16 * 1024, milliseconds: 4 };
+const VIEWER_BATCH = { characters: 16 * 1024, milliseconds: 4 };
 /** Several times what the scrollback holds, so that most lines of a plain flood need no drawing. */
-const PLAIN_PIECE = { characters: 1024 * 1024, milliseconds: 100 };
+const PLAIN_BATCH = { characters: 1024 * 1024, milliseconds: 100 };
 
 export interface ScreenListener {
   /** Bytes for the program. */
   answer(text: string): void;
-  /** `whole` also has the words that go with it. */
+  /** `whole` is the status as the program sent it, with its message. */
   status(status: ProgramStatus, whole: string): void;
   title(title: string): void;
   /** Output for viewers, given at the moment when `snapshot` begins to include it. */
@@ -41,11 +41,11 @@ export class Screen {
   private unfinished = "";
   /** The backlog's text, oldest first. */
   private readonly undrawn: string[] = [];
-  private readonly incoming = new Gatherer(VIEWED_PIECE, (text) => this.take(text));
-  private readonly plain = new Gatherer(
-    PLAIN_PIECE,
+  private readonly incoming = new OutputBatcher(VIEWER_BATCH, (text) => this.take(text));
+  private readonly plain = new OutputBatcher(
+    PLAIN_BATCH,
     (text) => this.draw(text),
-    (text) => withoutPassingRows(text, this.size, SCROLLBACK_LINES),
+    (text) => withoutScrolledOutRows(text, this.size, SCROLLBACK_LINES),
   );
 
   constructor(
@@ -57,7 +57,7 @@ export class Screen {
     this.terminal.loadAddon(this.serializer);
     this.terminal.onData((text) => listener.answer(text));
     this.terminal.onTitleChange((title) => listener.title(title));
-    this.terminal.parser.registerOscHandler(STATUS_SEQUENCE, (data) => this.hearStatus(data));
+    this.terminal.parser.registerOscHandler(STATUS_SEQUENCE, (data) => this.onStatus(data));
     for (const final of ["h", "l"]) {
       this.terminal.parser.registerCsiHandler({ prefix: "?", final }, (modes) => {
         for (const mode of EXTRA_MODES) if (modes.includes(mode)) this.extraModes.set(mode, `\x1b[?${mode}${final}`);
@@ -120,8 +120,8 @@ export class Screen {
     };
   }
 
-  inputBox(): InputBox | undefined {
-    return findInputBox(this.terminal.buffer.active);
+  inputBox({ inputBorder }: TerminalRules): InputBox | undefined {
+    return inputBorder ? findInputBox(this.terminal.buffer.active, inputBorder) : undefined;
   }
 
   dispose(): void {
@@ -163,7 +163,7 @@ export class Screen {
     return text;
   }
 
-  private hearStatus(data: string): boolean {
+  private onStatus(data: string): boolean {
     if (data === "?") this.listener.answer(`\x1b]${STATUS_SEQUENCE};?\x1b\\`);
     const status = parseStatus(data);
     if (status) this.listener.status(status, data);

@@ -13,7 +13,7 @@ const UNFINISHED = new RegExp(`${ESC}(?:\\[[0-?]*[ -/]*|[\\]P_]${BODY}${ESC}?|[ 
 
 const QUERIES = new RegExp(
   [
-    // Device attributes, status and cursor reports, modes, version, keyboard protocols, window sizes.
+    // Device attributes, status and cursor reports, modes, version, target protocols, window sizes.
     `\\[(?:[>=]?\\d*c|\\??[\\d;]+n|\\??\\d+\\$p|>\\d*q|\\?u|\\?\\d+m|(?:1[13-689]|2[01])(?:;\\d+)?t)`,
     // Settings and capabilities.
     `P[$+]q${BODY}${END}`,

@@ -1,18 +1,17 @@
-/** Hears what a program's hooks append to their file. A file needs no key, and no other program to reach it. */
+/** Reads what a program's hooks append to their file. A hook needs no key and no HTTP client to write to a file. */
 import { type FSWatcher, watch, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { GrowingFiles } from "../agents/growing-files.ts";
+import pLimit from "p-limit";
+import { GrowingFiles } from "../store/growing-files.ts";
 import { PRIVATE_FILE } from "../store/private-files.ts";
 import type { ProgramState } from "./program-state.ts";
 import { parseStatus } from "./sequences.ts";
-
-const SESSION_ID = /"session_?id": ?"([0-9a-f-]{36})"/i;
 
 export class SignalFile {
   readonly path: string;
   private readonly files = new GrowingFiles();
   private readonly watcher: FSWatcher;
-  private turn = Promise.resolve();
+  private readonly queue = pLimit(1);
 
   constructor(
     folder: string,
@@ -25,8 +24,7 @@ export class SignalFile {
 
   /** Never fails. */
   read(): Promise<void> {
-    this.turn = this.turn.then(() => this.readNow()).catch(console.error);
-    return this.turn;
+    return this.queue(() => this.readNow()).catch(console.error);
   }
 
   close(): void {
@@ -36,9 +34,8 @@ export class SignalFile {
   private async readNow(): Promise<void> {
     for await (const line of this.files.newLines(this.path)) {
       const status = line.startsWith("state=") ? parseStatus(line.trim()) : undefined;
-      const [, conversationId] = SESSION_ID.exec(line) ?? [];
-      if (status) this.state.hearStatus(status);
-      if (conversationId) this.state.hearConversation(conversationId);
+      if (status) this.state.onStatus(status);
+      this.state.findConversationIn(line);
     }
   }
 }

@@ -4,12 +4,13 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "no
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { INPUT_BOX_RULES } from "../agents/adapter.ts";
 import type { SpawnRequest } from "./contract.ts";
 import { TerminalProcess } from "./terminal-process.ts";
 
 const NEVER = new AbortController().signal;
 const PATIENCE = 30_000;
-const CLI = { rules: { inputMark: ">" } };
+const CLI = { rules: { ...INPUT_BOX_RULES, inputMark: ">" } };
 /** `box TEXT` draws an input box, `say STATE` gives a status, and `pasted` reads one paste. */
 const PARTS = String.raw`stty raw -echo; printf '\e[?2004h'
   box() { printf '\e[2J\e[H────\r\n\r\n────\e[2H> %s' "$1"; }
@@ -27,6 +28,7 @@ function start(script: string, more: Partial<SpawnRequest> = {}) {
     environment,
     key: "",
     files: {},
+    rules: {},
   };
   const terminal = new TerminalProcess({ ...request, ...more }, folder, { status: () => {}, conversation: () => {} });
   onTestFinished(async () => {
@@ -38,11 +40,11 @@ function start(script: string, more: Partial<SpawnRequest> = {}) {
     terminal,
     folder,
     written,
-    send: (text: string, patience = PATIENCE) => terminal.typist.send(text, patience, NEVER),
+    send: (text: string, timeout = PATIENCE) => terminal.input.send(text, timeout, NEVER),
     shows: (text: string) => expect.poll(() => terminal.screen.text()).toContain(text),
     /** All that a script which ends in `cat > keys` was typed. */
     async keys() {
-      terminal.typist.press(".");
+      terminal.input.press(".");
       await expect.poll(() => written("keys")).toMatch(/\.$/);
       return written("keys").slice(0, -1);
     },
@@ -103,7 +105,7 @@ test("Enter waits until the text shows, and a person's keys wait for the Enter",
   const { terminal, send, written, keys, folder } = start(script, CLI);
   const sent = send("Hello");
   await expect.poll(() => written("pasted")).toBe("yes\n");
-  terminal.typist.press("mine");
+  terminal.input.press("mine");
   writeFileSync(join(folder, "go"), "");
   expect(await sent).toBeNull();
   expect([written("early"), written("enter"), await keys()]).toEqual(["", "\r", "mine"]);
@@ -113,11 +115,11 @@ test("a message whose call was cancelled is not typed later", async () => {
   const { terminal, keys } = start(`${PARTS}; box; say working; read -n 1; say idle; cat > keys`, CLI);
   await expect.poll(() => terminal.state.status).toEqual({ state: "working" });
   const cancellation = new AbortController();
-  const sent = terminal.typist.send("Hello", PATIENCE, cancellation.signal);
+  const sent = terminal.input.send("Hello", PATIENCE, cancellation.signal);
   cancellation.abort();
-  terminal.typist.press("x");
+  terminal.input.press("x");
   await expect(sent).rejects.toThrow();
-  expect(await terminal.typist.awaitReady(NEVER)).toBeNull();
+  expect(await terminal.input.awaitReady(NEVER)).toBeNull();
   expect(await keys()).toBe("");
 });
 
@@ -125,15 +127,15 @@ test("keys that a full terminal cannot take yet arrive later, and none overtakes
   const { terminal, shows, keys } = start("stty raw -echo; printf ready; cat > keys");
   await shows("ready");
   const pastes = Array.from({ length: 200 }, (_, index) => `好${index}`.repeat(index % 2 ? 1 : 2000));
-  for (const paste of pastes) terminal.typist.press(paste);
+  for (const paste of pastes) terminal.input.press(paste);
   expect((await keys()) === pastes.join("")).toBe(true);
 });
 
 test("a program is not ready with an empty screen, nor once it has ended", async () => {
   const { terminal } = start("read");
-  expect(await terminal.typist.awaitReady(NEVER, 2000)).toBe("not_ready");
-  const waiting = terminal.typist.awaitReady(NEVER);
-  terminal.typist.press("\r");
+  expect(await terminal.input.awaitReady(NEVER, 2000)).toBe("not_ready");
+  const waiting = terminal.input.awaitReady(NEVER);
+  terminal.input.press("\r");
   expect(await waiting).toBe("ended");
 });
 
@@ -141,10 +143,10 @@ test("a shell takes several lines at once, but not after a line that a person ha
   const { terminal, send, shows, written } = start("exec bash --norc");
   expect(await send("/bin/echo one > out\necho two >> out")).toBeNull();
   await expect.poll(() => written("out")).toBe("one\ntwo\n");
-  terminal.typist.press("rm ");
+  terminal.input.press("rm ");
   await shows("rm");
   expect(await send("out")).toBe("half_typed");
-  terminal.typist.press("\x15");
+  terminal.input.press("\x15");
   expect(await send("echo three >> out")).toBeNull();
   await expect.poll(() => written("out")).toBe("one\ntwo\nthree\n");
 });

@@ -1,23 +1,22 @@
 /** One program in a PTY, with its screen and its viewers. */
 import { LIMITS } from "@handback/protocol/limits";
-import type { Prompt } from "@handback/protocol/sessions/prompts";
 import { type IPty, spawn } from "@lydell/node-pty";
 import { messageOf } from "../printable.ts";
 import {
-  type Command,
   type Exit,
+  type ProgramToRun,
   SESSION_VARIABLE,
   SIGNALS_VARIABLE,
   type Size,
   type SpawnRequest,
 } from "./contract.ts";
+import { drainOnExit } from "./drain-on-exit.ts";
 import { endProcesses } from "./end-processes.ts";
-import { HeldPrompts } from "./held-prompts.ts";
-import { keepLastBytes } from "./last-bytes.ts";
+import { HeldPrompts, type PromptListener } from "./held-prompts.ts";
 import { ProgramState, type StateListener } from "./program-state.ts";
 import { Screen } from "./screen.ts";
 import { SignalFile } from "./signal-file.ts";
-import { Typist } from "./typist.ts";
+import { TerminalInput } from "./terminal-input.ts";
 import type { Viewer } from "./viewer.ts";
 
 const FIRST_SIZE: Size = { columns: 120, rows: 36 };
@@ -37,7 +36,7 @@ function clamp(value: number, largest: number): number {
 export class TerminalProcess {
   readonly screen: Screen;
   readonly state: ProgramState;
-  readonly typist: Typist;
+  readonly input: TerminalInput;
   readonly prompts: HeldPrompts;
   readonly viewers = new Set<Viewer>();
   /** Settles when the last byte is drawn and nothing that the program started is left. */
@@ -51,31 +50,31 @@ export class TerminalProcess {
   constructor(
     private readonly request: SpawnRequest,
     privateFolder: string,
-    listener: StateListener & { prompts(prompts: Prompt[]): void },
+    listener: StateListener & PromptListener,
   ) {
-    const { rules = {}, setup } = request;
-    this.prompts = new HeldPrompts(listener.prompts);
+    const { rules, setup } = request;
+    this.prompts = new HeldPrompts(listener);
     this.screen = new Screen(FIRST_SIZE, {
       answer: (text) => this.write(text),
       status: (status, whole) => {
-        this.prompts.hearStatus(status, whole);
-        this.state.hearStatus(status);
+        this.prompts.onStatus(status, whole);
+        this.state.onStatus(status);
       },
-      title: (title) => this.state.hearTitle(title),
+      title: (title) => this.state.onTitle(title),
       output: (text) => {
         for (const viewer of this.viewers) viewer.output(text);
       },
       drawn: () => {
-        this.state.hearOutput();
-        this.pace();
+        this.state.onOutput();
+        this.resumeOutput();
       },
     });
     this.state = new ProgramState(this.screen, rules, listener);
     this.signals = rules.hasHooks ? new SignalFile(privateFolder, this.state) : undefined;
-    this.typist = new Typist(this.screen, this.state, rules, {
+    this.input = new TerminalInput(this.screen, this.state, rules, {
       write: (text) => this.write(text),
-      catchUp: () => {
-        this.pace();
+      flushOutput: () => {
+        this.resumeOutput();
         return Promise.all([this.screen.settle(), this.signals?.read()]);
       },
     });
@@ -98,7 +97,7 @@ export class TerminalProcess {
   }
 
   /** Lets the program go on printing, unless it still has to wait. */
-  pace(): void {
+  resumeOutput(): void {
     if (this.isRunning && !this.mustWait()) this.pty.resume();
   }
 
@@ -110,8 +109,8 @@ export class TerminalProcess {
 
   private mustWait(): boolean {
     if (this.screen.backlog > BACKLOG_CHARACTERS) return true;
-    // An Enter is decided on by the screen, so no viewer may keep a dialog from reaching it meanwhile.
-    return !this.typist.isSubmitting && [...this.viewers].some(({ isHolding }) => isHolding);
+    // The screen decides whether Enter is safe, so while a message is typed no viewer may delay a dialog's output.
+    return !this.input.isSubmitting && [...this.viewers].some(({ isPausing }) => isPausing);
   }
 
   private endEverything(): Promise<void> {
@@ -126,7 +125,7 @@ export class TerminalProcess {
     if (this.isRunning) this.pty.write(text);
   }
 
-  private open({ program, args }: Command, variables: Record<string, string>): IPty {
+  private open({ program, args }: ProgramToRun, variables: Record<string, string>): IPty {
     const { folder, environment, id } = this.request;
     const pty = spawn(program, args, {
       name: "xterm-256color",
@@ -135,7 +134,7 @@ export class TerminalProcess {
       cwd: folder,
       env: { ...environment, ...variables, [SESSION_VARIABLE]: id },
     });
-    keepLastBytes(pty);
+    drainOnExit(pty);
     pty.onData((output) => {
       this.screen.write(output);
       if (this.mustWait()) pty.pause();
@@ -147,7 +146,7 @@ export class TerminalProcess {
   private openProgram(): IPty {
     const signals = this.signals && { [SIGNALS_VARIABLE]: this.signals.path };
     const pty = this.open(this.request, { ...this.request.variables, ...signals });
-    this.state.begin(this.request.asksTrust ?? false);
+    this.state.begin(this.request.asksTrust);
     return pty;
   }
 

@@ -10,25 +10,25 @@ afterEach(() => void vi.useRealTimers());
 
 function floodedViewer() {
   const onReleased = vi.fn();
-  const viewer = new Viewer({ tell() {} }, {} as Screen, onReleased);
+  const viewer = new Viewer({ sendBytes() {} }, {} as Screen, onReleased);
   viewer.output(NEARLY_ALL);
-  expect(viewer.isHolding).toBe(true);
+  expect(viewer.isPausing).toBe(true);
   return { viewer, onReleased };
 }
 
 test("a viewer that draws fast is waited for in every flood, until it has drawn", () => {
   const { viewer, onReleased } = floodedViewer();
   viewer.drawn(NEARLY_ALL.length);
-  expect([viewer.isHolding, onReleased.mock.calls.length]).toEqual([false, 1]);
+  expect([viewer.isPausing, onReleased.mock.calls.length]).toEqual([false, 1]);
   viewer.output(NEARLY_ALL);
-  expect(viewer.isHolding).toBe(true);
+  expect(viewer.isPausing).toBe(true);
 });
 
 test("a slow one is waited for once, and then not for a while", () => {
   const { viewer, onReleased } = floodedViewer();
   vi.advanceTimersToNextTimer();
-  expect([viewer.isHolding, onReleased.mock.calls.length]).toEqual([false, 1]);
+  expect([viewer.isPausing, onReleased.mock.calls.length]).toEqual([false, 1]);
   viewer.drawn(NEARLY_ALL.length);
   viewer.output(NEARLY_ALL);
-  expect(viewer.isHolding).toBe(false);
+  expect(viewer.isPausing).toBe(false);
 });

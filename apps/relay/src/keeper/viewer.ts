@@ -1,4 +1,4 @@
-/** One viewer of a terminal. One that falls behind misses output and gets the screen instead, so it holds nobody up. */
+/** Sends a terminal's output to one viewer. A viewer that falls behind skips output, and then gets the whole screen. */
 import { OUTPUT_CHUNK_BYTES, UNDRAWN_BYTES } from "@handback/protocol/link/terminal";
 import type { Peer } from "../ipc/peer.ts";
 import type { ViewerMethods } from "./contract.ts";
@@ -8,26 +8,25 @@ import type { Screen } from "./screen.ts";
  * The keeper reads faster than any link, so a flood would leave even the best viewer behind. The program waits while a
  * viewer draws from the first amount down to the second, if it does so at 10 MB a second.
  */
-const HOLD = { fromBytes: (3 * UNDRAWN_BYTES) / 4, untilBytes: UNDRAWN_BYTES / 4, milliseconds: 200 };
-/** One that was slower is not waited for during this long, so it costs a flood a twenty-fifth of its time at most. */
+const PAUSE = { fromBytes: (3 * UNDRAWN_BYTES) / 4, untilBytes: UNDRAWN_BYTES / 4, milliseconds: 200 };
+/** A slow viewer pauses the program for at most 200 ms in every 5 s. */
 const TOO_SLOW_MILLISECONDS = 5000;
 
 export class Viewer {
   private undrawnBytes = 0;
   private hasMissedOutput = false;
-  private hold: NodeJS.Timeout | undefined;
+  private pause: NodeJS.Timeout | undefined;
   private tooSlowUntil = 0;
 
   constructor(
     private readonly peer: Pick<Peer<ViewerMethods>, "tell" | "sendBytes">,
     private readonly screen: Screen,
     private readonly onReleased: () => void,
-    private readonly takesBytes: boolean = false,
   ) {}
 
   /** Whether the program should wait for it. */
-  get isHolding(): boolean {
-    return this.hold !== undefined;
+  get isPausing(): boolean {
+    return this.pause !== undefined;
   }
 
   redraw(): void {
@@ -38,16 +37,16 @@ export class Viewer {
   output(text: string): void {
     this.hasMissedOutput ||= this.undrawnBytes >= UNDRAWN_BYTES;
     if (text && !this.hasMissedOutput) this.send(text);
-    if (this.undrawnBytes < HOLD.fromBytes || this.hasMissedOutput || performance.now() < this.tooSlowUntil) return;
-    this.hold ??= setTimeout(() => {
+    if (this.undrawnBytes < PAUSE.fromBytes || this.hasMissedOutput || performance.now() < this.tooSlowUntil) return;
+    this.pause ??= setTimeout(() => {
       this.tooSlowUntil = performance.now() + TOO_SLOW_MILLISECONDS;
       this.release();
-    }, HOLD.milliseconds);
+    }, PAUSE.milliseconds);
   }
 
   drawn(amount: number): void {
     this.undrawnBytes = Math.max(0, this.undrawnBytes - amount);
-    if (this.isHolding && this.undrawnBytes <= HOLD.untilBytes) this.release();
+    if (this.isPausing && this.undrawnBytes <= PAUSE.untilBytes) this.release();
     if (this.hasMissedOutput && this.undrawnBytes <= OUTPUT_CHUNK_BYTES) this.redraw();
   }
 
@@ -59,8 +58,8 @@ export class Viewer {
   }
 
   private release(): void {
-    clearTimeout(this.hold);
-    this.hold = undefined;
+    clearTimeout(this.pause);
+    this.pause = undefined;
     this.onReleased();
   }
 
@@ -72,7 +71,6 @@ export class Viewer {
   private send(text: string): void {
     const bytes = Buffer.from(text);
     this.undrawnBytes += bytes.length;
-    if (this.takesBytes) this.peer.sendBytes(bytes);
-    else this.peer.tell("output", { text });
+    this.peer.sendBytes(bytes);
   }
 }

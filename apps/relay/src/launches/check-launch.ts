@@ -5,9 +5,9 @@ import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { parseTaskKey } from "@handback/protocol/tasks/keys";
 import { type Place, type Program, programName } from "@handback/protocol/tasks/vocabulary";
 import { count } from "@handback/protocol/wording";
-import type { Adapter, Environment, ProgramAdapter, Workplace } from "../agents/adapter.ts";
+import type { Adapter, Environment, LaunchContext, ProgramAdapter } from "../agents/adapter.ts";
 import { AGENT_ADAPTERS, PROGRAM_ADAPTERS } from "../agents/adapters.ts";
-import { userShell } from "../agents/shell/adapter.ts";
+import { userShell } from "../agents/shell.ts";
 import { type LaunchAction, placeOf, taskOf } from "../policy/launch-action.ts";
 import { findProgram, notFound } from "../programs/find-program.ts";
 import { OPENER } from "../programs/open-link.ts";
@@ -18,7 +18,7 @@ import { findLocation, type Location, type LocationParts, prepareLocation } from
 
 export type CheckParts = LocationParts & Pick<Relay, "settings" | "environments">;
 
-export interface LaunchPlan extends Workplace, Pick<Location, "worktree" | "worktreeId" | "startCommit"> {
+export interface LaunchPlan extends LaunchContext, Pick<Location, "worktree" | "worktreeId" | "startCommit"> {
   adapter: ProgramAdapter;
   /** The CLI or, for a desktop app, what opens its link. */
   executable: string;

@@ -7,7 +7,7 @@ import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Brief } from "@handback/protocol/tasks/brief";
 import { excerpt } from "@handback/protocol/wording";
 import { requestFor, sessionRequest } from "../agents/spawn-request.ts";
-import type { Command, SpawnRequest } from "../keeper/contract.ts";
+import type { ProgramToRun, SpawnRequest } from "../keeper/contract.ts";
 import { Unanswered } from "../link/connection.ts";
 import { Postponed } from "../policy/job-runner.ts";
 import { taskOf } from "../policy/launch-action.ts";
@@ -33,7 +33,7 @@ type Parts = CheckParts & RunParts & Pick<Relay, "paths" | "processes" | "meter"
 /** What fits a terminal's title. */
 const NAME_CHARACTERS = 80;
 
-function traitsOf(plan: LaunchPlan, setup?: Command): Traits {
+function traitsOf(plan: LaunchPlan, setup?: ProgramToRun): Traits {
   return {
     hasPermissionPrompts: plan.adapter.hasPermissionPrompts(plan.userArguments),
     isSettingUp: setup !== undefined,

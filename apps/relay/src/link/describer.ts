@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { LIMITS } from "@handback/protocol/limits";
 import type { ComputerDescription } from "@handback/protocol/link/description";
-import type { Adapter, Workplace } from "../agents/adapter.ts";
+import type { Adapter, LaunchContext } from "../agents/adapter.ts";
 import { ADAPTERS } from "../agents/adapters.ts";
 import { programLine, VERSION } from "../installation.ts";
 import { messageOf } from "../printable.ts";
@@ -23,9 +23,9 @@ type Parts = Pick<
 const LOOK_AGAIN_MILLISECONDS = 35_000;
 
 /** With those of its MCP servers that are not `known`. */
-function describeAgent(adapter: Adapter, workplace: Workplace, known: Agents = []): Agents[number] {
+function describeAgent(adapter: Adapter, context: LaunchContext, known: Agents = []): Agents[number] {
   const leftOut = known.find(({ name }) => name === adapter.agent)?.mcpServers ?? [];
-  const names = adapter.userServers(workplace).map(({ name }) => name);
+  const names = adapter.userServers(context).map(({ name }) => name);
   const plain = new Set(names.filter((name) => name.length <= LIMITS.name && !/\p{Other}/u.test(name)));
   return {
     name: adapter.agent,

@@ -39,10 +39,11 @@ test.runIf(which.sync("systemd-analyze", { nothrow: true }))("systemd reads the 
 
 test("a launchd agent holds any path as text, and leaves agents running", () => {
   const text = propertyListText("local.handback", launch);
-  const escaped = `/a b/%h $HOME "q" 'p’ \\ &#38;&#60;&#62; 中`;
+  const escaped = `/a b/%h $HOME &quot;q&quot; &apos;p’ \\ &amp;&lt;&gt; 中`;
   expect(text).toContain(`<string>${escaped}/node</string>`);
-  expect(text).toContain(`<key>HANDBACK_HOME</key><string>${escaped}&#10;x</string>`);
-  expect(text).toContain("<key>AbandonProcessGroup</key><true/>");
+  const compact = text.replace(/>\s+</g, "><");
+  expect(compact).toContain(`<key>HANDBACK_HOME</key><string>${escaped}\nx</string>`);
+  expect(compact).toContain("<key>AbandonProcessGroup</key><true/>");
   expect(() => propertyListText("local.handback", { ...launch, words: ["/a\x07"] })).toThrow("control character");
 });
 
@@ -52,5 +53,5 @@ test("a scheduled task hands PowerShell any path as one literal", () => {
   const escaped = `/a b/%h $HOME "q" ''p’’ \\ &<> 中`;
   expect(script).toContain(`& '${escaped}/node' 'run' --parent $PID`);
   expect(script).toContain(`$env:HANDBACK_HOME = '${escaped}\nx'`);
-  expect(text).toContain("<LogonTrigger><UserId>PC\\R&#38;D</UserId>");
+  expect(text).toMatch(/<LogonTrigger>\s*<UserId>PC\\R&amp;D<\/UserId>/);
 });

@@ -5,37 +5,37 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Launch, RESTART_SECONDS, type Service, serviceName } from "./definition.ts";
 import { runTool, succeeds } from "./run-tool.ts";
-import { xmlText } from "./xml.ts";
+import { buildXml } from "./xml.ts";
 
-/** launchd kills a job that has not left after 20 seconds. */
+/** launchd kills a job that has not exited after 20 seconds. */
 const UNLOAD_MILLISECONDS = 25_000;
 const POLL_MILLISECONDS = 100;
 
-/** Without `Interactive`, launchd would throttle the processor and disk of every agent. */
+const HEADER = `<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">`;
+
+/** A value as a property list's element. The `plist` package would do this too, but adds 170 KB to every command. */
+function element(value: string | number | boolean | object): object {
+  if (typeof value === "boolean") return { [String(value)]: [] };
+  if (typeof value !== "object") return { [typeof value === "string" ? "string" : "integer"]: [{ "#text": value }] };
+  if (Array.isArray(value)) return { array: value.map(element) };
+  return { dict: Object.entries(value).flatMap(([key, item]) => [{ key: [{ "#text": key }] }, element(item)]) };
+}
+
 export function propertyListText(label: string, { words, variables }: Launch): string {
-  const text = (value: string): string => `<string>${xmlText(value)}</string>`;
-  const environment = Object.entries(variables).map(([name, value]) => `<key>${name}</key>${text(value)}`);
-  return `<?xml version="1.0" encoding="UTF-8"?>
-<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
-<plist version="1.0">
-<dict>
-  <key>Label</key>${text(label)}
-  <key>ProgramArguments</key>
-  <array>
-    ${words.map(text).join("\n    ")}
-  </array>
-  <key>EnvironmentVariables</key>
-  <dict>
-    ${environment.join("\n    ")}
-  </dict>
-  <key>RunAtLoad</key><true/>
-  <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
-  <key>ThrottleInterval</key><integer>${RESTART_SECONDS}</integer>
-  <key>AbandonProcessGroup</key><true/>
-  <key>ProcessType</key><string>Interactive</string>
-</dict>
-</plist>
-`;
+  const job = {
+    Label: label,
+    ProgramArguments: words,
+    EnvironmentVariables: variables,
+    RunAtLoad: true,
+    KeepAlive: { SuccessfulExit: false },
+    ThrottleInterval: RESTART_SECONDS,
+    AbandonProcessGroup: true,
+    // Otherwise launchd would throttle the processor and disk of every agent.
+    ProcessType: "Interactive",
+  };
+  const plist = [{ plist: [element(job)], ":@": { "@_version": "1.0" } }];
+  return `${HEADER}\n${buildXml(plist, { preserveOrder: true }).trim()}\n`;
 }
 
 export function launchdService(home: string): Service {

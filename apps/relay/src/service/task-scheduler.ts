@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { relayPaths } from "../store/paths.ts";
 import { type Launch, nameWithHome, RESTART_SECONDS, type Service } from "./definition.ts";
 import { runTool, succeeds } from "./run-tool.ts";
-import { xmlText } from "./xml.ts";
+import { buildXml } from "./xml.ts";
 
 /** PowerShell takes typographic single quotes for plain ones. */
 function quote(word: string): string {
@@ -28,33 +28,33 @@ function scriptText({ words, variables }: Launch): string {
 /** The script is encoded because Task Scheduler expands %NAME% in arguments, and has no escape for it. */
 export function taskText(user: string, launch: Launch): string {
   const script = Buffer.from(scriptText(launch), "utf16le").toString("base64");
-  return `<?xml version="1.0" encoding="UTF-16"?>
-<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
-  <RegistrationInfo><Description>Handback relay</Description></RegistrationInfo>
-  <Triggers><LogonTrigger><UserId>${xmlText(user)}</UserId></LogonTrigger></Triggers>
-  <Principals>
-    <Principal id="Owner">
-      <UserId>${xmlText(user)}</UserId>
-      <LogonType>InteractiveToken</LogonType>
-      <RunLevel>LeastPrivilege</RunLevel>
-    </Principal>
-  </Principals>
-  <Settings>
-    <MultipleInstancesPolicy>StopExisting</MultipleInstancesPolicy>
-    <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
-    <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
-    <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
-    <Priority>5</Priority>
-    <RestartOnFailure><Interval>PT1M</Interval><Count>3</Count></RestartOnFailure>
-  </Settings>
-  <Actions Context="Owner">
-    <Exec>
-      <Command>%SystemRoot%\\System32\\WindowsPowerShell\\v1.0\\powershell.exe</Command>
-      <Arguments>-NoProfile -NonInteractive -WindowStyle Hidden -EncodedCommand ${script}</Arguments>
-    </Exec>
-  </Actions>
-</Task>
-`;
+  return buildXml({
+    "?xml": { "@_version": "1.0", "@_encoding": "UTF-16" },
+    Task: {
+      "@_version": "1.2",
+      "@_xmlns": "http://schemas.microsoft.com/windows/2004/02/mit/task",
+      RegistrationInfo: { Description: "Handback relay" },
+      Triggers: { LogonTrigger: { UserId: user } },
+      Principals: {
+        Principal: { "@_id": "Owner", UserId: user, LogonType: "InteractiveToken", RunLevel: "LeastPrivilege" },
+      },
+      Settings: {
+        MultipleInstancesPolicy: "StopExisting",
+        DisallowStartIfOnBatteries: false,
+        StopIfGoingOnBatteries: false,
+        ExecutionTimeLimit: "PT0S",
+        Priority: 5,
+        RestartOnFailure: { Interval: "PT1M", Count: 3 },
+      },
+      Actions: {
+        "@_Context": "Owner",
+        Exec: {
+          Command: "%SystemRoot%\\System32\\WindowsPowerShell\\v1.0\\powershell.exe",
+          Arguments: `-NoProfile -NonInteractive -WindowStyle Hidden -EncodedCommand ${script}`,
+        },
+      },
+    },
+  });
 }
 
 export function scheduledTask(home: string): Service {

@@ -1,9 +1,14 @@
-/** Text for the inside of an XML element. */
+/** Writes the XML files of launchd and Task Scheduler. */
 import { Refusal } from "@handback/protocol/refusal";
+import XmlBuilder, { type XmlBuilderOptions } from "fast-xml-builder";
 
-export function xmlText(text: string): string {
-  if (/(?![\t\n\r])[^ -\u{10ffff}]/u.test(text)) {
-    throw new Refusal("invalid_input", `${JSON.stringify(text)} has a control character, which a service cannot hold.`);
-  }
-  return text.replace(/[&<>\t\n\r]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+/** XML cannot hold most control characters, and reads a carriage return as a line feed. */
+function checkText(_element: string, value: unknown): unknown {
+  if (!/[^\t\n -\u{10ffff}]/u.test(String(value))) return value;
+  throw new Refusal("invalid_input", `${JSON.stringify(value)} has a control character, which a service cannot hold.`);
+}
+
+export function buildXml(document: object, options: XmlBuilderOptions = {}): string {
+  const style = { format: true, ignoreAttributes: false, suppressEmptyNode: true };
+  return new XmlBuilder({ ...style, tagValueProcessor: checkText, ...options }).build(document);
 }

@@ -5,6 +5,7 @@ import { storableTail } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { type Activity, shortId } from "@handback/protocol/sessions/vocabulary";
+import { promptHookHandlers } from "../agents/prompt-hooks.ts";
 import { KEEPER_SCRIPT } from "../installation.ts";
 import type { Handlers } from "../ipc/peer.ts";
 import { connectToKeeper, type KeeperPeer, startKeeper } from "../keeper/client.ts";
@@ -106,6 +107,7 @@ export class Processes {
         const record = this.parts.records.launchedBy(id);
         if (record) this.parts.prompts.hear(record, prompts);
       },
+      ...promptHookHandlers((id) => this.parts.records.launchedBy(id)?.agent),
       exited: ({ id }) => this.takeExit(id),
       mcp: this.serveMcp,
     });

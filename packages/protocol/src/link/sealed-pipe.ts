@@ -2,6 +2,7 @@
  * One end of a sealed channel. Each direction has its own AES-GCM key, and counts its frames for the nonce. The count
  * is not sent, so a frame that is missing, repeated, moved or altered fails its tag, and nothing passes after that.
  */
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Bytes } from "../bytes.ts";
 import type { Cipher } from "./cipher.ts";
 
@@ -21,8 +22,7 @@ export interface PipeListener {
 
 interface Direction {
   count: number;
-  /** Settles when every frame so far has been passed on. */
-  turn: Promise<void>;
+  queue: LimitFunction;
 }
 
 function nextNonce(direction: Direction): Bytes {
@@ -32,8 +32,8 @@ function nextNonce(direction: Direction): Bytes {
 }
 
 export class SealedPipe {
-  private readonly outward: Direction = { count: 0, turn: Promise.resolve() };
-  private readonly inward: Direction = { count: 0, turn: Promise.resolve() };
+  private readonly outward: Direction = { count: 0, queue: pLimit(1) };
+  private readonly inward: Direction = { count: 0, queue: pLimit(1) };
   private queued = 0;
   private isStopped = false;
 
@@ -62,12 +62,12 @@ export class SealedPipe {
 
   /** Settles when all that was sent so far has been passed on. */
   allSent(): Promise<void> {
-    return this.outward.turn;
+    return this.outward.queue(() => undefined);
   }
 
   /** The same for all that was received. */
   allReceived(): Promise<void> {
-    return this.inward.turn;
+    return this.inward.queue(() => undefined);
   }
 
   /** Nothing more is passed on, not even what waits. */
@@ -95,13 +95,15 @@ export class SealedPipe {
     use: (bytes: Uint8Array) => void,
   ): void {
     const result = work.catch(() => null);
-    direction.turn = direction.turn
-      .then(async () => {
-        const bytes = await result;
-        this.queued -= length + FRAME_COST_BYTES;
+    void direction.queue(async () => {
+      const bytes = await result;
+      this.queued -= length + FRAME_COST_BYTES;
+      try {
         if (!bytes) this.fail("a frame was forged, repeated, missing or out of order");
         else if (!this.isStopped) use(bytes);
-      })
-      .catch(() => this.fail("what it carried could not be used"));
+      } catch {
+        this.fail("what it carried could not be used");
+      }
+    });
   }
 }

@@ -4,14 +4,16 @@ import { SIGNALS_VARIABLE } from "../../keeper/contract.ts";
 import {
   type Adapter,
   type Connection,
+  INPUT_BOX_RULES,
   type Invocation,
+  idFieldPattern,
   type RunDetails,
   SERVER_NAME,
   TOOL_MILLISECONDS,
 } from "../adapter.ts";
 import { nameClash } from "../user-files.ts";
 import { isTrusted, transcriptFolder, userServers } from "./configuration.ts";
-import { permissionHook } from "./permission-hook.ts";
+import { permissionHook, readPermissionHook } from "./permission-hook.ts";
 import { ClaudeTranscript, findTranscript } from "./transcript.ts";
 
 const MCP_FILE = "mcp.json";
@@ -27,7 +29,7 @@ const CHILD_VARIABLES = [
 ];
 
 /** Arguments with which it may run any command without asking a person. */
-const UNASKING = /--(allow-)?dangerously-skip-permissions|--permission-mode[ =](bypassPermissions|auto)/;
+const SKIPS_PROMPTS = /--(allow-)?dangerously-skip-permissions|--permission-mode[ =](bypassPermissions|auto)/;
 
 /** These join the user's own hooks. */
 function settingsFile(connection: Connection | undefined): string {
@@ -49,7 +51,7 @@ function mcpFile({ mcpUrl, key }: Connection): string {
 
 function invocation(run: RunDetails): Invocation {
   const { connection, firstMessage, privateFolder, conversationId } = run;
-  const hasBegun = findTranscript(transcriptFolder(run.workplace), conversationId) !== undefined;
+  const hasBegun = findTranscript(transcriptFolder(run.context), conversationId) !== undefined;
   return {
     args: [
       // First, so that a --settings among the user's arguments is the one that counts.
@@ -69,11 +71,19 @@ export const claude: Adapter = {
   agent: "claude",
   installLine: "npm install -g @anthropic-ai/claude-code",
   childVariables: new RegExp(`^(${CHILD_VARIABLES.join("|")})$`),
-  hasPermissionPrompts: (userArguments) => !UNASKING.test(userArguments.join(" ")),
-  terminal: { inputMark: "❯", needsShortPastes: true, hasHooks: true },
+  hasPermissionPrompts: (userArguments) => !SKIPS_PROMPTS.test(userArguments.join(" ")),
+  terminal: {
+    ...INPUT_BOX_RULES,
+    inputMark: "❯",
+    // It shows its model a paste of 4 lines, or of about 800 characters, as quoted material and not as the user's words.
+    needsShortPastes: true,
+    hasHooks: true,
+    conversationPattern: idFieldPattern("session_id"),
+  },
+  readPermissionHook,
   userServers,
   isTrusted,
-  whyUnconnected: async (workplace) => nameClash(userServers(workplace)),
+  whyUnconnected: async (context) => nameClash(userServers(context)),
   invocation,
   cloudInvocation: (message, userArguments) => ({
     args: [...userArguments, `--cloud=${message}`],

@@ -27,11 +27,11 @@ test("trust covers subfolders and a repository's worktrees, but no repository be
 
 test("the user's servers come from their own file and the project's, and a broken file names none", () => {
   const { home } = scratchHome();
-  const workplace = { folder: home, environment: { HOME: home } };
+  const context = { folder: home, environment: { HOME: home } };
   const own = { mcpServers: { everywhere: {} }, projects: { [home]: { mcpServers: { here: {} } } } };
   writeFileSync(join(home, ".claude.json"), JSON.stringify(own));
   writeFileSync(join(home, ".mcp.json"), `\uFEFF${JSON.stringify({ mcpServers: { shared: {} } })}`);
-  expect(userServers(workplace).map(({ name }) => name)).toEqual(["everywhere", "here", "shared"]);
+  expect(userServers(context).map(({ name }) => name)).toEqual(["everywhere", "here", "shared"]);
   writeFileSync(join(home, ".claude.json"), "{ half");
-  expect(userServers(workplace)).toEqual([{ name: "shared", file: join(home, ".mcp.json") }]);
+  expect(userServers(context)).toEqual([{ name: "shared", file: join(home, ".mcp.json") }]);
 });

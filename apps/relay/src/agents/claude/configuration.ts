@@ -1,35 +1,35 @@
 /** Reads Claude Code's own records of trusted folders and MCP servers. */
 import { join, sep } from "node:path";
 import { z } from "zod";
-import type { UserServer, Workplace } from "../adapter.ts";
+import type { LaunchContext, UserServer } from "../adapter.ts";
 import { ancestry, coveringFolders, homeOf, readUserFile, serversIn, serversOf, serverTable } from "../user-files.ts";
 
 const project = z.object({ hasTrustDialogAccepted: z.boolean().catch(false), mcpServers: serverTable });
 const configuration = z.object({ mcpServers: serverTable, projects: z.record(z.string(), project).catch({}) });
 
-function userFile(workplace: Workplace): string {
-  return join(workplace.environment.CLAUDE_CONFIG_DIR || homeOf(workplace), ".claude.json");
+function userFile(context: LaunchContext): string {
+  return join(context.environment.CLAUDE_CONFIG_DIR || homeOf(context), ".claude.json");
 }
 
-export function transcriptFolder(workplace: Workplace): string {
-  return join(workplace.environment.CLAUDE_CONFIG_DIR || join(homeOf(workplace), ".claude"), "projects");
+export function transcriptFolder(context: LaunchContext): string {
+  return join(context.environment.CLAUDE_CONFIG_DIR || join(homeOf(context), ".claude"), "projects");
 }
 
 function projectKeys(folder: string): string[] {
   return coveringFolders(folder).map((path) => path.replaceAll(sep, "/"));
 }
 
-export function isTrusted(workplace: Workplace): boolean {
-  const { projects } = readUserFile(userFile(workplace), configuration);
-  return projectKeys(workplace.folder).some((key) => projects[key]?.hasTrustDialogAccepted);
+export function isTrusted(context: LaunchContext): boolean {
+  const { projects } = readUserFile(userFile(context), configuration);
+  return projectKeys(context.folder).some((key) => projects[key]?.hasTrustDialogAccepted);
 }
 
-export function userServers(workplace: Workplace): UserServer[] {
-  const file = userFile(workplace);
+export function userServers(context: LaunchContext): UserServer[] {
+  const file = userFile(context);
   const { mcpServers, projects } = readUserFile(file, configuration);
   return [
     ...serversOf(file, mcpServers),
-    ...projectKeys(workplace.folder).flatMap((key) => serversOf(file, projects[key]?.mcpServers)),
-    ...ancestry(workplace.folder).flatMap((folder) => serversIn(join(folder, ".mcp.json"))),
+    ...projectKeys(context.folder).flatMap((key) => serversOf(file, projects[key]?.mcpServers)),
+    ...ancestry(context.folder).flatMap((folder) => serversIn(join(folder, ".mcp.json"))),
   ];
 }

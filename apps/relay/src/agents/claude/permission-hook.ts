@@ -2,8 +2,7 @@
 import type { PromptAnswer } from "@handback/protocol/sessions/prompts";
 import { z } from "zod";
 import { PROMPT_PATH } from "../../keeper/contract.ts";
-import type { HookCall } from "../../keeper/held-prompts.ts";
-import type { Connection } from "../adapter.ts";
+import type { Connection, HookCall } from "../adapter.ts";
 
 /** Outlasts a holiday. After it, the dialog in the terminal is still there. */
 const HOLD_SECONDS = 14 * 24 * 60 * 60;
@@ -27,7 +26,7 @@ function decisionOf(input: Record<string, unknown>, answer: PromptAnswer): objec
   return { behavior: "allow", updatedInput: { ...input, answers: Object.fromEntries(pairs) } };
 }
 
-/** Undefined for what only the terminal can answer. Throws if the body is not the hook's, which decides nothing either. */
+/** Undefined for what only the terminal can answer. Throws if the body is not the hook's. */
 export function readPermissionHook(body: string): HookCall | undefined {
   const { tool_name: tool, tool_input: input } = hookInput.parse(JSON.parse(body));
   if (tool === PLAN_TOOL) return undefined;

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { LIMITS } from "@handback/protocol/limits";
 import type { ServerState } from "@handback/protocol/sessions/environment";
 import { z } from "zod";
+import { GrowingFiles } from "../../store/growing-files.ts";
 import type { Reading, Tokens, Transcript } from "../adapter.ts";
-import { GrowingFiles } from "../growing-files.ts";
 import { MODEL_NAME, namesIn, tokenCount } from "../row-transcript.ts";
 
 const reply = z.object({

@@ -3,11 +3,12 @@ import { join } from "node:path";
 import {
   type Adapter,
   type Connection,
+  INPUT_BOX_RULES,
   type Invocation,
+  type LaunchContext,
   type RunDetails,
   SERVER_NAME,
   TOOL_MILLISECONDS,
-  type Workplace,
 } from "../adapter.ts";
 import { nameClash } from "../user-files.ts";
 import { codexHome, isTrusted, userServers } from "./configuration.ts";
@@ -16,11 +17,11 @@ import { findRollout, openTranscript } from "./transcript.ts";
 const KEY_VARIABLE = "HANDBACK_KEY";
 
 /** Arguments with which it may run any command without asking a person. */
-const UNASKING =
+const SKIPS_PROMPTS =
   /--yolo|--dangerously-bypass-approvals|--approve-for-me|danger-full-access|(-a|--ask-for-approval|approval_policy)[ ="']*never/;
 
-function transcriptFolder(workplace: Workplace): string {
-  return join(codexHome(workplace), "sessions");
+function transcriptFolder(context: LaunchContext): string {
+  return join(codexHome(context), "sessions");
 }
 
 function connect({ mcpUrl }: Connection): string[] {
@@ -38,7 +39,7 @@ function connect({ mcpUrl }: Connection): string[] {
 
 function invocation(run: RunDetails): Invocation {
   const { connection, firstMessage } = run;
-  const earlier = findRollout(transcriptFolder(run.workplace), run.conversationId);
+  const earlier = findRollout(transcriptFolder(run.context), run.conversationId);
   const words = [earlier?.id, firstMessage].filter((word) => word !== undefined);
   return {
     args: [
@@ -60,11 +61,17 @@ export const codex: Adapter = {
   agent: "codex",
   installLine: "npm install -g @openai/codex",
   childVariables: /^CODEX_(SANDBOX.*|THREAD_ID|SESSION_ID|CI|MANAGED_.*|INTERNAL_.*)$/,
-  hasPermissionPrompts: (userArguments) => !UNASKING.test(userArguments.join(" ")),
-  terminal: { inputMark: "›", isTitledByConversation: true },
+  hasPermissionPrompts: (userArguments) => !SKIPS_PROMPTS.test(userArguments.join(" ")),
+  terminal: {
+    ...INPUT_BOX_RULES,
+    inputMark: "›",
+    isTitledByConversation: true,
+    // The title cuts the id short.
+    conversationPattern: "^([0-9a-f]{8}-[0-9a-f-]{15,27})",
+  },
   userServers,
   isTrusted,
-  whyUnconnected: async (workplace) => nameClash(userServers(workplace)),
+  whyUnconnected: async (context) => nameClash(userServers(context)),
   invocation,
   cloudInvocation: (message, userArguments) => ({
     args: [...userArguments, "--cloud", "--", message],

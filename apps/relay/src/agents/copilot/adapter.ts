@@ -1,27 +1,60 @@
 /** Launches GitHub Copilot CLI, connected to Handback for this run only. */
 import { join } from "node:path";
+import { SIGNALS_VARIABLE } from "../../keeper/contract.ts";
 import {
   type Adapter,
   type Connection,
+  INPUT_BOX_RULES,
   type Invocation,
+  idFieldPattern,
+  type LaunchContext,
   type RunDetails,
   SERVER_NAME,
   TOOL_MILLISECONDS,
-  type Workplace,
 } from "../adapter.ts";
 import { nameClash } from "../user-files.ts";
 import { copilotHome, isTrusted, userServers } from "./configuration.ts";
-import { PLUGIN_FILES } from "./plugin.ts";
 import { findEvents, openTranscript } from "./transcript.ts";
 
 /** Not a name under which a plugin's own servers are looked for, since the folder is also the plugin's. */
 const MCP_FILE = "connection.json";
 
 /** Arguments with which it may run any command without asking a person. */
-const UNASKING = /--(yolo|allow-all|allow-all-tools|assisted-approval)(?![\w-])/;
+const SKIPS_PROMPTS = /--(yolo|allow-all|allow-all-tools|assisted-approval)(?![\w-])/;
 
-function transcriptFolder(workplace: Workplace): string {
-  return join(copilotHome(workplace), "session-state");
+/** A hook that tells the keeper what Copilot is doing, and decides nothing. */
+function signal(status: string, matcher?: string): object {
+  return {
+    type: "command",
+    matcher,
+    bash: `echo ${status} >> "$${SIGNALS_VARIABLE}"`,
+    powershell: `Add-Content -LiteralPath $env:${SIGNALS_VARIABLE} -Value '${status}'`,
+  };
+}
+
+const passOnInput = {
+  type: "command",
+  bash: `{ cat; echo; } >> "$${SIGNALS_VARIABLE}"`,
+  powershell: `Add-Content -LiteralPath $env:${SIGNALS_VARIABLE} -Value ([Console]::In.ReadToEnd())`,
+};
+
+const hooks = {
+  sessionStart: [passOnInput],
+  userPromptSubmitted: [signal("state=working")],
+  agentStop: [signal("state=idle")],
+  notification: [
+    signal("state=blocked:kind=permission", "permission_prompt"),
+    signal("state=blocked:kind=question", "elicitation_dialog"),
+  ],
+};
+
+const PLUGIN_FILES: Record<string, string> = {
+  "plugin.json": JSON.stringify({ name: "handback-status" }),
+  "hooks.json": JSON.stringify({ version: 1, hooks }),
+};
+
+function transcriptFolder(context: LaunchContext): string {
+  return join(copilotHome(context), "session-state");
 }
 
 function mcpFile({ mcpUrl, key }: Connection): string {
@@ -32,7 +65,7 @@ function mcpFile({ mcpUrl, key }: Connection): string {
 
 function invocation(run: RunDetails): Invocation {
   const { connection, firstMessage, privateFolder, conversationId } = run;
-  const hasBegun = findEvents(transcriptFolder(run.workplace), conversationId) !== undefined;
+  const hasBegun = findEvents(transcriptFolder(run.context), conversationId) !== undefined;
   return {
     args: [
       ...run.userArguments,
@@ -53,11 +86,17 @@ export const copilot: Adapter = {
   agent: "copilot",
   installLine: "npm install -g @github/copilot",
   childVariables: /^COPILOT_(CLI|CLI_BINARY_VERSION|AGENT_SESSION_ID|LOADER_PID|RUN_APP|PLUGIN_.*|PROJECT_DIR)$/,
-  hasPermissionPrompts: (userArguments) => !UNASKING.test(userArguments.join(" ")),
-  terminal: { inputMark: "❯", hasHooks: true, idleWords: "/ commands" },
+  hasPermissionPrompts: (userArguments) => !SKIPS_PROMPTS.test(userArguments.join(" ")),
+  terminal: {
+    ...INPUT_BOX_RULES,
+    inputMark: "❯",
+    hasHooks: true,
+    idleWords: "/ commands",
+    conversationPattern: idFieldPattern("sessionId"),
+  },
   userServers,
   isTrusted,
-  whyUnconnected: async (workplace) => nameClash(userServers(workplace)),
+  whyUnconnected: async (context) => nameClash(userServers(context)),
   invocation,
   transcriptFolder,
   openTranscript,

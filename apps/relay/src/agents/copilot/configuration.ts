@@ -2,25 +2,25 @@
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { z } from "zod";
-import type { UserServer, Workplace } from "../adapter.ts";
+import type { LaunchContext, UserServer } from "../adapter.ts";
 import { ancestry, coveringFolders, homeOf, readUserFile, serversIn } from "../user-files.ts";
 
 const configuration = z.object({ trustedFolders: z.array(z.string()).catch([]) });
 
-export function copilotHome(workplace: Workplace): string {
-  return workplace.environment.COPILOT_HOME || join(homeOf(workplace), ".copilot");
+export function copilotHome(context: LaunchContext): string {
+  return context.environment.COPILOT_HOME || join(homeOf(context), ".copilot");
 }
 
-export function isTrusted(workplace: Workplace): boolean {
-  const { trustedFolders } = readUserFile(join(copilotHome(workplace), "config.json"), configuration, parse);
-  const covering = [...ancestry(workplace.folder), ...coveringFolders(workplace.folder)];
+export function isTrusted(context: LaunchContext): boolean {
+  const { trustedFolders } = readUserFile(join(copilotHome(context), "config.json"), configuration, parse);
+  const covering = [...ancestry(context.folder), ...coveringFolders(context.folder)];
   return covering.some((folder) => trustedFolders.includes(folder));
 }
 
-export function userServers(workplace: Workplace): UserServer[] {
-  const projectFiles = coveringFolders(workplace.folder).flatMap((folder) => [
+export function userServers(context: LaunchContext): UserServer[] {
+  const projectFiles = coveringFolders(context.folder).flatMap((folder) => [
     join(folder, ".mcp.json"),
     join(folder, ".github", "mcp.json"),
   ]);
-  return [join(copilotHome(workplace), "mcp-config.json"), ...projectFiles].flatMap(serversIn);
+  return [join(copilotHome(context), "mcp-config.json"), ...projectFiles].flatMap(serversIn);
 }

@@ -6,11 +6,13 @@ import { SIGNALS_VARIABLE } from "../../keeper/contract.ts";
 import {
   type Adapter,
   type Connection,
+  INPUT_BOX_RULES,
   type Invocation,
+  idFieldPattern,
+  type LaunchContext,
   type RunDetails,
   SERVER_NAME,
   TOOL_MILLISECONDS,
-  type Workplace,
 } from "../adapter.ts";
 import { nameClash } from "../user-files.ts";
 import { isTrusted, transcriptFolder, userServers } from "./configuration.ts";
@@ -62,7 +64,7 @@ function invocation(run: RunDetails): Invocation {
 }
 
 /** A Pi that cannot tell its version is launched all the same, and its terminal shows what is wrong with it. */
-async function whyTooOld({ folder, environment }: Workplace, executable: string): Promise<string | undefined> {
+async function whyTooOld({ folder, environment }: LaunchContext, executable: string): Promise<string | undefined> {
   const options = { cwd: folder, env: environment, timeout: VERSION_MILLISECONDS };
   const said = await promisify(execFile)(executable, ["--version"], options).catch(() => undefined);
   const [version] = /^0\.\d+\.\d+/m.exec(`${said?.stdout}\n${said?.stderr}`) ?? [];
@@ -76,11 +78,10 @@ export const pi: Adapter = {
   installLine: INSTALL_LINE,
   childVariables: /^PI_(CODING_AGENT|SESSION_ID|SESSION_FILE|PROVIDER|MODEL|REASONING_LEVEL)$/,
   hasPermissionPrompts: () => false,
-  terminal: { inputMark: "", hasHooks: true },
+  terminal: { ...INPUT_BOX_RULES, inputMark: "", hasHooks: true, conversationPattern: idFieldPattern("sessionId") },
   userServers,
   isTrusted,
-  whyUnconnected: async (workplace, executable) =>
-    nameClash(userServers(workplace)) ?? whyTooOld(workplace, executable),
+  whyUnconnected: async (context, executable) => nameClash(userServers(context)) ?? whyTooOld(context, executable),
   invocation,
   transcriptFolder,
   openTranscript,

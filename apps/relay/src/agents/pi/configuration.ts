@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod";
-import type { UserServer, Workplace } from "../adapter.ts";
+import type { LaunchContext, UserServer } from "../adapter.ts";
 import { ancestry, homeOf, readUserFile, serversIn } from "../user-files.ts";
 
 /** Pi asks about trust only where a project has one of these in `.pi`, or has skills. */
@@ -20,41 +20,41 @@ const RESOURCES = [
 const decisions = z.record(z.string(), z.unknown());
 const settings = z.object({ defaultProjectTrust: z.string().catch("ask"), sessionDir: z.string().catch("") });
 
-function asPath(workplace: Workplace, setting: string): string {
+function asPath(context: LaunchContext, setting: string): string {
   return resolve(
-    workplace.folder,
-    setting.replace(/^~(?=$|[\\/])/, () => homeOf(workplace)),
+    context.folder,
+    setting.replace(/^~(?=$|[\\/])/, () => homeOf(context)),
   );
 }
 
-function piHome(workplace: Workplace): string {
-  return asPath(workplace, workplace.environment.PI_CODING_AGENT_DIR || "~/.pi/agent");
+function piHome(context: LaunchContext): string {
+  return asPath(context, context.environment.PI_CODING_AGENT_DIR || "~/.pi/agent");
 }
 
-function userSettings(workplace: Workplace): z.output<typeof settings> {
-  return readUserFile(join(piHome(workplace), "settings.json"), settings);
+function userSettings(context: LaunchContext): z.output<typeof settings> {
+  return readUserFile(join(piHome(context), "settings.json"), settings);
 }
 
-export function transcriptFolder(workplace: Workplace): string {
+export function transcriptFolder(context: LaunchContext): string {
   const chosen =
-    workplace.environment.PI_CODING_AGENT_SESSION_DIR ||
-    readUserFile(join(workplace.folder, ".pi", "settings.json"), settings).sessionDir ||
-    userSettings(workplace).sessionDir;
-  return chosen ? asPath(workplace, chosen) : join(piHome(workplace), "sessions");
+    context.environment.PI_CODING_AGENT_SESSION_DIR ||
+    readUserFile(join(context.folder, ".pi", "settings.json"), settings).sessionDir ||
+    userSettings(context).sessionDir;
+  return chosen ? asPath(context, chosen) : join(piHome(context), "sessions");
 }
 
 /** A folder that the user has declined is not asked about again either. */
-export function isTrusted(workplace: Workplace): boolean {
-  const folders = ancestry(workplace.folder);
+export function isTrusted(context: LaunchContext): boolean {
+  const folders = ancestry(context.folder);
   const resources = [
-    ...RESOURCES.map((name) => join(workplace.folder, ".pi", name)),
-    ...folders.filter((folder) => folder !== homeOf(workplace)).map((folder) => join(folder, ".agents", "skills")),
+    ...RESOURCES.map((name) => join(context.folder, ".pi", name)),
+    ...folders.filter((folder) => folder !== homeOf(context)).map((folder) => join(folder, ".agents", "skills")),
   ];
-  if (!resources.some(existsSync) || userSettings(workplace).defaultProjectTrust !== "ask") return true;
-  const decided = readUserFile(join(piHome(workplace), "trust.json"), decisions);
+  if (!resources.some(existsSync) || userSettings(context).defaultProjectTrust !== "ask") return true;
+  const decided = readUserFile(join(piHome(context), "trust.json"), decisions);
   return folders.some((folder) => typeof decided[folder] === "boolean");
 }
 
-export function userServers(workplace: Workplace): UserServer[] {
-  return [join(piHome(workplace), "mcp.json"), join(workplace.folder, ".pi", "mcp.json")].flatMap(serversIn);
+export function userServers(context: LaunchContext): UserServer[] {
+  return [join(piHome(context), "mcp.json"), join(context.folder, ".pi", "mcp.json")].flatMap(serversIn);
 }

@@ -1,7 +1,7 @@
 /** The user's shell: a session's program, and what runs a project's setup. */
 import { userInfo } from "node:os";
-import type { Command } from "../../keeper/contract.ts";
-import type { Environment, ProgramAdapter } from "../adapter.ts";
+import type { ProgramToRun } from "../keeper/contract.ts";
+import type { Environment, ProgramAdapter } from "./adapter.ts";
 
 const IS_WINDOWS = process.platform === "win32";
 
@@ -9,7 +9,7 @@ export function userShell(environment: Environment): string {
   return IS_WINDOWS ? "powershell.exe" : environment.SHELL || userInfo().shell || "/bin/sh";
 }
 
-export function shellCommand(environment: Environment, line: string): Command {
+export function shellCommand(environment: Environment, line: string): ProgramToRun {
   return { program: userShell(environment), args: [IS_WINDOWS ? "-Command" : "-c", line] };
 }
 

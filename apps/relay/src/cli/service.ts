@@ -36,7 +36,7 @@ export async function uninstallService(options: JsonOption): Promise<void> {
   show(options, { installed: false, removed, name: service.name }, text);
 }
 
-function leaveWith(parent: number): void {
+function exitWithParent(parent: number): void {
   setInterval(() => {
     try {
       process.kill(parent, 0);
@@ -46,9 +46,9 @@ function leaveWith(parent: number): void {
   }, PARENT_POLL_MILLISECONDS).unref();
 }
 
-/** What the service runs. It waits for another relay to leave, since exiting would have it restarted in a loop. */
+/** What the service runs. It waits for another relay to stop, since exiting would have it restarted in a loop. */
 export async function runService({ parent }: { parent?: number }): Promise<void> {
-  if (parent) leaveWith(parent);
+  if (parent) exitWithParent(parent);
   const log = openLog(paths.log, (line) => process.stdout.write(line));
   try {
     for (let other = await connectPrivately(paths.relaySocket); other; ) {

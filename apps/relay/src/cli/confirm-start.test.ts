@@ -1,6 +1,6 @@
 import type { StartAction } from "@handback/protocol/commands/order";
 import { expect, test } from "vitest";
-import { checkSameTask, confirmPlace, quote } from "./review-start.ts";
+import { checkSameTask, confirmPlace, quote } from "./confirm-start.ts";
 
 const task = { id: "id", key: "DEV-1", title: "Greet", description: "a\u{E0100}\u2764\uFE0F\uFE0F", doneWhen: [] };
 const action = { task, where: "cloud" } as unknown as StartAction;

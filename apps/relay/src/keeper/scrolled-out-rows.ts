@@ -1,4 +1,4 @@
-/** Drawing is most of what a flood costs the keeper. Plain lines that would scroll out of the scrollback at once need none. */
+/** Skips the plain rows of a flood that would scroll out of the scrollback at once, since drawing is most of its cost. */
 import type { Size } from "./contract.ts";
 
 const LINE_END = "\r\n";
@@ -11,7 +11,7 @@ export function isPlain(text: string): boolean {
   return !CONTROL.test(text);
 }
 
-function withoutPassingLines(text: string, rows: number, scrollback: number): string {
+function withoutScrolledOutLines(text: string, rows: number, scrollback: number): string {
   let from = 0;
   for (let lines = 0; lines < rows; lines++) {
     from = text.indexOf(LINE_END, from + 1);
@@ -26,10 +26,10 @@ function withoutPassingLines(text: string, rows: number, scrollback: number): st
 }
 
 /** Whole rows go, so the run ends in the same column. */
-function withoutPassingWraps(run: string, { columns, rows }: Size, scrollback: number): string {
+function withoutScrolledOutWraps(run: string, { columns, rows }: Size, scrollback: number): string {
   const first = (rows + 1) * columns;
-  const passing = Math.floor((run.length - first) / columns) - (rows + scrollback + 1);
-  return passing > 0 ? run.slice(0, first) + run.slice(first + passing * columns) : run;
+  const skipped = Math.floor((run.length - first) / columns) - (rows + scrollback + 1);
+  return skipped > 0 ? run.slice(0, first) + run.slice(first + skipped * columns) : run;
 }
 
 /**
@@ -37,8 +37,8 @@ function withoutPassingWraps(run: string, { columns, rows }: Size, scrollback: n
  * replace all that the terminal holds. The result differs only for a cursor below such a region, where each line
  * overwrites the one before.
  */
-export function withoutPassingRows(text: string, size: Size, scrollback: number): string {
-  const lines = withoutPassingLines(text, size.rows, scrollback);
+export function withoutScrolledOutRows(text: string, size: Size, scrollback: number): string {
+  const lines = withoutScrolledOutLines(text, size.rows, scrollback);
   if (lines.length < size.columns * scrollback) return lines;
-  return lines.replace(NARROW_RUN, (run) => withoutPassingWraps(run, size, scrollback));
+  return lines.replace(NARROW_RUN, (run) => withoutScrolledOutWraps(run, size, scrollback));
 }

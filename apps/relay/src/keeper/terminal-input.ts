@@ -1,5 +1,6 @@
-/** All that is typed into one terminal. A message is checked for, pasted and submitted with no other key in between. */
+/** Types keys and messages into one terminal. No key gets between the check before a message, its paste and its Enter. */
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import type { Obstacle, TerminalRules } from "./contract.ts";
 import { asMessage, asPastes, lettersOf, showsMessage } from "./message.ts";
 import type { ProgramState } from "./program-state.ts";
@@ -11,27 +12,27 @@ const ECHO_MILLISECONDS = 15_000;
 /** A key that is this new may not be on the screen yet. */
 const KEY_MILLISECONDS = 500;
 /** A CLI may open a dialog of its own just after it has started, or has said that its turn is over. */
-const CALM_MILLISECONDS = 500;
+const SETTLE_MILLISECONDS = 500;
 /** A screen that is being redrawn looks for a moment as if its input box were gone. */
 const REDRAW_MILLISECONDS = 1000;
 /** For a program that has taken a message to say that it works. */
 const STATUS_MILLISECONDS = 3000;
 const POLL_MILLISECONDS = 25;
-/** Enough of a command to know it by. */
+/** The last letters of a command, by which its echo is recognised. */
 const ECHO_LETTERS = 40;
 
 const ENTER = "\r";
 /** Enter, Ctrl-C and Ctrl-U leave a shell's line empty. */
 const LINE_ENDS = ["\r", "\n", "\x03", "\x15"];
 
-export interface Keyboard {
+export interface InputTarget {
   write(text: string): void;
-  /** Takes in all that the program has said so far. */
-  catchUp(): Promise<unknown>;
+  /** Resolves once all that the program has written so far has been read. */
+  flushOutput(): Promise<unknown>;
 }
 
-export class Typist {
-  private turn: Promise<unknown> = Promise.resolve();
+export class TerminalInput {
+  private readonly queue = pLimit(1);
   /** A person's keys, while a message is being typed. */
   private heldKeys: string[] | undefined;
   private lastKeyAt = Number.NEGATIVE_INFINITY;
@@ -41,7 +42,7 @@ export class Typist {
     private readonly screen: Screen,
     private readonly state: ProgramState,
     private readonly rules: TerminalRules,
-    private readonly keyboard: Keyboard,
+    private readonly target: InputTarget,
   ) {}
 
   /** A person's keys, which nothing checks. */
@@ -52,23 +53,21 @@ export class Typist {
     }
     this.lastKeyAt = performance.now();
     this.isLineBegun = !LINE_ENDS.includes(keys.slice(-1));
-    this.state.hearKeys();
-    this.keyboard.write(keys);
+    this.state.onKeys();
+    this.target.write(keys);
   }
 
-  async awaitReady(signal: AbortSignal, patience: number = READY_MILLISECONDS): Promise<Obstacle | null> {
+  async awaitReady(signal: AbortSignal, timeout: number = READY_MILLISECONDS): Promise<Obstacle | null> {
     const isDecided = (): boolean => [null, "trust", "ended"].includes(this.obstacle());
-    await this.until(isDecided, Math.min(patience, READY_MILLISECONDS), signal);
+    await this.until(isDecided, timeout, signal);
     return this.obstacle();
   }
 
-  /** Messages take turns. */
-  send(text: string, patience: number, signal: AbortSignal): Promise<Obstacle | null> {
+  /** Messages are sent one at a time, in order. */
+  send(text: string, timeout: number, signal: AbortSignal): Promise<Obstacle | null> {
     const message = asMessage(text, this.rules);
-    const deadline = performance.now() + patience;
-    const sent = this.turn.then(() => this.sendNow(message, deadline, signal));
-    this.turn = sent.catch(() => undefined);
-    return sent;
+    const deadline = performance.now() + timeout;
+    return this.queue(() => this.sendNow(message, deadline, signal));
   }
 
   /** From a message's paste until its Enter has had its effect. */
@@ -82,8 +81,8 @@ export class Typist {
 
   private obstacle(): Obstacle | null {
     const isTyping = performance.now() - this.lastKeyAt < KEY_MILLISECONDS || (this.isShell && this.isLineBegun);
-    const isCalm = performance.now() - this.state.statusSince >= CALM_MILLISECONDS;
-    return this.state.obstacle() ?? (isTyping ? "half_typed" : isCalm ? null : "not_ready");
+    const isSettled = performance.now() - this.state.statusSince >= SETTLE_MILLISECONDS;
+    return this.state.obstacle() ?? (isTyping ? "half_typed" : isSettled ? null : "not_ready");
   }
 
   private async sendNow(message: string, deadline: number, signal: AbortSignal): Promise<Obstacle | null> {
@@ -108,31 +107,31 @@ export class Typist {
   private async typeMessage(message: string): Promise<Obstacle | null> {
     const { state, screen } = this;
     const isShown = (): boolean => {
-      const rows = screen.inputBox()?.rows;
-      return rows !== undefined && !state.isInputEmpty && showsMessage(rows.join("\n"), message);
+      const rows = screen.inputBox(this.rules)?.rows;
+      return rows !== undefined && !state.isInputEmpty && showsMessage(rows.join("\n"), message, this.rules);
     };
-    this.keyboard.write(asPastes(message, this.rules));
+    this.target.write(asPastes(message, this.rules));
     await this.until(() => state.statusObstacle() !== null || isShown(), ECHO_MILLISECONDS);
     if (state.statusObstacle() !== null || !isShown()) return "unconfirmed";
     const before = state.status;
-    this.keyboard.write(ENTER);
+    this.target.write(ENTER);
     if (!(await this.until(() => state.status !== before || !isShown(), ECHO_MILLISECONDS))) return "unconfirmed";
     // Otherwise the next message would find it idle.
     await this.until(() => state.status !== before, STATUS_MILLISECONDS);
     return null;
   }
 
-  /** What does not echo, such as a question for a password, gets no Enter. */
+  /** Enter is pressed only if the command is echoed, so it never answers a password prompt. */
   private async typeCommand(command: string): Promise<Obstacle | null> {
     const { screen } = this;
     const before = screen.text();
     const end = lettersOf(command).slice(-ECHO_LETTERS);
     const isShown = (): boolean => screen.text() !== before && lettersOf(screen.visibleText()).includes(end);
-    this.keyboard.write(screen.takesPastes ? asPastes(command, this.rules) : command);
+    this.target.write(screen.takesPastes ? asPastes(command, this.rules) : command);
     this.isLineBegun = true;
     if (!(await this.until(isShown, ECHO_MILLISECONDS)) || this.state.statusObstacle()) return "unconfirmed";
     const pasted = screen.snapshot();
-    this.keyboard.write(ENTER);
+    this.target.write(ENTER);
     this.isLineBegun = false;
     await this.until(() => screen.snapshot() !== pasted, STATUS_MILLISECONDS);
     return null;
@@ -142,7 +141,7 @@ export class Typist {
   private async until(condition: () => boolean, milliseconds: number, signal?: AbortSignal): Promise<boolean> {
     const deadline = performance.now() + milliseconds;
     while (this.state.statusObstacle() !== "ended") {
-      await this.keyboard.catchUp();
+      await this.target.flushOutput();
       signal?.throwIfAborted();
       if (condition()) return true;
       if (performance.now() >= deadline) break;

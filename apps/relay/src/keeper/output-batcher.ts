@@ -1,24 +1,24 @@
-/** Passes text on at once, until it comes as a flood. That it passes on in large pieces, which cost far less for each byte. */
+/** Emits output at once, except in a flood. A flood is emitted in large batches, which cost far less for each byte. */
 
 /** More than a program prints to redraw its screen. */
 const FLOOD_CHARACTERS = 16 * 1024;
 
-export interface GatherLimits {
+export interface BatchLimits {
   characters: number;
   /** Nothing is held for longer, and a pause this long ends a flood. */
   milliseconds: number;
 }
 
-export class Gatherer {
+export class OutputBatcher {
   private held = "";
   private timer: NodeJS.Timeout | undefined;
   private charactersSincePause = 0;
   private lastAt = 0;
 
-  /** `shorten` makes room once the limit is reached. If it frees half, the rest is held on. */
+  /** `shorten` makes room once the limit is reached. If it frees half, the batch goes on growing. */
   constructor(
-    private readonly limits: GatherLimits,
-    private readonly passOn: (text: string) => void,
+    private readonly limits: BatchLimits,
+    private readonly emit: (text: string) => void,
     private readonly shorten: (text: string) => string = (text) => text,
   ) {}
 
@@ -37,7 +37,7 @@ export class Gatherer {
     clearTimeout(this.timer);
     this.timer = undefined;
     this.held = "";
-    if (held) this.passOn(this.shorten(held));
+    if (held) this.emit(this.shorten(held));
   }
 
   private makeRoom(): boolean {

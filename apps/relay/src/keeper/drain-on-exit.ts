@@ -28,7 +28,7 @@ function drain({ fd, _socket: stream }: UnixPty): void {
   while (stream.read() !== null);
 }
 
-export function keepLastBytes(pty: IPty): void {
+export function drainOnExit(pty: IPty): void {
   if (process.platform === "win32") return;
   const unix = pty as UnixPty;
   // While the program's side is open here too, its exit does not look like the end of the stream.

@@ -1,10 +1,11 @@
-/** The keeper's way to the relay, which may be restarting at any moment. */
+/** The keeper's connection to the relay, which may be restarting at any moment. */
 import { EventEmitter, once } from "node:events";
+import { Refusal } from "@handback/protocol/refusal";
 import type { Peer } from "../ipc/peer.ts";
 import type { McpRequest, McpResponse, RelayMethods } from "./contract.ts";
 
 /** Longer than a restart, and shorter than any CLI waits for a tool. */
-const PATIENCE_MILLISECONDS = 30_000;
+const TIMEOUT_MILLISECONDS = 30_000;
 
 const NO_RELAY =
   "The Handback relay on this computer is not running, so the call was not made. " +
@@ -21,7 +22,7 @@ function readCall(body: string): { id?: unknown; method?: unknown } {
   }
 }
 
-/** An error in the protocol and not in HTTP, so that the agent reads it and its CLI keeps the connection. */
+/** A JSON-RPC error rather than an HTTP error, so that the agent reads it and its CLI keeps the connection. */
 function failure(body: string, message: string): McpResponse {
   const { id = null } = readCall(body);
   return {
@@ -31,34 +32,39 @@ function failure(body: string, message: string): McpResponse {
   };
 }
 
-export class RelaySeat {
-  relay: Peer<RelayMethods> | undefined;
+export class RelayConnection {
+  peer: Peer<RelayMethods> | undefined;
   private readonly events = new EventEmitter().setMaxListeners(0);
 
-  take(relay: Peer<RelayMethods>): void {
-    this.relay = relay;
-    this.events.emit("taken");
+  connect(relay: Peer<RelayMethods>): void {
+    this.peer = relay;
+    this.events.emit("connected");
   }
 
-  leave(peer: Peer<RelayMethods>): void {
-    if (this.relay === peer) this.relay = undefined;
+  disconnect(peer: Peer<RelayMethods>): void {
+    if (this.peer === peer) this.peer = undefined;
+  }
+
+  require(): Peer<RelayMethods> {
+    if (!this.peer) throw new Refusal("unavailable", "The relay is not running.");
+    return this.peer;
   }
 
   async forward(request: McpRequest, signal: AbortSignal): Promise<McpResponse> {
-    const relay = this.relay ?? (await this.nextRelay());
+    const relay = this.peer ?? (await this.nextRelay());
     signal.throwIfAborted();
     if (!relay) return failure(request.body, NO_RELAY);
     try {
       return await relay.call("mcp", request, signal);
     } catch {
-      // Only a tool can have had an effect. Anything else is safe to put to the next relay.
-      const isSafe = readCall(request.body).method !== "tools/call" && this.relay !== relay;
+      // Only a tool can have had an effect. Anything else is safe to send to the next relay.
+      const isSafe = readCall(request.body).method !== "tools/call" && this.peer !== relay;
       return isSafe ? this.forward(request, signal) : failure(request.body, INTERRUPTED);
     }
   }
 
   private async nextRelay(): Promise<Peer<RelayMethods> | undefined> {
-    await once(this.events, "taken", { signal: AbortSignal.timeout(PATIENCE_MILLISECONDS) }).catch(() => undefined);
-    return this.relay;
+    await once(this.events, "connected", { signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS) }).catch(() => undefined);
+    return this.peer;
   }
 }
