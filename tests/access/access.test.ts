@@ -1,4 +1,5 @@
 // Calls every way into the server as everyone who must be kept out. A new one fails here until it has a line in entries/.
+
 import { randomUUID } from "node:crypto";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { accounts } from "./entries/accounts.ts";
@@ -10,9 +11,10 @@ import { planning } from "./entries/planning.ts";
 import { server } from "./entries/server.ts";
 import { sessions } from "./entries/sessions.ts";
 import { workspaces } from "./entries/workspaces.ts";
-import { type Answer, ENTRY_POINTS, RELAYS_TOOLS } from "./entry-points.ts";
+import { ENTRY_POINTS, RELAYS_TOOLS } from "./entry-points.ts";
 import type { Rule, Who } from "./rules.ts";
 import { MEMBERS_WORD, type Scene, setScene, TEAMS_WORD } from "./scene.ts";
+import type { Answer } from "./sockets.ts";
 
 const SUBJECTS = [accounts, agents, computers, inbox, links, planning, server, sessions, workspaces];
 

@@ -13,15 +13,7 @@ import { REPOSITORY_ROOT } from "../../infra/test-programs.mjs";
 import { builtActions } from "../support/built-actions.ts";
 import { type Entries, own, type Rule, type Who } from "./rules.ts";
 import type { Scene } from "./scene.ts";
-import { overLink, overPage } from "./sockets.ts";
-
-export interface Answer {
-  ok: boolean;
-  /** All that came back. */
-  text: string;
-  /** What it said, without what differs between any two requests. */
-  verdict?: unknown;
-}
+import { type Answer, overLink, overPage } from "./sockets.ts";
 
 interface EntryPoint {
   entries: keyof Entries;

@@ -3,9 +3,16 @@ import { once } from "node:events";
 import { LINK_PATH } from "@handback/protocol/link/messages";
 import { LIVE_PATH } from "../../apps/cloud/src/gateway/browser-messages.ts";
 import { openSocket } from "../support/wire.ts";
-import type { Answer } from "./entry-points.ts";
 import type { Who } from "./rules.ts";
 import type { Scene } from "./scene.ts";
+
+export interface Answer {
+  ok: boolean;
+  /** All that came back. */
+  text: string;
+  /** What it said, without what differs between any two requests. */
+  verdict?: unknown;
+}
 
 /** Resolves once the cloud has read all that was sent on the socket, and all that it sent before has come. */
 export async function roundTrip({ socket, closed }) {

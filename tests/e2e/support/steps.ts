@@ -1,7 +1,6 @@
 // What a user does in the dashboard, step by step.
 import { expect, type Page } from "@playwright/test";
 import type { System } from "../../support/system.ts";
-import type { World } from "./fixtures.ts";
 import { look } from "./look.ts";
 
 export const OWNER = { name: "Owner", email: "owner@example.com", password: "a long made-up password" };
@@ -56,7 +55,7 @@ export async function writeTask(page: Page, task: Record<string, string>) {
 }
 
 /** From a new account to the page of WEB-1. */
-export async function reachTask(page: Page, { arrive, repository }: World, title = "Greet the world") {
+export async function reachTask(page: Page, { arrive, repository }, title = "Greet the world") {
   await arrive(page);
   await addProject(page, repository.folder);
   await writeTask(page, { Title: title });

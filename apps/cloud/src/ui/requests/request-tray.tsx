@@ -3,8 +3,15 @@
 import { count } from "@handback/protocol/wording";
 import { ChevronDown, Hand } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import type { RequestView } from "../../core/commands/requests.ts";
+import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { RequestCard } from "./request-card.tsx";
-import type { RequestsProps } from "./requests.tsx";
+
+export interface RequestsProps {
+  /** Oldest first. */
+  requests: RequestView[];
+  computers: ComputerView[];
+}
 
 export function RequestTray({ requests, computers }: RequestsProps): ReactNode {
   const [folded, setFolded] = useState<string[]>([]);

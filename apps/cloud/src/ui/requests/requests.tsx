@@ -1,20 +1,15 @@
 "use client";
-/** What waits for the owner's yes or no, on whichever page is open. Its parts load when there is something to show. */
 import dynamic from "next/dynamic";
 import { useSelectedLayoutSegment } from "next/navigation";
 import type { ReactNode } from "react";
 import type { RequestView } from "../../core/commands/requests.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
+/** What waits for the owner's yes or no, on whichever page is open. Its parts load when there is something to show. */
+import type { RequestsProps } from "./request-tray.tsx";
 import { isHeldCall } from "./request-words.ts";
 
 const RequestTray = dynamic(async () => (await import("./request-tray.tsx")).RequestTray, { ssr: false });
 const ConfirmDialog = dynamic(async () => (await import("./confirm-dialog.tsx")).ConfirmDialog, { ssr: false });
-
-export interface RequestsProps {
-  /** Oldest first. */
-  requests: RequestView[];
-  computers: ComputerView[];
-}
 
 export function Requests({ requests, computers }: RequestsProps): ReactNode {
   const launches = requests.filter(({ action }) => !isHeldCall(action));
