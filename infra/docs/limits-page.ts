@@ -1,6 +1,6 @@
 // The table of limits and lifetimes, with its figures taken from the constants that enforce them.
 
-import { LIFETIMES, VIEWING_MILLISECONDS } from "@handback/protocol/commands/lifetimes";
+import { ACTIONS, VIEWING_MILLISECONDS } from "@handback/protocol/commands/actions";
 import { LIMITS } from "@handback/protocol/limits";
 import { PING_MILLISECONDS } from "@handback/protocol/link/heartbeat";
 import { ASK_WAIT_MILLISECONDS } from "@handback/protocol/sessions/questions";
@@ -67,9 +67,17 @@ const OTHERS = [
   ["One wait of `ask_user`", time(ASK_WAIT_MILLISECONDS), "Clients give a call up after a minute."],
   ["An open question", time(QUESTION_OPEN_MILLISECONDS), "Then the agent hands back as blocked."],
   ["A launched agent's silence before you are told", time(CHECK_IN_MILLISECONDS), "It may be waiting at a prompt."],
-  ["A launch request", time(LIFETIMES.start.milliseconds), "Nothing starts long after you asked."],
-  ["A stop sent to an offline computer", time(LIFETIMES.stop.milliseconds), "A laptop can sleep through a holiday."],
-  ["A command that needs its computer online", time(LIFETIMES.allow.milliseconds), "You are waiting for its answer."],
+  ["A launch request", time(ACTIONS.start.lifetime.milliseconds), "Nothing starts long after you asked."],
+  [
+    "A stop sent to an offline computer",
+    time(ACTIONS.stop.lifetime.milliseconds),
+    "A laptop can sleep through a holiday.",
+  ],
+  [
+    "A command that needs its computer online",
+    time(ACTIONS.allow.lifetime.milliseconds),
+    "You are waiting for its answer.",
+  ],
   ["Noticing a dead link", time(2 * PING_MILLISECONDS), "One ping has gone unanswered by then."],
   ["An upload URL", `${count(UPLOAD_MINUTES, "minute")}, one use`, "Anyone who has it can upload."],
   ["A pairing code", `${time(PAIRING_CODE_MILLISECONDS)}, one use`, "Time to install the relay."],

@@ -1,9 +1,9 @@
 // The doors of the server: what is behind each, as the product's own lists say, and how someone knocks.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { opensChannel } from "@handback/protocol/commands/actions";
 import { action } from "@handback/protocol/commands/order";
 import { CALLS } from "@handback/protocol/link/calls";
-import { opensChannel } from "@handback/protocol/link/channel";
 import { fact } from "@handback/protocol/link/facts";
 import { CLOSE, relayMessage } from "@handback/protocol/link/messages";
 import { TOOL_NAMES, TOOLS, toolsFor } from "@handback/protocol/tools/catalogue";

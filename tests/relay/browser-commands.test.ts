@@ -19,8 +19,8 @@ echo flood over
 exec sleep 600
 `;
 const project = { id: randomUUID(), workspaceId: randomUUID(), key: "DEV", name: "Dev" };
-const task = { id: randomUUID(), key: "DEV-1", title: "Greet", description: "", doneWhen: [] };
-const START = { type: "start", project, task, agent: "claude", where: "terminal" } as const;
+const task = { id: randomUUID(), key: "DEV-1", title: "Greet", description: "", doneWhen: [], reply: null };
+const START = { type: "start", project, task, agent: "claude", where: "terminal", buildsOn: [] } as const;
 
 /** A running relay with a linked browser, and a folder for the project. */
 async function setUp() {

@@ -26,9 +26,9 @@ exec cat >> "$HOME/typed"
 `;
 const AUTHENTICATOR = { id: "AAAA", name: "Phone" };
 const project = { id: randomUUID(), workspaceId: randomUUID(), key: "DEV", name: "Dev" };
-const task = { id: randomUUID(), key: "DEV-1", title: "Greet", description: "Say hello", doneWhen: [] };
+const task = { id: randomUUID(), key: "DEV-1", title: "Greet", description: "Say hello", doneWhen: [], reply: null };
 const OTHER_TASK = { ...task, id: randomUUID(), key: "DEV-2" };
-const START = { type: "start", project, task, agent: "claude", where: "terminal" } as const;
+const START = { type: "start", project, task, agent: "claude", where: "terminal", buildsOn: [] } as const;
 const SHELL = { type: "new_session", project, worktree: "default", agent: "claude" } as const;
 
 function newKey() {

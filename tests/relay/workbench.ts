@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { join } from "node:path";
-import { LIFETIMES } from "@handback/protocol/commands/lifetimes";
+import { ACTIONS } from "@handback/protocol/commands/actions";
 import { linkProof, readLinkOffer } from "@handback/protocol/commands/linking";
 import type { Action } from "@handback/protocol/commands/order";
 import { exportPublicKey, signText } from "@handback/protocol/commands/signatures";
@@ -123,7 +123,7 @@ export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions 
   const computerId: string = paired.computer;
 
   function send(ctx: Context, action: Action, browserKey?: KeyObject) {
-    const expiresAt = cloud.services.now().getTime() + LIFETIMES[action.type].milliseconds;
+    const expiresAt = cloud.services.now().getTime() + ACTIONS[action.type].lifetime.milliseconds;
     const order = JSON.stringify({ id: randomUUID(), computerId, expiresAt, action });
     const browser = browserKey && {
       publicKey: exportPublicKey(browserKey),
@@ -133,9 +133,10 @@ export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions 
   }
   const command = async (id: string) =>
     (
-      await cloud.sql('SELECT id, state, reason, needs, proof, session_id AS "sessionId" FROM commands WHERE id = $1', [
-        id,
-      ])
+      await cloud.sql(
+        'SELECT id, state, reason, result, needs, proof, session_id AS "sessionId" FROM commands WHERE id = $1',
+        [id],
+      )
     )[0];
   /** Sends an order, and waits until the computer has said something of it. */
   async function order(...given: Parameters<typeof send>) {

@@ -102,10 +102,16 @@ test("the dashboard's commands change worktrees, and the server hears of changes
   const agent = await team.newAgent("Mend");
   writeFileSync(join((await agent.json("whoami")).folder, "README.md"), "Changed");
   const target = { project, worktree: "Mend" };
-  expect((await here({ type: "inspect_worktree", ...target })).reason).toContain("changed file: README.md");
+  expect((await here({ type: "inspect_worktree", ...target })).result.unstaged).toEqual({
+    count: 1,
+    names: ["README.md"],
+  });
   const deletion = { type: "delete_worktree", ...target, keepBranch: true } as const;
   expect((await here({ ...deletion, stopSessions: false })).reason).toContain(agent.session);
-  expect((await here({ ...deletion, stopSessions: true })).reason).toMatch(/refs\/handback\/saved\/.*\ngit -C/);
+  expect((await here({ ...deletion, stopSessions: true })).result.saved).toEqual({
+    ref: expect.stringContaining("refs/handback/saved/"),
+    restore: expect.stringMatching(/^git -C/),
+  });
   expect(await repository()).toMatchObject({
     worktrees: [{}],
     freeBranches: [{ name: "fix", mode: "existing_local" }],

@@ -1,7 +1,7 @@
 // The far ends of the cloud's two sockets, spoken message by message, for tests of what the cloud does with each.
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { LIFETIMES } from "@handback/protocol/commands/lifetimes";
+import { ACTIONS } from "@handback/protocol/commands/actions";
 import type { Action } from "@handback/protocol/commands/order";
 import { exportPublicKey, openCommand, signText } from "@handback/protocol/commands/signatures";
 import { helloContent, LINK_PATH, PROTOCOL_VERSION } from "@handback/protocol/link/messages";
@@ -79,7 +79,7 @@ export async function pairWithCode(cloud: TestCloud, code: string, name: string)
     greet,
     /** An order for this computer, as a page sends it. */
     order(action: Action, id: string = randomUUID()) {
-      const expiresAt = cloud.services.now().getTime() + LIFETIMES[action.type].milliseconds;
+      const expiresAt = cloud.services.now().getTime() + ACTIONS[action.type].lifetime.milliseconds;
       return { order: JSON.stringify({ id, computerId, expiresAt, action }) };
     },
     async connect(changes?: object, url?: string) {

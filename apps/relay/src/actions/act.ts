@@ -1,6 +1,7 @@
 /** What each allowed command does on this computer. */
+
+import { ACTIONS, type ActionOf, type ActionType, type ResultOf } from "@handback/protocol/commands/actions";
 import type { CommandOutcome } from "@handback/protocol/commands/outcome";
-import { opensChannel } from "@handback/protocol/link/channel";
 import { Refusal } from "@handback/protocol/refusal";
 import { checkMessage } from "../keeper/message.ts";
 import type { LaunchJob } from "../launches/open-run.ts";
@@ -8,36 +9,26 @@ import type { Job } from "../policy/ledger.ts";
 import type { Relay } from "../relay.ts";
 import type { SessionRecord } from "../sessions/records.ts";
 import { acceptAuthenticator, requirePairing } from "../store/pairing.ts";
-import { describeDeletion, describeInspection } from "../worktrees/wording.ts";
 import { merge, push, showDiff } from "./review.ts";
 import { deleteSession, interruptSession, sendFirstPrompt } from "./sessions.ts";
 import { reviewTrust } from "./trust.ts";
 import { createWorktree, deleteWorktree, inspectWorktree, renameWorktree } from "./worktrees.ts";
 
-/** After a crash these may be done already, and a repeat would do them twice or undo what the owner has changed since. */
-const NEVER_REPEATED: Job["action"]["type"][] = [
-  "set_folder",
-  "set_trust",
-  "accept_authenticator",
-  "open_input",
-  "interrupt",
-  "answer_prompt",
-  "create_worktree",
-  "rename_worktree",
-  "delete_worktree",
-  "push",
-  "confirm",
-];
+type Handler<Type extends ActionType> = (
+  relay: Relay,
+  job: Job & { action: ActionOf<Type> },
+  wasInterrupted: boolean,
+) => ResultOf<Type> | Promise<ResultOf<Type>>;
 
-async function launch(relay: Relay, job: LaunchJob, wasInterrupted: boolean): Promise<Partial<CommandOutcome>> {
+async function launch(relay: Relay, job: LaunchJob, wasInterrupted: boolean): Promise<ResultOf<"start">> {
   const { action } = job;
   const prompt = action.type === "new_session" && action.prompt !== undefined ? checkMessage(action.prompt) : undefined;
   const wasLaunched = relay.records.launchedBy(job.id) !== undefined;
   const record = await relay.launcher.launch(job, wasInterrupted).finally(() => void relay.describer.rescan());
   const { sessionId } = record;
-  if (!prompt) return { sessionId };
-  if (wasLaunched) return { sessionId, reason: "The relay restarted meanwhile, so the prompt may not have been sent." };
-  return { sessionId, reason: (await sendFirstPrompt(relay, record, prompt)) ?? undefined };
+  if (!prompt) return { sessionId, promptProblem: null };
+  const unsure = "The relay restarted meanwhile, so the prompt may not have been sent.";
+  return { sessionId, promptProblem: wasLaunched ? unsure : await sendFirstPrompt(relay, record, prompt) };
 }
 
 /** The server can hold a launch up, and meanwhile the job's key may have been removed. */
@@ -46,108 +37,99 @@ async function awaitLaunches({ launcher, proofs }: Relay, job: Job): Promise<voi
   proofs.checkStillAllowed(job);
 }
 
-async function liveSession(relay: Relay, job: Job, sessionId: string): Promise<SessionRecord> {
+async function liveSession(relay: Relay, job: Job & { action: { sessionId: string } }): Promise<SessionRecord> {
   const { records } = relay;
+  const { sessionId } = job.action;
   if (records.get(sessionId)?.process !== "live") await awaitLaunches(relay, job);
   const record = records.get(sessionId);
   if (record?.process !== "live") throw new Refusal("not_found", "That session's terminal has ended.");
   return record;
 }
 
-export async function act(relay: Relay, job: Job, wasInterrupted: boolean): Promise<Partial<CommandOutcome>> {
-  const { action, askedBy } = job;
-  if (wasInterrupted && (opensChannel(action) || NEVER_REPEATED.includes(action.type))) {
+const HANDLERS: { [Type in ActionType]: Handler<Type> } = {
+  start: launch,
+  send_back: launch,
+  new_session: launch,
+  resume: launch,
+  async stop({ records, launcher, processes }, { action }) {
+    // The server knows of a session from its claim, which is before it has a process.
+    const known = records.get(action.sessionId);
+    if (known?.process !== "live" || known.run !== action.run) await launcher.settled();
+    const record = records.get(action.sessionId);
+    if (record?.run === action.run) await processes.stop(record);
+  },
+  async close({ link }, { action }) {
+    await link.call("close_session", { workspaceId: action.project.workspaceId, sessionId: action.sessionId });
+  },
+  interrupt: async (relay, job) => interruptSession(relay, await liveSession(relay, job)),
+  open_input: async (relay, job) =>
+    relay.terminals.openInput(job.action, (await liveSession(relay, job)).commandId, job.askedBy),
+  async delete_session(relay, job, wasInterrupted) {
+    const { sessionId } = job.action;
+    await awaitLaunches(relay, job);
+    if (!wasInterrupted && !relay.records.get(sessionId)) {
+      throw new Refusal("not_found", "This computer has no such session.");
+    }
+    await deleteSession(relay, sessionId, job.askedBy.name);
+  },
+  answer: ({ questions }, { id, action, askedBy }) => questions.answer(id, action, askedBy.name ?? "The owner"),
+  async answer_prompt(relay, job) {
+    const record = await liveSession(relay, job);
+    await relay.prompts.answer((await relay.processes.reachKeeper()).keeper, record, job.action);
+  },
+
+  view_terminal: async (relay, job) => relay.terminals.open(job, (await liveSession(relay, job)).commandId),
+  view_diff: (relay, job) => relay.channels.open(job, (channel) => showDiff(relay, job.action.sessionId, channel)),
+  begin_viewing() {},
+  merge: (relay, { action, askedBy }, wasInterrupted) => merge(relay, action, askedBy.name, wasInterrupted),
+  push: (relay, { action, askedBy }) => push(relay, action, askedBy.name),
+
+  create_worktree: async (relay, { action }) => void (await createWorktree(relay, action.project, action)),
+  rename_worktree: async (relay, { action }) => void (await renameWorktree(relay, action)),
+  inspect_worktree: (relay, { action }) => inspectWorktree(relay, action.project, action.worktree),
+  delete_worktree: (relay, { action }) => deleteWorktree(relay, action),
+
+  // The tool call that waits for this does the rest.
+  confirm() {},
+  async allow({ requests }, { id, action, askedBy }) {
+    const {
+      state,
+      reason = "",
+      sessionId,
+    } = await requests.allow(action.requestId, action.action, { id, by: askedBy });
+    if (state !== "done") throw new Refusal(state === "refused" ? "refused" : "conflict", reason);
+    return { sessionId };
+  },
+  deny: ({ requests }, { id, action, askedBy }) => requests.deny(action.requestId, { id, by: askedBy }),
+
+  async set_folder({ projects, repositories, describer }, { action }) {
+    await projects.set(action.project, action.folder);
+    await repositories.follow();
+    void describer.rescan();
+  },
+  async set_trust(relay, { action: { trust } }) {
+    await relay.settings.change({ "two-factor": trust.twoFactor, "remote-start": trust.remoteStart });
+    reviewTrust(relay);
+  },
+  async accept_authenticator({ paths, describer }, { action }) {
+    await acceptAuthenticator(paths, action.authenticator);
+    describer.describe();
+  },
+  async link_browser({ browsers, paths, program, describer }, { action }) {
+    if (!(await browsers.link(requirePairing(paths).computerId, action))) {
+      throw new Refusal("refused", `That link has expired or was used. For a new one, run:\n${program} open`);
+    }
+    describer.describe();
+  },
+};
+
+export async function act(relay: Relay, job: Job, wasInterrupted: boolean): Promise<CommandOutcome["result"]> {
+  const { action } = job;
+  if (wasInterrupted && !ACTIONS[action.type].isRepeatable) {
     throw new Refusal("unavailable", "The relay restarted meanwhile. If this has not taken effect, send it again.");
   }
   if ("sessionId" in action && action.type !== "close" && relay.records.isOfEndedPairing(action.sessionId)) {
     throw new Refusal("refused", "That session was launched under an earlier pairing of this computer.");
   }
-  switch (action.type) {
-    case "start":
-    case "send_back":
-    case "new_session":
-    case "resume":
-      return launch(relay, { ...job, action }, wasInterrupted);
-    case "stop": {
-      // The server knows of a session from its claim, which is before it has a process.
-      const known = relay.records.get(action.sessionId);
-      if (known?.process !== "live" || known.run !== action.run) await relay.launcher.settled();
-      const record = relay.records.get(action.sessionId);
-      if (record?.run === action.run) await relay.processes.stop(record);
-      return {};
-    }
-    case "view_terminal":
-      await relay.terminals.open(job, (await liveSession(relay, job, action.sessionId)).commandId);
-      return {};
-    case "view_diff":
-      await relay.channels.open(job, (channel) => showDiff(relay, action.sessionId, channel));
-      return {};
-    case "merge":
-      return { reason: await merge(relay, action, askedBy.name, wasInterrupted) };
-    case "push":
-      return { reason: await push(relay, action, askedBy.name) };
-    case "begin_viewing":
-      return {};
-    case "open_input":
-      relay.terminals.openInput(action, (await liveSession(relay, job, action.sessionId)).commandId, askedBy);
-      return {};
-    case "interrupt":
-      await interruptSession(relay, await liveSession(relay, job, action.sessionId));
-      return {};
-    case "delete_session":
-      await awaitLaunches(relay, job);
-      if (!wasInterrupted && !relay.records.get(action.sessionId)) {
-        throw new Refusal("not_found", "This computer has no such session.");
-      }
-      await deleteSession(relay, action.sessionId, askedBy.name);
-      return {};
-    case "create_worktree":
-      await createWorktree(relay, action.project, action);
-      return {};
-    case "rename_worktree":
-      await renameWorktree(relay, action);
-      return {};
-    case "inspect_worktree":
-      return { reason: describeInspection(await inspectWorktree(relay, action.project, action.worktree)) };
-    case "delete_worktree":
-      return { reason: describeDeletion(action.worktree, await deleteWorktree(relay, action)) };
-    case "confirm":
-      // The tool call that waits for this does the rest.
-      return {};
-    case "set_folder":
-      await relay.projects.set(action.project, action.folder);
-      await relay.repositories.follow();
-      void relay.describer.rescan();
-      return {};
-    case "link_browser":
-      if (!(await relay.browsers.link(requirePairing(relay.paths).computerId, action))) {
-        throw new Refusal("refused", `That link has expired or was used. For a new one, run:\n${relay.program} open`);
-      }
-      relay.describer.describe();
-      return {};
-    case "answer":
-      relay.questions.answer(job.id, action, askedBy.name ?? "The owner");
-      return {};
-    case "answer_prompt": {
-      const record = await liveSession(relay, job, action.sessionId);
-      await relay.prompts.answer((await relay.processes.reachKeeper()).keeper, record, action);
-      return {};
-    }
-    case "allow":
-      return relay.requests.allow(action.requestId, action.action, { id: job.id, by: askedBy });
-    case "deny":
-      relay.requests.deny(action.requestId, { id: job.id, by: askedBy });
-      return {};
-    case "close":
-      await relay.link.call("close_session", { workspaceId: action.project.workspaceId, sessionId: action.sessionId });
-      return {};
-    case "set_trust":
-      await relay.settings.change({ "two-factor": action.trust.twoFactor, "remote-start": action.trust.remoteStart });
-      reviewTrust(relay);
-      return {};
-    case "accept_authenticator":
-      await acceptAuthenticator(relay.paths, action.authenticator);
-      relay.describer.describe();
-      return {};
-  }
+  return (HANDLERS[action.type] as Handler<ActionType>)(relay, job, wasInterrupted);
 }

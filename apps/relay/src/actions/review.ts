@@ -1,10 +1,11 @@
 /** What a review does to a session's work, with all that the cloud is told of it. */
-import type { ActionOf } from "@handback/protocol/commands/order";
+import type { ActionOf, ResultOf } from "@handback/protocol/commands/actions";
 import { storableTail } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { isRefusal } from "@handback/protocol/refusal";
 import type { Delivery } from "@handback/protocol/review/changes";
 import { encodeQuestion } from "@handback/protocol/review/channel";
+import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Channel } from "../channels/channels.ts";
 import { messageOf } from "../printable.ts";
 import type { Relay } from "../relay.ts";
@@ -21,7 +22,6 @@ type Parts = ComparisonParts & Pick<Relay, "paths" | "outboxSender" | "log">;
 
 /** The end of a name says which file it is, and a report's list has to fit in one message. */
 const STORED_NAME_CHARACTERS = 1000;
-const SHORT_COMMIT = 8;
 
 function tell(
   { outboxSender }: Parts,
@@ -44,34 +44,32 @@ export function showDiff(parts: Parts, sessionId: string, channel: Channel): voi
   server.receive(encodeQuestion({ type: "overview" }));
 }
 
-/** Returns what the sender is told, as does the next. */
 export async function merge(
   parts: Parts,
   action: ActionOf<"merge">,
   by: string | undefined,
   wasInterrupted: boolean,
-): Promise<string> {
+): Promise<ResultOf<"merge">> {
   const comparison = await findComparison(parts, action.sessionId);
   const { commit, remark } = await takeTurn(comparison.repository, () =>
     wasInterrupted
       ? finishMerge(comparison, action)
       : withScratch(parts.paths.reviews, (scratch) => mergeWork(comparison, action, scratch)),
   );
-  const text = `${commit.slice(0, SHORT_COMMIT)} into ${action.target}`;
+  const text = `${shortId(commit)} into ${action.target}`;
   tell(parts, action, { how: "merged", text, by });
-  return `Merged ${text}.${remark}`;
+  return { commit, remark };
 }
 
 /** It takes no turn in the repository, since a slow remote would hold up every launch there. */
-export async function push(parts: Parts, action: ActionOf<"push">, by: string | undefined): Promise<string> {
+export async function push(parts: Parts, action: ActionOf<"push">, by: string | undefined): Promise<ResultOf<"push">> {
   const comparison = await findComparison(parts, action.sessionId);
   const { commit, remark } = await withScratch(parts.paths.reviews, (scratch) => pushWork(comparison, action, scratch));
-  const text = `${commit.slice(0, SHORT_COMMIT)} to ${action.branch} on ${action.remote.name}`;
+  const text = `${shortId(commit)} to ${action.branch} on ${action.remote.name}`;
   tell(parts, action, { how: "pushed", text, by });
-  const opened = await openPullRequest(comparison, action);
-  if ("problem" in opened) return `Pushed ${text}.${remark}\n${opened.problem}`;
-  tell(parts, action, { how: "pull_request", text: opened.url, by });
-  return `Pushed ${text}.${remark}`;
+  const pullRequest = await openPullRequest(comparison, action);
+  if ("url" in pullRequest) tell(parts, action, { how: "pull_request", text: pullRequest.url, by });
+  return { commit, remark, pullRequest };
 }
 
 /**

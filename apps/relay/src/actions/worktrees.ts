@@ -1,13 +1,15 @@
 /** What people and agents do to a project's worktrees, with all that it means for sessions and the dashboard. */
-import type { ActionOf, ProjectIdentity } from "@handback/protocol/commands/order";
+
+import type { ActionOf } from "@handback/protocol/commands/actions";
+import type { ProjectIdentity } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
+import type { Deletion, Inspection } from "@handback/protocol/worktrees/wording";
 import type { Relay } from "../relay.ts";
 import type { SessionRecord } from "../sessions/records.ts";
 import { isWithin, requireProject } from "../store/project-folders.ts";
 import type { CreateRequest } from "../worktrees/create.ts";
 import type { Worktree } from "../worktrees/list.ts";
-import type { Deletion, Inspection } from "../worktrees/remove.ts";
 
 type Parts = Pick<Relay, "program" | "projects" | "repositories" | "records" | "setups">;
 export type DeleteRequest = Omit<ActionOf<"delete_worktree">, "type">;

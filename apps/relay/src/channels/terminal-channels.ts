@@ -1,7 +1,7 @@
 /** Joins browsers' channels to the keeper's terminals. A browser only watches, until its input is opened. */
 
 import { StringDecoder } from "node:string_decoder";
-import type { ActionOf } from "@handback/protocol/commands/order";
+import type { ActionOf } from "@handback/protocol/commands/actions";
 import {
   decodeTerminal,
   encodeTerminal,

@@ -1,8 +1,8 @@
 /** `handback requests`, `allow` and `deny`: what waits for the owner of this computer. */
 import { setTimeout as sleep } from "node:timers/promises";
+import { isLaunch, summarize } from "@handback/protocol/commands/actions";
 import type { RequestedAction } from "@handback/protocol/commands/order";
 import type { WaitingRequest } from "@handback/protocol/commands/request";
-import { summarize } from "@handback/protocol/commands/summary";
 import { Refusal } from "@handback/protocol/refusal";
 import { formatDuration } from "@handback/protocol/sessions/usage";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
@@ -11,7 +11,7 @@ import { type Place, programName } from "@handback/protocol/tasks/vocabulary";
 import { PROOF_WORDS } from "@handback/protocol/trust/decide";
 import { paragraphs } from "@handback/protocol/wording";
 import type { RequestList } from "../control/contract.ts";
-import { isLaunch, placeOf } from "../policy/launch-action.ts";
+import { placeOf } from "../policy/launch-action.ts";
 import { printableLine } from "../printable.ts";
 import { quote } from "./confirm-start.ts";
 import { commandLine, type JsonOption, pick, requireOwner, show, table, warn } from "./context.ts";

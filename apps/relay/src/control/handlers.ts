@@ -1,13 +1,14 @@
 /** The relay's side of its private socket. Whoever can open that socket is the owner here. */
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import type { LaunchAction, ResultOf } from "@handback/protocol/commands/actions";
 import type { RequestedAction } from "@handback/protocol/commands/order";
 import { exportPublicKey, fingerprint } from "@handback/protocol/commands/signatures";
 import { Refusal } from "@handback/protocol/refusal";
 import { leavePairing, reviewTrust } from "../actions/trust.ts";
 import type { Handlers } from "../ipc/peer.ts";
 import { runLocalTool } from "../mcp/run-local-tool.ts";
-import { type LaunchAction, taskOf } from "../policy/launch-action.ts";
+import { taskOf } from "../policy/launch-action.ts";
 import type { OwnerAnswer } from "../policy/requests.ts";
 import { messageOf } from "../printable.ts";
 import type { Relay } from "../relay.ts";
@@ -33,10 +34,10 @@ export function controlHandlers(relay: Relay): Handlers<ControlMethods> {
     link.requireConnection();
   };
   const launch = async (action: LaunchAction): Promise<Launched> => {
-    const { sessionId = "", reason } = await relay.dispatcher.startHere(action);
+    const { sessionId = "", reason, result } = await relay.dispatcher.startHere(action);
     const record = relay.records.get(sessionId);
     if (!record) throw new Refusal("conflict", reason ?? "The session has gone.");
-    return { record, note: reason };
+    return { record, note: (result as ResultOf<"start">).promptProblem ?? undefined };
   };
   return {
     status: () => ({

@@ -1,4 +1,6 @@
 /** Everything that can be known to stop a launch, checked before a session exists. Each refusal says how to mend it. */
+
+import type { LaunchAction } from "@handback/protocol/commands/actions";
 import type { ResumeAction } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
@@ -8,7 +10,7 @@ import { count } from "@handback/protocol/wording";
 import type { Adapter, Environment, LaunchContext, ProgramAdapter } from "../agents/adapter.ts";
 import { AGENT_ADAPTERS, PROGRAM_ADAPTERS } from "../agents/adapters.ts";
 import { userShell } from "../agents/shell.ts";
-import { type LaunchAction, placeOf, taskOf } from "../policy/launch-action.ts";
+import { placeOf, taskOf } from "../policy/launch-action.ts";
 import { findProgram, notFound } from "../programs/find-program.ts";
 import { OPENER } from "../programs/open-link.ts";
 import type { Relay } from "../relay.ts";

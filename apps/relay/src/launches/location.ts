@@ -1,10 +1,12 @@
 /** Where a launch runs: in its project's folder, its task's, a worktree, or wherever its session ran before. */
+
+import type { LaunchAction } from "@handback/protocol/commands/actions";
 import { Refusal } from "@handback/protocol/refusal";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Brief } from "@handback/protocol/tasks/brief";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
 import { findWorktree } from "../actions/worktrees.ts";
-import { type LaunchAction, placeOf, taskOf } from "../policy/launch-action.ts";
+import { placeOf, taskOf } from "../policy/launch-action.ts";
 import { messageOf } from "../printable.ts";
 import type { Relay } from "../relay.ts";
 import { checkFolder, type ProjectFolder, requireProject } from "../store/project-folders.ts";

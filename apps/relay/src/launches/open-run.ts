@@ -1,11 +1,12 @@
 /** Numbers a launch's run and records it. The server numbers a task's runs, and the relay all others. */
 
 import { randomUUID } from "node:crypto";
+import type { LaunchAction } from "@handback/protocol/commands/actions";
 import type { Asker, RunIdentity } from "@handback/protocol/link/facts";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Brief } from "@handback/protocol/tasks/brief";
 import { Unanswered } from "../link/connection.ts";
-import { type LaunchAction, placeOf, taskOf } from "../policy/launch-action.ts";
+import { placeOf, taskOf } from "../policy/launch-action.ts";
 import type { Identity, Job } from "../policy/ledger.ts";
 import type { Relay } from "../relay.ts";
 import { runOf, type SessionRecord } from "../sessions/records.ts";

@@ -13,7 +13,7 @@ import { OutboxSender } from "./outbox-sender.ts";
 
 const RUN = { workspaceId: randomUUID(), sessionId: randomUUID(), run: 1 };
 const IDLE: Fact = { type: "activity", ...RUN, activity: "idle" };
-const brief = { id: randomUUID(), key: "DEV-1", title: "Greet", description: "", doneWhen: [] };
+const brief = { id: randomUUID(), key: "DEV-1", title: "Greet", description: "", doneWhen: [], reply: null };
 const CALL = { caller: { ...RUN, brief }, tool: "finish_task", arguments: { summary: "Done" } };
 const REJECTED = { ok: false, code: "not_found", message: "No such task." } as const;
 

@@ -1,11 +1,10 @@
 /** How an agent on this computer asks the owner: a launch waits by itself, and anything else holds the agent's call. */
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { LIFETIMES } from "@handback/protocol/commands/lifetimes";
+import { ACTIONS, isLaunch } from "@handback/protocol/commands/actions";
 import type { RequestedAction } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Relay } from "../relay.ts";
-import { isLaunch } from "./launch-action.ts";
 import type { Identity } from "./ledger.ts";
 
 type Parts = Pick<Relay, "requests"> & { clock: Pick<Relay["clock"], "now">; link: Pick<Relay["link"], "call"> };
@@ -28,7 +27,7 @@ export async function askOwner(
 ): Promise<Identity | undefined> {
   const askedBy = { name, proof: "agent_here" } as const;
   if (isLaunch(action)) {
-    const expiresAt = clock.now() + LIFETIMES[action.type].milliseconds;
+    const expiresAt = clock.now() + ACTIONS[action.type].lifetime.milliseconds;
     await requests.holdLaunch({ id: randomUUID(), expiresAt, action, askedBy });
     return undefined;
   }

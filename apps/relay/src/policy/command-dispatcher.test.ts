@@ -27,9 +27,10 @@ const newBrowser = () => generateKeyPairSync("ec", { namedCurve: "P-256" }).priv
 const START: Action = {
   type: "start",
   project: { id: randomUUID(), workspaceId: randomUUID(), key: "DEV", name: "Dev" },
-  task: { id: randomUUID(), key: "DEV-1", title: "Greet", description: "Say hello", doneWhen: [] },
+  task: { id: randomUUID(), key: "DEV-1", title: "Greet", description: "Say hello", doneWhen: [], reply: null },
   agent: "claude",
   where: "terminal",
+  buildsOn: [],
 };
 
 async function linkAction(url: string, browser: KeyObject) {
@@ -48,7 +49,7 @@ async function setUp() {
   // Far from this computer's own clock, which must not matter.
   const time = { now: 1000 * DAY, hasSlipped: false };
   const clock = { now: () => time.now, hasSlipped: () => time.hasSlipped, floor: () => time.now };
-  const [act, report, log] = [vi.fn<RunnerParts["act"]>(async () => ({})), vi.fn(), vi.fn()];
+  const [act, report, log] = [vi.fn<RunnerParts["act"]>(async () => {}), vi.fn(), vi.fn()];
   const browsers = new LinkedBrowsers(paths, clock.now);
   const parts = {
     settings: new Settings(paths),

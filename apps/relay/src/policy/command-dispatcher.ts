@@ -1,9 +1,15 @@
 /** Takes each command through its first steps: verify, identify the sender, and decide to run, ask or refuse. */
 import { randomUUID } from "node:crypto";
-import { isWithinLifetime, LIFETIMES } from "@handback/protocol/commands/lifetimes";
+import {
+  ACTIONS,
+  isLaunch,
+  isViewing,
+  isWithinLifetime,
+  type LaunchAction,
+  powerOf,
+} from "@handback/protocol/commands/actions";
 import type { Action, SignedCommand } from "@handback/protocol/commands/order";
 import type { CommandOutcome } from "@handback/protocol/commands/outcome";
-import { isViewing, powerOf } from "@handback/protocol/commands/power";
 import { type OpenedCommand, openCommand } from "@handback/protocol/commands/signatures";
 import { orderDigest } from "@handback/protocol/commands/signed-text";
 import { Refusal } from "@handback/protocol/refusal";
@@ -12,7 +18,6 @@ import { messageOf } from "../printable.ts";
 import type { Relay } from "../relay.ts";
 import type { Pairing } from "../store/pairing.ts";
 import { type RunnerParts, unsuccessful } from "./job-runner.ts";
-import { isLaunch, type LaunchAction } from "./launch-action.ts";
 import type { Job } from "./ledger.ts";
 
 type Parts = Pick<RunnerParts, "ledger" | "log"> &
@@ -52,7 +57,7 @@ export class CommandDispatcher {
 
   /** A launch from the `handback` command, which is the owner here. */
   startHere(action: LaunchAction): Promise<CommandOutcome> {
-    const expiresAt = this.parts.clock.now() + LIFETIMES.start.milliseconds;
+    const expiresAt = this.parts.clock.now() + ACTIONS.start.lifetime.milliseconds;
     return this.parts.runner.start({ id: randomUUID(), expiresAt, action, askedBy: { proof: "command" } });
   }
 

@@ -16,7 +16,7 @@ export interface RunnerParts {
   outboxSender: Pick<OutboxSender, "report">;
   log: Log;
   /** Does what a job asks, or throws why not. It must be safe to repeat after an interruption. */
-  act(job: Job, wasInterrupted: boolean): Promise<Partial<CommandOutcome>>;
+  act(job: Job, wasInterrupted: boolean): Promise<CommandOutcome["result"]>;
 }
 
 /** The job has begun something that it cannot yet record, so it gets no outcome and is taken up again. */
@@ -99,7 +99,13 @@ export class JobRunner {
     const { proof } = job.askedBy;
     let outcome: CommandOutcome;
     try {
-      outcome = { state: "done", ...(await this.parts.act(job, wasInterrupted)), proof };
+      const result = await this.parts.act(job, wasInterrupted);
+      outcome = {
+        state: "done",
+        proof,
+        result,
+        sessionId: result && "sessionId" in result ? result.sessionId : undefined,
+      };
     } catch (error) {
       if (error instanceof Postponed) throw error;
       if (error instanceof Unanswered)

@@ -1,15 +1,9 @@
-/** The actions that give a session a process, and what they have in common. */
-import type { Action, RequestedAction } from "@handback/protocol/commands/order";
+/** What the actions that give a session a process have in common. */
+import type { LaunchAction } from "@handback/protocol/commands/actions";
+import type { RequestedAction } from "@handback/protocol/commands/order";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Brief } from "@handback/protocol/tasks/brief";
 import type { Place } from "@handback/protocol/tasks/vocabulary";
-
-const LAUNCH_TYPES = ["start", "send_back", "new_session", "resume"] as const;
-export type LaunchAction = Extract<Action, { type: (typeof LAUNCH_TYPES)[number] }>;
-
-export function isLaunch(action: Action | RequestedAction): action is LaunchAction {
-  return LAUNCH_TYPES.some((type) => type === action.type);
-}
 
 export function placeOf(action: LaunchAction): Place {
   return action.type === "start" ? action.where : "terminal";

@@ -2,8 +2,8 @@
 import { randomBytes, randomUUID, timingSafeEqual } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { ActionOf } from "@handback/protocol/commands/actions";
 import { type LinkOffer, linkProof, linkUrl } from "@handback/protocol/commands/linking";
-import type { ActionOf } from "@handback/protocol/commands/order";
 import { z } from "zod";
 import type { Paths } from "../store/paths.ts";
 import { makePrivateFolder, PRIVATE_FILE } from "../store/private-files.ts";

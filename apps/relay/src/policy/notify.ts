@@ -1,7 +1,7 @@
 /** Shows a desktop notification. Its text reaches each notifier as data, never as part of a script. */
 import { execFile } from "node:child_process";
+import { summarize } from "@handback/protocol/commands/actions";
 import type { WaitingRequest } from "@handback/protocol/commands/request";
-import { summarize } from "@handback/protocol/commands/summary";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Environment } from "../agents/adapter.ts";
 import { printableLine } from "../printable.ts";

@@ -1,6 +1,5 @@
 /** Establishes who sent a command, from the keys that this computer has accepted. */
-import { LIFETIMES } from "@handback/protocol/commands/lifetimes";
-import { isViewing, powerOf } from "@handback/protocol/commands/power";
+import { ACTIONS, isViewing, powerOf } from "@handback/protocol/commands/actions";
 import type { OpenedCommand } from "@handback/protocol/commands/signatures";
 import { passkeyFingerprint } from "@handback/protocol/commands/signatures";
 import { orderDigest } from "@handback/protocol/commands/signed-text";
@@ -88,7 +87,7 @@ export class Proofs {
   private async takeTouch({ order, orderText }: OpenedCommand, assertion: PasskeyAssertion): Promise<string> {
     const passkey = await verifyTouch(this.parts.paths, orderText, assertion);
     const { computerId, viewingKey, expiresAt, action } = order;
-    const since = Math.min(this.now(), expiresAt - LIFETIMES[action.type].milliseconds);
+    const since = Math.min(this.now(), expiresAt - ACTIONS[action.type].lifetime.milliseconds);
     if (viewingKey) this.passes.grant(computerId, { viewingKey, passkey }, since);
     return passkey;
   }

@@ -27,7 +27,7 @@ const byOwner = () => ({ id: randomUUID(), by: { proof: "command" } }) as const;
 
 function newStart(where = "terminal") {
   const task = { id: randomUUID(), key: "DEV-1", title: "Greet", description: "", doneWhen: [], reply: null };
-  return { type: "start", project, task, agent: "claude", where };
+  return { type: "start", project, task, agent: "claude", where, buildsOn: [] };
 }
 
 function setUp() {
@@ -35,7 +35,7 @@ function setUp() {
   onTestFinished(() => void vi.useRealTimers());
   const paths = scratchHome();
   pairingFile(paths).write({ ...pairing, name: "laptop", account: "", privateKey: "AAAA", authenticators: [PHONE] });
-  const [act, report, log] = [vi.fn(async () => ({})), vi.fn(), vi.fn()];
+  const [act, report, log] = [vi.fn(async () => {}), vi.fn(), vi.fn()];
   const clock = { now: () => Date.now() + HOUR, hasSlipped: () => false, floor: () => 0 };
   const settings = new Settings(paths);
   const basics = { paths, settings, clock, act, log, outboxSender: { report }, ledger: new Ledger(paths, log) };

@@ -3,9 +3,9 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { isDeepStrictEqual } from "node:util";
+import { isLaunch, type LaunchAction, powerOf } from "@handback/protocol/commands/actions";
 import type { RequestedAction } from "@handback/protocol/commands/order";
 import type { CommandOutcome } from "@handback/protocol/commands/outcome";
-import { powerOf } from "@handback/protocol/commands/power";
 import type { WaitingRequest } from "@handback/protocol/commands/request";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
@@ -13,7 +13,7 @@ import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { messageOf } from "../printable.ts";
 import type { Relay } from "../relay.ts";
 import type { RunnerParts } from "./job-runner.ts";
-import { isLaunch, type LaunchAction, subjectOf } from "./launch-action.ts";
+import { subjectOf } from "./launch-action.ts";
 import type { Identity, Job, Waiting } from "./ledger.ts";
 
 export interface RequestParts extends Omit<RunnerParts, "act">, Pick<Relay, "runner" | "proofs"> {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { VIEWING_MILLISECONDS } from "@handback/protocol/commands/lifetimes";
+import { VIEWING_MILLISECONDS } from "@handback/protocol/commands/actions";
 import { expect, test } from "vitest";
 import { makePasskey } from "../../../../tests/support/passkey.ts";
 import { scratchHome } from "../../test/scratch-home.ts";

@@ -1,5 +1,5 @@
 /** The keys that may view terminals and diffs for a while, because a code or a touch came with them. */
-import { VIEWING_MILLISECONDS } from "@handback/protocol/commands/lifetimes";
+import { VIEWING_MILLISECONDS } from "@handback/protocol/commands/actions";
 import { decide } from "@handback/protocol/trust/decide";
 import { z } from "zod";
 import type { Relay } from "../relay.ts";

@@ -53,5 +53,5 @@ export async function adoptCommit({ work, subject }: Comparison, { head }: Shown
     (await work.git.head()) === head &&
     (await work.git.attempt("read-tree", "--reset", commit)).status === 0 &&
     (await work.git.attempt("update-ref", "-m", `commit: ${subject}`, "HEAD", commit, head)).status === 0;
-  return isAdopted ? "" : " The session's worktree was in use meanwhile, so its own branch lacks the last commit.";
+  return isAdopted ? "" : "The session's worktree was in use meanwhile, so its own branch lacks the last commit.";
 }

@@ -1,5 +1,5 @@
 /** Merges a session's work into the project's folder. The result is worked out in full before anything moves. */
-import type { ActionOf } from "@handback/protocol/commands/order";
+import type { ActionOf } from "@handback/protocol/commands/actions";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import type { MergeObstacle } from "@handback/protocol/review/channel";

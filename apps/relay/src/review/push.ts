@@ -1,7 +1,7 @@
 /** Pushes a session's branch with the user's own git, and opens a pull request with their `gh`. */
 
 import { isDeepStrictEqual } from "node:util";
-import type { ActionOf } from "@handback/protocol/commands/order";
+import type { ActionOf } from "@handback/protocol/commands/actions";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import type { PushRoute } from "@handback/protocol/review/channel";

@@ -1,5 +1,5 @@
 /** The prompts that the keeper holds. They reach the server by a call, so their text is never in the outbox on disk. */
-import type { ActionOf } from "@handback/protocol/commands/order";
+import type { ActionOf } from "@handback/protocol/commands/actions";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { digestPrompt } from "@handback/protocol/sessions/prompt-digest";

@@ -1,7 +1,7 @@
 /** Launched agents' questions. They wait here, on disk, and only a signed `answer` command answers one. */
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
-import type { ActionOf } from "@handback/protocol/commands/order";
+import type { ActionOf } from "@handback/protocol/commands/actions";
 import { Refusal } from "@handback/protocol/refusal";
 import {
   ASK_WAIT_MILLISECONDS,

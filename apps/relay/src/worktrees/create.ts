@@ -2,6 +2,7 @@
 import { appendFileSync, existsSync, lstatSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
+import type { Deletion } from "@handback/protocol/worktrees/wording";
 import { copyIgnored, staysInside } from "./copy.ts";
 import {
   BEING_MADE,
@@ -17,7 +18,7 @@ import {
   writeNote,
 } from "./list.ts";
 import { firstFree, folderName, parseBranch, parseName, sameName } from "./names.ts";
-import { type Deletion, findSaved, removeWorktree } from "./remove.ts";
+import { findSaved, removeWorktree } from "./remove.ts";
 import type { Repository } from "./repository.ts";
 
 const EXCLUDE = "/.claude/worktrees/";

@@ -1,6 +1,7 @@
 /** The worktree operations of one project folder. Worktrees go by their shown names; errors are Refusals. */
 import { Refusal } from "@handback/protocol/refusal";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
+import type { Deletion, Inspection } from "@handback/protocol/worktrees/wording";
 import {
   type CreateRequest,
   createWorktree,
@@ -24,7 +25,7 @@ import {
   writeNote,
 } from "./list.ts";
 import { sameName } from "./names.ts";
-import { type Deletion, type Inspection, inspectWorktree, removeWorktree } from "./remove.ts";
+import { inspectWorktree, removeWorktree } from "./remove.ts";
 import { findRepository, type Repository, takeTurn } from "./repository.ts";
 import { watchRepository } from "./watch.ts";
 

@@ -9,6 +9,8 @@ import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
 import { posixQuoted } from "@handback/protocol/shell-word";
+import { excerpt } from "@handback/protocol/wording";
+import type { Deletion, Inspection } from "@handback/protocol/worktrees/wording";
 import type { Git } from "./git.ts";
 import { type Entry, WORKTREES_FOLDER } from "./list.ts";
 import { folderName } from "./names.ts";
@@ -16,12 +18,8 @@ import type { Repository } from "./repository.ts";
 
 /** As many as fit in a question. */
 const NAMES_SHOWN = 5;
+const NAME_CHARACTERS = 200;
 const SAVED = "refs/handback/saved/";
-export type Some = { count: number; names: string[] };
-/** `unmerged` has the subjects of commits that the project's HEAD lacks. */
-export type Inspection = Record<"staged" | "unstaged" | "untracked" | "ignored" | "unmerged", Some>;
-/** `restore` is a line for a POSIX shell. `saved` is null when there was nothing to lose. */
-export type Deletion = { deletedBranch: string | null; saved: { ref: string; restore: string } | null; ignored: Some };
 
 /** Refuses whatever deleting would refuse, so that nobody is asked in vain. */
 export async function inspectWorktree(repository: Repository, entry: Entry): Promise<Inspection> {
@@ -40,7 +38,8 @@ export async function inspectWorktree(repository: Repository, entry: Entry): Pro
           "--ignore-submodules=dirty",
         )
       : [];
-  const files = (state: RegExp): Some => some(lines.filter((line) => state.test(line)).map((line) => line.slice(3)));
+  const files = (state: RegExp): Inspection["staged"] =>
+    some(lines.filter((line) => state.test(line)).map((line) => line.slice(3)));
   const base = await repository.git.head();
   const range = head && [head, ...(base ? [`^${base}`] : []), "--"];
   const commits = range ? await repository.git.run("rev-list", "--no-commit-header", "--format=-%s", ...range) : "";
@@ -65,17 +64,17 @@ export async function removeWorktree(
   keepBranch: boolean,
 ): Promise<Deletion> {
   const { branch, path } = entry.worktree;
-  const { unmerged, ignored } = await inspectWorktree(repository, entry);
+  const { unmerged } = await inspectWorktree(repository, entry);
   const saved = await save(repository, entry, unmerged.count > 0);
   const despiteLock = entry.withheld === "half_made" ? ["--force"] : [];
   await repository.git.run("worktree", "remove", "--force", ...despiteLock, "--", path);
   const isShared = entries.some((other) => other !== entry && other.worktree.branch === branch);
-  if (keepBranch || !branch || isShared) return { deletedBranch: null, saved, ignored };
+  if (keepBranch || !branch || isShared) return { deletedBranch: null, saved };
   // A branch that moved since the saving stays, and git keeps one that is being rebased elsewhere.
   const tip = await repository.git.attempt("show-ref", "--verify", "--hash", `refs/heads/${branch}`);
   const isDeleted =
     tip.output.trim() === entry.head && (await repository.git.attempt("branch", "-D", "--", branch)).status === 0;
-  return { deletedBranch: isDeleted ? branch : null, saved, ignored };
+  return { deletedBranch: isDeleted ? branch : null, saved };
 }
 
 /** The newest ref that holds the work of a deleted worktree of this name, or nothing. */
@@ -84,8 +83,8 @@ export function findSaved({ git }: Repository, name: string): Promise<string> {
   return git.run("for-each-ref", "--count=1", "--sort=-committerdate", "--format=%(refname)", pattern);
 }
 
-function some(names: string[]): Some {
-  return { count: names.length, names: names.slice(0, NAMES_SHOWN) };
+function some(names: string[]): Inspection["staged"] {
+  return { count: names.length, names: names.slice(0, NAMES_SHOWN).map((name) => excerpt(name, NAME_CHARACTERS)) };
 }
 
 /** Works from git's record, which outlives the folder. */

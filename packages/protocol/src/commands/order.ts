@@ -32,7 +32,7 @@ export const startAction = z.object({
   agent: z.enum(AGENTS),
   where: z.enum(PLACES),
   /** Keys of the tasks whose branches a new worktree begins with; see `keysToBuildOn`. */
-  buildsOn: list(text(LIMITS.name), LIMITS.list).default([]),
+  buildsOn: list(text(LIMITS.name), LIMITS.list),
 });
 export type StartAction = z.output<typeof startAction>;
 
@@ -106,6 +106,7 @@ export type AuthenticatorIdentity = z.output<typeof authenticatorIdentity>;
 /** It counts only if the work is still what was `shown`, and `target` is still checked out in the project's folder. */
 const reviewedWork = { project: projectIdentity, sessionId: z.uuid(), shown: shownWork, target: gitName };
 
+/** Each has a row in actions.ts. */
 export const action = z.discriminatedUnion("type", [
   startAction,
   sendBackAction,
@@ -126,9 +127,8 @@ export const action = z.discriminatedUnion("type", [
     name: gitName.optional(),
   }),
   z.object({ type: z.literal("rename_worktree"), project: projectIdentity, worktree: gitName, name: gitName }),
-  /** Its outcome's `reason` says what is uncommitted or unmerged there, for the question before a deletion. */
+  /** Says what is uncommitted or unmerged there, for the question before a deletion. */
   z.object({ type: z.literal("inspect_worktree"), project: projectIdentity, worktree: gitName }),
-  /** Its outcome's `reason` names the ref that the work was saved under, and how to get it back. */
   z.object({
     type: z.literal("delete_worktree"),
     project: projectIdentity,
@@ -180,7 +180,6 @@ export const action = z.discriminatedUnion("type", [
   z.object({ type: z.literal("link_browser"), publicKey: encodedBytes, proof: encodedBytes, label: text(LIMITS.name) }),
 ]);
 export type Action = z.output<typeof action>;
-export type ActionOf<Type extends Action["type"]> = Extract<Action, { type: Type }>;
 
 export const order = z.object({
   id: z.uuid(),

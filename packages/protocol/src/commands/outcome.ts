@@ -4,15 +4,41 @@ import { text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
 import { NEEDS, PROOFS } from "../trust/decide.ts";
 
+const words = text(LIMITS.summary);
+/** How many there are, and the first few by name. */
+const some = z.object({ count: z.int(), names: z.array(words) });
+/** `remark` is empty, or says why the session's own branch could not follow. */
+const delivery = { commit: text(LIMITS.name), remark: words };
+
+/** What an action can result in. Each refuses the others' fields, so that a result fits only its own. */
+const RESULTS = {
+  none: z.void(),
+  launch: z.strictObject({ sessionId: z.uuid(), promptProblem: words.nullable() }),
+  /** Names the session, if what was allowed is a launch. */
+  allowance: z.strictObject({ sessionId: z.uuid().optional() }),
+  merge: z.strictObject(delivery),
+  push: z.strictObject({ ...delivery, pullRequest: z.union([z.object({ url: words }), z.object({ problem: words })]) }),
+  /** `unmerged` has the subjects of commits that the project's HEAD lacks. */
+  inspection: z.strictObject({ staged: some, unstaged: some, untracked: some, ignored: some, unmerged: some }),
+  /** `saved` is null when there was nothing to lose. `restore` is a line for a POSIX shell. */
+  deletion: z.strictObject({
+    deletedBranch: words.nullable(),
+    saved: z.object({ ref: words, restore: words }).nullable(),
+  }),
+};
+export type Results = { [Name in keyof typeof RESULTS]: z.output<(typeof RESULTS)[Name]> };
+
 export const commandOutcome = z.object({
   /** `refused` is the computer's decision; `failed` is an allowed command that did not work. The others end a request. */
   state: z.enum(["done", "refused", "failed", "denied", "expired"]),
   needs: z.enum(NEEDS).optional(),
-  /** What happened and what to do about it, for the sender to read. */
-  reason: text(LIMITS.summary).optional(),
+  /** Why it is not done and what to do about that, for the sender to read. */
+  reason: words.optional(),
   /** Who the computer took the sender for. */
   proof: z.enum(PROOFS).optional(),
-  /** The session that a launch made. */
+  /** For one that is done: the result that the table of actions gives it. */
+  result: z.union(Object.values(RESULTS)).optional(),
+  /** The session that the result names, by which the cloud looks the command up. */
   sessionId: z.uuid().optional(),
 });
 export type CommandOutcome = z.output<typeof commandOutcome>;

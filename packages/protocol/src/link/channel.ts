@@ -3,18 +3,9 @@
  * On both WebSockets a binary frame is that id, as 36 ASCII characters, then the payload.
  */
 
-import type { Action } from "../commands/order.ts";
-
 const ID_LENGTH = 36;
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
-
-/** The View actions that open a channel, named by their order's id. They go over the page's socket. */
-const CHANNEL_ACTIONS: readonly string[] = ["view_terminal", "view_diff"] satisfies Action["type"][];
-
-export function opensChannel({ type }: { type: string }): boolean {
-  return CHANNEL_ACTIONS.includes(type);
-}
 
 export function joinFrame(channel: string, payload: Uint8Array): Uint8Array<ArrayBuffer> {
   const frame = new Uint8Array(ID_LENGTH + payload.length);

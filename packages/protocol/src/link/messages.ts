@@ -8,7 +8,7 @@ import { REFUSAL_CODES } from "../refusal.ts";
 import { computerDescription } from "./description.ts";
 
 export const LINK_PATH = "/api/relay/link";
-export const PROTOCOL_VERSION = 2;
+export const PROTOCOL_VERSION = 3;
 
 /** Close codes after which trying again at once is useless. The close reason says what to do. */
 export const CLOSE = { wrongVersion: 4001, unknownComputer: 4002, replaced: 4003 } as const;

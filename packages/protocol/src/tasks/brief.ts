@@ -18,7 +18,7 @@ export const brief = z.object({
   description: text(LIMITS.document),
   doneWhen: list(text(LIMITS.item), LIMITS.list),
   /** Stands until the next hand-back. */
-  reply: reply.nullable().default(null),
+  reply: reply.nullable(),
 });
 export type Brief = z.output<typeof brief>;
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { powerOf } from "../commands/actions.ts";
 import { action } from "../commands/order.ts";
-import { powerOf } from "../commands/power.ts";
 import { decide, decideAllowance, POWERS, PROOFS } from "./decide.ts";
 import { REMOTE_START_VALUES, TWO_FACTOR_VALUES } from "./settings.ts";
 

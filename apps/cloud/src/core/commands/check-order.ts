@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { Computer, Project } from "@handback/db/generated/client";
-import { isWithinLifetime, LIFETIMES } from "@handback/protocol/commands/lifetimes";
+import { ACTIONS, isWithinLifetime } from "@handback/protocol/commands/actions";
 import type {
   Order,
   ProjectIdentity,
@@ -76,7 +76,7 @@ export async function findRecipient(tx: AccountWork, order: Order): Promise<Comp
   if (!isWithinLifetime(order, tx.now.getTime())) {
     throw new Refusal("invalid_input", "The request's time is wrong. Reload the page and try again.");
   }
-  if (!computer.gatewayId && !LIFETIMES[action.type].waitsOffline) {
+  if (!computer.gatewayId && !ACTIONS[action.type].lifetime.waitsOffline) {
     throw new Refusal("unavailable", `${computer.name} is offline. Start its relay and try again.`);
   }
   return computer;

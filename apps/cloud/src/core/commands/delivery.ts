@@ -4,8 +4,8 @@ import type { Transaction } from "@handback/db/database";
 import type { Prisma } from "@handback/db/generated/client";
 import { SERVER_SCOPE, sql } from "@handback/db/statement";
 import { withServerScope } from "@handback/db/workspace-scope";
+import { opensChannel } from "@handback/protocol/commands/actions";
 import type { SignedCommand } from "@handback/protocol/commands/order";
-import { opensChannel } from "@handback/protocol/link/channel";
 import type { FactOf } from "@handback/protocol/link/facts";
 import { PROOF_WORDS, type Proof } from "@handback/protocol/trust/decide";
 import { logSecurity } from "../accounts/security-log.ts";
@@ -74,7 +74,7 @@ export function recordOutcome(ctx: AccountContext, { commandId, outcome }: FactO
   const { computerId } = requireActor(ctx.actor, "computer");
   return readAccount(ctx, async (tx) => {
     const where = { id: commandId, computerId, state: { not: outcome.state } };
-    const data = { ...outcome, reason: outcome.reason ?? null };
+    const data = { ...outcome, reason: outcome.reason ?? null, result: outcome.result || undefined };
     const [command] = await tx.db.command.updateManyAndReturn({ where, data, select: SETTLED });
     if (!command) return;
     await logOutcome(tx.db, tx.now, command);

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Session } from "@handback/db/generated/client";
-import { LIFETIMES } from "@handback/protocol/commands/lifetimes";
+import { ACTIONS } from "@handback/protocol/commands/actions";
 import type { Order } from "@handback/protocol/commands/order";
 import type { AccountWork } from "../context.ts";
 import { issueCommand } from "./issue-command.ts";
@@ -11,7 +11,7 @@ export async function endTerminal(tx: AccountWork, session: Session): Promise<vo
   const order: Order = {
     id: randomUUID(),
     computerId: session.computerId,
-    expiresAt: tx.now.getTime() + LIFETIMES.stop.milliseconds,
+    expiresAt: tx.now.getTime() + ACTIONS.stop.lifetime.milliseconds,
     action: { type: "stop", sessionId: session.id, run: session.run },
   };
   await issueCommand(tx, { order, text: JSON.stringify(order) });

@@ -1,4 +1,5 @@
 import type { Command } from "@handback/db/generated/client";
+import { summarize } from "@handback/protocol/commands/actions";
 import type {
   Action,
   Order,
@@ -8,7 +9,6 @@ import type {
   SignedCommand,
 } from "@handback/protocol/commands/order";
 import { signCommand } from "@handback/protocol/commands/signatures";
-import { summarize } from "@handback/protocol/commands/summary";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { type Actor, isAgent } from "../actor.ts";

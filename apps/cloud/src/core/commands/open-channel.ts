@@ -1,5 +1,4 @@
-import { LIFETIMES } from "@handback/protocol/commands/lifetimes";
-import { opensChannel } from "@handback/protocol/link/channel";
+import { ACTIONS, opensChannel } from "@handback/protocol/commands/actions";
 import { Refusal } from "@handback/protocol/refusal";
 import { requireActor } from "../actor.ts";
 import { type AccountContext, readAccount } from "../context.ts";
@@ -23,5 +22,5 @@ export async function openChannel(
     if (!(await placeOrder(tx, written))) throw new Refusal("conflict", "That order has been used.");
     await listen();
   });
-  return awaitOutcome(ctx, id, LIFETIMES[action.type].milliseconds);
+  return awaitOutcome(ctx, id, ACTIONS[action.type].lifetime.milliseconds);
 }

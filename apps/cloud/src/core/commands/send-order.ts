@@ -1,5 +1,5 @@
 /** Takes an order that a browser wrote or an agent asked for, and hears what came of it. */
-import { LIFETIMES } from "@handback/protocol/commands/lifetimes";
+import { ACTIONS, opensChannel } from "@handback/protocol/commands/actions";
 import {
   type Order,
   order,
@@ -9,7 +9,6 @@ import {
 } from "@handback/protocol/commands/order";
 import { parseJsonInput, text } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
-import { opensChannel } from "@handback/protocol/link/channel";
 import { Refusal } from "@handback/protocol/refusal";
 import type { z } from "zod";
 import { requireActor } from "../actor.ts";
@@ -86,7 +85,7 @@ export async function sendOrder(ctx: AccountContext, sent: SentOrder): Promise<O
   await changeAccount(ctx, (tx) => placeOrder(tx, written));
   const { id, computerId, action } = written.order;
   const command = await awaitOutcome(ctx, id);
-  if (command.state !== "pending" || !LIFETIMES[action.type].waitsOffline) return { ...command, isKept: false };
+  if (command.state !== "pending" || !ACTIONS[action.type].lifetime.waitsOffline) return { ...command, isKept: false };
   const offline = await readAccount(ctx, ({ db }) => db.computer.count({ where: { id: computerId, gatewayId: null } }));
   return { ...command, isKept: offline > 0 };
 }

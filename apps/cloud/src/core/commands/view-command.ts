@@ -10,6 +10,7 @@ export const VIEWED_COLUMNS = {
   needs: true,
   questionId: true,
   reason: true,
+  result: true,
   sessionId: true,
   createdAt: true,
   expiresAt: true,

@@ -14,7 +14,7 @@ function isStillOwed(launch: CommandView, session: { createdAt: Date; changedAt:
 export async function listLaunchItems(tx: Work): Promise<LaunchItem[]> {
   const recent = await tx.db.command.findMany({
     // Row-level security says as much, but in a form that uses no index.
-    where: { userId: tx.actor.userId, type: { in: ["start", "resume", "send_back"] }, taskId: { not: null } },
+    where: { userId: tx.actor.userId, taskId: { not: null } },
     select: { ...VIEWED_COLUMNS, taskId: true, computer: { select: { gatewayId: true } } },
     orderBy: { createdAt: "desc" },
     take: LIMITS.page,

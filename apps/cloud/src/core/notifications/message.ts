@@ -1,5 +1,5 @@
 /** What a notification says. It shows on a locked screen, so it never quotes a prompt, a question or a report. */
-import { summarize } from "@handback/protocol/commands/summary";
+import { summarize } from "@handback/protocol/commands/actions";
 import { programName } from "@handback/protocol/tasks/vocabulary";
 import { excerpt } from "@handback/protocol/wording";
 import type { PushOptions } from "../../platform/network/web-push.ts";

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { LIFETIMES } from "@handback/protocol/commands/lifetimes";
+import { ACTIONS, powerOf } from "@handback/protocol/commands/actions";
 import type { StartAction } from "@handback/protocol/commands/order";
-import { powerOf } from "@handback/protocol/commands/power";
 import { Refusal } from "@handback/protocol/refusal";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { decide } from "@handback/protocol/trust/decide";
@@ -42,7 +41,7 @@ async function routeStart(tx: Work, input: ToolInput<"start_session">): Promise<
     return { route: "unsent", action, computer };
   }
   const id = randomUUID();
-  const expiresAt = tx.now.getTime() + LIFETIMES.start.milliseconds;
+  const expiresAt = tx.now.getTime() + ACTIONS.start.lifetime.milliseconds;
   await placeFreshStart(tx, { id, computerId: computer.id, expiresAt, action });
   return { route: "sent", action, computer, command: { id } };
 }

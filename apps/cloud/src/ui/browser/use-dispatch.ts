@@ -1,4 +1,5 @@
 /** Sends a dialog's order and stays with it until the computer has answered, or has gone offline. */
+import type { ACTIONS, ActionType, ResultOf } from "@handback/protocol/commands/actions";
 import type { Action } from "@handback/protocol/commands/order";
 import type { Power } from "@handback/protocol/trust/decide";
 import { useState } from "react";
@@ -10,15 +11,18 @@ import { useAccess } from "../computers/use-access.ts";
 import { explain, useAttempt } from "./use-attempt.ts";
 import { isTurnedDown, requireDone, type SentOrder, useOrder } from "./use-order.ts";
 
-/** The order is done, waits to be allowed, or is pending for a computer that is offline. */
-type OnTaken = (command: CommandView) => void;
+/** An order that is done has its action's result. Only one that may wait, for the owner or an offline computer, can lack it. */
+export type Taken<Type extends ActionType = ActionType> = Omit<CommandView, "result"> & {
+  result: ResultOf<Type> | ((typeof ACTIONS)[Type]["lifetime"]["waitsOffline"] extends false ? never : null);
+};
+type OnTaken<Type extends ActionType> = (command: Taken<Type>) => void;
 
 export interface Dispatcher {
   access: Access | undefined;
   busy: boolean;
   error: string | null;
   /** `onTaken` is called even if the dialog has been closed meanwhile. */
-  dispatch(action: Action, onTaken: OnTaken): void;
+  dispatch<Given extends Action>(action: Given, onTaken: OnTaken<Given["type"]>): void;
 }
 
 function isUnderWay({ state, isKept }: OrderAnswer): boolean {
@@ -32,13 +36,13 @@ export function useDispatch(computer: ComputerView, power: Power): Dispatcher {
   const [isFollowing, setFollowing] = useState(false);
   const [lateError, setLateError] = useState<string | null>(null);
 
-  function settle(command: CommandView, onTaken: OnTaken): void {
+  function settle<Type extends ActionType>(command: CommandView, onTaken: OnTaken<Type>): void {
     if (isTurnedDown(command)) requireDone(command);
-    onTaken(command);
+    onTaken(command as Taken<Type>);
   }
 
   /** Runs outside the attempt, which would hold back every live update until it ended. */
-  async function follow(sent: SentOrder, onTaken: OnTaken): Promise<void> {
+  async function follow<Type extends ActionType>(sent: SentOrder, onTaken: OnTaken<Type>): Promise<void> {
     setFollowing(true);
     try {
       let command: OrderAnswer = sent;
@@ -50,7 +54,7 @@ export function useDispatch(computer: ComputerView, power: Power): Dispatcher {
     setFollowing(false);
   }
 
-  function dispatch(action: Action, onTaken: OnTaken): void {
+  function dispatch<Given extends Action>(action: Given, onTaken: OnTaken<Given["type"]>): void {
     setLateError(null);
     attempt.run(async () => {
       const sent = await send(computer.id, action, access);

@@ -1,7 +1,6 @@
 /** Sends orders to computers, one order for each intent. */
-import { LIFETIMES } from "@handback/protocol/commands/lifetimes";
+import { ACTIONS, isViewing } from "@handback/protocol/commands/actions";
 import type { Action } from "@handback/protocol/commands/order";
-import { isViewing } from "@handback/protocol/commands/power";
 import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import { useCallback, useRef } from "react";
 import { sendOrderAction } from "../../app/_actions/computers.ts";
@@ -60,9 +59,9 @@ export function useOrder(): Send {
         const answer = sendOrderAction(order.signed);
         const result = await answer;
         // A touch that the server turned away is unspent, and one that the computer has not answered may still act.
-        const isOpen = !result.ok || (result.value.state === "pending" && !LIFETIMES[action.type].waitsOffline);
+        const isOpen = !result.ok || (result.value.state === "pending" && !ACTIONS[action.type].lifetime.waitsOffline);
         // The server may have placed a launch before it failed, or when it was asked before.
-        const mayBePlaced = !result.ok && LIFETIMES[action.type].waitsOffline;
+        const mayBePlaced = !result.ok && ACTIONS[action.type].lifetime.waitsOffline;
         if (!(passkey && isOpen) && !mayBePlaced && unanswered.current?.order === order) unanswered.current = null;
         if (passkey && !isOpen) latestTouch.set(performance.now());
         return unwrap(answer);

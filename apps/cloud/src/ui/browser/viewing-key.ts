@@ -1,5 +1,5 @@
 /** The key that a touch lets view one computer. Each touch has a new one, so no key that existed before gains by it. */
-import { VIEWING_MILLISECONDS } from "@handback/protocol/commands/lifetimes";
+import { VIEWING_MILLISECONDS } from "@handback/protocol/commands/actions";
 import { del, get, set } from "idb-keyval";
 import type { BrowserKey } from "./browser-key.ts";
 import { cloudTime } from "./cloud-clock.ts";

@@ -1,9 +1,7 @@
 /** Writes and signs an order, from what the page shows. */
-import { LIFETIMES, TOUCHED_MILLISECONDS } from "@handback/protocol/commands/lifetimes";
+import { ACTIONS, isViewing, opensChannel, TOUCHED_MILLISECONDS } from "@handback/protocol/commands/actions";
 import type { Action, Order, OrderProofs } from "@handback/protocol/commands/order";
-import { isViewing } from "@handback/protocol/commands/power";
 import { orderDigest } from "@handback/protocol/commands/signed-text";
-import { opensChannel } from "@handback/protocol/link/channel";
 import { type EphemeralKey, makeEphemeralKey } from "@handback/protocol/link/key-agreement";
 import { ensureKey, makeKey, signOrder } from "./browser-key.ts";
 import { cloudTime } from "./cloud-clock.ts";
@@ -31,7 +29,7 @@ async function write(userId: string, fields: Omit<Order, "id" | "expiresAt">, li
 export async function writeOrder(userId: string, computerId: string, action: Action): Promise<WrittenOrder> {
   const channelKey = opensChannel(action) ? await makeEphemeralKey() : undefined;
   const fields = { computerId, action, channelKey: channelKey?.publicKey };
-  const written = await write(userId, fields, LIFETIMES[action.type].milliseconds);
+  const written = await write(userId, fields, ACTIONS[action.type].lifetime.milliseconds);
   const viewingKey = isViewing(action) ? await findViewingKey(userId, computerId) : undefined;
   const viewer = viewingKey && (await signOrder(viewingKey, written.signed.order));
   return { ...written, channelKey, signed: { ...written.signed, viewer } };
@@ -45,7 +43,7 @@ export async function writeTouchedOrder(
   credentialIds: string[],
 ): Promise<WrittenOrder> {
   const viewingKey = await makeKey();
-  const lifetime = Math.max(LIFETIMES[action.type].milliseconds, TOUCHED_MILLISECONDS);
+  const lifetime = Math.max(ACTIONS[action.type].lifetime.milliseconds, TOUCHED_MILLISECONDS);
   const written = await write(userId, { computerId, action, viewingKey: viewingKey.publicKey }, lifetime);
   const passkey = await touchPasskey(await orderDigest(written.signed.order), credentialIds);
   await keepViewingKey(userId, computerId, viewingKey);

@@ -1,6 +1,6 @@
 "use client";
 /** What a computer will do with a launch, said before it is sent. */
-import { LIFETIMES } from "@handback/protocol/commands/lifetimes";
+import { ACTIONS } from "@handback/protocol/commands/actions";
 import { Hand, Zap } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
@@ -10,7 +10,7 @@ import { type Access, lacksProof } from "./access.ts";
 import { AccessNotice } from "./access-notice.tsx";
 import { OfflineNotice } from "./presence.tsx";
 
-const MINUTES = LIFETIMES.start.milliseconds / 60_000;
+const MINUTES = ACTIONS.start.lifetime.milliseconds / 60_000;
 
 export function Forecast({ computer, access }: { computer: ComputerView; access: Access | undefined }): ReactNode {
   useStore(latestCode);

@@ -1,5 +1,5 @@
 /** What each kind of item says and offers. */
-import { summarize } from "@handback/protocol/commands/summary";
+import { summarize } from "@handback/protocol/commands/actions";
 import { formatCounts } from "@handback/protocol/reports/hand-back";
 import {
   Check,

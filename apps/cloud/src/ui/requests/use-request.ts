@@ -1,5 +1,5 @@
 /** The two answers to a request. */
-import { powerOf } from "@handback/protocol/commands/power";
+import { powerOf } from "@handback/protocol/commands/actions";
 import { decideAllowance } from "@handback/protocol/trust/decide";
 import { useState } from "react";
 import type { RequestView } from "../../core/commands/requests.ts";

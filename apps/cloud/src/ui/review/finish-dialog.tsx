@@ -1,5 +1,6 @@
 "use client";
 /** After a merge: marks the task done, and removes its worktree. */
+import { describeDeletion } from "@handback/protocol/worktrees/wording";
 import { type ReactNode, useState } from "react";
 import { markTaskDoneAction } from "../../app/_actions/planning.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
@@ -16,7 +17,7 @@ import { revealHidden } from "../tasks/reveal-hidden.ts";
 import type { ReviewOffer } from "./review-offer.ts";
 
 export interface Finishing {
-  /** What the computer said of the merge. */
+  /** What came of the merge. */
   remark: string;
   /** Null if it cannot be removed from here. */
   worktree: string | null;
@@ -47,9 +48,9 @@ export function FinishDialog({ offer, computer, remark, worktree, onRemoved, onC
   function finish(): void {
     if (!worktree || !isToRemove || isRemoved) return void markDone();
     const action = { type: "delete_worktree", project, worktree, keepBranch: false, stopSessions: true } as const;
-    remover.dispatch(action, ({ id, reason }) => {
-      // A second line is the command that brings back what was saved.
-      if (reason?.includes("\n")) leaveNote(userId, offer.notesTopic, { id, tone: "neutral", text: reason });
+    remover.dispatch(action, ({ id, result }) => {
+      const text = describeDeletion(worktree, result);
+      if (result.saved) leaveNote(userId, offer.notesTopic, { id, tone: "neutral", text });
       setRemoved(true);
       onRemoved();
       markDone();

@@ -5,7 +5,6 @@ import { GitPullRequestArrow, RefreshCw, Undo2 } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { useUserId } from "../browser/account.tsx";
-import { leaveNote } from "../browser/notes.tsx";
 import type { Problem } from "../computers/view-gate.tsx";
 import { Button, IconButton } from "../kit/button.tsx";
 import { Notice } from "../kit/notice.tsx";
@@ -60,7 +59,7 @@ function Origin({ overview }: { overview: Overview }): ReactNode {
 }
 
 function Work({ offer, computer, diff, overview, onMerged }: WorkProps): ReactNode {
-  const userId = useUserId();
+  const _userId = useUserId();
   const [dialog, setDialog] = useState<"merge" | "push" | "conflict" | null>(null);
   const { totals, isInPlace, mergeObstacle, caveats, worktree } = overview;
   const canDeliver = !isInPlace && totals.files > 0;
@@ -74,15 +73,11 @@ function Work({ offer, computer, diff, overview, onMerged }: WorkProps): ReactNo
   }, [canDeliver]);
 
   function merged(remark: string): void {
-    setDialog(null);
-    diff.refresh();
+    delivered();
     onMerged({ remark, worktree });
   }
 
-  /** The history has the push itself. Whatever follows the first line is a problem with the pull request. */
-  function pushed(remark: string): void {
-    if (remark.includes("\n"))
-      leaveNote(userId, offer.notesTopic, { id: crypto.randomUUID(), tone: "warn", text: remark });
+  function delivered(): void {
     setDialog(null);
     diff.refresh();
   }
@@ -126,7 +121,7 @@ function Work({ offer, computer, diff, overview, onMerged }: WorkProps): ReactNo
         offer.delivered.merged && <StoredChanges changes={offer.changes} />
       )}
       {dialog === "merge" && <MergeDialog {...shared} onMerged={merged} onSendBack={sendBack} />}
-      {dialog === "push" && <PushDialog {...shared} onPushed={pushed} />}
+      {dialog === "push" && <PushDialog {...shared} onPushed={delivered} />}
       {dialog === "conflict" && offer.reply && (
         <ReplyDialog offer={offer.reply} kind="changes" preface={conflictRequest(overview)} onClose={shared.onClose} />
       )}

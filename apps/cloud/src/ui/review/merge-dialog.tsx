@@ -1,5 +1,6 @@
 "use client";
 /** Merges what the diff showed. */
+import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { OrderDialog } from "../computers/order-dialog.tsx";
@@ -24,7 +25,9 @@ export function MergeDialog({ onMerged, onSendBack, ...props }: MergeDialogProps
   function merge(): void {
     if (!target) return;
     const { project, sessionId } = offer;
-    dispatcher.dispatch({ type: "merge", project, sessionId, shown, target }, ({ reason }) => onMerged(reason ?? ""));
+    dispatcher.dispatch({ type: "merge", project, sessionId, shown, target }, ({ result }) =>
+      onMerged(`Merged ${shortId(result.commit)} into ${target}. ${result.remark}`.trim()),
+    );
   }
 
   return (

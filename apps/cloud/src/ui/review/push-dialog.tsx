@@ -1,8 +1,11 @@
 "use client";
 /** Pushes what the diff showed, and opens a pull request for it. */
 import { LIMITS } from "@handback/protocol/limits";
+import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { count, excerpt } from "@handback/protocol/wording";
 import type { ReactNode } from "react";
+import { useUserId } from "../browser/account.tsx";
+import { leaveNote } from "../browser/notes.tsx";
 import { useDraft } from "../browser/use-draft.ts";
 import { OrderDialog } from "../computers/order-dialog.tsx";
 import { TextArea, TextField } from "../kit/fields.tsx";
@@ -11,8 +14,9 @@ import { revealHidden } from "../tasks/reveal-hidden.ts";
 import { type ShownOrderProps, useShownOrder } from "./use-shown-order.ts";
 import { RefName, WorkSummary } from "./work-summary.tsx";
 
-export function PushDialog({ onPushed, ...props }: ShownOrderProps & { onPushed(remark: string): void }): ReactNode {
+export function PushDialog({ onPushed, ...props }: ShownOrderProps & { onPushed(): void }): ReactNode {
   const { offer, computer, onClose } = props;
+  const userId = useUserId();
   const { project, sessionId, task, summary } = offer;
   const { dispatcher, seen, isOutdated } = useShownOrder(props);
   const { shown, target, pushRoute: route } = seen;
@@ -24,7 +28,13 @@ export function PushDialog({ onPushed, ...props }: ShownOrderProps & { onPushed(
     if (!hasRoute) return;
     const { branch, remote } = route;
     const action = { type: "push", project, sessionId, shown, target, branch, remote, ...draft.values } as const;
-    dispatcher.dispatch(action, ({ reason }) => onPushed(reason ?? ""));
+    dispatcher.dispatch(action, ({ id, result: { commit, remark, pullRequest } }) => {
+      // The history has the push itself, so only a problem needs a note.
+      const problem = "problem" in pullRequest ? pullRequest.problem : "";
+      const pushed = `Pushed ${shortId(commit)} to ${branch} on ${remote.name}. ${remark}`.trim();
+      if (problem || remark) leaveNote(userId, offer.notesTopic, { id, tone: "warn", text: `${pushed}\n${problem}` });
+      onPushed();
+    });
   }
 
   return (

@@ -4,10 +4,9 @@ import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { PROGRAMS, type Program, programName } from "@handback/protocol/tasks/vocabulary";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useRef } from "react";
-import type { CommandView } from "../../core/commands/view-command.ts";
 import { useUserId } from "../browser/account.tsx";
 import { leaveNote } from "../browser/notes.tsx";
-import { useDispatch } from "../browser/use-dispatch.ts";
+import { type Taken, useDispatch } from "../browser/use-dispatch.ts";
 import { useDraft } from "../browser/use-draft.ts";
 import { OrderDialog } from "../computers/order-dialog.tsx";
 import { Select, TextArea, TextField } from "../kit/fields.tsx";
@@ -45,12 +44,14 @@ export function NewSessionDialog({ site: { project, computer }, worktree, onClos
     };
   }, []);
 
-  function show(command: CommandView): void {
-    const { id, state, sessionId, reason } = command;
+  function show(command: Taken<"new_session">): void {
+    const { id, state, sessionId, result } = command;
     noteIfPending(userId, project.id, command, computer);
     // A launch that waits may yet be denied, so its prompt is kept.
     if (state === "done") draft.forget();
-    if (sessionId && reason) leaveNote(userId, sessionId, { id, tone: "warn", text: reason, unsent: prompt });
+    if (result?.promptProblem) {
+      leaveNote(userId, result.sessionId, { id, tone: "warn", text: result.promptProblem, unsent: prompt });
+    }
     if (!isOpen.current) return;
     if (sessionId) router.push(pathsIn(project.workspaceId).session(shortId(sessionId)));
     else onClose();

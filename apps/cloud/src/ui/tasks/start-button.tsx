@@ -1,7 +1,7 @@
 "use client";
+import { powerOf } from "@handback/protocol/commands/actions";
 /** Start: shows exactly what would run and where, and sends that as a signed order. */
 import type { StartAction } from "@handback/protocol/commands/order";
-import { powerOf } from "@handback/protocol/commands/power";
 import { DOER_NAMES, PLACES, type Place } from "@handback/protocol/tasks/vocabulary";
 import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";

@@ -1,6 +1,7 @@
 "use client";
 /** Deletes a worktree, once its computer has said what is uncommitted or unmerged there. */
 import { count } from "@handback/protocol/wording";
+import { describeDeletion, describeInspection } from "@handback/protocol/worktrees/wording";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { SessionLine } from "../../core/sessions/list-sessions.ts";
 import { useUserId } from "../browser/account.tsx";
@@ -39,12 +40,14 @@ export function DeleteDialog({
   const target = { project, worktree: worktree.name };
 
   function inspect(): void {
-    inspector.dispatch({ type: "inspect_worktree", ...target }, ({ reason }) => setFindings(reason));
+    inspector.dispatch({ type: "inspect_worktree", ...target }, ({ result }) =>
+      setFindings(describeInspection(result)),
+    );
   }
 
   function remove(): void {
-    dispatcher.dispatch({ type: "delete_worktree", ...target, keepBranch, stopSessions }, ({ id, reason }) => {
-      if (reason) leaveNote(userId, project.id, { id, tone: "good", text: reason });
+    dispatcher.dispatch({ type: "delete_worktree", ...target, keepBranch, stopSessions }, ({ id, result }) => {
+      leaveNote(userId, project.id, { id, tone: "good", text: describeDeletion(worktree.name, result) });
       onClose();
     });
   }

@@ -1,6 +1,6 @@
 /** How one agent starts or resumes another, and when the user is asked first. */
 import { randomUUID } from "node:crypto";
-import { LIFETIMES } from "@handback/protocol/commands/lifetimes";
+import { ACTIONS } from "@handback/protocol/commands/actions";
 import type { NewSessionAction, ResumeAction } from "@handback/protocol/commands/order";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
@@ -45,7 +45,7 @@ function whyAsk(call: Call, agent: Program, hasPrompt: boolean): string | undefi
 }
 
 function jobFor({ relay, caller }: Call, action: NewSessionAction | ResumeAction): LaunchJob {
-  const expiresAt = relay.clock.now() + LIFETIMES[action.type].milliseconds;
+  const expiresAt = relay.clock.now() + ACTIONS[action.type].lifetime.milliseconds;
   const askedBy = { name: nameOf(caller), proof: "agent_here" } as const;
   return { id: randomUUID(), expiresAt, action, askedBy, depth: caller.depth + 1 };
 }

@@ -2,9 +2,9 @@
 import { Refusal } from "@handback/protocol/refusal";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { paragraphs } from "@handback/protocol/wording";
+import { describeInspection } from "@handback/protocol/worktrees/wording";
 import * as operations from "../../actions/worktrees.ts";
 import { isWithin, requireProject } from "../../store/project-folders.ts";
-import { describeInspection } from "../../worktrees/wording.ts";
 import { type Call, confirmIn, nameOf, projectWorktrees } from "./call.ts";
 import { viewWorktree } from "./views.ts";
 

@@ -1,11 +1,12 @@
 /** What people are told before and after a worktree is deleted. */
-import { count, excerpt, paragraphs } from "@handback/protocol/wording";
-import type { Deletion, Inspection, Some } from "./remove.ts";
+import type { Results } from "../commands/outcome.ts";
+import { count, paragraphs } from "../wording.ts";
 
-const NAME_CHARACTERS = 200;
+export type Inspection = Results["inspection"];
+export type Deletion = Results["deletion"];
 
-function listed({ count: amount, names }: Some, noun: string): string[] {
-  const shown = [...names.map((name) => excerpt(name, NAME_CHARACTERS)), ...(amount > names.length ? ["…"] : [])];
+function listed({ count: amount, names }: Inspection["staged"], noun: string): string[] {
+  const shown = amount > names.length ? [...names, "…"] : names;
   return amount === 0 ? [] : [`${count(amount, noun)}: ${shown.join(", ")}`];
 }
 

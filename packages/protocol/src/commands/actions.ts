@@ -1,0 +1,183 @@
+/** The rules for each action, in one table. It imports only types from the schemas, so that pages load no zod for it. */
+import { QUESTION_OPEN_MILLISECONDS, shortId } from "../sessions/vocabulary.ts";
+import { DOER_NAMES, programName } from "../tasks/vocabulary.ts";
+import type { Power } from "../trust/decide.ts";
+import type { Action, RequestedAction } from "./order.ts";
+import type { Results } from "./outcome.ts";
+
+/** What an order asks for, or what a launched agent asks its owner for. */
+export type AnyAction = Action | RequestedAction;
+export type ActionType = AnyAction["type"];
+export type ActionOf<Type extends ActionType> = Extract<AnyAction, { type: Type }>;
+
+interface Rules<Given> {
+  /** The row of the trust table that decides on it. */
+  power: Power | "none" | ((action: Given) => Power);
+  /** How long its order lasts, and whether the cloud keeps it for a computer that is offline or fails it at once. */
+  lifetime: { milliseconds: number; waitsOffline: boolean };
+  /** False if a repeat after a crash could do it twice, or undo what the owner has changed since. */
+  isRepeatable: boolean;
+  /** Whether it opens a channel, which its order's id names. Such an order goes over the page's socket. */
+  opensChannel: boolean;
+  /** Which of the schemas in outcome.ts its result has. An action that results in a `launch` can wait for the owner. */
+  result: keyof Results;
+  /** A few words for logs and lists. They never include the text that it carries. */
+  summary(action: Given): string;
+}
+
+const MINUTE = 60_000;
+const AT_ONCE = { milliseconds: MINUTE, waitsOffline: false } as const;
+
+const LAUNCH = {
+  lifetime: { milliseconds: 10 * MINUTE, waitsOffline: true },
+  isRepeatable: true,
+  opensChannel: false,
+  result: "launch",
+} as const;
+const CHANNEL = { lifetime: AT_ONCE, isRepeatable: false, opensChannel: true, result: "none" } as const;
+const ONCE = { lifetime: AT_ONCE, isRepeatable: false, opensChannel: false, result: "none" } as const;
+const REPEATABLE = { ...ONCE, isRepeatable: true } as const;
+
+const VERDICTS = { allow: "Allow", deny: "Deny", answer: "Answer" };
+const session = ({ sessionId }: { sessionId: string }): string => `session ${shortId(sessionId)}`;
+const worktree = (action: { worktree: string; project: { key: string } }): string =>
+  `the worktree ${action.worktree} of ${action.project.key}`;
+
+export const ACTIONS = {
+  start: {
+    ...LAUNCH,
+    power: ({ where }) => (where === "cloud" ? "start_in_cloud" : "start"),
+    summary: ({ task, agent, where }) =>
+      `Start ${task.key} with ${DOER_NAMES[agent]}${where === "terminal" ? "" : ` (${where})`}`,
+  },
+  send_back: { ...LAUNCH, power: "relaunch", summary: ({ task }) => `Send ${task.key} back with ${task.reply.kind}` },
+  new_session: {
+    ...LAUNCH,
+    power: "relaunch",
+    summary: ({ agent, project, worktree }) => `Start ${programName(agent)} in ${project.key}, worktree ${worktree}`,
+  },
+  resume: { ...LAUNCH, power: "relaunch", summary: (action) => `Resume ${session(action)}` },
+
+  stop: {
+    ...REPEATABLE,
+    power: "stop",
+    // Long enough for a laptop that sleeps through a holiday.
+    lifetime: { milliseconds: 30 * 24 * 60 * MINUTE, waitsOffline: true },
+    summary: (action) => `Stop ${session(action)}`,
+  },
+  close: { ...REPEATABLE, power: "stop", summary: (action) => `Close ${session(action)} of ${action.taskKey}` },
+  interrupt: { ...ONCE, power: "steer", summary: (action) => `Interrupt ${session(action)}` },
+  open_input: { ...ONCE, power: "steer", summary: (action) => `Type into ${session(action)}` },
+  delete_session: { ...REPEATABLE, power: "steer", summary: (action) => `Delete ${session(action)}` },
+  answer: {
+    ...REPEATABLE,
+    power: "steer",
+    lifetime: { milliseconds: QUESTION_OPEN_MILLISECONDS, waitsOffline: true },
+    summary: (action) => `Answer ${session(action)}`,
+  },
+  answer_prompt: {
+    ...ONCE,
+    power: "steer",
+    summary: (action) => `${VERDICTS[action.answer.verdict]} a prompt of ${session(action)}`,
+  },
+
+  view_terminal: { ...CHANNEL, power: "view", summary: (action) => `View the terminal of ${session(action)}` },
+  view_diff: { ...CHANNEL, power: "view", summary: (action) => `View the diff of ${session(action)}` },
+  begin_viewing: { ...REPEATABLE, power: "view", summary: () => "Let a browser view terminals and diffs" },
+  merge: {
+    ...REPEATABLE,
+    power: "steer",
+    result: "merge",
+    summary: (action) => `Merge the work of ${session(action)} into ${action.target}`,
+  },
+  push: {
+    ...ONCE,
+    power: "steer",
+    // An upload may be slow.
+    lifetime: { milliseconds: 10 * MINUTE, waitsOffline: false },
+    result: "push",
+    summary: ({ branch, remote }) => `Push ${branch} to ${remote.name}`,
+  },
+
+  create_worktree: {
+    ...ONCE,
+    power: "steer",
+    summary: ({ project, branch }) => `Create a worktree of ${project.key} for ${branch}`,
+  },
+  rename_worktree: { ...ONCE, power: "steer", summary: (action) => `Rename ${worktree(action)}` },
+  inspect_worktree: {
+    ...REPEATABLE,
+    power: "view",
+    result: "inspection",
+    summary: (action) => `Look at ${worktree(action)}`,
+  },
+  delete_worktree: { ...ONCE, power: "steer", result: "deletion", summary: (action) => `Delete ${worktree(action)}` },
+
+  confirm: { ...ONCE, power: ({ power }) => power, summary: ({ title }) => title },
+  // Its power is put to `decideAllowance`.
+  allow: {
+    ...REPEATABLE,
+    power: ({ action }): Power => powerOf(action),
+    result: "allowance",
+    summary: ({ action }): string => `Allow: ${summarize(action)}`,
+  },
+  deny: { ...REPEATABLE, power: "stop", summary: () => "Deny a request" },
+
+  set_folder: { ...ONCE, power: "configure", summary: ({ project }) => `Set the folder of project ${project.key}` },
+  set_trust: {
+    ...ONCE,
+    power: "configure",
+    summary: ({ trust }) => `Set two-factor to ${trust.twoFactor} and remote-start to ${trust.remoteStart}`,
+  },
+  accept_authenticator: { ...ONCE, power: "configure", summary: () => "Accept an authenticator" },
+  // The secret from `handback open` is its whole proof.
+  link_browser: { ...REPEATABLE, power: "none", summary: () => "Link a browser" },
+} as const satisfies { [Type in ActionType]: Rules<ActionOf<Type>> };
+
+type TypesWhere<Rule> = { [Type in ActionType]: (typeof ACTIONS)[Type] extends Rule ? Type : never }[ActionType];
+
+export type ResultOf<Type extends ActionType> = Results[(typeof ACTIONS)[Type]["result"]];
+/** The actions that give a session a process. */
+export type LaunchAction = ActionOf<TypesWhere<{ result: "launch" }>>;
+
+/** The compiler cannot see that an action's own type picks the row that takes it. */
+function rulesOf(action: AnyAction): Rules<AnyAction> {
+  return ACTIONS[action.type] as Rules<AnyAction>;
+}
+
+export function powerOf(action: Exclude<AnyAction, { type: "link_browser" }>): Power {
+  const { power } = rulesOf(action);
+  return typeof power === "function" ? power(action) : (power as Power);
+}
+
+export function summarize(action: AnyAction): string {
+  return rulesOf(action).summary(action);
+}
+
+export function isLaunch(action: AnyAction): action is LaunchAction {
+  return ACTIONS[action.type].result === "launch";
+}
+
+/** Also takes a stored command, whose type is plain text. */
+export function opensChannel({ type }: { type: string }): boolean {
+  return ACTIONS[type as ActionType].opensChannel;
+}
+
+/** Whether an earlier code or touch can be enough for it. Allowing an agent to look is not looking. */
+export function isViewing(action: Action): boolean {
+  return ACTIONS[action.type].power === "view";
+}
+
+/** How long a code or a touch lets a browser view. */
+export const VIEWING_MILLISECONDS = 12 * 60 * MINUTE;
+
+/** An order is written before its touch, which may have to come from a phone. It stays within the margin below. */
+export const TOUCHED_MILLISECONDS = AT_ONCE.milliseconds + 45_000;
+
+/** How far past its lifetime an order may reach, since a browser only estimates the cloud's time. */
+const ESTIMATE_MILLISECONDS = MINUTE;
+
+export function isWithinLifetime(order: { action: Action; expiresAt: number }, now: number): boolean {
+  const longest = ACTIONS[order.action.type].lifetime.milliseconds + ESTIMATE_MILLISECONDS;
+  return order.expiresAt > now && order.expiresAt <= now + longest;
+}
