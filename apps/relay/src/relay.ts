@@ -12,6 +12,7 @@ import { CloudLink } from "./link/cloud-link.ts";
 import { Describer } from "./link/describer.ts";
 import { Outbox, readOutboxId } from "./link/outbox.ts";
 import { OutboxSender } from "./link/outbox-sender.ts";
+import { recoverHandBacks } from "./mcp/run-tool.ts";
 import { createSessionServer } from "./mcp/session-server.ts";
 import { CommandDispatcher } from "./policy/command-dispatcher.ts";
 import { JobRunner } from "./policy/job-runner.ts";
@@ -22,6 +23,8 @@ import { Proofs } from "./policy/proofs.ts";
 import { Requests } from "./policy/requests.ts";
 import { messageOf } from "./printable.ts";
 import { Environments } from "./programs/environment.ts";
+import { changesReporter } from "./review/report-changes.ts";
+import { SessionEvents } from "./sessions/events.ts";
 import { Meter } from "./sessions/meter.ts";
 import { Processes } from "./sessions/processes.ts";
 import { Prompts } from "./sessions/prompts.ts";
@@ -51,6 +54,7 @@ export interface Relay {
   repositories: Repositories;
   setups: Setups;
   records: SessionRecords;
+  events: SessionEvents;
   browsers: LinkedBrowsers;
   environments: Environments;
   clock: CloudClock;
@@ -90,6 +94,7 @@ async function assemble(paths: Paths, log: Log): Promise<Relay> {
     repositories: new Repositories({ paths, projects, environments, log }),
     setups: new Setups(paths),
     records,
+    events: new SessionEvents({ records, log }),
     browsers: new LinkedBrowsers(paths, now),
     environments,
     clock,
@@ -113,18 +118,19 @@ async function assemble(paths: Paths, log: Log): Promise<Relay> {
     requests,
     questions: new Questions(basics),
     prompts: new Prompts(basics),
-    meter: new Meter(basics),
   };
   const processes = new Processes(parts, (request, signal) => serveMcp(request, signal));
+  const meter = new Meter({ ...parts, processes });
   const channels = new Channels(link, log);
   const relay: Relay = {
     ...parts,
     ledger,
     processes,
+    meter,
     channels,
     terminals: new TerminalChannels(paths, channels, log),
     describer: new Describer(parts),
-    launcher: new Launcher({ ...parts, processes }),
+    launcher: new Launcher({ ...parts, processes, meter }),
     dispatcher: new CommandDispatcher({ ...parts, ledger }),
   };
   const serveMcp = createSessionServer(relay);
@@ -144,6 +150,17 @@ export async function startRelay(paths: Paths, log: Log): Promise<Relay> {
   // So did the readers of these diffs.
   rmSync(paths.reviews, { recursive: true, force: true });
   reviewTrust(relay);
+  const { events } = relay;
+  events.subscribe(relay.questions);
+  events.subscribe(relay.prompts);
+  events.subscribe(relay.meter);
+  events.subscribe(changesReporter(relay));
+  events.subscribe({
+    name: "environment",
+    on: { ended: (_, end) => (end.hasFailed ? environments.forget() : undefined) },
+  });
+  events.resume();
+  recoverHandBacks(relay);
   // What a tool call was launching has no job to take it up again.
   const cutShort = relay.records.withProcess("launching").filter(({ commandId }) => !relay.ledger.find(commandId));
 

@@ -1,27 +1,18 @@
 /** What a review does to a session's work, with all that the cloud is told of it. */
 import type { ActionOf, ResultOf } from "@handback/protocol/commands/actions";
-import { storableTail } from "@handback/protocol/input";
-import { LIMITS } from "@handback/protocol/limits";
-import { isRefusal } from "@handback/protocol/refusal";
 import type { Delivery } from "@handback/protocol/review/changes";
 import { encodeQuestion } from "@handback/protocol/review/channel";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Channel } from "../channels/channels.ts";
 import { messageOf } from "../printable.ts";
 import type { Relay } from "../relay.ts";
-import { listChanges } from "../review/changed-files.ts";
-import { type ComparisonParts, divertObjects, findComparison, withScratch } from "../review/comparison.ts";
+import { type ComparisonParts, findComparison, withScratch } from "../review/comparison.ts";
 import { DiffServer } from "../review/diff-server.ts";
 import { finishMerge, mergeWork } from "../review/merge.ts";
 import { openPullRequest, pushWork } from "../review/push.ts";
-import { takeSnapshot } from "../review/snapshot.ts";
-import { runOf, type SessionRecord } from "../sessions/records.ts";
 import { takeTurn } from "../worktrees/repository.ts";
 
 type Parts = ComparisonParts & Pick<Relay, "paths" | "outboxSender" | "log">;
-
-/** The end of a name says which file it is, and a report's list has to fit in one message. */
-const STORED_NAME_CHARACTERS = 1000;
 
 function tell(
   { outboxSender }: Parts,
@@ -70,26 +61,4 @@ export async function push(parts: Parts, action: ActionOf<"push">, by: string | 
   const pullRequest = await openPullRequest(comparison, action);
   if ("url" in pullRequest) tell(parts, action, { how: "pull_request", text: pullRequest.url, by });
   return { commit, remark, pullRequest };
-}
-
-/**
- * Follows a hand-back with the names and line counts of what changed. Never fails. In a folder that the session shares
- * with the user there are none, since they would tell teammates of the user's own files.
- */
-export async function reportChanges(parts: Parts, record: SessionRecord): Promise<void> {
-  if (!record.worktree) return;
-  const run = runOf(record);
-  try {
-    const { totals, files } = await withScratch(parts.paths.reviews, async (scratch) => {
-      const comparison = await divertObjects(await findComparison(parts, record.sessionId), scratch);
-      return listChanges(comparison.work.git, await takeSnapshot(comparison, scratch));
-    });
-    const kept = files
-      .slice(0, LIMITS.reportFiles)
-      .map(({ path, status, lines }) => ({ path: storableTail(path, STORED_NAME_CHARACTERS), status, lines }));
-    parts.outboxSender.report({ type: "changes", ...run, changes: { totals, files: kept } });
-  } catch (error) {
-    // The diff itself says why there is none.
-    if (!isRefusal(error)) parts.log(`The changed files of a report could not be listed: ${messageOf(error)}`);
-  }
 }

@@ -95,6 +95,7 @@ export interface Exit {
   /** The code and the output are the setup's. */
   isOfSetup?: boolean;
   conversationId?: string;
+  workingMilliseconds?: number;
 }
 
 export interface McpRequest {
@@ -143,7 +144,8 @@ export interface KeeperMethods {
 
 /** What the keeper calls on the relay. */
 export interface RelayMethods {
-  status(input: { id: string; status: ProgramStatus }): void;
+  /** `workingMilliseconds` is how long the program has worked in all. A keeper that 0.1.0 started leaves it out. */
+  status(input: { id: string; status: ProgramStatus; workingMilliseconds?: number }): void;
   /** The id that resumes what the program now works in. */
   conversation(input: { id: string; conversationId: string }): void;
   /** All of the process's prompts that can be answered now. */

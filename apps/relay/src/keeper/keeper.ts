@@ -27,7 +27,10 @@ export class Keeper {
     private readonly onIdle: () => void,
   ) {
     this.table = new ProcessTable(paths, {
-      status: (id, status) => this.relay.peer?.tell("status", { id, status }),
+      status: (id, status) => {
+        const workingMilliseconds = this.table.live.get(id)?.state.workingTime.read();
+        this.relay.peer?.tell("status", { id, status, workingMilliseconds });
+      },
       conversation: (id, conversationId) => this.relay.peer?.tell("conversation", { id, conversationId }),
       prompts: (id, prompts) => this.relay.peer?.tell("prompts", { id, prompts }),
       readPrompt: (id, body) => this.relay.require().call("readPrompt", { id, body }),

@@ -2,6 +2,7 @@
 import type { Obstacle, ProgramStatus, TerminalRules } from "./contract.ts";
 import { compile } from "./message.ts";
 import type { Screen } from "./screen.ts";
+import { Stopwatch } from "./stopwatch.ts";
 
 /** A program with no signal of its own has finished starting when its screen stays the same for this long. */
 const STILL_MILLISECONDS = 1500;
@@ -22,6 +23,7 @@ export class ProgramState {
   status: ProgramStatus | undefined;
   /** By the monotonic clock. */
   statusSince = 0;
+  readonly workingTime = new Stopwatch();
   private phase: "setup" | "running" | "ended" = "setup";
   private reported: ProgramStatus | undefined;
   private trust: "unanswered" | "maybe answered" | "settled" = "settled";
@@ -49,6 +51,7 @@ export class ProgramState {
 
   end(): void {
     this.phase = "ended";
+    this.workingTime.set(false);
     clearTimeout(this.nextCheck);
     clearTimeout(this.stillness);
   }
@@ -161,6 +164,7 @@ export class ProgramState {
     if (!status || (status.state === this.status?.state && status.kind === this.status.kind)) return;
     this.status = status;
     this.statusSince = performance.now();
+    this.workingTime.set(status.state === "working");
     this.listener.status(status);
   }
 }

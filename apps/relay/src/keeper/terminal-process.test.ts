@@ -73,6 +73,7 @@ test("a setup that fails or is stopped starts no program", async () => {
     how: "exited",
     exitCode: 7,
     isOfSetup: true,
+    workingMilliseconds: 0,
     lastOutput: "no such package",
   });
 

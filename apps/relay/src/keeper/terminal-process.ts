@@ -181,6 +181,7 @@ export class TerminalProcess {
     const lastOutput = this.screen.text().slice(-LIMITS.lastOutput);
     for (const viewer of this.viewers) viewer.end();
     this.screen.dispose();
-    return { how: this.how, ...outcome, lastOutput, conversationId: this.state.conversationId };
+    const { conversationId, workingTime } = this.state;
+    return { how: this.how, ...outcome, lastOutput, conversationId, workingMilliseconds: workingTime.read() };
   }
 }

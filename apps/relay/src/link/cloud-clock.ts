@@ -23,6 +23,8 @@ const FLOOR_MARGIN_MILLISECONDS = 60 * 60_000;
  */
 const SLOWEST_PACE = 0.5;
 
+export type Clock = Pick<CloudClock, "now">;
+
 export class CloudClock {
   private readonly file: StoredFile<Reading>;
   /** Its `time` is the floor. */

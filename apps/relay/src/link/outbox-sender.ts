@@ -15,6 +15,7 @@ const PATIENCE_MILLISECONDS = 10_000;
 /** Time for someone to make room on a full disk. */
 const RETRY_MILLISECONDS = 15_000;
 
+export type Reporter = Pick<OutboxSender, "report">;
 type Transport = Pick<Connection, "send"> & Uplink;
 
 export class OutboxSender {
@@ -85,11 +86,10 @@ export class OutboxSender {
     }
   }
 
-  /** How many calls of a tool by a session the server has yet to take. */
-  waitingCalls(sessionId: string, tool: string): number {
-    const isOne = ({ fact }: Entry): boolean =>
-      fact.type === "tool" && fact.tool === tool && fact.caller.sessionId === sessionId;
-    return this.outbox.entries.filter(isOne).length;
+  /** A session's calls that the server has yet to take, oldest first. */
+  waitingCalls(sessionId: string): FactOf<"tool">[] {
+    const calls = this.outbox.entries.map(({ fact }) => fact).filter((fact) => fact.type === "tool");
+    return calls.filter(({ caller }) => caller.sessionId === sessionId);
   }
 
   /** Waits until every entry so far has been sent, or the link is down. */

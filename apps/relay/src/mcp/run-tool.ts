@@ -4,11 +4,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { checkImageCount } from "@handback/protocol/reports/images";
+import type { Step } from "@handback/protocol/sessions/transitions";
 import { formatBrief } from "@handback/protocol/tasks/brief";
 import { parseArguments } from "@handback/protocol/tools/arguments";
 import { TOOLS, type ToolName } from "@handback/protocol/tools/catalogue";
 import { isManagingTool } from "@handback/protocol/tools/managing-tools";
-import { reportChanges } from "../actions/review.ts";
 import { distrustsServer, marked, refusalOf } from "../policy/untrusted-server.ts";
 import { messageOf } from "../printable.ts";
 import type { Relay } from "../relay.ts";
@@ -31,15 +31,39 @@ function isCutOff({ link, records }: Pick<Relay, "link" | "records">, { sessionI
   return link.isRemoved || records.isOfEndedPairing(sessionId);
 }
 
+/** What a call that is with the server, or in the outbox, does to its session's record. */
+function recordCall({ events, log }: Relay, record: SessionRecord, step: Step | undefined, imageCount: number): void {
+  const state = step ? stateAfter(record, step) : record.state;
+  const coming = state === "finished" ? 0 : record.images.coming + imageCount;
+  const changes = { state, images: { total: record.images.total + imageCount, coming } };
+  try {
+    if (step !== "handed_back") events.publish(record, changes);
+    else events.publish(record, { ...changes, brief: { ...requireTask(record), reply: null } }, { type: step });
+  } catch (error) {
+    // The call itself is safe by now, and an agent that was told otherwise would make it twice.
+    log(messageOf(error));
+  }
+}
+
+/** An earlier relay may have ended while it waited for the server to answer a hand-back. */
+export function recoverHandBacks(relay: Relay): void {
+  for (const record of relay.records.list().filter(({ state }) => state !== "finished")) {
+    const last = relay.outboxSender.waitingCalls(record.sessionId).at(-1);
+    if (last?.tool !== "finish_task" || last.caller.run !== record.run) continue;
+    recordCall(relay, record, "handed_back", last.images?.length ?? 0);
+  }
+}
+
 async function runQueued(relay: Relay, record: SessionRecord, tool: ToolName, given: Given): Promise<string> {
-  const { link, outboxSender, records, questions, meter } = relay;
+  const { link, outboxSender, records, meter } = relay;
   const images = await readImages(tool, given, record.folder);
   const own = answerQueued(record, tool, given, images, [QUEUED]);
   const delivered = distrustsServer(relay) ? answerQueued(record, tool, given, images, []).text : undefined;
   await meter.read(record);
   // The server's count is the better one, since it knows a retried hand-back from a new one.
   if (images.length > 0 && !link.connection) checkImageCount(record.images.total + images.length);
-  if (outboxSender.waitingCalls(record.sessionId, tool) >= LIMITS.updatesPerSession) {
+  const waiting = outboxSender.waitingCalls(record.sessionId).filter((call) => call.tool === tool);
+  if (waiting.length >= LIMITS.updatesPerSession) {
     throw new Refusal("throttled", `${LIMITS.updatesPerSession} calls of ${tool} are queued already. Make no more.`);
   }
   if (isCutOff({ link, records }, record)) {
@@ -50,17 +74,7 @@ async function runQueued(relay: Relay, record: SessionRecord, tool: ToolName, gi
   const answer = await outboxSender.reportTool({ caller: callerOf(record), tool, arguments: given }, images);
   if (answer?.ok === false) throw refusalOf(relay, answer);
 
-  const state = own.step ? stateAfter(record, own.step) : record.state;
-  const coming = state === "finished" ? 0 : record.images.coming + images.length;
-  const brief = own.step === "handed_back" ? { ...requireTask(record), reply: null } : record.brief;
-  try {
-    records.change(record, { state, brief, images: { total: record.images.total + images.length, coming } });
-    if (own.step === "handed_back") questions.closeAll(record);
-  } catch (error) {
-    // The call itself is safe by now, and an agent that was told otherwise would make it twice.
-    relay.log(messageOf(error));
-  }
-  if (own.step === "handed_back") void reportChanges(relay, record);
+  recordCall(relay, record, own.step, images.length);
   return typeof answer?.value === "string" ? (delivered ?? answer.value) : own.text;
 }
 

@@ -3,13 +3,16 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
-import type { Relay } from "../relay.ts";
+import type { Environments } from "../programs/environment.ts";
+import type { SessionRecords } from "../sessions/records.ts";
+import type { Paths } from "../store/paths.ts";
 import { isWithin, requireProject } from "../store/project-folders.ts";
 import type { Environment } from "../worktrees/git.ts";
+import type { WorktreeParts } from "../worktrees/repositories.ts";
 import { findRepository, type Repository } from "../worktrees/repository.ts";
 import { type Checkout, openCheckout } from "./checkout.ts";
 
-export type ComparisonParts = Pick<Relay, "program" | "projects" | "records" | "repositories" | "environments">;
+export type ComparisonParts = WorktreeParts & { paths: Paths; records: SessionRecords; environments: Environments };
 
 export interface Comparison {
   repository: Repository;

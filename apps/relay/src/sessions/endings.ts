@@ -20,6 +20,7 @@ const exit = z.object({
   lastOutput: z.string(),
   isOfSetup: z.boolean().optional(),
   conversationId: z.string().optional(),
+  workingMilliseconds: z.int().optional(),
 });
 
 export function exitFolder(paths: Paths): StoredFolder<Exit> {

@@ -9,7 +9,12 @@ test("each conversation counts once, across restarts and returns to an earlier o
   }));
   onTestFinished(() => opening.mockRestore());
   const record = { agent: "codex", transcriptFolder: "/transcripts" };
-  const parts = { records: { change: Object.assign }, outboxSender: { report: () => {} }, log: console.error };
+  const parts = {
+    records: { change: Object.assign },
+    outboxSender: { report: () => {} },
+    processes: { workingTime: () => ({ read: () => 0 }) },
+    log: console.error,
+  };
   const totals = [];
   for (const conversationId of ["first", "second", "second", "first", "second-in-full"]) {
     await new Meter(parts).read(Object.assign(record, { conversationId }));

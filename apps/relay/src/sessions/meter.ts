@@ -1,61 +1,53 @@
 /** Tells the server what each session runs with and has used. */
 import { isDeepStrictEqual } from "node:util";
-import type { Activity } from "@handback/protocol/sessions/vocabulary";
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Reading, Tokens, Transcript } from "../agents/adapter.ts";
 import { ADAPTERS } from "../agents/adapters.ts";
+import type { Reporter } from "../link/outbox-sender.ts";
 import { messageOf } from "../printable.ts";
-import type { Relay } from "../relay.ts";
-import { runOf, type SessionRecord } from "./records.ts";
+import type { Log } from "../store/log.ts";
+import type { Subscriber } from "./events.ts";
+import type { Processes } from "./processes.ts";
+import { runOf, type SessionRecord, type SessionRecords } from "./records.ts";
 
-interface Gauge {
-  /** By id. A process has several if the user begins a new conversation in it. */
-  transcripts: Map<string, Transcript>;
-  /** By the monotonic clock. Time that no relay saw is not counted. */
-  workingSince?: number;
-  uncountedMilliseconds: number;
-  toldEnvironment?: unknown;
-  turn: Promise<void>;
+interface Parts {
+  records: Pick<SessionRecords, "change">;
+  processes: Pick<Processes, "workingTime">;
+  outboxSender: Reporter;
+  log: Log;
 }
 
-export class Meter {
-  private readonly gauges = new WeakMap<SessionRecord, Gauge>();
+interface Reader {
+  /** By id. A process has several if the user begins a new conversation in it. */
+  transcripts: Map<string, Transcript>;
+  toldEnvironment?: unknown;
+  inTurn: LimitFunction;
+}
 
-  constructor(private readonly parts: Pick<Relay, "records" | "outboxSender" | "log">) {}
+export class Meter implements Subscriber {
+  readonly name = "usage";
+  readonly on: Subscriber["on"] = {
+    activity_changed: (record, { activity }) =>
+      activity === "working" || activity === "waiting_trust" ? undefined : this.read(record),
+  };
+  readonly followUp: Subscriber["followUp"] = {
+    turn_ended: (record) => this.read(record),
+    ended: (record) => this.read(record),
+  };
+  private readonly readers = new WeakMap<SessionRecord, Reader>();
 
-  /** Working time is when the CLI says that it works, so a wait at a prompt does not count. */
-  hear(record: SessionRecord, activity: Activity | undefined): void {
-    const gauge = this.gaugeOf(record);
-    this.countTime(gauge);
-    gauge.workingSince = activity === "working" ? performance.now() : undefined;
-    if (activity !== "working" && activity !== "waiting_trust") void this.read(record);
-  }
+  constructor(private readonly parts: Parts) {}
 
   /** Takes in what the transcript has gained. It never fails: no work depends on it. */
   read(record: SessionRecord): Promise<void> {
-    const gauge = this.gaugeOf(record);
-    gauge.turn = gauge.turn
-      .then(() => this.readNow(record, gauge))
+    const reader = this.readers.get(record) ?? { transcripts: new Map(), inTurn: pLimit(1) };
+    this.readers.set(record, reader);
+    return reader
+      .inTurn(() => this.readNow(record, reader))
       .catch((error: unknown) => this.parts.log(`A transcript could not be read: ${messageOf(error)}`));
-    return gauge.turn;
   }
 
-  private gaugeOf(record: SessionRecord): Gauge {
-    const gauge = this.gauges.get(record) ?? {
-      transcripts: new Map(),
-      uncountedMilliseconds: 0,
-      turn: Promise.resolve(),
-    };
-    this.gauges.set(record, gauge);
-    return gauge;
-  }
-
-  private countTime(gauge: Gauge): void {
-    if (gauge.workingSince === undefined) return;
-    gauge.uncountedMilliseconds += Math.round(performance.now() - gauge.workingSince);
-    gauge.workingSince = performance.now();
-  }
-
-  private async readTranscript(record: SessionRecord, { transcripts }: Gauge): Promise<Reading | undefined> {
+  private async readTranscript(record: SessionRecord, { transcripts }: Reader): Promise<Reading | undefined> {
     const { agent, transcriptFolder, conversationId } = record;
     const adapter = ADAPTERS.find((candidate) => candidate.agent === agent);
     if (!adapter || !transcriptFolder) return undefined;
@@ -64,17 +56,18 @@ export class Meter {
     return transcript.read();
   }
 
-  private async readNow(record: SessionRecord, gauge: Gauge): Promise<void> {
-    const { records, outboxSender } = this.parts;
+  private async readNow(record: SessionRecord, reader: Reader): Promise<void> {
+    const { records, processes, outboxSender } = this.parts;
     const { conversationId } = record;
-    const reading = await this.readTranscript(record, gauge);
+    const reading = await this.readTranscript(record, reader);
     if (!reading) return;
     const { tokens, ...environment } = reading;
-    if (!isDeepStrictEqual(environment, gauge.toldEnvironment)) {
+    if (!isDeepStrictEqual(environment, reader.toldEnvironment)) {
       outboxSender.report({ type: "environment", ...runOf(record), ...environment });
-      gauge.toldEnvironment = environment;
+      reader.toldEnvironment = environment;
     }
-    this.countTime(gauge);
+    const metered = record.meteredMilliseconds ?? 0;
+    const worked = Math.max(metered, processes.workingTime(record).read());
     // Codex cuts an id short, so one conversation may have been heard of at two lengths.
     const others = Object.entries(record.conversationTokens ?? {}).filter(
       ([id]) => !id.startsWith(conversationId) && !conversationId.startsWith(id),
@@ -86,11 +79,10 @@ export class Meter {
       inputTokens: sum("inputTokens"),
       cachedTokens: sum("cachedTokens"),
       outputTokens: sum("outputTokens"),
-      workingMilliseconds: (record.usage?.workingMilliseconds ?? 0) + gauge.uncountedMilliseconds,
+      workingMilliseconds: (record.usage?.workingMilliseconds ?? 0) + worked - metered,
     };
-    gauge.uncountedMilliseconds = 0;
     if (isDeepStrictEqual(usage, record.usage)) return;
     outboxSender.report({ type: "usage", ...runOf(record), usage });
-    records.change(record, { usage, conversationTokens });
+    records.change(record, { usage, conversationTokens, meteredMilliseconds: worked });
   }
 }

@@ -5,31 +5,36 @@ import { storableTail } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { type Activity, shortId } from "@handback/protocol/sessions/vocabulary";
+import pLimit from "p-limit";
 import { promptHookHandlers } from "../agents/prompt-hooks.ts";
 import { KEEPER_SCRIPT } from "../installation.ts";
 import type { Handlers } from "../ipc/peer.ts";
 import { connectToKeeper, type KeeperPeer, startKeeper } from "../keeper/client.ts";
 import { type Exit, KEEPER_VERSION, type ProgramStatus, type RelayMethods } from "../keeper/contract.ts";
 import { endProcesses } from "../keeper/end-processes.ts";
+import { Stopwatch } from "../keeper/stopwatch.ts";
+import type { Clock } from "../link/cloud-clock.ts";
+import type { Reporter } from "../link/outbox-sender.ts";
 import { messageOf } from "../printable.ts";
-import type { Relay } from "../relay.ts";
+import type { Log } from "../store/log.ts";
+import type { Paths } from "../store/paths.ts";
+import type { Setups } from "../worktrees/setups.ts";
 import { type Ending, endingOf, exitFolder } from "./endings.ts";
-import { runOf, type SessionRecord, stateAfter } from "./records.ts";
+import type { SessionEvents } from "./events.ts";
+import type { Prompts } from "./prompts.ts";
+import { runOf, type SessionEvent, type SessionRecord, type SessionRecords, stateAfter } from "./records.ts";
 
-type Parts = Pick<
-  Relay,
-  | "paths"
-  | "program"
-  | "records"
-  | "outboxSender"
-  | "environments"
-  | "questions"
-  | "prompts"
-  | "meter"
-  | "setups"
-  | "clock"
-  | "log"
->;
+interface Parts {
+  paths: Paths;
+  program: string;
+  records: SessionRecords;
+  events: Pick<SessionEvents, "publish">;
+  outboxSender: Reporter;
+  prompts: Pick<Prompts, "hear">;
+  setups: Pick<Setups, "markDone">;
+  clock: Clock;
+  log: Log;
+}
 
 /** Time for someone to make room on a full disk. */
 const RETRY_MILLISECONDS = 15_000;
@@ -47,7 +52,8 @@ function activityOf({ state, kind }: ProgramStatus): Activity {
 
 export class Processes {
   private adopted: Adopted | undefined;
-  private turn: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
+  private readonly stopwatches = new WeakMap<SessionRecord, Stopwatch>();
 
   constructor(
     private readonly parts: Parts,
@@ -78,30 +84,24 @@ export class Processes {
   }
 
   markLive(record: SessionRecord): void {
-    if (record.process === "launching") this.parts.records.change(record, { process: "live" });
+    if (record.process === "launching") this.parts.events.publish(record, { process: "live" }, { type: "launched" });
   }
 
-  setActivity(record: SessionRecord, activity: Activity): void {
-    if (record.process === "ended") return;
-    this.parts.meter.hear(record, activity);
-    if (record.activity === activity) return;
-    this.parts.outboxSender.report({ type: "activity", ...runOf(record), activity });
-    this.parts.records.change(record, { activity });
+  /** How long the run's program has said that it works. The keeper counts, and this count goes on from its last word. */
+  workingTime(record: SessionRecord): Stopwatch {
+    const { workingMilliseconds = 0, meteredMilliseconds = 0 } = record;
+    const stopwatch = this.stopwatches.get(record) ?? new Stopwatch(Math.max(workingMilliseconds, meteredMilliseconds));
+    this.stopwatches.set(record, stopwatch);
+    return stopwatch;
   }
 
   reportUnstarted(record: SessionRecord, reason: string): void {
     this.end(record, { how: "unstarted", reason: storableTail(reason, LIMITS.summary) });
   }
 
-  private inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
-    const result = this.turn.then(work);
-    this.turn = result.catch(() => undefined);
-    return result;
-  }
-
   private async takeOver(keeper: KeeperPeer | null): Promise<void> {
     keeper?.serve<RelayMethods>({
-      status: ({ id, status }) => this.hearStatus(id, status),
+      status: ({ id, status, workingMilliseconds }) => this.hearStatus(id, activityOf(status), workingMilliseconds),
       conversation: ({ id, conversationId }) => this.hearConversation(id, conversationId),
       prompts: ({ id, prompts }) => {
         const record = this.parts.records.launchedBy(id);
@@ -146,11 +146,30 @@ export class Processes {
     );
   }
 
-  private hearStatus(id: string, status: ProgramStatus): void {
-    const record = this.parts.records.launchedBy(id);
+  private hearStatus(id: string, activity: Activity, keepersCount: number | undefined): void {
+    const { records, events, outboxSender } = this.parts;
+    const record = records.launchedBy(id);
     if (!record) return;
+    this.markLive(record);
     this.markSetupDone(record);
-    this.setActivity(record, activityOf(status));
+    if (record.process === "ended") return;
+    const stopwatch = this.workingTime(record);
+    stopwatch.set(activity === "working", keepersCount);
+    const changes: Partial<SessionRecord> = { activity };
+    const happened: SessionEvent[] = [];
+    if (record.activity !== activity) {
+      outboxSender.report({ type: "activity", ...runOf(record), activity });
+      happened.push({ type: "activity_changed", activity });
+    }
+    // The working time also shows a whole turn that passed while no relay ran.
+    if (
+      activity === "idle" &&
+      (record.activity === "working" || stopwatch.read() > (record.workingMilliseconds ?? 0))
+    ) {
+      changes.workingMilliseconds = stopwatch.read();
+      happened.push({ type: "turn_ended" });
+    }
+    if (happened.length > 0) events.publish(record, changes, ...happened);
   }
 
   /** For any sign of the program itself, which starts only after its setup has succeeded. */
@@ -185,24 +204,23 @@ export class Processes {
     }
     if (exit?.conversationId) this.hearConversation(id, exit.conversationId);
     if (record && exit && !exit.isOfSetup) this.markSetupDone(record);
-    if (record) this.end(record, endingOf(record, exit, this.parts.clock.now()));
+    if (record) this.end(record, endingOf(record, exit, this.parts.clock.now()), exit?.workingMilliseconds);
     if (exit) file.remove();
   }
 
-  private end(record: SessionRecord, ending: Ending): void {
+  private end(record: SessionRecord, ending: Ending, keepersCount?: number): void {
     if (record.process === "ended") return;
-    const { outboxSender, records, environments, questions, meter, log } = this.parts;
+    const { outboxSender, events, log } = this.parts;
     const { how, ...details } = ending;
     const hasFailed = ending.reason !== undefined;
-    if (hasFailed) environments.forget();
+    const stopwatch = this.workingTime(record);
+    stopwatch.set(false, keepersCount);
     outboxSender.report({ type: "ended", ...runOf(record), ...ending });
     const step = hasFailed ? "failed" : record.where === "cloud" ? "opened" : "stopped";
     // With no task it counted as running from its launch.
     const state = hasFailed && !record.brief ? "failed" : stateAfter(record, step);
-    records.change(record, { process: "ended", state, activity: undefined, ...details });
-    questions.forget(record);
-    this.parts.prompts.hear(record, []);
-    meter.hear(record, undefined);
+    const changes = { ...details, state, activity: undefined, workingMilliseconds: stopwatch.read() };
+    events.publish(record, { ...changes, process: "ended" }, { type: "ended", hasFailed });
     log(`Session ${shortId(record.sessionId)} ended: ${how}${ending.exitCode ? `, code ${ending.exitCode}` : ""}.`);
   }
 }

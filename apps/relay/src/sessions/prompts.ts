@@ -4,28 +4,32 @@ import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { digestPrompt } from "@handback/protocol/sessions/prompt-digest";
 import type { Prompt, SessionPrompt } from "@handback/protocol/sessions/prompts";
+import pLimit from "p-limit";
 import type { KeeperPeer } from "../keeper/client.ts";
 import { promptGone } from "../keeper/held-prompts.ts";
+import type { CloudLink } from "../link/cloud-link.ts";
 import { messageOf } from "../printable.ts";
-import type { Relay } from "../relay.ts";
-import type { SessionRecord } from "./records.ts";
+import type { Log } from "../store/log.ts";
+import type { Subscriber } from "./events.ts";
+import type { SessionRecord, SessionRecords } from "./records.ts";
 
-export class Prompts {
+export class Prompts implements Subscriber {
+  readonly name = "prompts";
+  readonly on: Subscriber["on"] = { ended: (record) => this.hear(record, []) };
   private readonly bySession = new Map<string, Prompt[]>();
-  private isTelling = false;
-  private isUntold = false;
+  private readonly inTurn = pLimit(1);
 
-  constructor(private readonly parts: Pick<Relay, "records" | "link" | "log">) {}
+  constructor(private readonly parts: { records: SessionRecords; link: CloudLink; log: Log }) {}
 
   hear({ sessionId }: SessionRecord, prompts: Prompt[]): void {
     if (prompts.length > 0) this.bySession.set(sessionId, prompts);
     else if (!this.bySession.delete(sessionId)) return;
-    void this.tell();
+    this.tell();
   }
 
   /** The server forgets them whenever the link drops. */
   tellAgain(): void {
-    if (this.bySession.size > 0) void this.tell();
+    if (this.bySession.size > 0) this.tell();
   }
 
   async answer(keeper: KeeperPeer, record: SessionRecord, action: ActionOf<"answer_prompt">): Promise<void> {
@@ -48,20 +52,12 @@ export class Prompts {
       .map(({ prompt }) => prompt);
   }
 
-  /** One call at a time, so that an older list cannot overtake a newer. */
-  private async tell(): Promise<void> {
+  /** One call at a time, so that an older list cannot overtake a newer. A call that waits will send the latest. */
+  private tell(): void {
     const { link, log } = this.parts;
-    this.isUntold = true;
-    if (this.isTelling) return;
-    this.isTelling = true;
-    while (this.isUntold && link.connection) {
-      this.isUntold = false;
-      try {
-        await link.call("show_prompts", { prompts: this.list() });
-      } catch (error) {
-        log(`The server was not told which prompts wait: ${messageOf(error)}`);
-      }
-    }
-    this.isTelling = false;
+    if (this.inTurn.pendingCount > 0) return;
+    this.inTurn(() => link.connection && link.call("show_prompts", { prompts: this.list() })).catch((error: unknown) =>
+      log(`The server was not told which prompts wait: ${messageOf(error)}`),
+    );
   }
 }

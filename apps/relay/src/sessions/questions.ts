@@ -13,15 +13,20 @@ import {
 import { QUESTION_OPEN_MILLISECONDS } from "@handback/protocol/sessions/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { z } from "zod";
-import { refusalOf } from "../policy/untrusted-server.ts";
-import type { Relay } from "../relay.ts";
+import type { Clock } from "../link/cloud-clock.ts";
+import type { OutboxSender } from "../link/outbox-sender.ts";
+import { type DistrustParts, refusalOf } from "../policy/untrusted-server.ts";
+import type { Paths } from "../store/paths.ts";
 import { StoredFolder } from "../store/stored-file.ts";
-import { callerOf, runOf, type SessionRecord } from "./records.ts";
+import type { Subscriber } from "./events.ts";
+import { callerOf, runOf, type SessionRecord, type SessionRecords } from "./records.ts";
 
-type Parts = Pick<Relay, "paths" | "records" | "settings" | "log"> & {
-  clock: Pick<Relay["clock"], "now">;
-  outboxSender: Pick<Relay["outboxSender"], "report" | "deliver">;
-};
+interface Parts extends DistrustParts {
+  paths: Paths;
+  records: Pick<SessionRecords, "get">;
+  clock: Clock;
+  outboxSender: Pick<OutboxSender, "report" | "deliver">;
+}
 
 const storedAsk = z.object({
   id: z.uuid(),
@@ -34,7 +39,15 @@ const storedAsk = z.object({
 });
 type StoredAsk = z.output<typeof storedAsk>;
 
-export class Questions {
+export class Questions implements Subscriber {
+  readonly name = "questions";
+  readonly followUp: Subscriber["followUp"] = {
+    handed_back: (record) => this.change(record, (ask) => isOpen(ask, this.parts.clock.now()), { expiresAt: 0 }),
+    ended: ({ commandId }) => {
+      this.folder.file(commandId).remove();
+      this.changes.emit(commandId);
+    },
+  };
   /** A file for each run. */
   private readonly folder: StoredFolder<StoredAsk[]>;
   private readonly changes = new EventEmitter().setMaxListeners(0);
@@ -85,18 +98,6 @@ export class Questions {
     }
     this.change(record, ({ id }) => id === questionId, { answer: text, answerId });
     outboxSender.report({ type: "answered", ...runOf(record), questionId, text, by });
-  }
-
-  /** At a hand-back. */
-  closeAll(record: SessionRecord): void {
-    const now = this.parts.clock.now();
-    this.change(record, (ask) => isOpen(ask, now), { expiresAt: 0 });
-  }
-
-  /** At the end of the run. */
-  forget({ commandId }: SessionRecord): void {
-    this.folder.file(commandId).remove();
-    this.changes.emit(commandId);
   }
 
   private async pose(record: SessionRecord, input: ToolInput<"ask_user">): Promise<string> {

@@ -20,6 +20,23 @@ const ENDED_SESSIONS_KEPT = 200;
 const tokens = z.object({ inputTokens: z.int(), cachedTokens: z.int(), outputTokens: z.int() });
 const usage = tokens.extend({ workingMilliseconds: z.int() });
 
+const sessionEvent = z.discriminatedUnion("type", [
+  /** The run's process has started. A launch into a desktop app has no process, and so no events. */
+  z.object({ type: z.literal("launched") }),
+  z.object({ type: z.literal("activity_changed"), activity: z.enum(ACTIVITIES) }),
+  /** The program has worked, and is now idle. */
+  z.object({ type: z.literal("turn_ended") }),
+  /** The agent's report is with the server, or in the outbox. */
+  z.object({ type: z.literal("handed_back") }),
+  /** The run has no process any more, or never got one. */
+  z.object({ type: z.literal("ended"), hasFailed: z.boolean() }),
+]);
+export type SessionEvent = z.output<typeof sessionEvent>;
+
+/** Work on an event that the subscriber of that name has yet to finish. */
+const followUp = z.object({ name: z.string(), event: sessionEvent });
+export type FollowUp = z.output<typeof followUp>;
+
 const sessionRecord = runIdentity.extend({
   /** The command that launched this run. The keeper knows the process by it. */
   commandId: z.uuid(),
@@ -55,6 +72,10 @@ const sessionRecord = runIdentity.extend({
   /** The session's totals, and the tokens of each conversation that any of its runs has had, by id. */
   usage: usage.optional(),
   conversationTokens: z.record(z.string(), tokens).optional(),
+  /** This run's working time as of its last finished turn, and how much of its working time `usage` includes. */
+  workingMilliseconds: z.int().optional(),
+  meteredMilliseconds: z.int().optional(),
+  followUps: z.array(followUp).optional(),
   startedAt: z.int(),
   process: z.enum(["launching", "live", "ended"]),
   /** As far as this computer has seen. The server has the last word. */

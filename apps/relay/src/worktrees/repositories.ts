@@ -5,13 +5,19 @@ import { join } from "node:path";
 import { gitName } from "@handback/protocol/commands/order";
 import { LIMITS } from "@handback/protocol/limits";
 import type { ComputerDescription } from "@handback/protocol/link/description";
+import pLimit, { type LimitFunction } from "p-limit";
 import { messageOf } from "../printable.ts";
-import type { Relay } from "../relay.ts";
-import type { ProjectFolder } from "../store/project-folders.ts";
+import type { Environments } from "../programs/environment.ts";
+import type { Log } from "../store/log.ts";
+import type { Paths } from "../store/paths.ts";
+import type { ProjectFolder, ProjectFolders } from "../store/project-folders.ts";
 import { ensureWorktreeId, readWorktreeId } from "./identity.ts";
 import { ProjectWorktrees } from "./project-worktrees.ts";
 import { findRepository } from "./repository.ts";
 
+/** What it takes to find a project's worktrees, or to say how to give the project a folder. */
+export type WorktreeParts = { program: string; projects: ProjectFolders; repositories: Repositories };
+type Parts = { paths: Paths; projects: ProjectFolders; environments: Environments; log: Log };
 type Overview = ComputerDescription["folders"][number]["repository"];
 
 interface Followed {
@@ -19,7 +25,7 @@ interface Followed {
   worktrees: Promise<ProjectWorktrees>;
   overview?: Overview;
   stopWatching?: () => void;
-  turn: Promise<void>;
+  inTurn: LimitFunction;
   problem?: string;
 }
 
@@ -63,7 +69,7 @@ function watchForGit(folder: string, onChange: () => void): () => void {
 export class Repositories extends EventEmitter<{ changed: [] }> {
   private readonly followed = new Map<string, Followed>();
 
-  constructor(private readonly parts: Pick<Relay, "paths" | "projects" | "environments" | "log">) {
+  constructor(private readonly parts: Parts) {
     super();
     this.setMaxListeners(0);
   }
@@ -102,7 +108,7 @@ export class Repositories extends EventEmitter<{ changed: [] }> {
       const { id, folder } = project;
       const overview = earlier.get(id)?.folder === folder ? earlier.get(id)?.overview : undefined;
       const { problem } = earlier.get(id) ?? {};
-      this.followed.set(id, { folder, overview, problem, worktrees: this.of(project), turn: Promise.resolve() });
+      this.followed.set(id, { folder, overview, problem, worktrees: this.of(project), inTurn: pLimit(1) });
     }
     await Promise.all(projects.map(({ id }) => this.refresh(id)));
   }
@@ -110,8 +116,7 @@ export class Repositories extends EventEmitter<{ changed: [] }> {
   /** Never fails. */
   async refresh(projectId: string): Promise<void> {
     const followed = this.followed.get(projectId);
-    if (!followed) return;
-    followed.turn = followed.turn.then(async () => {
+    await followed?.inTurn(async () => {
       try {
         await this.read(projectId, followed);
       } catch (error) {
@@ -121,7 +126,6 @@ export class Repositories extends EventEmitter<{ changed: [] }> {
       }
       this.emit("changed");
     });
-    await followed.turn;
   }
 
   private async open(project: ProjectFolder, folder: string, notesName: string): Promise<ProjectWorktrees> {
