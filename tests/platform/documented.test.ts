@@ -1,10 +1,15 @@
-// Whatever the two programs offer is in the docs. The lists come from their own help and settings.
+// Whatever the two programs offer is in the docs, and whatever a release documented is still offered.
+// The lists come from the programs' own help, settings and tools.
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { plainSchema } from "@handback/protocol/tools/arguments";
+import { TOOL_NAMES } from "@handback/protocol/tools/catalogue";
 import { expect, test } from "vitest";
 import { parseConfig } from "../../apps/cloud/src/platform/config/config.ts";
 import { projectSettings } from "../../apps/relay/src/store/project-settings.ts";
 import { REPOSITORY_ROOT } from "../../infra/test-programs.mjs";
+import { scripts } from "../../package.json";
 import { outputOf } from "../support/program.ts";
 import { prepareSystem } from "../support/system.ts";
 
@@ -24,6 +29,18 @@ const found = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map
 function expectDocumented(names: string[], before: string, sample: string) {
   expect(names).toContain(sample);
   expect(names.filter((name) => !new RegExp(`${before}${name}(?![\\w-])`).test(docs))).toEqual([]);
+}
+
+const RELEASED = readFileSync(join(REPOSITORY_ROOT, "tests/upgrade/0.1.0/names.txt"), "utf8").split("\n");
+
+function releasedNames(kind: string) {
+  const names = RELEASED.filter((line) => line.startsWith(`${kind} `)).map((line) => line.slice(kind.length + 1));
+  expect(names, kind).not.toEqual([]);
+  return names;
+}
+
+function expectKept(kind: string, offered: string[]) {
+  expect(releasedNames(kind).filter((name) => !offered.includes(name))).toEqual([]);
 }
 
 /** Each command with its help. One whose line in its parent's list shows neither options nor commands needs no run. */
@@ -48,7 +65,12 @@ test.each([
     `(\`|${program} )`,
     command,
   );
-  expectDocumented([...new Set(helps.flatMap(({ help }) => found(help, /^ {2}(?:-\w, )?(--[\w-]+)/gm)))], "", option);
+  const optionsIn = (help: string) => found(help, /^ {2}(?:-\w, )?(--[\w-]+)/gm);
+  expectDocumented([...new Set(helps.flatMap(({ help }) => optionsIn(help)))], "", option);
+  expectKept(
+    program,
+    helps.flatMap((one) => ["", ...optionsIn(one.help)].map((name) => `${one.command} ${name}`.trim())),
+  );
 });
 
 test("every variable that the server reads", () => {
@@ -64,6 +86,7 @@ test("every variable that the server reads", () => {
   };
   parseConfig(new Proxy({}, { get }));
   expectDocumented([...read], "", "HANDBACK_SIGNUP");
+  expectKept("server-variable", [...read]);
 });
 
 test("every setting of a computer and of a project", async () => {
@@ -74,4 +97,33 @@ test("every setting of a computer and of a project", async () => {
     "max-sessions",
   );
   expectDocumented(Object.keys(projectSettings.shape), "`", "isolate");
+  expectKept("setting", settings);
+  expectKept("project-setting", Object.keys(projectSettings.shape));
+});
+
+/** Such as `status`, `status=todo` and `criteria[].verdict`. */
+function parametersOf(schema, path = ""): string[] {
+  return [
+    ...(schema.enum ?? []).map((value) => `${path}=${value}`),
+    ...(schema.anyOf ?? []).flatMap((choice) => parametersOf(choice, path)),
+    ...(schema.items ? parametersOf(schema.items, `${path}[]`) : []),
+    ...Object.entries(schema.properties ?? {}).flatMap(([key, inner]) => {
+      const name = path ? `${path}.${key}` : key;
+      return [name, ...parametersOf(inner, name)];
+    }),
+  ];
+}
+
+test("every released tool is still there, with its parameters and their choices", () => {
+  expectKept(
+    "tool",
+    TOOL_NAMES.flatMap((tool) => [tool, ...parametersOf(plainSchema(tool)).map((name) => `${tool} ${name}`)]),
+  );
+});
+
+test("every released npm script is still there, and the code still names each variable of the other programs", () => {
+  expectKept("script", Object.keys(scripts));
+  const wanted = releasedNames("other-variable").flatMap((name) => ["-e", name]);
+  const words = ["grep", "-how", ...wanted, "--", "apps", "infra", ":!*.test.ts"];
+  expectKept("other-variable", execFileSync("git", words, { cwd: REPOSITORY_ROOT, encoding: "utf8" }).split("\n"));
 });
