@@ -1,6 +1,6 @@
 // The table of limits and lifetimes, with its figures taken from the constants that enforce them.
 
-import { ACTIONS, VIEWING_MILLISECONDS } from "@handback/protocol/commands/actions";
+import { ACTIONS, TOUCHED_MILLISECONDS, VIEWING_MILLISECONDS } from "@handback/protocol/commands/actions";
 import { LIMITS } from "@handback/protocol/limits";
 import { PING_MILLISECONDS } from "@handback/protocol/link/heartbeat";
 import { ASK_WAIT_MILLISECONDS } from "@handback/protocol/sessions/questions";
@@ -11,9 +11,12 @@ import { SIGN_IN_IDLE_SECONDS } from "../../apps/cloud/src/core/accounts/cookie.
 import { FRESH_MILLISECONDS } from "../../apps/cloud/src/core/accounts/fresh-code.ts";
 import { MAILED_LINKS } from "../../apps/cloud/src/core/accounts/mailed-links.ts";
 import { PAIRING_CODE_MILLISECONDS } from "../../apps/cloud/src/core/computers/pairing.ts";
+import { ACCESS_TOKENS_PER_GRANT } from "../../apps/cloud/src/core/oauth/grants.ts";
+import { UNUSED_KEPT, UNUSED_MILLISECONDS } from "../../apps/cloud/src/core/oauth/registrations.ts";
 import { LIFETIMES as OAUTH } from "../../apps/cloud/src/core/oauth/secrets.ts";
 import { UPLOAD_MINUTES } from "../../apps/cloud/src/core/reports/uploads.ts";
 import { TEAM_LIMITS } from "../../apps/cloud/src/core/workspaces/limits.ts";
+import { REGISTRATIONS_PER_HOUR } from "../../apps/cloud/src/oauth/routes.ts";
 import { ALLOWED, ALLOWED_CODES, WINDOW_SECONDS } from "../../apps/cloud/src/platform/limits/throttle.ts";
 import { MAILS_AN_HOUR } from "../../apps/cloud/src/platform/mail/allowance.ts";
 import { SERVICE_LIMITS } from "./service-limits.ts";
@@ -78,6 +81,7 @@ const OTHERS = [
     time(ACTIONS.allow.lifetime.milliseconds),
     "You are waiting for its answer.",
   ],
+  ["Such a command with a passkey's touch", time(TOUCHED_MILLISECONDS), "A retry within this time needs no new touch."],
   ["Noticing a dead link", time(2 * PING_MILLISECONDS), "One ping has gone unanswered by then."],
   ["An upload URL", `${count(UPLOAD_MINUTES, "minute")}, one use`, "Anyone who has it can upload."],
   ["A pairing code", `${time(PAIRING_CODE_MILLISECONDS)}, one use`, "Time to install the relay."],
@@ -105,6 +109,10 @@ const OTHERS = [
   ["An OAuth access token", time(OAUTH.access), "A leaked one soon stops working."],
   ["An unused OAuth refresh token", time(OAUTH.refresh), "A forgotten agent loses its access."],
   ["Reuse of a refresh token", time(OAUTH.reuse), "Agents that share credentials refresh at different times."],
+  ["Live access tokens of one OAuth grant", plain(ACCESS_TOKENS_PER_GRANT), "A client may refresh in a loop."],
+  ["An unused OAuth registration", time(UNUSED_MILLISECONDS), "A CLI may register days before its user signs in."],
+  ["Unused OAuth registrations kept", `The newest ${plain(UNUSED_KEPT)}`, "A flood cannot fill the database."],
+  ["OAuth registrations, per address and process", `${REGISTRATIONS_PER_HOUR} an hour`, "Anyone may register."],
   ["Wrong passwords, per account", `${ALLOWED.account} in ${window}`, "Enough for typing mistakes."],
   ["Wrong two-factor codes, per account", `${ALLOWED_CODES.account} in ${window}`, "Six digits are easier to guess."],
   ["Wrong guesses of each kind, per address", `${ALLOWED.address} in ${window}`, "An office shares one address."],

@@ -13,7 +13,7 @@ const RATE_WORDS: Record<RateKind, [what: string, past: string]> = {
   token: ["Hosted MCP requests, per token", WAIT],
   agents: ["Hosted MCP requests, per person", WAIT],
   workspace: ["Hosted MCP requests, per workspace", WAIT],
-  computers: ["Calls and news from relays, per person", "They wait, and none is lost"],
+  computers: ["Calls and messages from relays, per person", "They wait, and none is lost"],
   actions: ["Actions in the dashboard, per person", "Refused, with the time to wait"],
   sockets: ["Sockets and terminals opened, per person", "The socket closes, and tries again"],
 };
@@ -30,7 +30,9 @@ const QUOTA_WORDS: Record<QuotaKind, [what: string, past: string]> = {
 
 export const SERVICE_LIMITS = paragraphs(
   "## Rates",
-  "All of a server's processes count together. `HANDBACK_RATE_FACTOR` multiplies each figure.",
+  "All of a server's processes count together. `HANDBACK_RATE_FACTOR` multiplies each figure.\n" +
+    "The processes share their counts four times a second, so a burst can briefly pass a limit. While Redis is down, each\n" +
+    "process counts alone. Page loads have no rate limit.",
   table(
     ["What", "Limit", "Past it"],
     Object.entries(RATE_WORDS).map(([kind, [what, past]]) => {
@@ -40,7 +42,8 @@ export const SERVICE_LIMITS = paragraphs(
   ),
   "## Quotas",
   `Each workspace has its own. A person can make a workspace while they are in fewer than ${TEAM_LIMITS.workspaces}, ` +
-    `and be in ${TEAM_LIMITS.memberships}.`,
+    `and be in ${TEAM_LIMITS.memberships}.\n` +
+    "Quotas are exact, and leave out the search index. Lowering a quota deletes nothing.",
   table(
     ["What", "Default", "Set by", "Past it"],
     Object.entries(QUOTA_WORDS).map(([kind, [what, past]]) => {
@@ -49,7 +52,8 @@ export const SERVICE_LIMITS = paragraphs(
     }),
   ),
   "## Retention",
-  "Tasks, sessions, reports and their images are never pruned.",
+  "Tasks, sessions, reports and their images are never pruned. One process prunes rows hourly, and uploads and the\n" +
+    "activity log daily. It leaves alone the files of any workspace that the database does not know.",
   table(
     ["What", "Kept for"],
     [

@@ -18,7 +18,9 @@ ${table(
   ],
 )}
 
-Tools answer in plain text, except those for [worktrees and sessions](worktrees.md), which answer in JSON. A refusal is a tool error: it changes nothing and says what to do instead. Keys match in any
+Tools answer in plain text, except those for [worktrees and sessions](sessions.md#let-agents-work-with-each-other), which answer in JSON.
+The errors of those tools begin with \`not_found\`, \`invalid_input\`, \`conflict\`, \`refused\`, \`declined\` or \`needs_confirmation\`.
+A refusal is a tool error: it changes nothing and says what to do instead. Keys match in any
 letter case. A list, an object or a number may be sent as a JSON string. Sizes are in [Limits](limits.md).`;
 
 const EFFECTS: Record<Tool["effect"], string> = {

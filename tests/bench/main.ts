@@ -1,4 +1,4 @@
-// `npm run bench -- [NAME…] [--brief] [--json] [--no-hapi]`. docs/performance.md gives each method.
+// `npm run bench -- [NAME…] [--brief] [--json] [--no-hapi]`. docs/performance.md has the results.
 import { parseArgs } from "node:util";
 import { Closers } from "../../apps/cloud/src/platform/closers.ts";
 import type { Bench } from "./measure.ts";

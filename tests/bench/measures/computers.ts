@@ -1,4 +1,8 @@
 // What a crowd of connected computers costs one server process, and how soon it is back after a restart.
+// Each of the 10,000 computers has its own account and ten old commands, and runs no agent. Memory is the growth of the
+// server's PSS from one computer to all, with no forced garbage collection. Starts are timed on one real relay, 200
+// before the others connect and 200 after. The restart runs from SIGTERM, with no drain time, until every computer is
+// stored as online again. The clients, the server, Postgres and Redis share the machine's cores.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Measure, percentile } from "../measure.ts";

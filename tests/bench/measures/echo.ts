@@ -1,4 +1,6 @@
 // From a key at the viewer to its echo there.
+// It sends 500 keys to `cat` in a raw terminal, 5 ms apart, after 20 to warm up. Handback's viewer is a Node client on
+// the page's socket and sealed channel. No side draws anything.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Figure, type Measure, percentile } from "../measure.ts";

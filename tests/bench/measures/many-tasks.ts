@@ -1,4 +1,7 @@
 // The everyday reads of a large workspace, beside those of one a tenth its size. Each has a server and a Postgres to itself.
+// Seven tasks in ten are done and have a session, every fourth has a dependency, and 20 each are in progress and in
+// review. The servers take turns for 80 requests after 10 to warm up. Search asks for a common, an uncommon and a rare
+// word in turn. The Inbox and the board are fetched as whole HTML pages, without a browser.
 import assert from "node:assert/strict";
 import type { Closers } from "../../../apps/cloud/src/platform/closers.ts";
 import { SEEDED_WORDS, seedTasks } from "../../support/seed-tasks.ts";

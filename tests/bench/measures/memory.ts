@@ -1,4 +1,7 @@
 // What sessions cost the computer while they idle, without the agents themselves.
+// It reads the PSS of the computer's processes 15 s after the first session and 30 s after the fifth, and their
+// processor time over the last 15 s. The agents print nothing. Each computer runs its own copy of its runtime, so it
+// shares no pages with its server.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Measure } from "../measure.ts";

@@ -1,4 +1,7 @@
 // A flood of output, from the program to the viewer, with every byte checked.
+// It sends 20,000,000 bytes of base64 through `cat`, in lines of 76 characters and then with no line end, and takes the
+// median of 5 floods after 1 to warm up. Handback skips a viewer that falls 4 MB behind, and such a flood is counted
+// and repeated. The keeper need not draw plain text that scrolls away at once, so coloured output would cost more.
 import assert from "node:assert/strict";
 import { createHash, randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";

@@ -1,4 +1,8 @@
 // From a start request made elsewhere to the agent's process.
+// The clock runs from a hosted agent's `start_session`, under `remote-start auto` and `isolate off`, to the time that a
+// stand-in agent notes as its first act. For HAPI it runs from the spawn request through the first message, which
+// spawns the same stand-in. It takes 40 starts after 3 to warm up. The keeper is already running, and the relay asks
+// the login shell for its environment only once in 30 seconds.
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Measure, percentile } from "../measure.ts";
 import { bothSides, takeTurns } from "../sides/all-sides.ts";

@@ -1,4 +1,7 @@
 // How many `get_task` calls the hosted MCP server answers a second, beside the SDK with a tool that does nothing.
+// Sixteen callers on kept-alive connections read 20 tasks in a project of 1,020, and check each answer. The SDK runs on
+// `node:http` without authentication. The two take turns of 1,000 calls, and the figure is the median of three turns
+// after two to warm up. The server caches neither the token nor the task.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { Agent, request } from "node:http";
