@@ -1,11 +1,11 @@
 import { createPublicKey, randomUUID, verify } from "node:crypto";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { findSignIn, openSignIn, signOut } from "../../apps/cloud/src/core/accounts/sign-ins.ts";
+import { publishChange } from "../../apps/cloud/src/core/changes.ts";
 import { sendTestNotification } from "../../apps/cloud/src/core/notifications/deliver.ts";
 import { runNotificationJob } from "../../apps/cloud/src/core/notifications/notify.ts";
 import { setPreference } from "../../apps/cloud/src/core/notifications/preferences.ts";
 import { listSubscriptions, pushAddress, subscribe } from "../../apps/cloud/src/core/notifications/subscriptions.ts";
-import { announce, TOPICS } from "../../apps/cloud/src/core/topics.ts";
 import { removeMember } from "../../apps/cloud/src/core/workspaces/members.ts";
 import { createPushSender } from "../../apps/cloud/src/platform/network/web-push.ts";
 import { startTestCloud, type TestCloud } from "../support/cloud.ts";
@@ -103,7 +103,7 @@ test("a start that becomes overdue is pushed with no event, and a kind that is t
   await finish();
   const { run } = await launch();
   await cloud.sql("UPDATE sessions SET changed_at = now() - interval '88 seconds' WHERE id = $1", [run.sessionId]);
-  announce(cloud.services, TOPICS.workspace(ctx.workspaceId));
+  publishChange(cloud.services, { kind: "workspace", workspaceId: ctx.workspaceId });
   await expect.poll(phone.titles).toEqual(["DEV-2 has not checked in"]);
 });
 

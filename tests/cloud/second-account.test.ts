@@ -14,7 +14,7 @@ import { writeBack } from "../../apps/cloud/src/core/reports/send-back.ts";
 import { markSessionFinished } from "../../apps/cloud/src/core/sessions/end-session.ts";
 import { LIVE_PATH, SIGNED_OUT } from "../../apps/cloud/src/gateway/browser-messages.ts";
 import { startTestCloud, type TestCloud, type TestUser } from "../support/cloud.ts";
-import { launchOnWire, openPage, openSocket, pairWireComputer } from "../support/wire.ts";
+import { launchOnWire, openPage, openSocket, pairWireComputer, watch } from "../support/wire.ts";
 import { withoutChange } from "./bench.ts";
 
 let cloud: TestCloud;
@@ -123,6 +123,7 @@ describe("by a page's socket", () => {
 
   test("a stranger does not hear that something changed", async () => {
     const [own, other] = [await openPage(cloud, owner), await openPage(cloud, stranger)];
+    await Promise.all([watch(own), watch(other)]);
     await owner.agent.call("update_task", { task: "SEC-2", priority: "high" });
     await own.next("changed");
     other.send({ type: "open_channel", ...view() });

@@ -20,11 +20,12 @@ import { parseConfig } from "../../apps/cloud/src/platform/config/config.ts";
 import { openPlatform } from "../../apps/cloud/src/platform/platform.ts";
 import { createServices } from "../../apps/cloud/src/server/create-services.ts";
 import { findRedisServer } from "../../infra/test-programs.mjs";
+import { roundTrip } from "../access/sockets.ts";
 import { connectByOauth, works } from "../oauth/flow.ts";
 import { startTestCloud, type TestCloud, type TestUser } from "../support/cloud.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { admit, found } from "../support/teams.ts";
-import { launchOnWire, openPage, openSocket, pairWireComputer } from "../support/wire.ts";
+import { launchOnWire, openPage, openSocket, pairWireComputer, watch } from "../support/wire.ts";
 import { withoutChange } from "./bench.ts";
 
 let cloud: TestCloud;
@@ -228,12 +229,15 @@ test("a computer's command never guesses between two workspaces with one project
 describe("removal", () => {
   const remove = () => removeMember({ ...ann.ctx, services: createServices(elsewhere) }, bob);
 
-  test("in one process ends tokens, grants, waiting calls and news in another", async () => {
+  test("in one process ends tokens, grants, waiting calls and live updates in another", async () => {
     const grant = await connectByOauth(cloud, bob);
     await bob.agent.call("start_task", { task });
     const asking = bob.agent.attempt("ask_user", { task, question: "Which?" });
     await openQuestion();
-    const [page, annsPage] = [await openPage(cloud, bob), await openPage(cloud, ann)];
+    const [page, annsPage] = [
+      await watch(await openPage(cloud, bob)),
+      await watch(await openPage(cloud, ann, ann.ctx.workspaceId)),
+    ];
     await remove();
 
     expect(await asking).toMatchObject({ isError: true });
@@ -243,20 +247,19 @@ describe("removal", () => {
       true,
     ]);
     expect((await grant.refresh()).status).toBe(400);
-    // A change reaches both sockets in one go, and a pong comes after whatever was sent before it.
+    // His page in another workspace drops this one from its switcher, and hears nothing more of it.
+    await page.next("changed");
     const isHeard = async () => {
       page.inbox.length = 0;
       annsPage.inbox.length = 0;
       await updateTask(ann.ctx, { task, priority: "high" });
       await annsPage.next("changed");
-      page.socket.ping();
-      await new Promise((resolve) => page.socket.once("pong", resolve));
+      await roundTrip(page);
       return page.inbox.some(({ type }) => type === "changed");
     };
-    // Sooner than the socket's own next look, which would hide a missing announcement.
-    await expect.poll(isHeard, { timeout: BEAT_MILLISECONDS / 2 }).toBe(false);
+    await expect.poll(isHeard).toBe(false);
     await admit(ann, people[1]);
-    await expect.poll(isHeard, { timeout: BEAT_MILLISECONDS / 2 }).toBe(true);
+    await page.next("changed");
   });
 
   test("closes the socket of a page that shows the workspace, now or once it wakes, and no other", async () => {

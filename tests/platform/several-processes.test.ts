@@ -20,7 +20,7 @@ import { startRoundRobin, VISITOR } from "../support/round-robin.ts";
 import { findFreePort, makeScratchFolder } from "../support/scratch.ts";
 import { startSeaweed } from "../support/seaweed.ts";
 import { prepareSystem, type System } from "../support/system.ts";
-import { openSocket } from "../support/wire.ts";
+import { openSocket, watch } from "../support/wire.ts";
 
 const EMAIL = "marked@example.com";
 const PASSWORD = "MARKED password, long enough";
@@ -105,8 +105,8 @@ afterAll(async () => {
 
 const direct = (server: System) => `http://127.0.0.1:${server.port}`;
 
-test("a sign-in, pages, actions, an upload and live news work whichever process is asked", async () => {
-  const pages = await Promise.all(servers.map((server) => openPage(direct(server))));
+test("a sign-in, pages, actions, an upload and live updates work whichever process is asked", async () => {
+  const pages = await Promise.all(servers.map(async (server) => watch(await openPage(direct(server)))));
   const [upload] = /http\S+/.exec(await agent.call("attach_image", { task: "DEV-1", caption: "MARKED caption" }));
   expect((await fetch(upload, { method: "PUT", body: IMAGES.png })).status).toBe(200);
   for (const page of pages) await page.next("changed").then(() => page.socket.close());

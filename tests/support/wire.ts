@@ -45,6 +45,13 @@ export async function openPage(cloud: TestCloud, user: TestUser, shownId = "") {
   return page;
 }
 
+/** A page that was rendered long after it connected, so it is told only of what changes from now on. */
+export async function watch(page: ReturnType<typeof openSocket>, shown: object | "everything" = "everything") {
+  page.send({ type: "watch", shown, renderedAt: Number.MAX_SAFE_INTEGER });
+  await page.next("inbox");
+  return page;
+}
+
 export function postPairing(cloud: TestCloud, body: object) {
   const headers = { "content-type": "application/json" };
   return fetch(cloud.url + PAIRING_PATH, { method: "POST", headers, body: JSON.stringify(body) });

@@ -1,8 +1,11 @@
 // The sockets' own messages. Those that carry a call, a fact or an order are tried with each, under its subject.
 import { randomUUID } from "node:crypto";
 import { joinFrame } from "@handback/protocol/link/channel";
+import { publishChange } from "../../../apps/cloud/src/core/changes.ts";
+import { LIVE_PATH } from "../../../apps/cloud/src/gateway/browser-messages.ts";
+import { openSocket, watch } from "../../support/wire.ts";
 import { ENTRY_POINTS } from "../entry-points.ts";
-import { type Entries, own, self, type Who } from "../rules.ts";
+import { type Entries, own, self, shared, type Who } from "../rules.ts";
 import type { Scene } from "../scene.ts";
 import { openPageAs, overLink, overPage, roundTrip } from "../sockets.ts";
 
@@ -66,6 +69,26 @@ function aboutChannel(from: "page" | "relay", write: (channel: string) => object
   };
 }
 
+/** Someone asks to hear of the member's task, which is then said to have changed. It worked if they heard. */
+function watchTask(s: Scene) {
+  const { workspaceId } = s.running.run;
+  const taskId = s.running.start.task.id;
+  async function act(who: Who) {
+    const cookie = who === "visitor" ? {} : { cookie: s.cookieOf(s.people[who]) };
+    const page = openSocket(`${s.url}${LIVE_PATH}?workspace=${workspaceId}`, { ...cookie, origin: s.url });
+    const hear = async () => {
+      await page.next("beat");
+      await watch(page, { task: [taskId] });
+      publishChange(s.member.ctx.services, { kind: "task", workspaceId, taskId });
+      return page.next("changed");
+    };
+    const heard = await hear().catch(() => null);
+    page.socket.close();
+    return { ok: heard !== null, text: JSON.stringify(page.inbox) };
+  }
+  return { act };
+}
+
 const frame = (channel: string) => joinFrame(channel, Buffer.from("bytes"));
 
 export const links: Entries = {
@@ -81,6 +104,7 @@ export const links: Entries = {
     frame: own(aboutChannel("relay", frame, "frame")),
   },
   pageMessages: {
+    watch: shared(watchTask),
     open_channel: own(through("order", "view_terminal", (s) => ({ sessionId: s.running.run.sessionId }))),
     close_channel: own(aboutChannel("page", (channel) => ({ type: "close_channel", channel }), "channel_closed")),
     frame: own(aboutChannel("page", frame, "frame")),

@@ -7,9 +7,9 @@ import type { Role } from "@handback/db/generated/enums";
 import { enterToChange, enterWorkspace, holdWorkspace } from "@handback/db/workspace-scope";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Actor } from "./actor.ts";
+import { type Change, publishChange, topicOf } from "./changes.ts";
 import { isId } from "./ids.ts";
 import type { Services } from "./services.ts";
-import { announce, TOPICS } from "./topics.ts";
 
 /** For what belongs to a person. */
 export interface AccountContext {
@@ -28,6 +28,8 @@ interface Open {
   now: Date;
   /** Runs only if the transaction commits. It must not throw. */
   afterCommit(effect: () => void): void;
+  /** Publishes the change if the transaction commits. */
+  emit(change: Change): void;
   /** Runs as the last step, once for each name. If it throws, nothing is committed. */
   beforeCommit(name: string, check: () => Promise<void>): void;
 }
@@ -54,15 +56,34 @@ async function transact<Result>(
   if (isOpen(ctx)) return work(ctx);
   const effects: (() => void)[] = [];
   const afterCommit = (effect: () => void): void => void effects.push(effect);
+  const changes = new Map<string, Change>();
+  const emit = (change: Change): void => void changes.set(JSON.stringify(change), change);
   const checks = new Map<string, () => Promise<void>>();
   const beforeCommit = (name: string, check: () => Promise<void>): void => void checks.set(name, check);
   const whole = async (db: Transaction): Promise<Result> => {
-    const value = await work({ ...ctx, db, now: ctx.services.now(), afterCommit, beforeCommit });
+    const value = await work({ ...ctx, db, now: ctx.services.now(), afterCommit, emit, beforeCommit });
     for (const check of checks.values()) await check();
     return value;
   };
   const result = await ctx.services.turns.take(ctx.actor.userId, () => begin(whole));
   for (const effect of effects) effect();
+  for (const change of changes.values()) publishChange(ctx.services, change);
+  return result;
+}
+
+/** Emits `broad` unless the work tells the same listeners something narrower, so no operation can forget its event. */
+async function emitAtLeast<Tx extends Open, Result>(
+  broad: Change,
+  tx: Tx,
+  work: (tx: Tx) => Promise<Result>,
+): Promise<Result> {
+  let hasEmitted = false;
+  const emit = (change: Change): void => {
+    hasEmitted ||= topicOf(change) === topicOf(broad);
+    tx.emit(change);
+  };
+  const result = await work({ ...tx, emit });
+  if (!hasEmitted) tx.emit(broad);
   return result;
 }
 
@@ -79,15 +100,12 @@ export function atLength<Result>(
   return transact(ctx, (inner) => ctx.services.database.atLength(ctx.actor.userId, kind, inner), work);
 }
 
-/** Also tells the person's open pages. */
+/** All of the person's open pages render again, unless the work emits a narrower change. */
 export function changeAccount<Result>(
   ctx: AccountContext,
   work: (tx: AccountWork) => Promise<Result>,
 ): Promise<Result> {
-  return readAccount(ctx, (tx) => {
-    tx.afterCommit(() => announce(tx.services, TOPICS.account(tx.actor.userId)));
-    return work(tx);
-  });
+  return readAccount(ctx, (tx) => emitAtLeast({ kind: "account", userId: tx.actor.userId }, tx, work));
 }
 
 function inWorkspace<Result>(ctx: Context, toChange: boolean, work: (tx: Work) => Promise<Result>): Promise<Result> {
@@ -105,18 +123,26 @@ export function readWorkspace<Result>(ctx: Context, work: (tx: Work) => Promise<
   return inWorkspace(ctx, false, work);
 }
 
-/** Nobody's membership ends or changes meanwhile. Also tells every page that is open on the workspace. */
+/**
+ * Nobody's membership ends or changes meanwhile. Every page that is open on the workspace renders again, unless the
+ * work emits a narrower change, as `lockTask` and `lockSession` do.
+ */
 export function changeWorkspace<Result>(ctx: Context, work: (tx: Work) => Promise<Result>): Promise<Result> {
-  return inWorkspace(ctx, true, (tx) => {
-    tx.afterCommit(() => announce(tx.services, TOPICS.workspace(tx.workspaceId)));
-    return work(tx);
-  });
+  return inWorkspace(ctx, true, (tx) => emitAtLeast({ kind: "workspace", workspaceId: tx.workspaceId }, tx, work));
+}
+
+/** For work that locks a task but writes only to its session. Pages that show just the task's own fields hear nothing. */
+export function changeSession<Result>(ctx: Context, work: (tx: Work) => Promise<Result>): Promise<Result> {
+  return changeWorkspace(ctx, (tx) =>
+    work({ ...tx, emit: (change) => tx.emit(change.kind === "task" ? { ...change, kind: "session" } : change) }),
+  );
 }
 
 /** For a change to who is in the workspace. Nothing else changes in it meanwhile, so this needs no row locks. */
 export function reshapeWorkspace<Result>(ctx: Context, work: (tx: Work) => Promise<Result>): Promise<Result> {
   return readWorkspace(ctx, async (tx) => {
     await holdWorkspace(tx.db, tx.workspaceId, "alone");
+    tx.emit({ kind: "workspace", workspaceId: tx.workspaceId });
     // This enters again, since the actor's role may have changed during the wait.
     return changeWorkspace(tx, work);
   });

@@ -27,8 +27,6 @@ export interface Services extends Pick<Platform, "config" | "keys" | "bus" | "ra
   /** Set if the server has an SMTP_URL. */
   mail?: Mail | undefined;
   push: PushSender;
-  /** These hear the topic of everything that this process announces. */
-  announcements: Set<(topic: string) => void>;
   turns: Turns;
   metrics: Metrics;
   /** Aborted when the process is about to end, so that whatever waits answers now. */

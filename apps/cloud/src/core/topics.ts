@@ -2,12 +2,12 @@
 import type { Services } from "./services.ts";
 
 export const TOPICS = {
-  /** Something in it changed. */
+  /** Carries each `Change` in the workspace. */
   workspace: (workspaceId: string): string => `workspace:${workspaceId}`,
-  /** One of the person's computers, commands or credentials changed. */
+  /** Carries each `Change` to what is the person's own. */
   account: (userId: string): string => `account:${userId}`,
-  /** The person joined a workspace, or is out of one. */
-  memberships: (userId: string): string => `memberships:${userId}`,
+  /** Carries each `Change` that may alter an Inbox to the notifier of the process that made it. */
+  notifier: "notifier",
   /** It has ended. */
   membership: (workspaceId: string, userId: string): string => `membership:${workspaceId}:${userId}`,
   /** It was revoked. */
@@ -26,11 +26,6 @@ export const TOPICS = {
   toViewer: (computerId: string, channel: string): string => `to-viewer:${computerId}:${channel}`,
 };
 
-export function announce(
-  { bus, announcements }: Pick<Services, "bus" | "announcements">,
-  topic: string,
-  content = "",
-): void {
+export function announce({ bus }: Pick<Services, "bus">, topic: string, content = ""): void {
   bus.publish(topic, Buffer.from(content));
-  for (const hear of announcements) hear(topic);
 }

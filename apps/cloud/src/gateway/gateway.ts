@@ -11,16 +11,17 @@ import { DATABASE_AWAY } from "../core/outage.ts";
 import type { Services } from "../core/services.ts";
 import { LIVE_PATH } from "./browser-messages.ts";
 import { serveBrowser } from "./browser-socket.ts";
+import type { ChangeFeeds } from "./change-feed.ts";
 import { openRelayGateway } from "./relay-gateway.ts";
 
 /** A launched agent's largest call travels with its copy of the task. */
 const RELAY_MESSAGE_BYTES = 2 * LIMITS.messageBytes;
 /** A page sends only small orders and acknowledgements. */
 const BROWSER_MESSAGE_BYTES = 256 * 1024;
-/** Sockets are sent away over this long, so that they do not all reach the next process at once. */
+/** Sockets are closed over this long, so that they do not all reach the next process at once. */
 const SPREAD_MILLISECONDS = { each: 5, all: 5000 };
 /** A sleeping laptop never answers the close, and is not waited for. */
-const FAREWELL_MILLISECONDS = 5000;
+const CLOSE_WAIT_MILLISECONDS = 5000;
 /** The close code for a passing fault of the server's (IANA). */
 const TRY_AGAIN_LATER = 1013;
 
@@ -37,25 +38,31 @@ interface Endpoint {
   /** Browsers send cookies along with any site's request, and always say which site. Relays name none. */
   origin: string | undefined;
   serve(socket: WebSocket, request: IncomingMessage): Promise<void>;
-  sendAway(socket: WebSocket): void;
+  askToReconnect(socket: WebSocket): void;
 }
 
 export async function openGateway(services: Services): Promise<Gateway> {
   const relays = await openRelayGateway(services);
+  const feeds: ChangeFeeds = new Map();
   const serving = new Set<Promise<void>>();
   const listen = (maxPayload: number): WebSocketServer => new WebSocketServer({ noServer: true, maxPayload });
   const endpoints = new Map<string, Endpoint>([
     [
       LINK_PATH,
-      { server: listen(RELAY_MESSAGE_BYTES), origin: undefined, serve: relays.serve, sendAway: relays.sendAway },
+      {
+        server: listen(RELAY_MESSAGE_BYTES),
+        origin: undefined,
+        serve: relays.serve,
+        askToReconnect: relays.askToReconnect,
+      },
     ],
     [
       LIVE_PATH,
       {
         server: listen(BROWSER_MESSAGE_BYTES),
         origin: services.config.url,
-        serve: (socket, request) => serveBrowser(services, socket, request),
-        sendAway: (socket) => socket.close(SERVER_RESTARTS.code, SERVER_RESTARTS.reason),
+        serve: (socket, request) => serveBrowser(services, feeds, socket, request),
+        askToReconnect: (socket) => socket.close(SERVER_RESTARTS.code, SERVER_RESTARTS.reason),
       },
     ],
   ]);
@@ -90,12 +97,12 @@ export async function openGateway(services: Services): Promise<Gateway> {
     },
     async drain() {
       const spread = Math.min(serving.size * SPREAD_MILLISECONDS.each, SPREAD_MILLISECONDS.all);
-      for (const { server, sendAway } of endpoints.values()) {
+      for (const { server, askToReconnect } of endpoints.values()) {
         for (const socket of server.clients) {
-          setTimeout(() => sendAway(socket), Math.random() * spread);
+          setTimeout(() => askToReconnect(socket), Math.random() * spread);
         }
       }
-      await Promise.race([Promise.all(serving), sleep(spread + FAREWELL_MILLISECONDS, undefined, { ref: false })]);
+      await Promise.race([Promise.all(serving), sleep(spread + CLOSE_WAIT_MILLISECONDS, undefined, { ref: false })]);
     },
     async close() {
       for (const { server } of endpoints.values()) {

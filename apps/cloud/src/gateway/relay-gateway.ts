@@ -9,7 +9,7 @@ import { expireCommands, findPending, type Pending } from "../core/commands/deli
 import { dropGateways, markLost, reportGateway } from "../core/computers/presence.ts";
 import { requireRate } from "../core/rate-limits.ts";
 import type { Services } from "../core/services.ts";
-import { greetRelay } from "./relay-handshake.ts";
+import { authenticateRelay } from "./relay-handshake.ts";
 import { RelayLink } from "./relay-link.ts";
 
 /** How often the gateway reports that it lives, and looks for commands whose job was lost. */
@@ -21,7 +21,7 @@ export interface RelayGateway {
   /** Resolves when the socket has closed and its computer is marked offline. */
   serve(socket: WebSocket, request: IncomingMessage): Promise<void>;
   /** Closes the socket once what it has asked for is answered. */
-  sendAway(socket: WebSocket): void;
+  askToReconnect(socket: WebSocket): void;
   /** Call once its sockets have been served to their end. */
   close(): Promise<void>;
 }
@@ -70,11 +70,11 @@ export async function openRelayGateway(services: Services): Promise<RelayGateway
   async function serve(socket: WebSocket, request: IncomingMessage): Promise<void> {
     const closed = new Promise((resolve) => socket.once("close", resolve));
     watchHeartbeat(socket);
-    const greeted = await greetRelay(services, socket, request.socket);
-    if (!greeted) return;
-    requireRate(services, greeted.actor, "sockets");
-    const { computerId } = greeted.actor;
-    const link = new RelayLink(services, socket, greeted);
+    const handshake = await authenticateRelay(services, socket, request.socket);
+    if (!handshake) return;
+    requireRate(services, handshake.actor, "sockets");
+    const { computerId } = handshake.actor;
+    const link = new RelayLink(services, socket, handshake);
     linkOf.set(socket, link);
     serving.add(link.connectionId);
     try {
@@ -93,7 +93,7 @@ export async function openRelayGateway(services: Services): Promise<RelayGateway
   const sweeping = sweepUntilClosed();
   return {
     serve,
-    sendAway(socket) {
+    askToReconnect(socket) {
       const link = linkOf.get(socket);
       if (link) link.leave();
       else socket.close(SERVER_RESTARTS.code, SERVER_RESTARTS.reason);

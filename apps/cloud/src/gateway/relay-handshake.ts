@@ -22,30 +22,34 @@ import type { Services } from "../core/services.ts";
 
 const HELLO_MILLISECONDS = 10_000;
 /** All that is read from a socket that has not proved its key. A hello is far smaller. */
-const STRANGER_BYTES = 8 * 1024;
+const UNAUTHENTICATED_BYTES = 8 * 1024;
 
 /** All that every version's hello has in common. */
 const anyHello = z.object({ protocol: z.int() });
 
-export interface Greeted {
+export interface Handshake {
   actor: Relay;
   outboxId: string;
   /** To be sent once the computer counts as online. */
   welcome(): CloudMessage;
 }
 
-export function turnAway(socket: WebSocket): void {
+export function refuseUnknown(socket: WebSocket): void {
   socket.close(CLOSE.unknownComputer, "The server does not know this computer. Pair it again.");
 }
 
 /** Null if the socket was closed instead. */
-export async function greetRelay(services: Services, socket: WebSocket, connection: Socket): Promise<Greeted | null> {
+export async function authenticateRelay(
+  services: Services,
+  socket: WebSocket,
+  connection: Socket,
+): Promise<Handshake | null> {
   let received = 0;
-  const weigh = (chunk: Buffer): void => {
+  const countBytes = (chunk: Buffer): void => {
     received += chunk.length;
-    if (received > STRANGER_BYTES) socket.terminate();
+    if (received > UNAUTHENTICATED_BYTES) socket.terminate();
   };
-  connection.on("data", weigh);
+  connection.on("data", countBytes);
   const nonce = randomBytes(32).toString("base64url");
   socket.send(JSON.stringify({ type: "challenge", protocol: PROTOCOL_VERSION, nonce } satisfies CloudMessage));
   const text = await once(socket, "message", { signal: AbortSignal.timeout(HELLO_MILLISECONDS) }).then(
@@ -65,10 +69,10 @@ export async function greetRelay(services: Services, socket: WebSocket, connecti
     socket.readyState === socket.OPEN ? identifyComputer(services, hello, nonce) : null,
   );
   if (!actor) {
-    turnAway(socket);
+    refuseUnknown(socket);
     return null;
   }
-  connection.off("data", weigh);
+  connection.off("data", countBytes);
   const welcome = (): CloudMessage => {
     const { url } = services.config;
     const time = services.now().getTime();

@@ -3,6 +3,7 @@
 import { randomUUID } from "node:crypto";
 import type { SignedCommand } from "@handback/protocol/commands/order";
 import { parseJsonInput } from "@handback/protocol/input";
+import type { ComputerDescription } from "@handback/protocol/link/description";
 import { SERVER_RESTARTS } from "@handback/protocol/link/heartbeat";
 import {
   type Answer,
@@ -12,6 +13,7 @@ import {
   relayMessage,
 } from "@handback/protocol/link/messages";
 import { isRefusal } from "@handback/protocol/refusal";
+import pLimit from "p-limit";
 import type { WebSocket } from "ws";
 import { applyOnce, wouldFailAgain } from "../core/computers/apply-once.ts";
 import { REMOVED } from "../core/computers/manage-computer.ts";
@@ -20,8 +22,8 @@ import type { AccountContext } from "../core/context.ts";
 import { paceComputer } from "../core/rate-limits.ts";
 import type { Services } from "../core/services.ts";
 import { TOPICS } from "../core/topics.ts";
-import { closingFrame, passToRelay, passToViewer } from "./computer-channels.ts";
-import { type Greeted, turnAway } from "./relay-handshake.ts";
+import { closingFrame, passToRelay, passToViewer } from "./channels.ts";
+import { type Handshake, refuseUnknown } from "./relay-handshake.ts";
 import { answerCall, applyFact } from "./relay-requests.ts";
 import { explainError, sendBounded, subscribeWhileOpen } from "./sockets.ts";
 
@@ -31,32 +33,33 @@ const BACKLOG = { messages: 256, bytes: 32 * 1024 * 1024 };
 export class RelayLink {
   readonly connectionId = randomUUID();
   private readonly socket: WebSocket;
-  private readonly greeted: Greeted;
+  private readonly handshake: Handshake;
   private readonly ctx: AccountContext;
-  /** Settles when everything that keeps its order has been dealt with. */
-  private turn: Promise<unknown> = Promise.resolve();
+  /** Descriptions and outbox entries are applied one at a time, in the order in which they came. */
+  private readonly queue = pLimit(1);
+  private description: ComputerDescription | undefined;
   private readonly backlog = { messages: 0, bytes: 0 };
   private readonly calls = new Map<number, AbortController>();
   private hasFailed = false;
   private isLeaving = false;
 
-  constructor(services: Services, socket: WebSocket, greeted: Greeted) {
+  constructor(services: Services, socket: WebSocket, handshake: Handshake) {
     this.socket = socket;
-    this.greeted = greeted;
-    this.ctx = { services, actor: greeted.actor };
+    this.handshake = handshake;
+    this.ctx = { services, actor: handshake.actor };
   }
 
   /** Marks the computer online and welcomes it. */
   async open(gatewayId: string): Promise<void> {
     const { socket, ctx, connectionId } = this;
-    const { actor, outboxId, welcome } = this.greeted;
+    const { actor, outboxId, welcome } = this.handshake;
     const stopFrames = await subscribeWhileOpen(ctx.services, socket, TOPICS.toComputer(actor.computerId), (frame) =>
       passToRelay(socket, frame),
     );
     await markConnected(ctx, { gatewayId, connectionId, outboxId });
     await subscribeWhileOpen(ctx.services, socket, TOPICS.link(actor.computerId), (payload) => {
       const current = payload.toString();
-      if (current === REMOVED) turnAway(socket);
+      if (current === REMOVED) refuseUnknown(socket);
       else if (current && current !== connectionId) {
         // A dead socket takes seconds to close. Meanwhile this process would keep its viewers' frames from the new link.
         stopFrames();
@@ -70,7 +73,7 @@ export class RelayLink {
   /** Call once the socket has closed. */
   async finish(): Promise<void> {
     for (const call of this.calls.values()) call.abort();
-    await this.turn;
+    await this.queue(() => undefined);
     await markDisconnected(this.ctx, this.connectionId);
   }
 
@@ -89,7 +92,7 @@ export class RelayLink {
   /** Begins nothing more, and closes once all that was begun is answered. The relay sends the rest to another process. */
   leave(): void {
     this.isLeaving = true;
-    this.weigh(0, 0);
+    this.adjustBacklog(0, 0);
   }
 
   private receive(data: Buffer, isBinary: boolean): void {
@@ -99,17 +102,17 @@ export class RelayLink {
       return;
     }
     if (this.isLeaving) return;
-    this.weigh(1, data.length);
+    this.adjustBacklog(1, data.length);
     this.dispatch(data)
       .catch((error) => this.fail(error))
-      .finally(() => this.weigh(-1, -data.length));
+      .finally(() => this.adjustBacklog(-1, -data.length));
   }
 
   private passOn(frame: Buffer): void {
-    passToViewer(this.ctx.services, this.greeted.actor.computerId, frame);
+    passToViewer(this.ctx.services, this.handshake.actor.computerId, frame);
   }
 
-  private weigh(messages: number, bytes: number): void {
+  private adjustBacklog(messages: number, bytes: number): void {
     this.backlog.messages += messages;
     this.backlog.bytes += bytes;
     if (this.backlog.messages > BACKLOG.messages || this.backlog.bytes > BACKLOG.bytes) this.socket.pause();
@@ -120,23 +123,31 @@ export class RelayLink {
   private async dispatch(data: Buffer): Promise<void> {
     const message = parseJsonInput(relayMessage, data.toString());
     if (message.type === "channel_closed") this.passOn(closingFrame(message.channel));
-    if (message.type === "describe") await this.inTurn(() => describeComputer(this.ctx, message.description));
-    if (message.type === "entry") await this.inTurn(() => this.apply(message));
+    if (message.type === "describe") await this.enqueue(() => this.describe(message.description));
+    if (message.type === "entry") await this.enqueue(() => this.apply(message));
     if (message.type === "cancel") this.calls.get(message.id)?.abort();
     if (message.type === "call") await this.answer(message);
   }
 
   /** After one step fails none is taken, since a later entry would count the failed one as dealt with. */
-  private inTurn(step: () => Promise<void>): Promise<unknown> {
-    this.turn = this.turn
-      .then(() => paceComputer(this.ctx.services, this.ctx.actor))
-      .then(() => (this.hasFailed ? undefined : step()))
-      .catch((error) => this.fail(error));
-    return this.turn;
+  private enqueue(step: () => Promise<void>): Promise<unknown> {
+    return this.queue(async () => {
+      try {
+        await paceComputer(this.ctx.services, this.ctx.actor);
+        if (!this.hasFailed) await step();
+      } catch (error) {
+        this.fail(error);
+      }
+    });
+  }
+
+  private async describe(description: ComputerDescription): Promise<void> {
+    await describeComputer(this.ctx, description, this.description);
+    this.description = description;
   }
 
   private async apply({ sequence, at, fact }: Extract<RelayMessage, { type: "entry" }>): Promise<void> {
-    const stamp = { outboxId: this.greeted.outboxId, sequence, at };
+    const stamp = { outboxId: this.handshake.outboxId, sequence, at };
     const answer = await applyOnce(this.ctx, stamp, (tx) => applyFact(tx, fact)).then(
       (value): Answer => ({ ok: true, value }),
       (error): Answer => {
@@ -150,7 +161,7 @@ export class RelayLink {
   private async answer({ id, name, input }: Extract<RelayMessage, { type: "call" }>): Promise<void> {
     const call = new AbortController();
     this.calls.set(id, call);
-    await this.turn;
+    await this.queue(() => undefined);
     await paceComputer(this.ctx.services, this.ctx.actor);
     if (this.hasFailed) return;
     const answer = await answerCall(this.ctx, name, input, call.signal).then(
@@ -168,7 +179,7 @@ export class RelayLink {
   /** The relay connects again and resends what has no answer. */
   private fail(error: unknown): void {
     this.hasFailed = true;
-    this.ctx.services.log.warn({ err: error, computerId: this.greeted.actor.computerId }, "dropped a relay's link");
+    this.ctx.services.log.warn({ err: error, computerId: this.handshake.actor.computerId }, "dropped a relay's link");
     this.drop();
   }
 }

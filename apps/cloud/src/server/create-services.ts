@@ -29,7 +29,6 @@ export function createServices(platform: Omit<Platform, "checkReady" | "close">)
     rates,
     stopping,
     push: createPushSender(keys, config.url),
-    announcements: new Set(),
     turns: createTurns(Math.floor(config.databaseConnections / 2)),
     metrics: createMetrics(pool),
     throttle: createThrottle(pool, keys),

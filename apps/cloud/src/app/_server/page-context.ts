@@ -33,14 +33,17 @@ export interface PageContext extends Context {
   workspace: WorkspaceView;
   /** All of the person's. */
   workspaces: WorkspaceView[];
+  /** Taken before anything is read. A page gives it to `Watch`. */
+  renderedAt: number;
 }
 
 /** The same object throughout a request, so that the reads below are shared by the shell and its page. */
 export const workspaceContext = cache(async (workspaceId: string): Promise<PageContext> => {
+  const renderedAt = sharedServices().now().getTime();
   const ctx = await accountContext();
   const workspaces = await listWorkspaces(ctx);
   const workspace = workspaces.find(({ id }) => id === workspaceId) ?? notFound();
-  return { ...ctx, workspaceId, workspace, workspaces };
+  return { ...ctx, workspaceId, workspace, workspaces, renderedAt };
 });
 
 export const readFactors = cache(listFactors);

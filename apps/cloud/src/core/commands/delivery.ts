@@ -1,7 +1,7 @@
 /** Commands on their way to a computer, and the outcomes that come back. */
 
 import type { Transaction } from "@handback/db/database";
-import type { Prisma } from "@handback/db/generated/client";
+import type { Command, Prisma } from "@handback/db/generated/client";
 import { SERVER_SCOPE, sql } from "@handback/db/statement";
 import { withServerScope } from "@handback/db/workspace-scope";
 import { opensChannel } from "@handback/protocol/commands/actions";
@@ -10,6 +10,7 @@ import type { FactOf } from "@handback/protocol/link/facts";
 import { PROOF_WORDS, type Proof } from "@handback/protocol/trust/decide";
 import { logSecurity } from "../accounts/security-log.ts";
 import { requireActor } from "../actor.ts";
+import { publishChange } from "../changes.ts";
 import { type AccountContext, type AccountWork, readAccount } from "../context.ts";
 import type { Services } from "../services.ts";
 import { announce, TOPICS } from "../topics.ts";
@@ -38,10 +39,14 @@ export async function findPending(services: Services, which: Pending, except: st
   return rows.map(({ body, signature, ...address }) => ({ ...address, command: { body, signature } }));
 }
 
-export function announceOutcome(services: Services, command: { id: string; userId: string; type: string }): void {
-  announce(services, TOPICS.command(command.id));
+type Announced = Pick<Command, "id" | "userId" | "type" | "taskId" | "sessionId"> & { request: unknown };
+
+export function announceOutcome(services: Services, command: Announced): void {
+  const { id, userId, taskId, sessionId, request } = command;
+  announce(services, TOPICS.command(id));
   // No page shows these, and each page that has a terminal sends one.
-  if (!opensChannel(command)) announce(services, TOPICS.account(command.userId));
+  if (!opensChannel(command))
+    publishChange(services, { kind: request ? "request" : "command", userId, taskId, sessionId });
 }
 
 const SETTLED = {
@@ -52,6 +57,9 @@ const SETTLED = {
   sentBy: true,
   state: true,
   proof: true,
+  taskId: true,
+  sessionId: true,
+  request: true,
   computer: { select: { name: true } },
 } as const;
 

@@ -1,5 +1,5 @@
 import type { Command } from "@handback/db/generated/client";
-import { summarize } from "@handback/protocol/commands/actions";
+import { opensChannel, summarize } from "@handback/protocol/commands/actions";
 import type {
   Action,
   Order,
@@ -92,6 +92,8 @@ export async function issueCommand(
     if (error.code !== DUPLICATE_KEY) throw error;
     throw new Refusal("conflict", "That order's id is in use. Send it again with a new one.");
   });
+  if (!opensChannel(action))
+    tx.emit({ kind: "command", userId: actor.userId, taskId: data.taskId, sessionId: data.sessionId });
   tx.afterCommit(() => {
     queueDelivery(tx, order, gatewayId).catch((error) =>
       services.log.warn({ err: error }, "left a command to the sweep"),

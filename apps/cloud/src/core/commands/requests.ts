@@ -27,7 +27,7 @@ export function recordRequest(ctx: AccountContext, request: WaitingRequest): Pro
       where: { id, computerId, state: "pending" },
       data: { state: "waiting", request, proof },
     });
-    tx.afterCommit(() => announceOutcome(tx.services, { id, userId, type: action.type }));
+    tx.afterCommit(() => announceOutcome(tx.services, { ...own, request }));
   });
 }
 

@@ -54,7 +54,7 @@ export async function placeFreshStart(tx: Work, start: Order & { action: StartAc
   await takeTurn(tx, start);
   const { gatewayId } = await findRecipient(tx, start);
   await checkRoomToWait(tx, start.computerId, start.action.task);
-  await changeAccount(tx, () => issueCommand(tx, { order: start, text: JSON.stringify(start) }, gatewayId));
+  await issueCommand(tx, { order: start, text: JSON.stringify(start) }, gatewayId);
 }
 
 export function awaitOutcome(

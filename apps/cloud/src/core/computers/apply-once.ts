@@ -62,6 +62,7 @@ export async function applyOnce<Result>(
         if (earlier) throw new Refusal(earlier.code, earlier.message);
         return undefined;
       }
+      tx.emit({ kind: "terminal", userId: tx.actor.userId });
       return apply({ ...tx, now: new Date(Math.min(Math.max(stamp.at, 0), tx.now.getTime())) });
     });
   } catch (error) {

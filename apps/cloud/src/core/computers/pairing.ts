@@ -9,9 +9,9 @@ import { requireFreshFactor } from "../accounts/fresh-code.ts";
 import { logSecurity } from "../accounts/security-log.ts";
 import { newTypedCode, plainCode } from "../accounts/typed-codes.ts";
 import { requireActor } from "../actor.ts";
+import { publishChange } from "../changes.ts";
 import { type AccountContext, readAccount } from "../context.ts";
 import type { Services } from "../services.ts";
-import { announce, TOPICS } from "../topics.ts";
 import { lockComputers } from "./list-computers.ts";
 
 export const PAIRING_CODE_MILLISECONDS = 15 * 60_000;
@@ -61,7 +61,7 @@ export async function pairComputer(services: Services, input: PairingRequest, ad
   if (!computer) {
     throw new Refusal("refused", "That pairing code is wrong, used or expired. Make a new one under Computers → Add.");
   }
-  announce(services, TOPICS.account(computer.userId));
+  publishChange(services, { kind: "account", userId: computer.userId });
   const cloudKey = exportPublicKey(services.keys.signing);
   return {
     computerId: computer.id,

@@ -1,10 +1,12 @@
 /** Which computers are online, and through which gateway. Each step is one round trip: after a restart, thousands take it at once. */
+import { isDeepStrictEqual } from "node:util";
 import { SERVER_SCOPE, sql } from "@handback/db/statement";
 import { verifyText } from "@handback/protocol/commands/signatures";
 import type { ComputerDescription } from "@handback/protocol/link/description";
 import { helloContent } from "@handback/protocol/link/messages";
 import { Refusal } from "@handback/protocol/refusal";
 import { type Relay, requireActor } from "../actor.ts";
+import { differing, publishChange } from "../changes.ts";
 import type { AccountContext } from "../context.ts";
 import { updateAccount } from "../one-trip.ts";
 import type { Services } from "../services.ts";
@@ -48,7 +50,7 @@ export async function markConnected(ctx: AccountContext, connection: Connection)
     sql`DELETE FROM prompts WHERE computer_id = ${id}::uuid`,
   );
   if (!isPaired) throw new Refusal("not_found", "There is no such computer.");
-  announce(ctx.services, TOPICS.account(userId));
+  publishChange(ctx.services, { kind: "computer", userId });
   announce(ctx.services, TOPICS.link(id), connectionId);
 }
 
@@ -63,12 +65,16 @@ export async function markDisconnected(ctx: AccountContext, connectionId: string
     sql`DELETE FROM prompts WHERE computer_id = (SELECT id FROM computers WHERE id = ${id}::uuid AND gateway_id IS NULL)`,
   );
   if (!wasCurrent) return;
-  announce(ctx.services, TOPICS.account(userId));
+  publishChange(ctx.services, { kind: "computer", userId });
   announce(ctx.services, TOPICS.link(id));
 }
 
-/** A computer that only connected again says the same as before, which writes nothing. */
-export async function describeComputer(ctx: AccountContext, description: ComputerDescription): Promise<void> {
+/** A computer that only connected again says the same as before, which writes nothing. `previous` is the last on this link. */
+export async function describeComputer(
+  ctx: AccountContext,
+  description: ComputerDescription,
+  previous?: ComputerDescription,
+): Promise<void> {
   const { computerId: id, userId } = requireActor(ctx.actor, "computer");
   const hasChanged = await updateAccount(
     ctx,
@@ -76,7 +82,12 @@ export async function describeComputer(ctx: AccountContext, description: Compute
       UPDATE computers SET description = given FROM CAST(${JSON.stringify(description)}::text AS jsonb) given
       WHERE id = ${id}::uuid AND description IS DISTINCT FROM given RETURNING id`,
   );
-  if (hasChanged) announce(ctx.services, TOPICS.account(userId));
+  if (!hasChanged) return;
+  // A new worktree in one project changes nothing on the pages of another.
+  const isOnlyFolders = isDeepStrictEqual({ ...previous, folders: [] }, { ...description, folders: [] });
+  if (!isOnlyFolders) publishChange(ctx.services, { kind: "computer", userId });
+  const projectIds = differing(previous?.folders ?? [], description.folders).map(({ projectId }) => projectId);
+  for (const projectId of new Set(projectIds)) publishChange(ctx.services, { kind: "folder", userId, projectId });
 }
 
 /** Notes that the gateway lives, and gives the ids of the connections that count as its own. */
@@ -130,6 +141,6 @@ export async function dropGateways(services: Services, leavingId?: string): Prom
   });
   for (const { id, userId } of computers) {
     announce(services, TOPICS.link(id));
-    announce(services, TOPICS.account(userId));
+    publishChange(services, { kind: "computer", userId });
   }
 }

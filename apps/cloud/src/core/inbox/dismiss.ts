@@ -5,7 +5,6 @@ import { Refusal } from "@handback/protocol/refusal";
 import { z } from "zod";
 import { requireActor } from "../actor.ts";
 import { type Context, readWorkspace } from "../context.ts";
-import { announce, TOPICS } from "../topics.ts";
 import { getInbox } from "./get-inbox.ts";
 import { addMarks, forgetOldMarks } from "./marks.ts";
 
@@ -22,6 +21,6 @@ export function setDismissed(ctx: Context, { key, dismissed }: z.output<typeof d
     if (dismissed) await addMarks(tx, "dismissed", [key]);
     else await tx.db.inboxMark.deleteMany({ where: { kind: "dismissed", key } });
     await forgetOldMarks(tx, present);
-    tx.afterCommit(() => announce(tx.services, TOPICS.account(userId)));
+    tx.emit({ kind: "dismissal", userId });
   });
 }

@@ -1,5 +1,6 @@
 /** Everything in a workspace that needs the person who asks. */
 import { requireActor } from "../actor.ts";
+import type { Change } from "../changes.ts";
 import { listRequests } from "../commands/requests.ts";
 import type { CommandView } from "../commands/view-command.ts";
 import { listSentAnswers } from "../commands/view-command.ts";
@@ -7,7 +8,7 @@ import { type Context, readWorkspace } from "../context.ts";
 import { INBOX_KINDS, type InboxItem, type RequestItem } from "./items.ts";
 import { listLaunchItems } from "./launch-items.ts";
 import { dismissedKeys } from "./marks.ts";
-import { listSessionItems, nextOverdueAt } from "./session-items.ts";
+import { listCheckInDeadlines, listSessionItems } from "./session-items.ts";
 
 export interface Inbox {
   /** Most urgent first, and within a kind whatever has waited longest. */
@@ -19,8 +20,14 @@ export interface Inbox {
   answers: CommandView[];
   /** How many things need the person. */
   size: number;
-  /** When a session will be overdue, or a question or a request ends, which changes the Inbox without any event. */
-  nextDueAt: Date | null;
+  /** Soonest first. */
+  deadlines: Deadline[];
+}
+
+/** When a session will be overdue, or a question or a request ends, which changes the Inbox without any operation. */
+export interface Deadline {
+  at: number;
+  change: Change;
 }
 
 function byUrgency(one: InboxItem, other: InboxItem): number {
@@ -28,7 +35,7 @@ function byUrgency(one: InboxItem, other: InboxItem): number {
 }
 
 export function getInbox(ctx: Context): Promise<Inbox> {
-  requireActor(ctx.actor, "person");
+  const { userId } = requireActor(ctx.actor, "person");
   return readWorkspace(ctx, async (tx) => {
     const launches = await listLaunchItems(tx);
     const relaunched = new Set(launches.map(({ task }) => task.key));
@@ -45,18 +52,24 @@ export function getInbox(ctx: Context): Promise<Inbox> {
     const hidden = all.length > 0 ? await dismissedKeys(tx) : new Set();
     const items = all.filter(({ key }) => !hidden.has(key));
     const lines = sessions.map(({ session }) => session);
-    const dueTimes = [
-      await nextOverdueAt(tx),
-      ...requests.map(({ expiresAt }) => expiresAt),
-      ...lines.flatMap(({ questions }) => questions.map(({ expiresAt }) => expiresAt.getTime())),
-    ].filter((time) => time !== undefined);
+    const { workspaceId } = tx;
+    const sessionDeadlines = [
+      ...(await listCheckInDeadlines(tx)),
+      ...lines.flatMap(({ questions }) => questions.map(({ expiresAt, sessionId }) => ({ at: expiresAt, sessionId }))),
+    ];
+    const deadlines = [
+      ...sessionDeadlines.map(
+        ({ at, sessionId }): Deadline => ({ at: at.getTime(), change: { kind: "session", workspaceId, sessionId } }),
+      ),
+      ...requests.map(({ expiresAt }): Deadline => ({ at: expiresAt, change: { kind: "request", userId } })),
+    ];
     return {
       items,
       dismissed: all.filter(({ key }) => hidden.has(key)),
       requests,
       answers: await listSentAnswers(tx, lines),
       size: items.length,
-      nextDueAt: dueTimes.length > 0 ? new Date(Math.min(...dueTimes)) : null,
+      deadlines: deadlines.sort((one, other) => one.at - other.at),
     };
   });
 }

@@ -1,7 +1,8 @@
 /** The cloud's display copy of the prompts that wait on each computer. Only the computer's owner can read it. */
 import type { SessionPrompt } from "@handback/protocol/sessions/prompts";
 import { requireActor } from "../actor.ts";
-import { type AccountContext, changeAccount, readAccount } from "../context.ts";
+import { differing } from "../changes.ts";
+import { type AccountContext, readAccount } from "../context.ts";
 import { defineSeal } from "../sealed.ts";
 import type { SessionView } from "../sessions/view-session.ts";
 
@@ -12,10 +13,13 @@ const SEAL = defineSeal<SessionPrompt>("prompt");
 /** These take the place of all that the computer showed before. */
 export function showPrompts(ctx: AccountContext, prompts: SessionPrompt[]): Promise<void> {
   const { userId, computerId } = requireActor(ctx.actor, "computer");
-  return changeAccount(ctx, async ({ db, services, now }) => {
+  return readAccount(ctx, async ({ db, services, now, emit }) => {
     // Takes the row's lock, so that a disconnection either comes first or deletes what is written here.
     const where = { id: computerId, gatewayId: { not: null } };
     if ((await db.computer.updateMany({ where, data: { lastSeenAt: now } })).count === 0) return;
+    const rows = await db.prompt.findMany({ where: { computerId } });
+    const before = rows.flatMap(({ sealed }) => SEAL.open(services, computerId, sealed) ?? []);
+    for (const { sessionId } of differing(before, prompts)) emit({ kind: "prompt", userId, sessionId });
     await db.prompt.deleteMany({ where: { computerId } });
     const data = prompts.map((prompt, position) => ({
       id: prompt.id,

@@ -10,14 +10,15 @@ import { openQuestions } from "../sessions/view-session.ts";
 import type { InboxKind, SessionItem } from "./items.ts";
 import { listPrompts, promptsOf } from "./prompts.ts";
 
-/** When the next of the person's launched agents will be overdue to check in. */
-export async function nextOverdueAt(tx: Work): Promise<number | undefined> {
-  const next = await tx.db.session.findFirst({
+/** When each of the person's launched agents will be overdue to check in. */
+export async function listCheckInDeadlines(tx: Work): Promise<{ at: Date; sessionId: string }[]> {
+  const awaited = await tx.db.session.findMany({
     where: { OR: AWAITED, userId: tx.actor.userId, changedAt: { gt: overdueSince(tx.now) } },
-    select: { changedAt: true },
+    select: { id: true, changedAt: true },
     orderBy: { changedAt: "asc" },
+    take: LIMITS.page,
   });
-  return next ? overdueAt(next).getTime() : undefined;
+  return awaited.map((session) => ({ at: overdueAt(session), sessionId: session.id }));
 }
 
 /** A teammate's session needs the person only for review: if its task is theirs, or is nobody's since its owner left. */

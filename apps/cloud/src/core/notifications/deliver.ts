@@ -2,9 +2,9 @@
 import { Refusal } from "@handback/protocol/refusal";
 import { stillValid } from "../accounts/sign-ins.ts";
 import { requireActor } from "../actor.ts";
+import { publishChange } from "../changes.ts";
 import type { AccountContext } from "../context.ts";
 import type { Services } from "../services.ts";
-import { announce, TOPICS } from "../topics.ts";
 import type { Message } from "./message.ts";
 import { ADDRESS_SEAL, type SubscriptionChoice } from "./subscriptions.ts";
 
@@ -36,7 +36,7 @@ export async function deliver(
   const status = address && (await push.send(address, JSON.stringify(notification), options));
   if (status === null || GONE.includes(status)) {
     await database.asPerson(userId, (db) => db.pushSubscription.deleteMany({ where: { id: subscriptionId } }));
-    announce(services, TOPICS.account(userId));
+    publishChange(services, { kind: "account", userId });
     return false;
   }
   if (status >= 300) throw new Refusal("unavailable", `The browser's push service answered with status ${status}.`);

@@ -1,29 +1,26 @@
-/** Has an Inbox looked at after each change that this process makes. No operation waits for that. */
+/** Queues a check of the Inboxes that each of this process's changes may alter. No operation waits for that. */
+
+import { readChange, topicOf } from "../changes.ts";
 import type { Services } from "../services.ts";
-import { NOTIFICATION_JOBS, queueLooks, runNotificationJob, type Whose } from "./notify.ts";
+import { TOPICS } from "../topics.ts";
+import { NOTIFICATION_JOBS, queueInboxChecks, type Recipients, runNotificationJob } from "./notify.ts";
 
 /** Changes come in bursts, and what is dealt with at once needs no notification. */
 const GATHER_MILLISECONDS = 1000;
 /** After a restart, every computer's account changes within seconds. */
 const ACCOUNTS_AT_ONCE = 1000;
 
-function whoseInboxes(topic: string): Whose | undefined {
-  const [kind, id] = topic.split(":");
-  if (kind === "account") return id ? { userIds: [id] } : undefined;
-  return kind === "workspace" ? { workspaceId: id } : undefined;
-}
-
 /** Runs until the returned function is called. */
 export async function startNotifier(services: Services): Promise<() => Promise<void>> {
   const stopWorking = await services.jobs.work(NOTIFICATION_JOBS, (data) => runNotificationJob(services, data));
   // The queue may have lost its jobs while no process ran.
-  const changed = new Map<string, Whose>([["everyone", {}]]);
-  let turn: Promise<void> | undefined;
+  const changed = new Map<string, Recipients>([["everyone", {}]]);
+  let queueing: Promise<void> | undefined;
 
-  /** What fails stays for the next turn. */
-  async function queueTogether(entries: [topic: string, Whose][], whose: Whose): Promise<void> {
+  /** What fails stays for the next try. */
+  async function queueTogether(entries: [topic: string, Recipients][], recipients: Recipients): Promise<void> {
     for (const [topic] of entries) changed.delete(topic);
-    await queueLooks(services, whose).catch((error: unknown) => {
+    await queueInboxChecks(services, recipients).catch((error: unknown) => {
       for (const entry of entries) changed.set(...entry);
       throw error;
     });
@@ -39,24 +36,25 @@ export async function startNotifier(services: Services): Promise<() => Promise<v
     }
   }
 
-  function hear(topic: string): void {
-    const whose = whoseInboxes(topic);
-    if (whose) changed.set(topic, whose);
-  }
-
-  services.announcements.add(hear);
+  const unsubscribe = await services.bus.subscribe(TOPICS.notifier, (payload) => {
+    const change = readChange(payload);
+    changed.set(
+      topicOf(change),
+      "userId" in change ? { userIds: [change.userId] } : { workspaceId: change.workspaceId },
+    );
+  });
   const timer = setInterval(() => {
-    turn ??= queueChanged()
+    queueing ??= queueChanged()
       .catch((error: unknown) => services.log.debug({ err: error }, "notifications wait for the queue"))
       .finally(() => {
-        turn = undefined;
+        queueing = undefined;
       });
   }, GATHER_MILLISECONDS);
 
   return async () => {
     clearInterval(timer);
-    services.announcements.delete(hear);
-    await turn;
+    unsubscribe();
+    await queueing;
     await stopWorking();
   };
 }

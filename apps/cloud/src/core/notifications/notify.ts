@@ -18,7 +18,7 @@ import { listSubscriptions } from "./subscriptions.ts";
 export const NOTIFICATION_JOBS = "notifications";
 /** About five minutes in all. */
 const RETRY = { attempts: 6, firstPauseMilliseconds: 10_000 };
-/** Clocks of several processes differ a little, and a look that came early would find nothing. */
+/** Clocks of several processes differ a little, and a check that came early would find nothing. */
 const DUE_MARGIN_MILLISECONDS = 1000;
 /** With the workspace that the message tells of. */
 const MESSAGE_SEAL = defineSeal<{ message: Message; about: string }>("queued push message");
@@ -30,13 +30,13 @@ const job = z.discriminatedUnion("type", [
 type Job = z.output<typeof job>;
 
 /** With neither, everyone's Inboxes. */
-export interface Whose {
+export interface Recipients {
   userIds?: string[] | undefined;
   workspaceId?: string | undefined;
 }
 
 /** Only for people who have a subscription. */
-export async function queueLooks(services: Services, { userIds, workspaceId }: Whose): Promise<void> {
+export async function queueInboxChecks(services: Services, { userIds, workspaceId }: Recipients): Promise<void> {
   const where = {
     userId: userIds && { in: userIds },
     ...(workspaceId && { user: { memberships: { some: { workspaceId } } } }),
@@ -49,11 +49,11 @@ export async function queueLooks(services: Services, { userIds, workspaceId }: W
   }
 }
 
-/** The marks and the jobs go together: if a job cannot be added, no mark stays and the look is tried again. */
-async function lookAtInbox(tx: Work): Promise<void> {
+/** The marks and the jobs go together: if a job cannot be added, no mark stays and the check is tried again. */
+async function checkInbox(tx: Work): Promise<void> {
   const { services, workspaceId, now } = tx;
   const { userId } = tx.actor;
-  const { items, dismissed, size, nextDueAt } = await getInbox(tx);
+  const { items, dismissed, size, deadlines } = await getInbox(tx);
   const keys = items.map(({ key }) => key);
   const fresh = await addMarks(tx, "notified", keys);
   if (fresh.length > 0) {
@@ -72,16 +72,17 @@ async function lookAtInbox(tx: Work): Promise<void> {
       }
     }
   }
-  if (!nextDueAt) return;
+  const [next] = deadlines;
+  if (!next) return;
   await services.jobs.add(NOTIFICATION_JOBS, { type: "look", userId, workspaceId } satisfies Job, {
-    id: `look-${userId}-${workspaceId}-${nextDueAt.getTime()}`,
-    delayMilliseconds: nextDueAt.getTime() - now.getTime() + DUE_MARGIN_MILLISECONDS,
+    id: `look-${userId}-${workspaceId}-${next.at}`,
+    delayMilliseconds: next.at - now.getTime() + DUE_MARGIN_MILLISECONDS,
     retry: RETRY,
   });
 }
 
 /** It sees what a subscribed browser of theirs would see. */
-async function look(services: Services, userId: string, workspaceId: string | undefined): Promise<void> {
+async function checkInboxes(services: Services, userId: string, workspaceId: string | undefined): Promise<void> {
   const signIn = await services.database.asPerson(userId, (db) =>
     db.signIn.findFirst({
       where: { ...stillValid(services.now()), pushSubscription: { isNot: null } },
@@ -92,13 +93,13 @@ async function look(services: Services, userId: string, workspaceId: string | un
   const actor = personOf(signIn);
   for (const workspace of await listWorkspaces({ services, actor })) {
     if (workspaceId && workspace.id !== workspaceId) continue;
-    await readWorkspace({ services, actor, workspaceId: workspace.id }, lookAtInbox);
+    await readWorkspace({ services, actor, workspaceId: workspace.id }, checkInbox);
   }
 }
 
 export async function runNotificationJob(services: Services, data: unknown): Promise<void> {
   const parsed = job.parse(data);
-  if (parsed.type === "look") return look(services, parsed.userId, parsed.workspaceId);
+  if (parsed.type === "look") return checkInboxes(services, parsed.userId, parsed.workspaceId);
   const { userId, subscriptionId, sealed } = parsed;
   const queued = MESSAGE_SEAL.open(services, subscriptionId, sealed);
   if (!queued) return;

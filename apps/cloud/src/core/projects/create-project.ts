@@ -36,6 +36,7 @@ export function ensureProject(ctx: Context, input: NewProject): Promise<{ projec
   return changeWorkspace(ctx, async (tx) => {
     const projects = await lockProjects(tx);
     const found = input.key ? projects.find(({ key }) => key === input.key) : projectsNamed(projects, input.name)[0];
+    if (found) tx.emit({ kind: "project", workspaceId: tx.workspaceId, projectId: found.id });
     return { project: found ?? (await createProject(tx, input)), created: !found };
   });
 }

@@ -22,6 +22,9 @@ export function updateProject(ctx: Context, changes: z.output<typeof projectChan
   return changeWorkspace(ctx, async (tx) => {
     const project = await findProject(tx, changes.project);
     const computerId = changes.computerId && (await findComputer(tx, changes.computerId)).id;
+    // Every page's sidebar has the project's name.
+    const isRenamed = (changes.name ?? project.name) !== project.name;
+    tx.emit({ kind: isRenamed ? "workspace" : "project", workspaceId: tx.workspaceId, projectId: project.id });
     await logActivity(tx, `changed the settings of project ${project.key}`);
     return tx.db.project.update({
       where: { id: project.id },

@@ -1,6 +1,7 @@
 /** What a relay says of a session's code: which files changed, and where the work was sent. */
 import type { FactOf } from "@handback/protocol/link/facts";
 import { type AccountContext, changeWorkspace } from "../context.ts";
+import { sessionChange } from "../sessions/find-session.ts";
 import { recordEvent } from "../sessions/history.ts";
 import { changeRun, findOwnSession } from "../sessions/runs.ts";
 
@@ -18,7 +19,9 @@ export function recordDelivery(ctx: AccountContext, fact: FactOf<"delivered">): 
   const { workspaceId, how, text } = fact;
   const actor = { ...ctx.actor, name: fact.by ?? ctx.actor.name };
   return changeWorkspace({ ...ctx, actor, workspaceId }, async (tx) => {
-    const { id } = await findOwnSession(tx, fact.sessionId);
+    const session = await findOwnSession(tx, fact.sessionId);
+    const { id } = session;
+    tx.emit(sessionChange(session));
     const told = await tx.db.sessionEvent.count({ where: { sessionId: id, type: how, text } });
     if (told === 0) await recordEvent(tx, id, how, text);
   });

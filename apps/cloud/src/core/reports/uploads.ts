@@ -67,6 +67,7 @@ export function receiveUpload(services: Services, upload: Upload, content: Uint8
   return changeWorkspace({ services, actor, workspaceId }, async (tx) => {
     const session = attachTo && (await lockSession(tx, attachTo.sessionId)).session;
     if (session) await checkRoom(tx, session, 1);
+    else tx.emit({ kind: "upload", workspaceId });
     await storeImage(tx, imageId, content);
     return session ? attachStored(tx, session, imageId, attachTo.caption) : "Stored.";
   });

@@ -73,6 +73,7 @@ export function claimRun(ctx: Context, claim: Claim): Promise<RunIdentity> {
     if (claimed) return { workspaceId, sessionId: claimed.sessionId, run: claimed.number };
 
     const { computer, asAsker, how } = await describeLaunch(tx, claim);
+    tx.emit({ kind: "terminal", userId: computer.userId });
     const run = task.lastRun + 1;
     const session = await sessionFor(asAsker, { computer, task, claim, run, how });
     await tx.db.task.updateMany({ where: { id: task.id }, data: { lastRun: run } });

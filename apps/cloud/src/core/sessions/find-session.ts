@@ -3,6 +3,7 @@ import type { Prisma, Session } from "@handback/db/generated/client";
 import { Refusal } from "@handback/protocol/refusal";
 import { NO_TASK_YET } from "@handback/protocol/sessions/guidance";
 import { ACTIVE_STATES, isActive, namesSession, shortId } from "@handback/protocol/sessions/vocabulary";
+import type { Change } from "../changes.ts";
 import type { Work } from "../context.ts";
 import { isId } from "../ids.ts";
 import { reachableProjectId } from "../projects/find-project.ts";
@@ -54,12 +55,20 @@ export async function findSession(tx: Work, reference: string): Promise<Session>
   );
 }
 
+export function sessionChange(
+  { id, workspaceId, projectId, taskId }: Pick<Session, "id" | "workspaceId" | "projectId" | "taskId">,
+  kind: "session" | "usage" = "session",
+): Change {
+  return { kind, workspaceId, projectId, taskId, sessionId: id };
+}
+
 /** The session with its task, under the task's lock. One with no task is locked itself. */
 export async function lockSession(tx: Work, reference: string): Promise<LockedSession> {
   const { id, taskId } = await findSession(tx, reference);
   const task = taskId ? await lockTask(tx, { id: taskId }) : null;
   if (!task) await tx.db.execute`SELECT 1 FROM sessions WHERE id = ${id}::uuid FOR NO KEY UPDATE`;
   const session = await tx.db.session.findUniqueOrThrow({ where: { id } });
+  if (!task) tx.emit(sessionChange(session));
   // It took a task while this waited for its lock.
   return session.taskId === taskId ? { task, session } : lockSession(tx, id);
 }

@@ -7,6 +7,7 @@ import { requireActor } from "../actor.ts";
 import { type AccountContext, changeWorkspace } from "../context.ts";
 import { holdToQuota } from "../quotas.ts";
 import { describeLaunch, freshRun } from "./describe-launch.ts";
+import { sessionChange } from "./find-session.ts";
 import { recordEvent } from "./history.ts";
 import { changeRun, findOwnSession } from "./runs.ts";
 import { takeStep } from "./take-step.ts";
@@ -36,6 +37,7 @@ export function recordOpened(ctx: AccountContext, fact: FactOf<"opened">): Promi
       label,
       createdAt: tx.now,
     };
+    tx.emit(sessionChange({ ...identity, taskId: null }));
     holdToQuota(tx, "text", { isWorkDone: true });
     const { count } = await tx.db.session.createMany({
       data: { ...identity, ...where, ...running },
@@ -67,7 +69,8 @@ export function recordDeleted(ctx: AccountContext, fact: FactOf<"deleted">): Pro
 
 export function recordWorktreeRenamed(ctx: AccountContext, fact: FactOf<"worktree_renamed">): Promise<void> {
   const { computerId } = requireActor(ctx.actor, "computer");
-  return changeWorkspace({ ...ctx, workspaceId: fact.workspaceId }, async ({ db }) => {
+  return changeWorkspace({ ...ctx, workspaceId: fact.workspaceId }, async ({ db, emit, workspaceId }) => {
+    emit({ kind: "project", workspaceId, projectId: fact.projectId });
     await db.session.updateMany({
       where: { computerId, projectId: fact.projectId, worktree: fact.from },
       data: { worktree: fact.to },

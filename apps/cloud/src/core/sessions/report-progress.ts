@@ -5,7 +5,7 @@ import { checkProgress } from "@handback/protocol/sessions/progress";
 import type { PlanStep } from "@handback/protocol/sessions/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { count } from "@handback/protocol/wording";
-import { type Context, changeWorkspace, type Work } from "../context.ts";
+import { type Context, changeSession, type Work } from "../context.ts";
 import { findActiveSession, lockReportedOn, refuseTeammates } from "./find-session.ts";
 import { recordEvent } from "./history.ts";
 import { isReplaced } from "./runs.ts";
@@ -31,7 +31,7 @@ export function reportProgress(ctx: Context, input: ToolInput<"report_progress">
   const receipt = checkProgress(input);
   const { message, kind = "progress" } = input;
   const plan = input.plan?.length ? input.plan : undefined;
-  return changeWorkspace(ctx, async (tx) => {
+  return changeSession(ctx, async (tx) => {
     const session = await lockRunningSession(tx, input);
     if (session.updates >= LIMITS.updatesPerSession) {
       const problem = `This session has made its ${LIMITS.updatesPerSession} updates.`;

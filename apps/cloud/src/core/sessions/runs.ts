@@ -7,8 +7,15 @@ import { type Environment, sortServers } from "@handback/protocol/sessions/envir
 import type { SessionState } from "@handback/protocol/sessions/vocabulary";
 import { programName } from "@handback/protocol/tasks/vocabulary";
 import { type Actor, type LaunchedAgent, requireActor } from "../actor.ts";
-import { type AccountContext, type Context, changeWorkspace, readWorkspace, type Work } from "../context.ts";
-import { type LockedSession, lockSession, type SessionOnTask } from "./find-session.ts";
+import {
+  type AccountContext,
+  type Context,
+  changeSession,
+  changeWorkspace,
+  readWorkspace,
+  type Work,
+} from "../context.ts";
+import { type LockedSession, lockSession, type SessionOnTask, sessionChange } from "./find-session.ts";
 
 /** A computer speaks only for the sessions that it launched. */
 export async function findOwnSession(tx: Work, sessionId: string): Promise<Session> {
@@ -57,30 +64,41 @@ export function changeRun(
   ctx: AccountContext,
   identity: RunIdentity,
   work: (tx: Work, on: LockedSession) => Promise<unknown>,
+  change = changeWorkspace,
 ): Promise<void> {
-  return changeWorkspace({ ...ctx, workspaceId: identity.workspaceId }, async (tx) => {
-    const { id, deleted } = await findOwnSession(tx, identity.sessionId);
-    if (deleted) return;
-    const on = await lockSession(tx, id);
+  return change({ ...ctx, workspaceId: identity.workspaceId }, async (tx) => {
+    const session = await findOwnSession(tx, identity.sessionId);
+    if (session.deleted) return tx.emit(sessionChange(session));
+    const on = await lockSession(tx, session.id);
     if (on.session.run === identity.run) await work(tx, on);
   });
 }
 
 export function recordActivity(ctx: AccountContext, fact: FactOf<"activity">): Promise<void> {
-  return changeRun(ctx, fact, (tx, { session }) => {
-    // An idle agent that sets to work again has had its answer in the terminal.
-    const isAnswered = session.activity === "idle" && fact.activity === "working";
-    const data = { activity: fact.activity, activityAt: tx.now, question: isAnswered ? null : session.question };
-    return tx.db.session.update({ where: { id: session.id }, data });
-  });
+  return changeRun(
+    ctx,
+    fact,
+    (tx, { session }) => {
+      // An idle agent that sets to work again has had its answer in the terminal.
+      const isAnswered = session.activity === "idle" && fact.activity === "working";
+      const data = { activity: fact.activity, activityAt: tx.now, question: isAnswered ? null : session.question };
+      return tx.db.session.update({ where: { id: session.id }, data });
+    },
+    changeSession,
+  );
 }
 
 export function recordEnvironment(ctx: AccountContext, fact: FactOf<"environment">): Promise<void> {
-  return changeRun(ctx, fact, (tx, { session }) => {
-    const model = fact.model ?? (session.environment as Environment | null)?.model ?? null;
-    const environment: Environment = { source: "transcript", model, servers: sortServers(fact.servers) };
-    return tx.db.session.update({ where: { id: session.id }, data: { environment } });
-  });
+  return changeRun(
+    ctx,
+    fact,
+    (tx, { session }) => {
+      const model = fact.model ?? (session.environment as Environment | null)?.model ?? null;
+      const environment: Environment = { source: "transcript", model, servers: sortServers(fact.servers) };
+      return tx.db.session.update({ where: { id: session.id }, data: { environment } });
+    },
+    changeSession,
+  );
 }
 
 export function sessionStates(ctx: Context, sessionIds: string[]): Promise<Record<string, SessionState>> {

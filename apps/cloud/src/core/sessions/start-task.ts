@@ -6,7 +6,7 @@ import { type Context, changeWorkspace, type Work } from "../context.ts";
 import { lockTask } from "../tasks/find-task.ts";
 import { type FullTask, getTask } from "../tasks/get-task.ts";
 import { checkFree, createOutsideSession } from "./create-session.ts";
-import { findActiveSession, lockReportedOn, refuseTeammates } from "./find-session.ts";
+import { findActiveSession, lockReportedOn, refuseTeammates, sessionChange } from "./find-session.ts";
 import { checkLaunch } from "./launch.ts";
 import { isOvertaken, isReplaced } from "./runs.ts";
 import { takeStep } from "./take-step.ts";
@@ -36,6 +36,7 @@ async function takeTaskIfFree(tx: Work, key: string): Promise<Work> {
   const taken = { taskId: task.id, state: "starting", stateIfFailed: null } as const;
   const { count } = await tx.db.session.updateMany({ where: { id: actor.sessionId, taskId: null }, data: taken });
   if (count === 0) throw new Refusal("conflict", "Your session has just taken another task.");
+  tx.emit(sessionChange({ ...task, id: actor.sessionId, taskId: task.id }));
   // The task's next run must not have the number of this session's present one.
   await tx.db.task.update({ where: { id: task.id }, data: { lastRun: Math.max(task.lastRun, actor.run) } });
   return { ...tx, actor: { ...actor, taskId: task.id } };

@@ -36,6 +36,7 @@ export function createTask(ctx: Context, input: NewTask, id?: string): Promise<K
         createdAt: tx.now,
       },
     });
+    tx.emit({ kind: "task", workspaceId: tx.workspaceId, projectId, taskId: row.id });
     await indexWords(tx, row);
     const task = withKey({ ...row, project });
     if (input.waits_for?.length) await setDependencies(tx, task, input.waits_for);

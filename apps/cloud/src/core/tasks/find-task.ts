@@ -54,7 +54,7 @@ export async function findTask(tx: Work, reference: TaskReference): Promise<Keye
   return task;
 }
 
-/** Whatever changes a task or its sessions holds this lock, so such changes happen one after another. */
+/** Whatever changes a task or its sessions holds this lock, so such changes happen one after another. It emits the change. */
 export async function lockTask(tx: Work, reference: TaskReference): Promise<KeyedTask> {
   const { id } = typeof reference === "string" ? await findTask(tx, reference) : reference;
   // After a wait for the lock, this gives the task as its holder left it.
@@ -63,7 +63,9 @@ export async function lockTask(tx: Work, reference: TaskReference): Promise<Keye
     FROM tasks task WHERE id = ${id}::uuid AND coalesce(project_id = ${reachableProjectId(tx.actor) ?? null}::uuid, true)
     FOR NO KEY UPDATE`;
   if (!row) throw noSuchTask({ id });
-  return fromJsonTask(row);
+  const task = fromJsonTask(row);
+  tx.emit({ kind: "task", workspaceId: tx.workspaceId, projectId: task.projectId, taskId: id });
+  return task;
 }
 
 export function briefOf({ id, key, title, description, doneWhen, replyKind, replyText }: KeyedTask): Brief {

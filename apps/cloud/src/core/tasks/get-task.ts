@@ -12,6 +12,7 @@ import { approvedBrief, briefOf, type KeyedTask, type TaskReference } from "./fi
 import { type SelectedTask, selectTask } from "./select-task.ts";
 
 export interface Prerequisite {
+  id: string;
   key: string;
   title: string;
   status: TaskStatus;
@@ -39,6 +40,7 @@ export function tiedComputerId(task: KeyedTask): string | null {
 
 function viewPrerequisites({ actor }: Context, task: KeyedTask, rows: SelectedTask["prerequisites"]): Prerequisite[] {
   return rows.map((prerequisite) => ({
+    id: prerequisite.id,
     key: taskKey(task.project.key, prerequisite.number),
     title: (approvedBrief(actor, prerequisite.id) ?? prerequisite).title,
     status: prerequisite.status,

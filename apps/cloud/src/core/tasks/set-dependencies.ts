@@ -30,6 +30,8 @@ export async function setDependencies(tx: Work, task: KeyedTask, keys: readonly 
     if (downstream.has(prerequisite.id)) {
       throw new Refusal("conflict", `${prerequisite.key} already waits for ${task.key}, so that would make a cycle.`);
     }
+    // Its page lists what waits for it.
+    tx.emit({ kind: "task", workspaceId: tx.workspaceId, projectId: task.projectId, taskId: prerequisite.id });
     data.push({ workspaceId: tx.workspaceId, taskId: task.id, prerequisiteId: prerequisite.id });
   }
   await tx.db.dependency.deleteMany({ where: { taskId: task.id } });

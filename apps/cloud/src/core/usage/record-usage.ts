@@ -1,6 +1,7 @@
 import type { FactOf } from "@handback/protocol/link/facts";
 import { combineUsage, isUsed, NO_USAGE, type Usage } from "@handback/protocol/sessions/usage";
 import { type AccountContext, changeWorkspace } from "../context.ts";
+import { sessionChange } from "../sessions/find-session.ts";
 import { findOwnSession } from "../sessions/runs.ts";
 import { spreadUsage } from "./days.ts";
 
@@ -12,6 +13,7 @@ export function recordUsage(ctx: AccountContext, { workspaceId, sessionId, usage
   return changeWorkspace({ ...ctx, workspaceId }, async (tx) => {
     await tx.db.execute`SELECT 1 FROM sessions WHERE id = ${sessionId}::uuid FOR NO KEY UPDATE`;
     const session = await findOwnSession(tx, sessionId);
+    tx.emit(sessionChange(session, "usage"));
     const known = (session.usage as Usage | null) ?? NO_USAGE;
     const totals = combineUsage(known, usage, Math.max);
     await tx.db.session.update({ where: { id: session.id }, data: { usage: totals } });

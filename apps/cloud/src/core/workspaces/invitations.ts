@@ -8,9 +8,9 @@ import { z } from "zod";
 import { hashCredential } from "../accounts/credentials.ts";
 import { lockAccount } from "../accounts/lock-account.ts";
 import { requireActor } from "../actor.ts";
+import { publishChange, publishToMembers } from "../changes.ts";
 import type { AccountContext } from "../context.ts";
 import type { Services } from "../services.ts";
-import { announce, TOPICS } from "../topics.ts";
 import { logActivity } from "./activity.ts";
 import { TEAM_LIMITS } from "./limits.ts";
 import { aRole, type Role } from "./roles.ts";
@@ -100,8 +100,9 @@ export async function acceptInvitation(
 
 /** Tells the workspace's pages and the person's own that they have joined or gone. */
 export function announceMembership(services: Services, workspaceId: string, userId: string): void {
-  announce(services, TOPICS.workspace(workspaceId));
-  announce(services, TOPICS.memberships(userId));
+  publishChange(services, { kind: "workspace", workspaceId });
+  publishChange(services, { kind: "account", userId });
+  publishToMembers(services, workspaceId, "members");
 }
 
 export const invitationToken = z.object({ token: text(LIMITS.name) });

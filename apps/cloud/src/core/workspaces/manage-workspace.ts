@@ -7,6 +7,7 @@ import { Refusal } from "@handback/protocol/refusal";
 import { z } from "zod";
 import { lockAccount } from "../accounts/lock-account.ts";
 import { requireActor } from "../actor.ts";
+import { publishToMembers } from "../changes.ts";
 import { type AccountContext, type Context, changeWorkspace, readAccount } from "../context.ts";
 import { logActivity } from "./activity.ts";
 import { announceMembership } from "./invitations.ts";
@@ -41,6 +42,7 @@ export function renameWorkspace(ctx: Context, { name }: WorkspaceName): Promise<
     requireRight(tx, "rename");
     const where = { id: tx.workspaceId, name: { not: name } };
     const { count } = await tx.db.workspace.updateMany({ where, data: { name } });
+    tx.afterCommit(() => publishToMembers(tx.services, tx.workspaceId, "account"));
     if (count > 0) await logActivity(tx, `renamed the workspace to ${name}`);
   });
 }

@@ -4,6 +4,7 @@ import { Refusal } from "@handback/protocol/refusal";
 import { z } from "zod";
 import { logSecurity } from "../accounts/security-log.ts";
 import { requireActor } from "../actor.ts";
+import { publishToMembers } from "../changes.ts";
 import { type Context, reshapeWorkspace, type Work } from "../context.ts";
 import { id } from "../ids.ts";
 import { logActivity } from "./activity.ts";
@@ -35,6 +36,7 @@ export function changeRole(ctx: Context, { userId, role }: z.output<typeof roleC
     if (member.role === role) return;
     await requireAnotherOwner(tx, member);
     await tx.db.membership.updateMany({ where: { workspaceId: tx.workspaceId, userId }, data: { role } });
+    tx.afterCommit(() => publishToMembers(tx.services, tx.workspaceId, "members"));
     await revokeBeyond(tx, userId, role);
     await logActivity(tx, userId === tx.actor.userId ? `became ${aRole(role)}` : `made ${member.name} ${aRole(role)}`);
   });

@@ -44,8 +44,8 @@ interface Listener {
   onState(state: LiveState): void;
   /** Whether the server hears of changes only now and then. */
   onDelay(isDelayed: boolean): void;
-  /** Also called on connecting, since anything may have changed before. */
   onChange(): void;
+  onInboxSize(size: number): void;
 }
 
 export class LiveConnection {
@@ -112,7 +112,7 @@ export class LiveConnection {
     };
   }
 
-  private tell(message: FromBrowser): void {
+  tell(message: FromBrowser): void {
     if (this.isConnected) this.socket?.send(JSON.stringify(message));
   }
 
@@ -126,6 +126,7 @@ export class LiveConnection {
     const message: ToBrowser = JSON.parse(data);
     if (message.type === "beat") this.hearBeat(message);
     if (message.type === "changed") this.listener.onChange();
+    if (message.type === "inbox") this.listener.onInboxSize(message.size);
     if (message.type === "channel_closed") void this.hearClosed(message.channel, message.refusal);
   }
 
@@ -149,7 +150,6 @@ export class LiveConnection {
     this.isConnected = true;
     this.failures = 0;
     this.listener.onState("connected");
-    this.listener.onChange();
   }
 
   private expectBeat(): void {

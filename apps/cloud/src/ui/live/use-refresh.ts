@@ -1,19 +1,33 @@
-/** Reloads the page's data. Requests that come while one is under way become one more. */
-import { usePathname, useRouter } from "next/navigation";
-import { useCallback, useEffect, useRef, useState, useTransition } from "react";
+/** Reloads the page's data. Requests that come while one is under way become one more. A hidden tab waits until it is seen. */
+import { usePathname, useRouter, useSearchParams } from "next/navigation";
+import { useCallback, useEffect, useRef, useState, useSyncExternalStore, useTransition } from "react";
 
 /** Gathers the changes that one event causes. */
 const GATHER_MILLISECONDS = 30;
 /** After a refresh the server gets as long to rest as it took, up to this, so that open pages cannot keep a busy one busy. */
 const LONGEST_REST_MILLISECONDS = 500;
 
+export function useUrl(): string {
+  return `${usePathname()}?${useSearchParams()}`;
+}
+
+function onVisibilityChange(listener: () => void): () => void {
+  document.addEventListener("visibilitychange", listener);
+  return () => document.removeEventListener("visibilitychange", listener);
+}
+
 /** `isLeaving`: a refresh now would find no page, and take the place of the navigation away from it. */
 export function useRefresh(isLeaving = false): () => void {
   const router = useRouter();
-  const path = usePathname();
+  const url = useUrl();
+  const isHidden = useSyncExternalStore(
+    onVisibilityChange,
+    () => document.visibilityState === "hidden",
+    () => false,
+  );
   const [isRefreshing, startTransition] = useTransition();
   const [isStale, setStale] = useState(false);
-  const refreshedPath = useRef<string>(null);
+  const refreshedUrl = useRef<string>(null);
   const restUntil = useRef(0);
 
   useEffect(() => {
@@ -28,19 +42,19 @@ export function useRefresh(isLeaving = false): () => void {
   useEffect(() => {
     if (isRefreshing || isLeaving) return undefined;
     // Next drops a refresh that a navigation overtakes.
-    if (refreshedPath.current !== null && refreshedPath.current !== path) setStale(true);
-    refreshedPath.current = null;
-    if (!isStale) return undefined;
+    if (refreshedUrl.current !== null && refreshedUrl.current !== url) setStale(true);
+    refreshedUrl.current = null;
+    if (!isStale || isHidden) return undefined;
     const timer = setTimeout(
       () => {
-        refreshedPath.current = path;
+        refreshedUrl.current = url;
         setStale(false);
         startTransition(() => router.refresh());
       },
       Math.max(GATHER_MILLISECONDS, restUntil.current - performance.now()),
     );
     return () => clearTimeout(timer);
-  }, [isRefreshing, isLeaving, isStale, path, router]);
+  }, [isRefreshing, isLeaving, isStale, isHidden, url, router]);
 
   return useCallback(() => setStale(true), []);
 }

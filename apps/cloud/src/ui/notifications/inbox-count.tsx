@@ -1,6 +1,7 @@
 "use client";
 /** Shows how many things wait in the tab's title and on the installed app's icon. */
 import { useEffect } from "react";
+import { useInboxSize } from "../live/live.tsx";
 import { isInstalled, startWorker } from "./push.ts";
 
 const COUNT = /^\(\d+\) /;
@@ -11,7 +12,8 @@ function showInTitle(amount: number): void {
   if (document.title !== title) document.title = title;
 }
 
-export function InboxCount({ amount }: { amount: number }): null {
+export function InboxCount(): null {
+  const amount = useInboxSize();
   useEffect(() => {
     // Each page brings a title of its own, which Next may put in the head or in the body.
     const observer = new MutationObserver(() => showInTitle(amount));

@@ -8,6 +8,7 @@ import type { ReactNode } from "react";
 import { useHydrated } from "../browser/use-hydrated.ts";
 import { Link } from "../kit/link.tsx";
 import { Spinner } from "../kit/spinner.tsx";
+import { useInboxSize } from "../live/live.tsx";
 import { openPalette } from "../palette/overlay.ts";
 
 export interface NavLinkProps {
@@ -16,7 +17,7 @@ export interface NavLinkProps {
   icon: ReactNode;
   /** The starts of further paths that belong to it. */
   covers?: string[];
-  amount?: number;
+  showsInboxSize?: boolean;
 }
 
 const IN_SIDEBAR =
@@ -33,7 +34,8 @@ function IconOrProgress({ icon }: { icon: ReactNode }): ReactNode {
   return useLinkStatus().pending ? <Spinner /> : icon;
 }
 
-function Amount({ amount, className }: { amount: number | undefined; className: string }): ReactNode {
+function InboxSize({ className }: { className: string }): ReactNode {
+  const amount = useInboxSize();
   if (!amount) return null;
   return (
     <span className={clsx("min-w-4.5 rounded-full bg-action px-1 text-center text-on-action text-xs/4.5", className)}>
@@ -47,7 +49,7 @@ export function SidebarLink(props: NavLinkProps): ReactNode {
     <Link href={props.href} aria-current={useCurrent(props)} className={IN_SIDEBAR}>
       <IconOrProgress icon={props.icon} />
       <span className="truncate">{props.label}</span>
-      <Amount amount={props.amount} className="ml-auto" />
+      {props.showsInboxSize && <InboxSize className="ml-auto" />}
     </Link>
   );
 }
@@ -57,7 +59,7 @@ export function BarLink(props: NavLinkProps): ReactNode {
     <Link href={props.href} aria-current={useCurrent(props)} className={IN_BAR}>
       <IconOrProgress icon={props.icon} />
       {props.label}
-      <Amount amount={props.amount} className="absolute top-1 left-1/2 ml-1" />
+      {props.showsInboxSize && <InboxSize className="absolute top-1 left-1/2 ml-1" />}
     </Link>
   );
 }

@@ -1,4 +1,4 @@
-/** The frame around a workspace's pages: a sidebar on a desk, a bottom bar on a phone. */
+/** The frame around a workspace's pages: a sidebar on a wide screen, a bottom bar on a phone. */
 
 import { Inbox, Layers, Monitor, Plus, Settings, SquareTerminal } from "lucide-react";
 import type { ReactNode } from "react";
@@ -16,13 +16,11 @@ interface ShellProps {
   workspace: WorkspaceView;
   workspaces: readonly WorkspaceView[];
   projects: readonly { key: string; name: string }[];
-  /** How many things are in the Inbox. */
-  waiting: number;
   children: ReactNode;
 }
 
-export function Shell({ paths, workspace, workspaces, projects, waiting, children }: ShellProps): ReactNode {
-  const inbox = { href: paths.inbox, label: "Inbox", icon: <Inbox />, amount: waiting };
+export function Shell({ paths, workspace, workspaces, projects, children }: ShellProps): ReactNode {
+  const inbox = { href: paths.inbox, label: "Inbox", icon: <Inbox />, showsInboxSize: true };
   const sessions = { href: paths.sessions, label: "Sessions", icon: <SquareTerminal />, covers: [paths.sessions] };
   const computers = { href: paths.computers, label: "Computers", icon: <Monitor /> };
   const settings = { href: paths.settings, label: "Settings", icon: <Settings />, covers: [paths.settings] };

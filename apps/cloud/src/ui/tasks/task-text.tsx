@@ -1,8 +1,7 @@
 /** The parts of a task's page that hold what was planned. */
 import type { ReactNode } from "react";
-import type { Context } from "../../core/context.ts";
 import type { FullTask } from "../../core/tasks/get-task.ts";
-import { listDependents } from "../../core/tasks/get-waiting.ts";
+import type { Dependents } from "../../core/tasks/get-waiting.ts";
 import { NumberedList } from "../kit/list.tsx";
 import { Markdown } from "../kit/markdown.tsx";
 import { Dependencies } from "./dependencies.tsx";
@@ -18,9 +17,8 @@ export function TaskTitle({ task }: { task: FullTask }): ReactNode {
   );
 }
 
-export async function TaskText({ ctx, task }: { ctx: Context; task: FullTask }): Promise<ReactNode> {
+export function TaskText({ task, dependents }: { task: FullTask; dependents: Dependents }): ReactNode {
   const named = { workspaceId: task.workspaceId, task: task.key };
-  const dependents = await listDependents(ctx, task);
   return (
     <>
       <EditableText {...named} field="description" saved={task.description}>

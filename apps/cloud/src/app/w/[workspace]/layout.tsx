@@ -24,18 +24,22 @@ export default async function WorkspaceLayout({
   const { requests } = inbox;
   return (
     <SignedIn ctx={ctx}>
-      <Live workspaceId={ctx.workspaceId} dueAt={inbox.nextDueAt?.getTime()}>
+      <Live
+        workspaceId={ctx.workspaceId}
+        renderedAt={ctx.renderedAt}
+        inboxSize={inbox.size}
+        hasRequests={requests.length > 0}
+      >
         <Shell
           workspace={ctx.workspace}
           workspaces={ctx.workspaces}
           paths={pathsIn(ctx.workspaceId)}
           projects={projects}
-          waiting={inbox.size}
         >
           {children}
         </Shell>
         <Commands workspaceId={ctx.workspaceId} projects={projects.map(({ key, name }) => ({ key, name }))} />
-        <InboxCount amount={inbox.size} />
+        <InboxCount />
         {requests.length > 0 && <Requests requests={requests} computers={await readComputers(ctx)} />}
       </Live>
     </SignedIn>

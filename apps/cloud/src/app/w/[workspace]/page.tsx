@@ -6,6 +6,7 @@ import { InboxList, InboxSummary } from "../../../ui/inbox/inbox-list.tsx";
 import { NextStep } from "../../../ui/inbox/next-step.tsx";
 import { TaskDialog } from "../../../ui/inbox/task-dialog.tsx";
 import { PageHeader } from "../../../ui/kit/page.tsx";
+import { Watch } from "../../../ui/live/live.tsx";
 import { pathsIn } from "../../../ui/paths.ts";
 import {
   orNotFound,
@@ -28,6 +29,7 @@ export default async function InboxPage({ params, searchParams }: Props): Promis
   const detail = dialog && task && (await orNotFound(getTaskDetail(ctx, String(task))));
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} project task session command prompt computer folder dismissal />
       <PageHeader title="Inbox">
         <InboxSummary items={inbox.items} />
       </PageHeader>

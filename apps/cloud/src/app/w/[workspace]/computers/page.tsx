@@ -12,6 +12,7 @@ import { OpenTerminals } from "../../../../ui/computers/open-terminals.tsx";
 import { ButtonLink } from "../../../../ui/kit/link.tsx";
 import { PageHeader } from "../../../../ui/kit/page.tsx";
 import { withQuery } from "../../../../ui/kit/query.ts";
+import { Watch } from "../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../ui/paths.ts";
 import {
   readComputers,
@@ -35,6 +36,7 @@ export default async function ComputersPage({ params }: WorkspaceProps): Promise
   const { url } = ctx.services.config;
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} task session terminal computer folder />
       <PageHeader title="Computers">
         <ButtonLink href={phone} variant="quiet">
           <Smartphone />

@@ -2,6 +2,7 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { Column, PageHeader } from "../../../../ui/kit/page.tsx";
+import { Watch } from "../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../ui/paths.ts";
 import { NewProjectForm } from "../../../../ui/projects/new-project-form.tsx";
 import { readComputers, readProjects, type WorkspaceProps, workspaceContext } from "../../../_server/page-context.ts";
@@ -13,6 +14,7 @@ export default async function NewProjectPage({ params }: WorkspaceProps): Promis
   const [computers, projects] = await Promise.all([readComputers(ctx), readProjects(ctx)]);
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} computer folder />
       <PageHeader title="Add a project" parent={{ label: "Projects", href: pathsIn(ctx.workspaceId).projects }} />
       <Column>
         <NewProjectForm

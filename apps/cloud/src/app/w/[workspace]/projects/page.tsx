@@ -7,6 +7,7 @@ import { EmptyState } from "../../../../ui/kit/empty-state.tsx";
 import { ButtonLink } from "../../../../ui/kit/link.tsx";
 import { ListRow } from "../../../../ui/kit/list.tsx";
 import { PageHeader } from "../../../../ui/kit/page.tsx";
+import { Watch } from "../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../ui/paths.ts";
 import { ProjectMark } from "../../../../ui/projects/project-mark.tsx";
 import { readProjects, type WorkspaceProps, workspaceContext } from "../../../_server/page-context.ts";
@@ -25,6 +26,7 @@ export default async function ProjectsPage({ params }: WorkspaceProps): Promise<
   );
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} task />
       <PageHeader title="Projects">{projects.length > 0 && add}</PageHeader>
       {projects.length === 0 ? (
         <EmptyState icon={Layers} title="No projects yet" action={add}>

@@ -9,6 +9,7 @@ import { ListGroup } from "../../../../ui/kit/list.tsx";
 import { PageHeader } from "../../../../ui/kit/page.tsx";
 import { withQuery } from "../../../../ui/kit/query.ts";
 import { QueryFilters } from "../../../../ui/kit/query-filters.tsx";
+import { Watch } from "../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../ui/paths.ts";
 import { STATE_NAMES, sessionFilters } from "../../../../ui/sessions/session-filters.ts";
 import { SessionRow } from "../../../../ui/sessions/session-row.tsx";
@@ -42,6 +43,7 @@ export default async function SessionsPage({ params, searchParams }: Props): Pro
   const offline = new Set<string | null>(computers.filter(({ online }) => !online).map(({ id }) => id));
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} project task session usage computer />
       <PageHeader title="Sessions">
         <ButtonLink href={withQuery(paths.usage, { project: query.project })} variant="quiet">
           <ChartColumn />

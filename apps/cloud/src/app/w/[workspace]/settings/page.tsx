@@ -6,6 +6,7 @@ import { aRole } from "../../../../core/workspaces/roles.ts";
 import { ProfileCard } from "../../../../ui/account/profile-card.tsx";
 import { Column, PageHeader, Section } from "../../../../ui/kit/page.tsx";
 import { PageLinks } from "../../../../ui/kit/page-links.tsx";
+import { Watch } from "../../../../ui/live/live.tsx";
 import { accountPages, workspacePages } from "../../../../ui/settings/settings-pages.ts";
 import { readFactors, type WorkspaceProps, workspaceContext } from "../../../_server/page-context.ts";
 
@@ -17,6 +18,7 @@ export default async function SettingsPage({ params }: WorkspaceProps): Promise<
   const { name, personal, role } = workspace;
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} />
       <PageHeader title="Settings" />
       <Column>
         <Section title="Account">

@@ -11,6 +11,7 @@ import { buttonStyle } from "../../../../../ui/kit/button-style.ts";
 import { ButtonLink } from "../../../../../ui/kit/link.tsx";
 import { PageHeader } from "../../../../../ui/kit/page.tsx";
 import { withQuery } from "../../../../../ui/kit/query.ts";
+import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { readPlanAddress } from "../../../../../ui/planning/plan-address.ts";
 import { ProjectTasks } from "../../../../../ui/planning/project-tasks.tsx";
@@ -41,9 +42,12 @@ export default async function ProjectPage({ params, searchParams }: Props): Prom
   const running = await listSessions(ctx, { project: project.key, status: "running", limit: LIMITS.page });
   const recent = hasWorktrees ? await listSessions(ctx, { project: project.key, limit: LIMITS.page }) : [];
   const older = running.filter(({ id }) => recent.every((session) => session.id !== id));
+  // A deadline that passes names only its session.
+  const ids = [project.id, ...running.map(({ id }) => id)];
 
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} project={ids} task={ids} session={ids} folder={ids} computer />
       <PageHeader title={project.name}>
         <ButtonLink href={withQuery(paths.usage, { project: project.key })} variant="quiet">
           <ChartColumn />

@@ -8,6 +8,7 @@ import { getSessionDetail } from "../../../../../core/sessions/session-detail.ts
 import { Notes } from "../../../../../ui/browser/notes.tsx";
 import { PromptCards } from "../../../../../ui/inbox/session-prompts.tsx";
 import { PageHeader } from "../../../../../ui/kit/page.tsx";
+import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { History } from "../../../../../ui/sessions/history.tsx";
 import { SessionFacts } from "../../../../../ui/sessions/session-facts.tsx";
@@ -34,6 +35,15 @@ export default async function SessionPage({ params }: Props): Promise<ReactNode>
   const prompts = await listSessionPrompts(ctx, session);
   return (
     <>
+      <Watch
+        renderedAt={ctx.renderedAt}
+        project={[project.id]}
+        session={[session.id]}
+        usage={[session.id]}
+        prompt={[session.id]}
+        computer
+        folder={[project.id]}
+      />
       <PageHeader
         title={`Session ${session.shortId}`}
         parent={{ label: project.name, href: paths.project(project.key) }}

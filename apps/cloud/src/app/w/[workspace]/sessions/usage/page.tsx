@@ -12,6 +12,7 @@ import { ButtonLink, Link } from "../../../../../ui/kit/link.tsx";
 import { PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { withQuery } from "../../../../../ui/kit/query.ts";
 import { QueryFilters } from "../../../../../ui/kit/query-filters.tsx";
+import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { projectFilter } from "../../../../../ui/projects/project-filter.ts";
 import { FollowTimeZone } from "../../../../../ui/usage/follow-time-zone.tsx";
@@ -56,6 +57,7 @@ export default async function UsagePage({ params, searchParams }: Props): Promis
   const dayRows = overview.days.map(({ date, usage }) => ({ key: date, label: formatDay(date, "short"), usage }));
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} usage />
       <PageHeader title="Usage" parent={{ label: "Sessions", href: paths.sessions }} />
       <FollowTimeZone rendered={timeZone} />
       <QueryFilters filters={[PERIOD_FILTER, projectFilter(await readProjects(ctx))]} query={query} />

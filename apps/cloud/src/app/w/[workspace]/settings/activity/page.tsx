@@ -6,6 +6,7 @@ import { logPosition } from "../../../../../core/log-pages.ts";
 import { listActivity } from "../../../../../core/workspaces/activity.ts";
 import { EmptyState } from "../../../../../ui/kit/empty-state.tsx";
 import { Column, PageHeader } from "../../../../../ui/kit/page.tsx";
+import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { LogLinks } from "../../../../../ui/settings/log-links.tsx";
 import { ActivityList } from "../../../../../ui/workspaces/activity-list.tsx";
@@ -23,6 +24,7 @@ export default async function ActivityPage({
   const { events, hasMore } = await listActivity(ctx, page);
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} project task />
       <PageHeader title="Activity" parent={{ label: "Settings", href: paths.settings }} />
       {events.length === 0 ? (
         <EmptyState icon={History} title="Nothing yet">

@@ -8,6 +8,7 @@ import { NewTokenForm } from "../../../../../ui/agents/new-token-form.tsx";
 import { TokenList } from "../../../../../ui/agents/token-list.tsx";
 import { commandLine } from "../../../../../ui/computers/computer.ts";
 import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
+import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { readComputers, type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
 
@@ -30,6 +31,7 @@ export default async function AgentsPage({ params }: WorkspaceProps): Promise<Re
   const { url } = ctx.services.config;
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} computer />
       <PageHeader title="Agents" parent={{ label: "Settings", href: pathsIn(ctx.workspaceId).settings }} />
       <Column>
         <Section

@@ -5,6 +5,7 @@ import { type Fate, foreseeDeletion } from "../../../../../core/accounts/delete-
 import { Link } from "../../../../../ui/kit/link.tsx";
 import { Notice } from "../../../../../ui/kit/notice.tsx";
 import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
+import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { DeleteAccountForm } from "../../../../../ui/workspaces/delete-account-form.tsx";
 import { type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
@@ -22,6 +23,7 @@ export default async function DeleteAccountPage({ params }: WorkspaceProps): Pro
   const workspaces = await foreseeDeletion(ctx);
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} members />
       <PageHeader title="Delete account" parent={{ label: "Settings", href: pathsIn(ctx.workspaceId).settings }} />
       <Column>
         <Section

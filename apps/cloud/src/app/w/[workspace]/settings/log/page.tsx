@@ -16,6 +16,7 @@ import { listSecurityEvents, type SecurityKind } from "../../../../../core/accou
 import { logPosition } from "../../../../../core/log-pages.ts";
 import { Column, PageHeader } from "../../../../../ui/kit/page.tsx";
 import { TimeAgo } from "../../../../../ui/kit/time-ago.tsx";
+import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { LogLinks } from "../../../../../ui/settings/log-links.tsx";
 import { revealHidden } from "../../../../../ui/tasks/reveal-hidden.ts";
@@ -43,6 +44,7 @@ export default async function SecurityLogPage({
   const { events, hasMore } = await listSecurityEvents(ctx, page);
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} command computer />
       <PageHeader title="Security log" parent={{ label: "Settings", href: paths.settings }} />
       <Column>
         <ul className="card divide-y">

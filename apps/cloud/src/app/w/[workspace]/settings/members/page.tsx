@@ -8,6 +8,7 @@ import { may } from "../../../../../core/workspaces/roles.ts";
 import { EmptyState } from "../../../../../ui/kit/empty-state.tsx";
 import { ButtonLink } from "../../../../../ui/kit/link.tsx";
 import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
+import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { InvitationList } from "../../../../../ui/workspaces/invitation-list.tsx";
 import { InviteForm } from "../../../../../ui/workspaces/invite-form.tsx";
@@ -20,7 +21,12 @@ export default async function MembersPage({ params }: WorkspaceProps): Promise<R
   const ctx = await workspaceContext((await params).workspace);
   const { workspace } = ctx;
   const paths = pathsIn(workspace.id);
-  const header = <PageHeader title="Members" parent={{ label: "Settings", href: paths.settings }} />;
+  const header = (
+    <>
+      <Watch renderedAt={ctx.renderedAt} />
+      <PageHeader title="Members" parent={{ label: "Settings", href: paths.settings }} />
+    </>
+  );
   if (workspace.personal) {
     const action = (
       <ButtonLink href={paths.newWorkspace} variant="primary">

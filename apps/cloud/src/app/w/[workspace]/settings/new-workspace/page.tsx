@@ -2,6 +2,7 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
+import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { ImportForm } from "../../../../../ui/workspaces/import-form.tsx";
 import { NewWorkspaceForm } from "../../../../../ui/workspaces/name-forms.tsx";
@@ -13,6 +14,7 @@ export default async function NewWorkspacePage({ params }: WorkspaceProps): Prom
   const ctx = await workspaceContext((await params).workspace);
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} />
       <PageHeader title="New workspace" parent={{ label: "Settings", href: pathsIn(ctx.workspaceId).settings }} />
       <Column>
         <Section

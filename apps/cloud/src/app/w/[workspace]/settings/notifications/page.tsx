@@ -7,6 +7,7 @@ import { browserLabel } from "../../../../../ui/computers/browser-label.ts";
 import { ActionButton } from "../../../../../ui/kit/action-button.tsx";
 import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { TimeAgo } from "../../../../../ui/kit/time-ago.tsx";
+import { Watch } from "../../../../../ui/live/live.tsx";
 import { KindChoices } from "../../../../../ui/notifications/kind-choices.tsx";
 import { ThisDevice } from "../../../../../ui/notifications/this-device.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
@@ -22,6 +23,7 @@ export default async function NotificationsPage({ params }: WorkspaceProps): Pro
   const others = subscriptions.filter((subscription) => subscription !== own);
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} />
       <PageHeader title="Notifications" parent={{ label: "Settings", href: pathsIn(ctx.workspaceId).settings }} />
       <Column>
         <Section

@@ -11,6 +11,7 @@ import { CopyLine } from "../../../../../ui/kit/copy-line.tsx";
 import { ButtonLink } from "../../../../../ui/kit/link.tsx";
 import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { QrCode } from "../../../../../ui/kit/qr-code.tsx";
+import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { readComputers, readFactors, type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
 
@@ -33,6 +34,7 @@ export default async function PhonePage({ params }: WorkspaceProps): Promise<Rea
     accepting.length > 0 ? isReady : computers.some(({ description }) => description?.trust.remoteStart === "auto");
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} computer />
       <PageHeader title="Use it from your phone" parent={{ label: "Settings", href: paths.settings }} />
       <Column>
         <div className="card divide-y">

@@ -8,6 +8,7 @@ import { listSignIns } from "../../../../../core/accounts/sign-ins.ts";
 import { LinkList } from "../../../../../ui/account/link-list.tsx";
 import { Notice } from "../../../../../ui/kit/notice.tsx";
 import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
+import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { AddPasskey } from "../../../../../ui/security/add-passkey.tsx";
 import { Enrol } from "../../../../../ui/security/enrol.tsx";
@@ -25,6 +26,7 @@ export default async function SecurityPage({ params }: WorkspaceProps): Promise<
   const { links, hasFactor } = await listLinks(ctx);
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} computer />
       <PageHeader
         title="Sign-in and two-factor"
         parent={{ label: "Settings", href: pathsIn(ctx.workspaceId).settings }}

@@ -6,6 +6,7 @@ import { exportPath } from "../../../../../core/links.ts";
 import { may } from "../../../../../core/workspaces/roles.ts";
 import { buttonStyle } from "../../../../../ui/kit/button-style.ts";
 import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
+import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { RenameForm } from "../../../../../ui/workspaces/name-forms.tsx";
 import { DeleteWorkspaceForm, LeaveButton } from "../../../../../ui/workspaces/ways-out.tsx";
@@ -14,13 +15,14 @@ import { type WorkspaceProps, workspaceContext } from "../../../../_server/page-
 export const metadata: Metadata = { title: "General" };
 
 export default async function WorkspacePage({ params }: WorkspaceProps): Promise<ReactNode> {
-  const { workspace } = await workspaceContext((await params).workspace);
+  const { workspace, renderedAt } = await workspaceContext((await params).workspace);
   const { id, name, role, personal } = workspace;
   const hint = personal
     ? "Your personal workspace. Nobody can join it, and it lasts as long as your account."
     : !may(role, "rename") && "An owner or an admin can rename it.";
   return (
     <>
+      <Watch renderedAt={renderedAt} />
       <PageHeader title="General" parent={{ label: "Settings", href: pathsIn(id).settings }} />
       <Column>
         <Section title={name} hint={hint}>

@@ -10,9 +10,11 @@ import { projectPath } from "../../../../../core/links.ts";
 import { identityOf } from "../../../../../core/projects/find-project.ts";
 import { briefOf } from "../../../../../core/tasks/find-task.ts";
 import { getTaskDetail } from "../../../../../core/tasks/get-task-detail.ts";
+import { listDependents } from "../../../../../core/tasks/get-waiting.ts";
 import { listActivity } from "../../../../../core/workspaces/activity.ts";
 import { PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { TimeAgo } from "../../../../../ui/kit/time-ago.tsx";
+import { Watch } from "../../../../../ui/live/live.tsx";
 import { ImageGrid } from "../../../../../ui/reports/image-grid.tsx";
 import { replyOffer } from "../../../../../ui/reports/reply-offer.ts";
 import { Reports } from "../../../../../ui/reports/reports.tsx";
@@ -50,8 +52,9 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
   const ctx = await workspaceContext(workspace);
   const [detail, computers] = await Promise.all([orNotFound(getTaskDetail(ctx, key)), readComputers(ctx)]);
   const { task, sessions, reports } = detail;
-  const [activity, members] = await Promise.all([
+  const [activity, dependents, members] = await Promise.all([
     listActivity(ctx, { taskId: task.id }),
+    listDependents(ctx, task),
     ctx.workspace.personal ? undefined : readMembers(ctx),
   ]);
   const session = sessions.find(({ id }) => id === task.currentSessionId) ?? sessions[0];
@@ -62,8 +65,21 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
   const review = reviewOffer(detail, session, computers, reply);
   const isOpen = !isClosed(task.status);
   const wording = isOpen ? { task: briefOf(task), editedBy: task.editedBy, editedAt: task.editedAt } : undefined;
+  const own = session ? [task.id, session.id] : [task.id];
+  const linked = [...task.waitsFor, ...dependents.tasks];
   return (
     <>
+      <Watch
+        renderedAt={ctx.renderedAt}
+        task={[task.id, ...linked.map(({ id }) => id)]}
+        session={own}
+        usage={own}
+        command={own}
+        prompt={own}
+        project={[task.projectId]}
+        folder={[task.projectId]}
+        computer
+      />
       <PageHeader
         title={task.key}
         parent={{ label: task.project.name, href: projectPath(workspace, task.project.key) }}
@@ -100,7 +116,7 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
             <SessionPanel project={identityOf(task.project)} session={session} computer={computer} wording={wording} />
           )}
           {session && !isActive(session.state) && <Plan steps={session.plan} />}
-          <TaskText ctx={ctx} task={task} />
+          <TaskText task={task} dependents={dependents} />
         </div>
         <aside
           className={clsx(

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { projectPath } from "../../../../../../core/links.ts";
 import { findProject } from "../../../../../../core/projects/find-project.ts";
 import { Column, PageHeader } from "../../../../../../ui/kit/page.tsx";
+import { Watch } from "../../../../../../ui/live/live.tsx";
 import { ProjectForm } from "../../../../../../ui/projects/project-form.tsx";
 import {
   orNotFound,
@@ -20,6 +21,7 @@ export default async function EditProjectPage({ params }: WorkspaceProps<{ proje
   const [project, computers] = await Promise.all([orNotFound(findProject(ctx, key)), readComputers(ctx)]);
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} project={[project.id]} computer folder={[project.id]} />
       <PageHeader title="Edit" parent={{ label: project.name, href: projectPath(workspace, project.key) }} />
       <Column>
         <ProjectForm project={project} computers={computers} />

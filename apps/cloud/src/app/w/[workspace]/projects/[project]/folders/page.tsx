@@ -6,6 +6,7 @@ import { findProject, identityOf } from "../../../../../../core/projects/find-pr
 import { EmptyState } from "../../../../../../ui/kit/empty-state.tsx";
 import { ButtonLink } from "../../../../../../ui/kit/link.tsx";
 import { Column, PageHeader } from "../../../../../../ui/kit/page.tsx";
+import { Watch } from "../../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../../ui/paths.ts";
 import { FolderForm } from "../../../../../../ui/projects/folder-form.tsx";
 import {
@@ -24,6 +25,7 @@ export default async function FoldersPage({ params }: WorkspaceProps<{ project: 
   const paths = pathsIn(workspace);
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} computer folder={[project.id]} />
       <PageHeader title="Folder" parent={{ label: project.name, href: paths.project(project.key) }}>
         <ButtonLink href={paths.project(project.key)}>Go to the tasks</ButtonLink>
       </PageHeader>

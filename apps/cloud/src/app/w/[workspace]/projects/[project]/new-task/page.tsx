@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { projectPath } from "../../../../../../core/links.ts";
 import { findProject } from "../../../../../../core/projects/find-project.ts";
 import { Column, PageHeader } from "../../../../../../ui/kit/page.tsx";
+import { Watch } from "../../../../../../ui/live/live.tsx";
 import { TaskForm } from "../../../../../../ui/tasks/task-form.tsx";
 import {
   orNotFound,
@@ -20,6 +21,7 @@ export default async function NewTaskPage({ params }: WorkspaceProps<{ project: 
   const project = await orNotFound(findProject(ctx, key));
   return (
     <>
+      <Watch renderedAt={ctx.renderedAt} project={[project.id]} computer folder={[project.id]} />
       <PageHeader title="New task" parent={{ label: project.name, href: projectPath(workspace, project.key) }} />
       <Column>
         <TaskForm computers={await readComputers(ctx)} project={project} />

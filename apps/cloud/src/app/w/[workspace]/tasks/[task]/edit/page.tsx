@@ -5,6 +5,7 @@ import { taskPath } from "../../../../../../core/links.ts";
 import { getTask } from "../../../../../../core/tasks/get-task.ts";
 import { fingerprintsOf } from "../../../../../../core/tasks/save-task.ts";
 import { Column, PageHeader } from "../../../../../../ui/kit/page.tsx";
+import { Watch } from "../../../../../../ui/live/live.tsx";
 import { TaskForm } from "../../../../../../ui/tasks/task-form.tsx";
 import { formatItems, type TaskValues } from "../../../../../../ui/tasks/task-values.ts";
 import {
@@ -34,6 +35,13 @@ export default async function EditTaskPage({ params }: WorkspaceProps<{ task: st
   };
   return (
     <>
+      <Watch
+        renderedAt={ctx.renderedAt}
+        task={[task.id]}
+        project={[task.projectId]}
+        folder={[task.projectId]}
+        computer
+      />
       <PageHeader title="Edit" parent={{ label: task.key, href: taskPath(workspace, task.key) }} />
       <Column>
         <TaskForm

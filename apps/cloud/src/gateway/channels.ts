@@ -1,15 +1,17 @@
-/** The channels that one page has open. Their bytes pass through here sealed, and are never stored or logged. */
+/** Carries channels between a page, the bus and a relay. Their bytes pass sealed, and are never stored or logged. */
 
-import { splitFrame } from "@handback/protocol/link/channel";
+import { joinFrame, splitFrame } from "@handback/protocol/link/channel";
+import type { CloudMessage } from "@handback/protocol/link/messages";
 import { Refusal } from "@handback/protocol/refusal";
 import type { WebSocket } from "ws";
 import type { Person } from "../core/actor.ts";
 import { openChannel } from "../core/commands/open-channel.ts";
 import { readOrder, type SentOrder } from "../core/commands/send-order.ts";
 import type { AccountContext } from "../core/context.ts";
+import { isId } from "../core/ids.ts";
+import type { Services } from "../core/services.ts";
 import { TOPICS } from "../core/topics.ts";
 import type { ToBrowser } from "./browser-messages.ts";
-import { closingFrame } from "./computer-channels.ts";
 import { explainError, sendBounded } from "./sockets.ts";
 
 /** More terminals than fit on a screen. */
@@ -21,6 +23,7 @@ interface Channel {
   subscriptions: (() => void)[];
 }
 
+/** The channels that one page has open. */
 export class ViewerChannels {
   private readonly channels = new Map<string, Channel>();
   private readonly ctx: AccountContext;
@@ -94,4 +97,20 @@ export class ViewerChannels {
   private tell(message: ToBrowser): void {
     sendBounded(this.socket, JSON.stringify(message));
   }
+}
+
+/** On the bus, a frame with no payload closes its channel. */
+export function closingFrame(channel: string): Buffer {
+  return Buffer.from(joinFrame(channel, new Uint8Array()));
+}
+
+export function passToViewer({ bus }: Services, computerId: string, frame: Buffer): void {
+  bus.send(TOPICS.toViewer(computerId, splitFrame(frame).channel), frame);
+}
+
+export function passToRelay(socket: WebSocket, frame: Buffer): void {
+  const { channel, payload } = splitFrame(frame);
+  if (payload.length > 0) sendBounded(socket, frame);
+  else if (isId(channel))
+    sendBounded(socket, JSON.stringify({ type: "channel_closed", channel } satisfies CloudMessage));
 }
