@@ -1,14 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
 import { createTaskOnce } from "../../apps/cloud/src/core/tasks/create-task.ts";
-import { editText } from "../../apps/cloud/src/core/tasks/edit-text.ts";
+import { linkTasks } from "../../apps/cloud/src/core/tasks/dependencies.ts";
 import { getPlan } from "../../apps/cloud/src/core/tasks/get-plan.ts";
 import { getTask } from "../../apps/cloud/src/core/tasks/get-task.ts";
 import { getWaiting } from "../../apps/cloud/src/core/tasks/get-waiting.ts";
-import { linkTasks } from "../../apps/cloud/src/core/tasks/link-tasks.ts";
 import { listTasks } from "../../apps/cloud/src/core/tasks/list-tasks.ts";
-import { placeTask } from "../../apps/cloud/src/core/tasks/place-task.ts";
-import { fingerprintsOf, saveTask } from "../../apps/cloud/src/core/tasks/save-task.ts";
+import { updateTask } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { useBench, withoutChange } from "./bench.ts";
 
 const bench = useBench();
@@ -21,7 +19,7 @@ test("moves into one gap never run out of room, and leave distant tasks alone", 
   let order = [];
   while (order.length < 14) order.push(await bench.addTask());
   const move = async (task, other, side) => {
-    await placeTask(bench.user.ctx, { task, beside: { task: other, side } });
+    await updateTask(bench.user.ctx, { task, beside: { task: other, side } });
     order = order.filter((key) => key !== task);
     order.splice(order.indexOf(other) + (side === "after" ? 1 : 0), 0, task);
   };
@@ -46,19 +44,19 @@ test.each([
 ] as const)("a move to %s asks first while an agent works, and then its session is %s", async (status, state) => {
   const task = await bench.addTask();
   await bench.takeUp(task);
-  const asked = () => placeTask(bench.user.ctx, { task, status }).catch((refusal) => refusal.code);
+  const asked = () => updateTask(bench.user.ctx, { task, status }).catch((refusal) => refusal.code);
   expect(await withoutChange(bench.cloud, asked)).toBe("needs_confirmation");
-  await placeTask(bench.user.ctx, { task, status, endsSession: true });
+  await updateTask(bench.user.ctx, { task, status, endsSession: true });
   expect(await bench.states(task)).toEqual([status, state]);
 });
 
 test("a move to In progress starts nothing, and one from review to Done is Mark done", async () => {
   const task = await bench.addTask();
-  await placeTask(bench.user.ctx, { task, status: "in_progress" });
+  await updateTask(bench.user.ctx, { task, status: "in_progress" });
   expect(await bench.states(task)).toEqual(["in_progress"]);
   expect((await bench.detail(task)).task.lastLaunch).toBeNull();
   await bench.local.call("finish_task", { task, summary: "Did it" });
-  await placeTask(bench.user.ctx, { task, status: "done" });
+  await updateTask(bench.user.ctx, { task, status: "done" });
   expect(await bench.states(task)).toEqual(["done", "done"]);
 });
 
@@ -66,7 +64,7 @@ test("a move beside a task of another project changes nothing", async () => {
   const task = await bench.addTask();
   const beside = { task: await bench.addTask({ project: await bench.addProject() }), side: "after" } as const;
   await withoutChange(bench.cloud, () =>
-    expect(placeTask(bench.user.ctx, { task, status: "done", beside })).rejects.toThrow("another project"),
+    expect(updateTask(bench.user.ctx, { task, status: "done", beside })).rejects.toThrow("another project"),
   );
 });
 
@@ -76,7 +74,7 @@ test("filters narrow the plan, and the picture holds what is still waited for", 
   const ready = await bench.addTask({ waits_for: [met], done_by: "pi" });
   const blocked = await bench.addTask({ title: "Ship it", waits_for: [met] });
   await linkTasks(ctx, { task: blocked, on: ready.toLowerCase(), waits: true });
-  await placeTask(ctx, { task: met, status: "done" });
+  await updateTask(ctx, { task: met, status: "done" });
   await bench.cloud.sql("UPDATE tasks SET assignee_id = $1 WHERE title = 'Ship it'", [ctx.actor.userId]);
   expect(await matching({ only: "ready" })).toEqual([ready]);
   expect(await matching({ only: "blocked" })).toEqual([blocked]);
@@ -97,13 +95,15 @@ test("an edit overwrites only words that its writer has seen", async () => {
   const { ctx } = bench.user;
   const task = await bench.addTask({ title: "First", description: "Old" });
   await bench.hosted.call("update_task", { task, title: "Theirs" });
-  await editText(ctx, { task, description: "New", was: { description: "Old" } });
+  await updateTask(ctx, { task, description: "New", was: { description: '"Old"' } });
   await withoutChange(bench.cloud, () =>
-    expect(editText(ctx, { task, title: "Mine", was: { title: "First" } })).rejects.toThrow("changed this meanwhile"),
+    expect(updateTask(ctx, { task, title: "Mine", was: { title: '"First"' } })).rejects.toThrow(
+      "changed the title meanwhile",
+    ),
   );
-  const again = { task, title: "Mine", was: { title: "Theirs" } };
-  await editText(ctx, again);
-  await editText(ctx, again);
+  const again = { task, title: "Mine", was: { title: '"Theirs"' } };
+  await updateTask(ctx, again);
+  await updateTask(ctx, again);
   expect((await bench.detail(task)).task).toMatchObject({ title: "Mine", description: "New" });
 });
 
@@ -111,13 +111,18 @@ test("the form overwrites no field unseen, and asks before its status ends a ses
   const { ctx } = bench.user;
   const task = await bench.addTask();
   await bench.takeUp(task);
-  const { title, priority, status } = fingerprintsOf(await getTask(ctx, task));
+  const [title, priority, status] = ['"A task"', '"none"', '"in_progress"'];
   await bench.hosted.call("update_task", { task, priority: "low" });
-  const refusal = (input) => withoutChange(bench.cloud, () => saveTask(ctx, input).catch(({ code }) => code));
+  const refusal = (input) => withoutChange(bench.cloud, () => updateTask(ctx, input).catch(({ code }) => code));
   expect(await refusal({ task, priority: "high", was: { priority } })).toBe("conflict");
-  const edit = { task, title: "Mine", status: "backlog", was: { title, status } } as const;
+  const edit = {
+    task,
+    title: "Mine",
+    status: "backlog",
+    was: { title, status },
+  } as const;
   expect(await refusal(edit)).toBe("needs_confirmation");
-  await saveTask(ctx, { ...edit, endsSession: true });
+  await updateTask(ctx, { ...edit, endsSession: true });
   expect(await bench.states(task)).toEqual(["backlog", "closed"]);
   expect(await getTask(ctx, task)).toMatchObject({ title: "Mine", priority: "low" });
 });
@@ -125,7 +130,7 @@ test("the form overwrites no field unseen, and asks before its status ends a ses
 test("Done shows the latest to arrive first, page after page, and the roadmap stays", async () => {
   const { ctx } = bench.user;
   const tasks = [await bench.addTask(), await bench.addTask(), await bench.addTask()];
-  for (const index of [1, 0, 2, 1]) await placeTask(ctx, { task: tasks[index], status: "done" });
+  for (const index of [1, 0, 2, 1]) await updateTask(ctx, { task: tasks[index], status: "done" });
   const page = async (after?: number) =>
     (await getPlan(ctx, bench.project, { filter: { status: "done" }, sizes: { done: 2 }, after }))[0];
   const first = await page();

@@ -2,7 +2,7 @@ import { toolsFor } from "@handback/protocol/tools/catalogue";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { markSessionFinished } from "../../apps/cloud/src/core/sessions/end-session.ts";
-import { markTaskDone } from "../../apps/cloud/src/core/tasks/mark-task-done.ts";
+import { markTaskDone } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { useBench, withoutChange } from "./bench.ts";
 
 const bench = useBench();
@@ -185,6 +185,7 @@ test("after any moves, links and hand-backs, the roadmap and the next task are w
         order = order.filter((other) => other !== task).toSpliced(position - 1, 0, task);
       }
       if (move === "done" || move === "partial") {
+        if (task.status === "canceled") await bench.local.call("update_task", { task: task.key, status: "todo" });
         await bench.local.call("finish_task", { task: task.key, summary: `Step ${number}`, outcome: move });
         Object.assign(task, { status: "in_review", outcome: move });
       } else {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { expect, test, vi } from "vitest";
 import { removeComputer } from "../../apps/cloud/src/core/computers/manage-computer.ts";
-import { markTaskDone } from "../../apps/cloud/src/core/tasks/mark-task-done.ts";
+import { updateTask } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { pairWireComputer } from "../support/wire.ts";
 import { useBench } from "./bench.ts";
 
@@ -53,7 +53,7 @@ test("Mark done, a send-back, a relay's entries and edits all get an answer when
     await first.call("finish_task", { task, summary: "One" });
     const acts = [
       async () => (await bench.sendBack(first, { kind: "changes", text: "More" })).answer,
-      () => markTaskDone(bench.user.ctx, { task }),
+      () => updateTask(bench.user.ctx, { task, status: "done", endsSession: true }),
       () => first.call("finish_task", { task, summary: "Two" }),
       () => bench.link.tell({ type: "ended", ...first.run, how: "exited" }),
       () => bench.hosted.call("update_task", { task, position: 1, waits_for: [other], computer: "desk" }),

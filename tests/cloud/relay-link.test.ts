@@ -5,7 +5,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vit
 import { sendOrder } from "../../apps/cloud/src/core/commands/send-order.ts";
 import { listComputers } from "../../apps/cloud/src/core/computers/list-computers.ts";
 import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
-import { markTaskDone } from "../../apps/cloud/src/core/tasks/mark-task-done.ts";
+import { markTaskDone, updateTask } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { startTestCloud, type TestCloud, type TestUser } from "../support/cloud.ts";
 import { launchOnWire, openSocket, pairWireComputer, type WireComputer, type WireLink } from "../support/wire.ts";
 
@@ -106,7 +106,7 @@ describe("a command", () => {
     const sent = sendOrder(user.ctx, computer.order(action));
     await expect.poll(async () => (await detail()).task.lastLaunch?.state).toBe("pending");
     await markTaskDone(user.ctx, { task: "DEV-1" });
-    expect(await sent).toMatchObject({ state: "expired", reason: expect.stringContaining("was closed") });
+    expect(await sent).toMatchObject({ state: "expired", reason: expect.stringContaining("was marked done") });
   });
 
   test("waits for a computer that is offline, if it is a start", async () => {
@@ -172,7 +172,7 @@ describe("a run", () => {
 
   test("is stopped when the task is marked done, and its late report is stored without reopening the task", async () => {
     const { run, queued } = await launchOnWire(link, "DEV-1");
-    await markTaskDone(user.ctx, { task: "DEV-1" });
+    await updateTask(user.ctx, { task: "DEV-1", status: "done", endsSession: true });
     expect((await link.nextCommand()).order.action).toEqual({ type: "stop", sessionId: run.sessionId, run: run.run });
     await link.tell(queued("start_task", {}, true));
     await link.tell(queued("finish_task", HAND_BACK, true));

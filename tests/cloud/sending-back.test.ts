@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
 import { writeBack } from "../../apps/cloud/src/core/reports/send-back.ts";
 import { markSessionFinished } from "../../apps/cloud/src/core/sessions/end-session.ts";
-import { markIdleTaskDone, markTaskDone } from "../../apps/cloud/src/core/tasks/mark-task-done.ts";
+import { markTaskDone } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { pairWireComputer } from "../support/wire.ts";
 import { useBench, withoutChange } from "./bench.ts";
 
@@ -21,11 +21,11 @@ async function handedBack(link = bench.link) {
 
 test("work that was done reopens in the same session, which reads the changes first until it hands back", async () => {
   const { task, first } = await handedBack();
-  await markIdleTaskDone(bench.user.ctx, { task });
+  await markTaskDone(bench.user.ctx, { task });
   const second = await bench.sendBack(first, reply);
   await bench.link.tell({ type: "ended", ...first.run, how: "stopped" });
   // As from a page that has not heard of it yet.
-  await expect(markIdleTaskDone(bench.user.ctx, { task })).rejects.toThrow("is now working on");
+  await expect(markTaskDone(bench.user.ctx, { task })).rejects.toThrow("is now working on");
   expect(await bench.states(task)).toEqual(["in_progress", "running"]);
   await first.refuses("start_task", { task }, "moved on");
   for (const _again of [1, 2]) expect(await second.call("start_task", { task })).toMatch(/^.*changes.*\nMake it blue/);

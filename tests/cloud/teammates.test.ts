@@ -10,7 +10,6 @@ import { closeSession, markSessionFinished } from "../../apps/cloud/src/core/ses
 import { answerQuestion } from "../../apps/cloud/src/core/sessions/questions.ts";
 import { startTask } from "../../apps/cloud/src/core/sessions/start-task.ts";
 import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
-import { markTaskDone } from "../../apps/cloud/src/core/tasks/mark-task-done.ts";
 import { updateTask } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { listActivity } from "../../apps/cloud/src/core/workspaces/activity.ts";
 import { leaveWorkspace, removeMember } from "../../apps/cloud/src/core/workspaces/members.ts";
@@ -74,7 +73,7 @@ const openQuestion = async () => {
 describe("a teammate's session", () => {
   const reply = { kind: "changes", text: "Again" } as const;
   test.each([
-    ["Mark done", () => markTaskDone(ann.ctx, { task }), "done"],
+    ["Mark done", () => updateTask(ann.ctx, { task, status: "done", endsSession: true }), "done"],
     ["Close", ({ run }) => closeSession(ann.ctx, { session: run.sessionId }), "closed"],
     ["Mark finished", ({ run }) => markSessionFinished(ann.ctx, { session: run.sessionId }), "finished"],
     [
@@ -93,6 +92,20 @@ describe("a teammate's session", () => {
     await act(launched);
     expect((await getTaskDetail(bob.ctx, task)).sessions.at(-1)).toMatchObject({ state, live: true });
     expect(await commands()).toEqual(before);
+  });
+
+  test("keeps its task from being moved by another person's agent", async () => {
+    await bob.agent.call("start_task", { task });
+    const { text } = await ann.agent.attempt("update_task", { task, status: "canceled" });
+    expect(text).toContain("an agent may not stop it");
+  });
+
+  test("is never launched once the task is canceled, and its computer is told to drop the request", async () => {
+    const [id, action] = [randomUUID(), (await link.call("prepare_start", { task })).value];
+    const request = { id, action, askedBy: "Claude", proof: "agent_here", expiresAt: Date.now() + 60_000 };
+    await link.tell({ type: "request", request });
+    await ann.agent.call("update_task", { task, status: "canceled" });
+    expect((await link.nextCommand()).order.action).toMatchObject({ type: "deny", requestId: id });
   });
 
   test("shows its owner its folder, output and reason for failing, and nobody else", async () => {
@@ -300,7 +313,7 @@ describe("removal", () => {
   });
 
   test.each([
-    ["by a teammate's Mark done", () => markTaskDone(ann.ctx, { task })],
+    ["by a teammate's Mark done", () => updateTask(ann.ctx, { task, status: "done", endsSession: true })],
     ["by removal", remove],
   ])("a launch that waits for an offline computer is withdrawn %s", async (_name, act) => {
     const [offline, id] = [await pairWireComputer(cloud, bob, "asleep"), randomUUID()];

@@ -9,7 +9,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { readWorkspace } from "../../apps/cloud/src/core/context.ts";
 import { dismissFirstRun, getFirstRun } from "../../apps/cloud/src/core/guide/first-run.ts";
 import { browseSessions, listOpenTerminals } from "../../apps/cloud/src/core/sessions/browse-sessions.ts";
-import { markTaskDone } from "../../apps/cloud/src/core/tasks/mark-task-done.ts";
+import { updateTask } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { knownZone, lastDays, spreadUsage } from "../../apps/cloud/src/core/usage/days.ts";
 import { getTaskUsage, getUsage } from "../../apps/cloud/src/core/usage/get-usage.ts";
 import { MIGRATIONS_FOLDER } from "../../apps/cloud/src/installation.ts";
@@ -46,7 +46,7 @@ test("the guide lasts until a person's own work is reviewed, or they dismiss it"
   const { call } = await bench.launch(task);
   await call("finish_task", { task, summary: "Did it" });
   expect((await getFirstRun(ctx)).session).toMatchObject({ state: "finished", task: { key: task } });
-  await markTaskDone(ctx, { task });
+  await updateTask(ctx, { task, status: "done", endsSession: true });
   expect(await getFirstRun(ctx)).toBeNull();
 
   const [other, third] = [await bench.cloud.addUser(), await bench.cloud.addUser()];

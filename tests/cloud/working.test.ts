@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { markSessionFinished } from "../../apps/cloud/src/core/sessions/end-session.ts";
-import { markTaskDone } from "../../apps/cloud/src/core/tasks/mark-task-done.ts";
+import { markTaskDone } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { useBench } from "./bench.ts";
 
 const bench = useBench();

@@ -224,9 +224,10 @@ test("a rolling restart under load fails no call, doubles no write and ends no a
   // The verdict could have been another.
   const [first, second] = cluster.notes().filter(({ what, task }) => what === "started" && workload.has(task));
   await cluster.postgres.sql("DELETE FROM reports WHERE summary = $1", [first.session]);
-  await cluster.postgres.sql("UPDATE tasks SET title = 'Other', status = 'todo' WHERE 'DEV-' || number = $1", [
-    first.task,
-  ]);
+  await cluster.postgres.sql(
+    "UPDATE tasks SET title = 'Other', status = 'todo', arrival = DEFAULT WHERE 'DEV-' || number = $1",
+    [first.task],
+  );
   appendFileSync(cluster.computers[0].notesFile, `${second.task} ${second.session} started\n`);
   expect(faultsOf(await judge(cluster, workload))).toEqual(
     expect.arrayContaining([

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { at, callersWorkspace, type Entries, here, lists, readable, self, shared } from "../rules.ts";
-import { TEAMS_WORD } from "../scene.ts";
 
 const [project, task] = ["SEC", "SEC-5"];
 
@@ -17,12 +16,11 @@ export const planning: Entries = {
   actions: {
     createProjectAction: shared(here({ name: "New" })),
     updateProjectAction: shared(here({ project, agent: "pi" })),
-    updateTaskAction: shared(here({ task, title: "Taken" })),
+    updateTaskAction: shared(
+      here({ task, title: "Taken", status: "backlog", beside: { task: "SEC-1", side: "before" }, endsSession: true }),
+    ),
     markTaskDoneAction: shared(here({ task })),
     createTaskAction: shared(here({ project, title: "Taken", id: randomUUID() })),
-    placeTaskAction: shared(here({ task, status: "backlog", beside: { task: "SEC-1", side: "before" } })),
-    editTextAction: shared(here({ task, title: "Taken", was: { title: `${TEAMS_WORD} task` } })),
-    saveTaskAction: shared(here({ task, title: "Taken", status: "backlog", was: {} })),
     linkTasksAction: shared(here({ task, on: "SEC-1", waits: true })),
   },
   calls: {

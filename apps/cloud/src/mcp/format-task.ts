@@ -4,6 +4,7 @@ import { formatCounts } from "@handback/protocol/reports/hand-back";
 import type { Criterion } from "@handback/protocol/reports/vocabulary";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { formatBrief } from "@handback/protocol/tasks/brief";
+import { TASK_FIELD_NAMES, TASK_FIELDS, type TaskField } from "@handback/protocol/tasks/fields";
 import { whoDoes } from "@handback/protocol/tasks/vocabulary";
 import { numbered, paragraphs } from "@handback/protocol/wording";
 import type { Context } from "../core/context.ts";
@@ -12,6 +13,7 @@ import type { ReportView } from "../core/reports/view-report.ts";
 import { approvedBrief } from "../core/tasks/find-task.ts";
 import type { FullTask } from "../core/tasks/get-task.ts";
 import type { TaskLine } from "../core/tasks/task-lines.ts";
+import { valuesOf } from "../core/tasks/task-values.ts";
 
 /** Such as "2026-12-31 09:30 UTC". */
 export function formatTime(time: Date): string {
@@ -56,6 +58,22 @@ function formatReport(report: ReportView): string {
   );
 }
 
+/** These have lines of their own. */
+const LONG_FIELDS: readonly TaskField[] = ["title", "description", "done_when", "needs", "waits_for"];
+
+/** Beside an approved copy it gives only fixed choices, since anyone who edits the task could write into the others. */
+function formatFields(task: FullTask, isApproved: boolean): string[] {
+  const shown = {
+    ...valuesOf(task, []),
+    done_by: whoDoes(task, task.project),
+    assignee: task.assignee && `${task.assignee.name} (${task.assignee.email})`,
+    computer: task.computerName,
+  };
+  return TASK_FIELD_NAMES.filter((name) => !LONG_FIELDS.includes(name) && String(shown[name] ?? ""))
+    .filter((name) => !isApproved || TASK_FIELDS[name].schema.type === "enum")
+    .map((name) => `${name.replaceAll("_", " ")}: ${shown[name]}`);
+}
+
 /** For a launched session's own task it leaves out the free text that was not approved, and fences the last report off. */
 export function formatTask(ctx: Context, task: FullTask): string {
   const { lastReport } = task;
@@ -63,15 +81,7 @@ export function formatTask(ctx: Context, task: FullTask): string {
   const lastLaunch = isApproved ? null : task.lastLaunch;
   const waitsFor = task.waitsFor.map(({ key, status, met }) => `${key} (${status}, ${met ? "met" : "not met"})`);
   const facts = [
-    columns(
-      `Project: ${isApproved ? task.project.key : task.project.name}`,
-      `status: ${task.status}`,
-      `priority: ${task.priority}`,
-      `done by: ${whoDoes(task, task.project)}`,
-      `run in: ${task.runIn}`,
-      !isApproved && task.assignee && `assignee: ${task.assignee.name} (${task.assignee.email})`,
-      !isApproved && task.computerName && `computer: ${task.computerName}`,
-    ),
+    columns(`Project: ${isApproved ? task.project.key : task.project.name}`, ...formatFields(task, isApproved)),
     !isApproved && task.needs.length > 0 && `Needs MCP servers: ${task.needs.join(", ")}`,
     waitsFor.length > 0 && `Waits for: ${waitsFor.join(", ")}`,
     lastLaunch !== null &&

@@ -100,7 +100,8 @@ const HANDLERS: { [Type in ActionType]: Handler<Type> } = {
     if (state !== "done") throw new Refusal(state === "refused" ? "refused" : "conflict", reason);
     return { sessionId };
   },
-  deny: ({ requests }, { id, action, askedBy }) => requests.deny(action.requestId, { id, by: askedBy }),
+  deny: ({ requests }, { id, action, askedBy }) =>
+    requests.deny(action.requestId, { id, by: askedBy }, action.withdrawal),
 
   async set_folder({ projects, repositories, describer }, { action }) {
     await projects.set(action.project, action.folder);

@@ -84,6 +84,7 @@ export async function listRequests(options: JsonOption & { watch?: boolean }): P
 }
 
 async function findRequest(relay: RelayPeer, typed: string): Promise<WaitingRequest> {
+  await relay.call("checkNotEnded", { id: typed.trim().toLowerCase() });
   const found = pick((await relay.call("requests", {})).requests, typed, "waiting request", "requests");
   if (typed.trim().length >= shortId(found.id).length) return found;
   throw new Refusal("invalid_input", `Give the request's whole ID, as shown by: ${commandLine("requests")}`);

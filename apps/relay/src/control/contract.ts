@@ -41,6 +41,7 @@ export interface ControlMethods {
   /** Never returns. While it is open, the owner counts as there to be asked. */
   watchRequests(input: null): void;
   allow(request: Pick<WaitingRequest, "id" | "action">): CommandOutcome;
+  checkNotEnded(request: { id: string }): void;
   deny(request: Pick<WaitingRequest, "id">): void;
   unlinkBrowser(input: { publicKey: string }): void;
   /** Launches exactly what the command has shown. */

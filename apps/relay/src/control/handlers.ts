@@ -79,6 +79,7 @@ export function controlHandlers(relay: Relay): Handlers<ControlMethods> {
       await reachServerFor(action);
       return requests.allow(id, action, ownersAnswer());
     },
+    checkNotEnded: ({ id }) => requests.checkNotEnded(id),
     deny: ({ id }) => requests.deny(id, ownersAnswer()),
     unlinkBrowser: ({ publicKey }) => relay.browsers.unlink(publicKey),
     start: async (action) => {

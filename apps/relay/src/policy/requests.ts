@@ -52,14 +52,14 @@ export class Requests extends EventEmitter<RequestEvents> {
   private readonly waiting = new Map<string, Waiting>();
   private readonly callers = new Map<string, (ending: RequestOutcome | Promise<RequestOutcome>) => void>();
   /** The owner answers by short id, so none may ever come to mean another request. */
-  private readonly shortIds = new Set<string>();
+  private readonly shortIds = new Map<string, string>();
   private expiry: NodeJS.Timeout | undefined;
 
   constructor(private readonly parts: RequestParts) {
     super();
     this.setMaxListeners(0);
     for (const entry of parts.ledger.sweep(0)) {
-      this.shortIds.add(shortId(entry.id));
+      this.shortIds.set(shortId(entry.id), entry.id);
       if ("request" in entry) this.waiting.set(entry.id, entry);
     }
     // A call does not outlive the relay that held it.
@@ -133,9 +133,10 @@ export class Requests extends EventEmitter<RequestEvents> {
     return outcome;
   }
 
-  deny(id: string, answer: OwnerAnswer): void {
+  deny(id: string, answer: OwnerAnswer, withdrawal?: string): void {
     if (this.parts.ledger.find(id)?.answerId === answer.id) return;
-    this.close(this.find(id), { state: "denied", reason: `${answer.by.name ?? "The owner"} denied it.` }, answer.id);
+    const reason = withdrawal ?? `${answer.by.name ?? "The owner"} denied it.`;
+    this.close(this.find(id), { state: withdrawal ? "expired" : "denied", reason }, answer.id);
   }
 
   withdrawAll(): void {
@@ -164,17 +165,26 @@ export class Requests extends EventEmitter<RequestEvents> {
     this.parts.outboxSender.report({ type: "request", request });
   }
 
+  /** Says why a request waits no more, if that is known. The id may be short. */
+  checkNotEnded(id: string): void {
+    const wholeId = this.shortIds.get(shortId(id));
+    const entry = wholeId ? this.parts.ledger.find(wholeId) : undefined;
+    const reason = entry && "outcome" in entry && entry.outcome.reason;
+    if (reason) throw new Refusal("not_found", `That request waits no more. ${reason}`);
+  }
+
   private find(id: string): Waiting {
     this.review();
     const found = this.waiting.get(id);
     if (found) return found;
+    this.checkNotEnded(id);
     throw new Refusal("not_found", "That request waits no more: it was answered or withdrawn, or it has expired.");
   }
 
   private open({ id, expiresAt, action, askedBy }: NewRequest, holdsCall: boolean, folder?: string): void {
     if (this.shortIds.has(shortId(id)))
       throw new Refusal("conflict", "Its id starts like an earlier one. Send it again.");
-    this.shortIds.add(shortId(id));
+    this.shortIds.set(shortId(id), id);
     const request = { id, action, askedBy: askedBy.name ?? "", proof: askedBy.proof, folder, expiresAt };
     const entry = { id, expiresAt, request, askedBy, holdsCall };
     this.parts.ledger.record(entry);

@@ -121,7 +121,13 @@ export const ACTIONS = {
     result: "allowance",
     summary: ({ action }): string => `Allow: ${summarize(action)}`,
   },
-  deny: { ...REPEATABLE, power: "stop", summary: () => "Deny a request" },
+  /** The server denies a launch that it has withdrawn, and that must reach the computer for as long as the launch waits. */
+  deny: {
+    ...REPEATABLE,
+    lifetime: { ...LAUNCH.lifetime, waitsOffline: false },
+    power: "stop",
+    summary: () => "Deny a request",
+  },
 
   set_folder: { ...ONCE, power: "configure", summary: ({ project }) => `Set the folder of project ${project.key}` },
   set_trust: {

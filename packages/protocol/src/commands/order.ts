@@ -154,7 +154,8 @@ export const action = z.discriminatedUnion("type", [
   }),
   /** It counts only if `action`, as the sender saw it, is what waits. */
   z.object({ type: z.literal("allow"), requestId: z.uuid(), action: requestedAction }),
-  z.object({ type: z.literal("deny"), requestId: z.uuid() }),
+  /** With a `withdrawal`, the server has withdrawn the request for that reason, and nobody said no. */
+  z.object({ type: z.literal("deny"), requestId: z.uuid(), withdrawal: text(LIMITS.title).optional() }),
   z.object({ type: z.literal("set_trust"), trust: trustSettings }),
   z.object({ type: z.literal("accept_authenticator"), authenticator: authenticatorIdentity }),
   /** Ends that run's process. A later run of the session is left alone. */

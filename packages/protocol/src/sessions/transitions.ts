@@ -1,6 +1,6 @@
 /** The session state machine, and what each step does to the session's task. */
-import type { TaskStatus } from "../tasks/vocabulary.ts";
-import { SESSION_STATES, type SessionState } from "./vocabulary.ts";
+import { isClosed, type TaskStatus } from "../tasks/vocabulary.ts";
+import { isActive, SESSION_STATES, type SessionState } from "./vocabulary.ts";
 
 interface Rule {
   from: readonly SessionState[];
@@ -44,4 +44,30 @@ export function nextState(state: SessionState, step: Step): SessionState | null 
 export function nextTaskStatus(status: TaskStatus, step: Step): TaskStatus {
   const rule: Rule = RULES[step];
   return rule.task?.(status) ?? status;
+}
+
+/** A task that is done or canceled is reopened by the user's reply to its report, and by nothing that an agent reports. */
+export function mayStepOn(status: TaskStatus, step: Step): boolean {
+  return !isClosed(status) || step === "sent_back" || step === "returned" || nextTaskStatus(status, step) === status;
+}
+
+const STEP_FOR_STATUS: Record<TaskStatus, Step | null> = {
+  backlog: "closed",
+  todo: "closed",
+  in_progress: null,
+  in_review: "marked_finished",
+  done: "reviewed",
+  canceled: "closed",
+};
+
+export interface Settlement {
+  step: Step | null;
+  endsTerminal: boolean;
+}
+
+/** What becomes of a session when someone gives its task this status. While the task stays open, only one at work changes. */
+export function settlementFor(status: TaskStatus, state: SessionState): Settlement {
+  const wanted = isClosed(status) || isActive(state) ? STEP_FOR_STATUS[status] : null;
+  const step = wanted && nextState(state, wanted) ? wanted : null;
+  return { step, endsTerminal: isClosed(status) || step === "closed" };
 }

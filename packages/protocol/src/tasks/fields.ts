@@ -20,40 +20,128 @@ export const newProject = z.strictObject({
 });
 export type NewProject = z.output<typeof newProject>;
 
-const title = line(LIMITS.title).describe("One line that says what to do.");
+interface Field {
+  /** What it may hold. The description is its parameter's, in `create_task` and `update_task`. */
+  schema: z.ZodType;
+  /** What a new task has unless it is given one, and what null sets. A field without this cannot be cleared. */
+  empty?: unknown;
+  /** The property of a task that stores it. */
+  column?: string;
+  /** How the activity log names it. */
+  words: string;
+  /** It names other rows, which the server looks up. Any other field is stored and exported as it is given. */
+  isReference?: true;
+}
 
-const clearable = {
-  description: text(LIMITS.document).nullish().describe("What the work is, in Markdown."),
-  done_when: list(filled(LIMITS.item), LIMITS.list)
-    .nullish()
-    .describe("The checkable conditions that the report must answer, one per entry."),
-  priority: z.enum(PRIORITIES).nullish().describe("`none` by default."),
-  done_by: z.enum(DOERS).nullish().describe("Who does it. Unset: the project's agent. A `human` task gets no session."),
-  run_in: z
-    .enum(PLACES)
-    .nullish()
-    .describe("`terminal` by default, the agent's `desktop` app, or its vendor's `cloud`."),
-  computer: filled(LIMITS.name).nullish().describe("Ties the task to one computer, by name or id."),
-  assignee: filled(LIMITS.title).nullish().describe("The member who looks after it: their email or name, or `me`."),
-  needs: list(line(LIMITS.name), LIMITS.mcpServers)
-    .nullish()
-    .describe("Names of MCP servers that its agent must have."),
-  waits_for: list(taskReference, LIMITS.list).nullish().describe("Keys of tasks in the same project that come first."),
+/**
+ * A task's fields, by the name that the tools and the export give them. Creating, editing, the log, conflicts, the
+ * tools' output and export all follow this table. For a new line, the compiler asks for its column and its form control.
+ */
+export const TASK_FIELDS = {
+  title: { schema: line(LIMITS.title).describe("One line that says what to do."), column: "title", words: "title" },
+  description: {
+    schema: text(LIMITS.document).describe("What the work is, in Markdown."),
+    empty: "",
+    column: "description",
+    words: "description",
+  },
+  done_when: {
+    schema: list(filled(LIMITS.item), LIMITS.list).describe(
+      "The checkable conditions that the report must answer, one per entry.",
+    ),
+    empty: [],
+    column: "doneWhen",
+    words: "Done when list",
+  },
+  status: {
+    schema: z
+      .enum(TASK_STATUSES)
+      .describe("Only a person sets `done`. It is refused while an agent works on the task in a terminal."),
+    column: "status",
+    words: "status",
+  },
+  priority: {
+    schema: z.enum(PRIORITIES).describe("`none` by default."),
+    empty: "none",
+    column: "priority",
+    words: "priority",
+  },
+  done_by: {
+    schema: z.enum(DOERS).describe("Who does it. Unset: the project's agent. A `human` task gets no session."),
+    empty: null,
+    column: "doneBy",
+    words: "agent",
+  },
+  run_in: {
+    schema: z.enum(PLACES).describe("`terminal` by default, the agent's `desktop` app, or its vendor's `cloud`."),
+    empty: "terminal",
+    column: "runIn",
+    words: "place to run",
+  },
+  assignee: {
+    schema: filled(LIMITS.title).describe("The member who looks after it: their email or name, or `me`."),
+    empty: null,
+    column: "assigneeId",
+    words: "assignee",
+    isReference: true,
+  },
+  computer: {
+    schema: filled(LIMITS.name).describe("Ties the task to one computer, by name or id."),
+    empty: null,
+    column: "computerId",
+    words: "computer",
+    isReference: true,
+  },
+  needs: {
+    schema: list(line(LIMITS.name), LIMITS.mcpServers).describe("Names of MCP servers that its agent must have."),
+    empty: [],
+    column: "needs",
+    words: "needs",
+  },
+  waits_for: {
+    schema: list(taskReference, LIMITS.list).describe("Keys of tasks in the same project that come first."),
+    empty: [],
+    words: "dependencies",
+    isReference: true,
+  },
+} as const satisfies Record<string, Field>;
+
+type Fields = typeof TASK_FIELDS;
+export type TaskField = keyof Fields;
+export const TASK_FIELD_NAMES = Object.keys(TASK_FIELDS) as TaskField[];
+
+/** Every field as a task holds it. */
+export type TaskValues = {
+  [Name in TaskField]: z.output<Fields[Name]["schema"]> | (Fields[Name] extends { empty: null } ? null : never);
+};
+
+/** Gives an object with one entry for each field, less those for which `describe` gives undefined. */
+export function mapTaskFields<Value>(
+  describe: (name: TaskField, field: Field) => Value | undefined,
+): Record<string, Value> {
+  const entries = TASK_FIELD_NAMES.map((name) => [name, describe(name, TASK_FIELDS[name])]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}
+
+const parameters = mapTaskFields((_, { schema, empty }) =>
+  (empty === undefined ? schema.optional() : schema.nullish()).describe(schema.description ?? ""),
+) as {
+  [Name in TaskField]: z.ZodOptional<
+    Fields[Name] extends { empty: unknown } ? z.ZodNullable<Fields[Name]["schema"]> : Fields[Name]["schema"]
+  >;
 };
 
 export const newTask = z.strictObject({
   project: projectReference.optional().describe("The project's key or name. A launched session may leave it out."),
-  title,
+  ...parameters,
+  title: TASK_FIELDS.title.schema,
   status: z.enum(OPEN_STATUSES).optional().describe("`todo` by default."),
-  ...clearable,
 });
 export type NewTask = z.output<typeof newTask>;
 
 export const taskChanges = z.strictObject({
   task: taskReference,
-  title: title.optional(),
-  status: z.enum(TASK_STATUSES).optional().describe("Only a person sets `done`."),
-  ...clearable,
+  ...parameters,
   position: z.int().min(1).optional().describe("Its place in the project's roadmap; 1 is first."),
 });
 export type TaskChanges = z.output<typeof taskChanges>;

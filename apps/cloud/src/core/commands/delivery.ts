@@ -90,9 +90,8 @@ export function recordOutcome(ctx: AccountContext, { commandId, outcome }: FactO
   });
 }
 
-/** Gives up those that no computer has taken up yet, whoever sent them. */
-export function withdrawCommands(tx: AccountWork, which: Prisma.CommandWhereInput, reason: string): Promise<void> {
-  const where = { ...which, state: "pending" } as const;
+/** Gives up commands that have not run, whoever sent them. */
+export function withdrawCommands(tx: AccountWork, where: Prisma.CommandWhereInput, reason: string): Promise<void> {
   const data = { state: "expired", reason } as const;
   return withServerScope(tx.db, async () => {
     for (const command of await tx.db.command.updateManyAndReturn({ where, data, select: SETTLED })) {
@@ -100,11 +99,6 @@ export function withdrawCommands(tx: AccountWork, which: Prisma.CommandWhereInpu
       tx.afterCommit(() => announceOutcome(tx.services, command));
     }
   });
-}
-
-/** Keeps any member's launch that waits for an offline computer from reopening a task that is now done or canceled. */
-export function withdrawLaunches(tx: AccountWork, task: { id: string; key: string }): Promise<void> {
-  return withdrawCommands(tx, { taskId: task.id }, `${task.key} was closed before the computer took this up.`);
 }
 
 const EXPIRY_REASONS = [

@@ -24,7 +24,7 @@ export async function forgetCommands(tx: Work, userId: string): Promise<void> {
   );
   const ids = rows.map(({ id }) => id);
   const pending = rows.filter(({ state }) => state === "pending").map(({ id }) => id);
-  await withdrawCommands(tx, { id: { in: pending } }, REASON);
+  await withdrawCommands(tx, { id: { in: pending }, state: "pending" }, REASON);
   await withServerScope(
     db,
     () => db.execute`

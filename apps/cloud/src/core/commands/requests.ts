@@ -3,6 +3,7 @@ import type { WaitingRequest } from "@handback/protocol/commands/request";
 import { requireActor } from "../actor.ts";
 import { type AccountContext, readAccount } from "../context.ts";
 import { announceOutcome } from "./delivery.ts";
+import { dropRequest } from "./end-work.ts";
 import { lookupColumns } from "./issue-command.ts";
 
 export type RequestView = WaitingRequest & { computerId: string; computerName: string; askedAt: Date };
@@ -27,6 +28,8 @@ export function recordRequest(ctx: AccountContext, request: WaitingRequest): Pro
       where: { id, computerId, state: "pending" },
       data: { state: "waiting", request, proof },
     });
+    const known = await tx.db.command.findFirst({ where: { id, computerId }, select: { withdrawal: true } });
+    if (known?.withdrawal) await dropRequest(tx, own, known.withdrawal);
     tx.afterCommit(() => announceOutcome(tx.services, { ...own, request }));
   });
 }

@@ -3,6 +3,7 @@ import type { Session } from "@handback/db/generated/client";
 import { LIMITS } from "@handback/protocol/limits";
 import { checkHandBack, formatReceipt, type HandBack } from "@handback/protocol/reports/hand-back";
 import { hasHandedBack } from "@handback/protocol/sessions/vocabulary";
+import { isClosed } from "@handback/protocol/tasks/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { type Context, changeWorkspace, type Work } from "../context.ts";
 import { holdToQuota } from "../quotas.ts";
@@ -16,8 +17,8 @@ import {
 } from "../sessions/find-session.ts";
 import { recordEvent } from "../sessions/history.ts";
 import { isOvertaken } from "../sessions/runs.ts";
-import { takeStep } from "../sessions/take-step.ts";
 import { approvedBrief, findTasks, type KeyedTask } from "../tasks/find-task.ts";
+import { takeStep } from "../tasks/task-status.ts";
 import { addImages, checkRoom, findUploads } from "./images.ts";
 
 const LATE = "The task has moved on since this session began, so the report is stored and the task stays as it is.";
@@ -30,7 +31,8 @@ interface Content {
 
 async function latestOrNewSession(tx: Work, task: KeyedTask): Promise<Session> {
   const latest = await findLatestSession(tx, task);
-  return latest?.userId === tx.actor.userId && hasHandedBack(latest.state) ? latest : createOutsideSession(tx, task);
+  const goesOn = latest?.userId === tx.actor.userId && (hasHandedBack(latest.state) || isClosed(task.status));
+  return goesOn ? latest : createOutsideSession(tx, task);
 }
 
 async function sortFollowUps(tx: Work, given: readonly string[]): Promise<{ keys: string[]; unknown: string[] }> {

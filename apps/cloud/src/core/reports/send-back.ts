@@ -12,11 +12,11 @@ import { type Context, changeWorkspace, readWorkspace, type Work } from "../cont
 import { id } from "../ids.ts";
 import { taskUrl } from "../links.ts";
 import { identityOf } from "../projects/find-project.ts";
-import { agentFor, checkFree } from "../sessions/create-session.ts";
+import { agentFor, checkNoOtherActive } from "../sessions/create-session.ts";
 import { findLatestSession, type SessionOnTask } from "../sessions/find-session.ts";
 import { recordEvent } from "../sessions/history.ts";
-import { type StepDetails, takeStep } from "../sessions/take-step.ts";
 import { briefOf, findTask, type KeyedTask, lockTask } from "../tasks/find-task.ts";
+import { type StepDetails, takeStep } from "../tasks/task-status.ts";
 
 export interface Returnable extends SessionOnTask {
   reportId: string;
@@ -24,7 +24,8 @@ export interface Returnable extends SessionOnTask {
 
 /** The session and report that the task's work would go back to. `shownReportId` is the one that the sender read. */
 export async function findReturnable(tx: Work, task: KeyedTask, shownReportId?: string): Promise<Returnable> {
-  await checkFree(tx, task);
+  agentFor(task);
+  await checkNoOtherActive(tx, task);
   const session = await findLatestSession(tx, task);
   if (!session)
     throw new Refusal("conflict", `${task.key} has had no session, so there is no work to send back. Start one.`);

@@ -3,15 +3,15 @@ import type { CallInput } from "@handback/protocol/link/calls";
 import type { RunIdentity } from "@handback/protocol/link/facts";
 import { Refusal } from "@handback/protocol/refusal";
 import { type Relay, requireActor } from "../actor.ts";
-import { endTerminal } from "../commands/end-terminal.ts";
+import { checkNotWithdrawn, endTerminal } from "../commands/end-work.ts";
 import { type Context, changeWorkspace, type Work } from "../context.ts";
 import { findReturnable, recordReply } from "../reports/send-back.ts";
 import { type KeyedTask, lockTask } from "../tasks/find-task.ts";
+import { takeStep } from "../tasks/task-status.ts";
 import { createSession } from "./create-session.ts";
 import { describeLaunch, freshRun } from "./describe-launch.ts";
 import { recordEvent } from "./history.ts";
 import { checkTie, findResumable } from "./launch.ts";
-import { takeStep } from "./take-step.ts";
 
 type Claim = CallInput<"claim_run">;
 
@@ -69,6 +69,7 @@ export function claimRun(ctx: Context, claim: Claim): Promise<RunIdentity> {
   const { commandId } = claim;
   return changeWorkspace(ctx, async (tx) => {
     const task = await lockTask(tx, { id: claim.taskId });
+    await checkNotWithdrawn(tx, commandId);
     const claimed = await tx.db.run.findUnique({ where: { workspaceId_commandId: { workspaceId, commandId } } });
     if (claimed) return { workspaceId, sessionId: claimed.sessionId, run: claimed.number };
 

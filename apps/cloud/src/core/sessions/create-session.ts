@@ -7,6 +7,7 @@ import { type Agent, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import type { Work } from "../context.ts";
 import { holdToQuota } from "../quotas.ts";
 import type { KeyedTask } from "../tasks/find-task.ts";
+import { checkOpen } from "../tasks/task-status.ts";
 import { findActiveSession } from "./find-session.ts";
 import { recordEvent } from "./history.ts";
 
@@ -32,6 +33,7 @@ export async function checkNoOtherActive(tx: Work, task: KeyedTask, sessionId?: 
 
 /** Refuses unless the task may have a running session now: a new one, or the one given. */
 export async function checkFree(tx: Work, task: KeyedTask, sessionId?: string): Promise<void> {
+  checkOpen(task);
   agentFor(task);
   await checkNoOtherActive(tx, task, sessionId);
 }

@@ -5,12 +5,12 @@ import { Refusal } from "@handback/protocol/refusal";
 import { sessionReference } from "@handback/protocol/tools/session-tools";
 import { z } from "zod";
 import { isAgent, requireActor } from "../actor.ts";
-import { endTerminal } from "../commands/end-terminal.ts";
+import { endTerminal } from "../commands/end-work.ts";
 import { type Context, changeWorkspace, readWorkspace } from "../context.ts";
 import { findProject, identityOf } from "../projects/find-project.ts";
+import { MARKED_FINISHED, stateAfter, takeStep } from "../tasks/task-status.ts";
 import { checkNoOtherActive } from "./create-session.ts";
 import { lockSession } from "./find-session.ts";
-import { stateAfter, takeStep } from "./take-step.ts";
 
 export const sessionChoice = z.object({ session: sessionReference });
 type SessionChoice = z.output<typeof sessionChoice>;
@@ -45,6 +45,6 @@ export function markSessionFinished(ctx: Context, input: SessionChoice): Promise
     const on = await lockSession(tx, input.session);
     if (!on.task) throw new Refusal("conflict", `Session ${on.session.shortId} has no task to finish.`);
     await checkNoOtherActive(tx, on.task, on.session.id);
-    await takeStep(tx, on, "marked_finished", { session: { note: null }, task: { outcome: "done" } });
+    await takeStep(tx, on, "marked_finished", MARKED_FINISHED);
   });
 }

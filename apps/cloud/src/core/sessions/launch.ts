@@ -10,9 +10,9 @@ import { type Context, readWorkspace, type Work } from "../context.ts";
 import { identityOf } from "../projects/find-project.ts";
 import { briefOf, findTask, type KeyedTask } from "../tasks/find-task.ts";
 import { listPrerequisites, tiedComputerId } from "../tasks/get-task.ts";
+import { stateAfter } from "../tasks/task-status.ts";
 import { agentFor, checkFree } from "./create-session.ts";
 import { findSession } from "./find-session.ts";
-import { stateAfter } from "./take-step.ts";
 
 export async function checkLaunch(tx: Work, task: KeyedTask, computerId: string): Promise<void> {
   await checkFree(tx, task);

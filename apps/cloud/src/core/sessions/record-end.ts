@@ -2,11 +2,11 @@
 import type { FactOf } from "@handback/protocol/link/facts";
 import type { Step } from "@handback/protocol/sessions/transitions";
 import { isActive } from "@handback/protocol/sessions/vocabulary";
-import type { AccountContext, Work } from "../context.ts";
+import type { AccountContext } from "../context.ts";
+import { takeStep, undoLaunch } from "../tasks/task-status.ts";
 import type { LockedSession } from "./find-session.ts";
 import { recordEvent } from "./history.ts";
 import { changeRun } from "./runs.ts";
-import { NO_REPLY, takeStep } from "./take-step.ts";
 
 type End = FactOf<"ended">;
 
@@ -26,29 +26,6 @@ function stepAtEnd({ task, session }: LockedSession, { how, exitCode, reason }: 
   const hasBroken = how === "unstarted" || (how === "exited" && (isInTerminal || exitCode !== 0));
   if (hasBroken && !hasCheckedIn) return "failed";
   return isInTerminal ? "stopped" : null;
-}
-
-/** A launch that made the session `running` has failed, so session and task go back. A reply stays on its report. */
-async function undoLaunch(tx: Work, { task, session }: LockedSession, reason: string): Promise<void> {
-  const state = session.stateIfFailed ?? "failed";
-  const isSendBack = state !== "failed";
-  const restored = {
-    state,
-    stateIfFailed: null,
-    statusIfFailed: null,
-    changedAt: tx.now,
-    note: isSendBack ? undefined : reason,
-  };
-  await tx.db.session.update({ where: { id: session.id }, data: restored });
-  await recordEvent(tx, session.id, "failed", reason);
-  if (!task) return;
-  const status = task.status === "in_progress" ? (session.statusIfFailed ?? undefined) : undefined;
-  await tx.db.task.update({ where: { id: task.id }, data: { status, ...(isSendBack && NO_REPLY) } });
-  const last = await tx.db.report.findFirst({
-    where: { sessionId: session.id, late: false },
-    orderBy: { number: "desc" },
-  });
-  if (last) await tx.db.report.update({ where: { id: last.id }, data: { replySent: false } });
 }
 
 export function recordEnd(ctx: AccountContext, end: End): Promise<void> {

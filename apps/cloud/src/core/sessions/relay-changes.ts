@@ -6,11 +6,11 @@ import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { requireActor } from "../actor.ts";
 import { type AccountContext, changeWorkspace } from "../context.ts";
 import { holdToQuota } from "../quotas.ts";
+import { takeStep } from "../tasks/task-status.ts";
 import { describeLaunch, freshRun } from "./describe-launch.ts";
 import { sessionChange } from "./find-session.ts";
 import { recordEvent } from "./history.ts";
 import { changeRun, findOwnSession } from "./runs.ts";
-import { takeStep } from "./take-step.ts";
 
 /** A session with no task is running from its launch. It was resumed if it is known already, whatever its state here. */
 export function recordOpened(ctx: AccountContext, fact: FactOf<"opened">): Promise<void> {

@@ -6,6 +6,7 @@ import type { PlanStep } from "@handback/protocol/sessions/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { count } from "@handback/protocol/wording";
 import { type Context, changeSession, type Work } from "../context.ts";
+import { checkOpen } from "../tasks/task-status.ts";
 import { findActiveSession, lockReportedOn, refuseTeammates } from "./find-session.ts";
 import { recordEvent } from "./history.ts";
 import { isReplaced } from "./runs.ts";
@@ -18,6 +19,7 @@ export async function lockRunningSession(
   const { task, session: own } = await lockReportedOn(tx, named);
   const session = own ?? refuseTeammates(tx, await findActiveSession(tx, task.id));
   if (session?.state === "running" && !isReplaced(tx.actor, session)) return session;
+  checkOpen(task);
   const problem = session ? `Session ${session.shortId} is ${session.state}.` : `${task.key} has no running session.`;
   throw new Refusal("conflict", `${problem} Call start_task first.`);
 }

@@ -5,7 +5,7 @@ import type { FactOf, LaunchedCaller, RunIdentity } from "@handback/protocol/lin
 import { Refusal } from "@handback/protocol/refusal";
 import { type Environment, sortServers } from "@handback/protocol/sessions/environment";
 import type { SessionState } from "@handback/protocol/sessions/vocabulary";
-import { programName } from "@handback/protocol/tasks/vocabulary";
+import { isClosed, programName } from "@handback/protocol/tasks/vocabulary";
 import { type Actor, type LaunchedAgent, requireActor } from "../actor.ts";
 import {
   type AccountContext,
@@ -53,10 +53,10 @@ export function isReplaced(actor: Actor, session: Session): boolean {
   return actor.kind === "launched" && actor.run !== session.run;
 }
 
-/** Whether this is a launched agent whose task has moved on: closed, marked done, or taken up by another run. */
+/** Whether the task has moved on: it is done or canceled, or a launched agent's session was closed or taken over. */
 export function isOvertaken(actor: Actor, { task, session }: SessionOnTask): boolean {
   const isOver = task.currentSessionId !== session.id || session.state === "closed" || session.state === "done";
-  return isReplaced(actor, session) || (actor.kind === "launched" && isOver);
+  return isClosed(task.status) || isReplaced(actor, session) || (actor.kind === "launched" && isOver);
 }
 
 /** Does nothing if the run has been replaced, or the session deleted. */

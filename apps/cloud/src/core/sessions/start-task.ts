@@ -5,11 +5,11 @@ import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { type Context, changeWorkspace, type Work } from "../context.ts";
 import { lockTask } from "../tasks/find-task.ts";
 import { type FullTask, getTask } from "../tasks/get-task.ts";
+import { takeStep } from "../tasks/task-status.ts";
 import { checkFree, createOutsideSession } from "./create-session.ts";
 import { findActiveSession, lockReportedOn, refuseTeammates, sessionChange } from "./find-session.ts";
 import { checkLaunch } from "./launch.ts";
 import { isOvertaken, isReplaced } from "./runs.ts";
-import { takeStep } from "./take-step.ts";
 
 export interface CheckIn {
   task: FullTask;

@@ -7,17 +7,17 @@ import { id } from "../ids.ts";
 import { findProject, lockProject } from "../projects/find-project.ts";
 import { holdToQuota } from "../quotas.ts";
 import { logActivity } from "../workspaces/activity.ts";
+import { setDependencies } from "./dependencies.ts";
 import { findTasks, type KeyedTask, withKey } from "./find-task.ts";
-import { logAssignee } from "./log-changes.ts";
-import { setDependencies } from "./set-dependencies.ts";
-import { taskColumns } from "./task-columns.ts";
+import { columnsFor } from "./task-values.ts";
+import { logAssignee } from "./update-task.ts";
 import { indexWords } from "./word-index.ts";
 
 /** Adds a task at the end of its project's roadmap. */
 export function createTask(ctx: Context, input: NewTask, id?: string): Promise<KeyedTask> {
   return changeWorkspace(ctx, async (tx) => {
     const { id: projectId } = await findProject(tx, input.project);
-    const columns = await taskColumns(tx, input);
+    const columns = await columnsFor(tx, input);
     // This also takes the project's lock.
     const project = await tx.db.project.update({ where: { id: projectId }, data: { lastNumber: { increment: 1 } } });
     holdToQuota(tx, "tasks");
@@ -27,6 +27,7 @@ export function createTask(ctx: Context, input: NewTask, id?: string): Promise<K
         ...columns,
         id,
         title: input.title,
+        status: input.status,
         workspaceId: tx.workspaceId,
         projectId,
         number: project.lastNumber,

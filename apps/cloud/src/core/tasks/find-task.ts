@@ -6,7 +6,7 @@ import type { Brief } from "@handback/protocol/tasks/brief";
 import { parseTaskKey, taskKey } from "@handback/protocol/tasks/keys";
 import type { Actor } from "../actor.ts";
 import type { Work } from "../context.ts";
-import { reachableProjectId } from "../projects/find-project.ts";
+import { lockProject, reachableProjectId } from "../projects/find-project.ts";
 
 export type KeyedTask = Task & { project: Project; key: string };
 
@@ -66,6 +66,13 @@ export async function lockTask(tx: Work, reference: TaskReference): Promise<Keye
   const task = fromJsonTask(row);
   tx.emit({ kind: "task", workspaceId: tx.workspaceId, projectId: task.projectId, taskId: id });
   return task;
+}
+
+/** Takes the project's lock and then the task's, in the order that everything else does. */
+export async function lockTaskToChange(tx: Work, key: string): Promise<KeyedTask> {
+  const { id, projectId } = await findTask(tx, key);
+  await lockProject(tx, projectId);
+  return lockTask(tx, { id });
 }
 
 export function briefOf({ id, key, title, description, doneWhen, replyKind, replyText }: KeyedTask): Brief {

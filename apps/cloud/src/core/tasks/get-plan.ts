@@ -29,13 +29,11 @@ export interface PlanGroup {
   isAtLeast: boolean;
 }
 
-const arrivalOf = ({ arrival, rank }: TaskLine): number => arrival ?? rank;
-
 function arrange(lines: TaskLine[], status: TaskStatus): Pick<PlanGroup, "tasks" | "end"> {
   const tasks = lines.filter((line) => line.status === status);
   if (!isLatestFirst(status)) return { tasks, end: tasks.at(-1)?.rank };
-  const last = tasks.sort((one, other) => arrivalOf(other) - arrivalOf(one)).at(-1);
-  return { tasks, end: last && arrivalOf(last) };
+  tasks.sort((one, other) => other.arrival - one.arrival);
+  return { tasks, end: tasks.at(-1)?.arrival };
 }
 
 export function getPlan(ctx: Context, projectKey: string, request: PlanRequest): Promise<PlanGroup[]> {

@@ -40,7 +40,7 @@ export async function selectTasks(tx: Work, project: Project, selection: Selecti
   const rows = await tx.db.query<{ id: string }>`
     SELECT id FROM tasks
     WHERE project_id = ${project.id}::uuid AND (${isLatestFirst}::boolean OR rank > ${afterRank}::float8)
-      AND (${before}::float8 IS NULL OR coalesce(arrival, rank) < ${before}::float8)
+      AND (${before}::float8 IS NULL OR arrival < ${before}::float8)
       AND (${statuses}::task_status[] IS NULL OR status = ANY(${statuses}::task_status[]))
       AND (${candidates}::int[] IS NULL OR number = ANY(${candidates}::int[]))
       AND coalesce(
@@ -55,7 +55,7 @@ export async function selectTasks(tx: Work, project: Project, selection: Selecti
             SELECT status::text || ' ' || coalesce(outcome::text, 'none') FROM tasks other WHERE other.id = prerequisite_id
           ) = ANY(${UNMET}::text[]))),
         false)
-    ORDER BY CASE WHEN ${isLatestFirst}::boolean THEN coalesce(arrival, rank) END DESC,
+    ORDER BY CASE WHEN ${isLatestFirst}::boolean THEN arrival END DESC,
       CASE WHEN NOT ${isLatestFirst}::boolean THEN rank END
     LIMIT ${limit}`;
   return rows.map(({ id }) => id);

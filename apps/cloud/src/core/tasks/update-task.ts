@@ -1,79 +1,122 @@
+/** Changes a task, for the tool, the form, the editors on its page, the list and the board alike. */
+import { isDeepStrictEqual } from "node:util";
 import { Refusal } from "@handback/protocol/refusal";
 import { sameWording } from "@handback/protocol/tasks/brief";
-import type { TaskChanges } from "@handback/protocol/tasks/fields";
-import { withdrawLaunches } from "../commands/delivery.ts";
+import {
+  TASK_FIELD_NAMES,
+  TASK_FIELDS,
+  type TaskField,
+  taskChanges,
+  taskReference,
+} from "@handback/protocol/tasks/fields";
+import { z } from "zod";
+import { requireActor } from "../actor.ts";
 import { type Context, changeWorkspace, type Work } from "../context.ts";
-import { taskUrl } from "../links.ts";
-import { lockProject } from "../projects/find-project.ts";
 import { holdToQuota } from "../quotas.ts";
 import { findActiveSession } from "../sessions/find-session.ts";
 import { logActivity } from "../workspaces/activity.ts";
-import { findTask, type KeyedTask, lockTask } from "./find-task.ts";
-import { logChanges } from "./log-changes.ts";
-import { markTaskDone } from "./mark-task-done.ts";
-import { moveTask } from "./move-task.ts";
-import { setDependencies } from "./set-dependencies.ts";
-import { taskColumns } from "./task-columns.ts";
+import { findMember } from "../workspaces/list-members.ts";
+import { setDependencies } from "./dependencies.ts";
+import { findTask, type KeyedTask, lockTask, lockTaskToChange } from "./find-task.ts";
+import { listPrerequisites } from "./get-task.ts";
+import { moveTask, moveTaskBeside } from "./move-task.ts";
+import { changeStatus } from "./task-status.ts";
+import { columnsFor, valuesOf } from "./task-values.ts";
 import { indexWords } from "./word-index.ts";
 
-function lengthOf({ title, description, doneWhen }: Pick<KeyedTask, "title" | "description" | "doneWhen">): number {
+/** What a page may send beyond what the tool takes. */
+export const taskEdit = taskChanges.extend({
+  /** Its new neighbour in the roadmap. */
+  beside: z.object({ task: taskReference, side: z.enum(["before", "after"]) }).optional(),
+  /** The JSON of each edited field as the writer last saw it. A field that has changed since is not overwritten. */
+  was: z.partialRecord(z.enum(TASK_FIELD_NAMES), z.string()).optional(),
+  /** The person has agreed to what the new status does to a session at work. */
+  endsSession: z.boolean().optional(),
+});
+export type TaskEdit = z.output<typeof taskEdit>;
+
+const LIST = new Intl.ListFormat("en-GB");
+
+function lengthOf({ title, description, doneWhen }: KeyedTask): number {
   return Buffer.byteLength(title + description + doneWhen.join(""));
 }
 
-async function checkChanges(tx: Work, task: KeyedTask, changes: TaskChanges): Promise<void> {
-  const { actor } = tx;
-  if (changes.status === "done" && actor.kind !== "person") {
-    const link = taskUrl(tx, task.key);
-    throw new Refusal(
-      "refused",
-      `Only a person marks a task done. Hand it back with finish_task, or give the user its link: ${link}`,
-    );
-  }
-  const editsText = [changes.title, changes.description, changes.done_when].some((value) => value !== undefined);
-  if (editsText && actor.kind === "launched" && actor.taskId !== task.id) {
-    throw new Refusal(
-      "refused",
-      `You may edit the text of ${actor.brief?.key ?? "your own task"} only. Use create_task for other work.`,
-    );
-  }
-  const active = changes.done_by === "human" && (await findActiveSession(tx, task.id));
-  if (active) {
-    throw new Refusal(
-      "conflict",
-      `Session ${active.shortId} is working on ${task.key}. Close it before giving the task to a person.`,
-    );
-  }
+function checkMayEditText({ actor }: Work, task: KeyedTask, edit: TaskEdit): void {
+  const editsText = [edit.title, edit.description, edit.done_when].some((value) => value !== undefined);
+  if (!editsText || actor.kind !== "launched" || actor.taskId === task.id) return;
+  const own = actor.brief?.key ?? "your own task";
+  throw new Refusal("refused", `You may edit the text of ${own} only. Use create_task for other work.`);
 }
 
-/** Takes the project's lock and then the task's, in the order that everything else does. */
-export async function lockTaskToChange(tx: Work, key: string): Promise<KeyedTask> {
-  const { id, projectId } = await findTask(tx, key);
-  await lockProject(tx, projectId);
-  return lockTask(tx, { id });
+async function checkNoAgentAtWork(tx: Work, task: KeyedTask, mend: string): Promise<void> {
+  const active = await findActiveSession(tx, task.id);
+  if (active) throw new Refusal("conflict", `Session ${active.shortId} is now working on ${task.key}. ${mend}`);
 }
 
-export function updateTask(ctx: Context, changes: TaskChanges): Promise<KeyedTask> {
+/** Writes every field but the status. Gives those that change, and refuses if one was not as the writer saw it. */
+async function writeFields(tx: Work, task: KeyedTask, edit: TaskEdit): Promise<TaskField[]> {
+  const waitsFor = async (): Promise<{ key: string }[]> =>
+    edit.waits_for === undefined ? [] : listPrerequisites(tx, task);
+  const before = valuesOf(task, await waitsFor());
+  const columns = await columnsFor(tx, edit);
+  const edited = { ...task, ...columns, status: edit.status ?? task.status };
+  const isReworded = !sameWording(task, edited);
+  const stamp = isReworded ? { editedBy: tx.actor.name, editedAt: tx.now } : {};
+  if (lengthOf(edited) > lengthOf(task)) holdToQuota(tx, "text");
+  await tx.db.task.updateMany({ where: { id: task.id }, data: { ...columns, ...stamp } });
+  if (isReworded) await indexWords(tx, edited, task);
+  if (edit.waits_for !== undefined) await setDependencies(tx, task, edit.waits_for ?? []);
+
+  const after = valuesOf(edited, await waitsFor());
+  const changed = TASK_FIELD_NAMES.filter((name) => !isDeepStrictEqual(before[name], after[name]));
+  const unseen = changed.filter((name) => edit.was?.[name] && edit.was[name] !== JSON.stringify(before[name]));
+  if (unseen.length === 0) return changed;
+  throw new Refusal("conflict", `Someone changed the ${inWords(unseen)} meanwhile. What you typed is kept.`);
+}
+
+function inWords(fields: TaskField[]): string {
+  return LIST.format(fields.map((name) => TASK_FIELDS[name].words));
+}
+
+export async function logAssignee(tx: Work, { id, key, assigneeId }: KeyedTask): Promise<void> {
+  const words = assigneeId ? `assigned ${key} to ${(await findMember(tx, assigneeId)).name}` : `unassigned ${key}`;
+  await logActivity(tx, words, id);
+}
+
+export function updateTask(ctx: Context, edit: TaskEdit): Promise<KeyedTask> {
+  const { status, position, beside } = edit;
   return changeWorkspace(ctx, async (tx) => {
-    const task = await lockTaskToChange(tx, changes.task);
-    const { id } = task;
-    await checkChanges(tx, task, changes);
+    const task = await lockTaskToChange(tx, edit.task);
+    const { id, key } = task;
+    checkMayEditText(tx, task, edit);
+    const changed = await writeFields(tx, task, edit);
+    const words = inWords(changed.filter((name) => name !== "status" && name !== "assignee"));
+    if (words) await logActivity(tx, `changed the ${words} of ${key}`, id);
+    if (changed.includes("assignee")) await logAssignee(tx, await findTask(tx, { id }));
+    if (status) await changeStatus(tx, task, status, edit.endsSession);
+    if (edit.done_by === "human") await checkNoAgentAtWork(tx, task, "Close it before giving the task to a person.");
 
-    const columns = await taskColumns(tx, changes);
-    const { title = task.title, description = task.description, doneWhen = task.doneWhen } = columns;
-    const isEdited = !sameWording(task, { title, description, doneWhen });
-    const stamp = isEdited ? { editedBy: tx.actor.name, editedAt: tx.now } : {};
-    if (isEdited && lengthOf({ title, description, doneWhen }) > lengthOf(task)) holdToQuota(tx, "text");
-    await tx.db.task.update({ where: { id }, data: { ...columns, ...stamp } });
-    if (isEdited) await indexWords(tx, { ...task, title, description }, task);
-
-    if (changes.waits_for !== undefined) await setDependencies(tx, task, changes.waits_for ?? []);
-    if (changes.position !== undefined) await moveTask(tx, task, changes.position);
-    if (changes.status === "canceled") await withdrawLaunches(tx, task);
-    if (changes.status === "done") await markTaskDone(tx, { task: task.key });
+    if (position !== undefined) await moveTask(tx, task, position);
+    if (beside) {
+      const neighbour = await findTask(tx, beside.task);
+      await moveTaskBeside(tx, task, neighbour, beside.side);
+      await logActivity(tx, `put ${key} ${beside.side} ${neighbour.key}`, id);
+    }
     const after = await findTask(tx, { id });
-    await logChanges(tx, task, after);
-    if (changes.waits_for !== undefined) await logActivity(tx, `set what ${task.key} waits for`, id);
-    if (after.rank !== task.rank) await logActivity(tx, `put ${task.key} at position ${changes.position}`, id);
+    if (position !== undefined && after.rank !== task.rank)
+      await logActivity(tx, `put ${key} at position ${position}`, id);
     return after;
+  });
+}
+
+export const taskChoice = z.object({ task: taskReference });
+
+/** For the button, which a page offers only while no agent is at work. That page may be behind. */
+export function markTaskDone(ctx: Context, input: z.output<typeof taskChoice>): Promise<void> {
+  requireActor(ctx.actor, "person");
+  return changeWorkspace(ctx, async (tx) => {
+    const task = await lockTask(tx, input.task);
+    await checkNoAgentAtWork(tx, task, "Look at it again.");
+    await changeStatus(tx, task, "done");
   });
 }

@@ -1,6 +1,6 @@
 /** An exported workspace, as docs/export-format.md describes it. Each row is held to the rules of ordinary input. */
 import { type Statement, sql } from "@handback/db/statement";
-import { filled, line, text } from "@handback/protocol/input";
+import { filled, line, list, text } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { OUTCOMES, VERDICTS } from "@handback/protocol/reports/vocabulary";
 import { changeSummary, DELIVERIES } from "@handback/protocol/review/changes";
@@ -8,8 +8,8 @@ import { SERVER_STATES } from "@handback/protocol/sessions/environment";
 import { STEPS } from "@handback/protocol/sessions/transitions";
 import { PROGRESS_KINDS, SESSION_STATES } from "@handback/protocol/sessions/vocabulary";
 import { reply } from "@handback/protocol/tasks/brief";
-import { newProject, newTask } from "@handback/protocol/tasks/fields";
-import { AGENTS, DOERS, PLACES, PRIORITIES, PROGRAMS, TASK_STATUSES } from "@handback/protocol/tasks/vocabulary";
+import { mapTaskFields, newProject } from "@handback/protocol/tasks/fields";
+import { AGENTS, PLACES, PROGRAMS } from "@handback/protocol/tasks/vocabulary";
 import { z } from "zod";
 import { OTHER_EVENT_TYPES } from "../sessions/history.ts";
 import { SLICE_MILLISECONDS } from "../usage/days.ts";
@@ -31,14 +31,15 @@ const CLOCK_SLACK_MILLISECONDS = 24 * 60 * 60_000;
 /** A stored address is percent-encoded, which can make one character nine. */
 const ENCODED_URL = 9 * LIMITS.url;
 
-/** Counts the entries before it reads any. */
-function few<Item extends z.ZodType>(item: Item, limit: number): z.ZodType<z.output<Item>[]> {
-  const counted = z.array(z.unknown()).max(limit, `has more than ${limit} entries`);
-  return counted.pipe(z.array(item) as z.ZodType<z.output<Item>[], unknown[]>);
+/** Counts a list's entries before it reads any. */
+function countedFirst(schema: z.ZodArray): z.ZodType {
+  return schema.clone({ ...schema.def, element: z.unknown() }).pipe(schema);
 }
 
+const few = (item: z.ZodType, limit: number): z.ZodType => countedFirst(list(item, limit));
 const isWebLink = (value: string): boolean => /^https?:\/\//.test(value) && URL.canParse(value);
 const number = z.int().min(0).max(LARGEST_NUMBER);
+const rank = z.number().min(-LARGEST_RANK).max(LARGEST_RANK);
 const amount = z.number().min(0).max(Number.MAX_SAFE_INTEGER);
 const digest = z.string().regex(/^[\da-f]{64}$/);
 const items = few(filled(LIMITS.item), LIMITS.list);
@@ -47,6 +48,13 @@ const replyText = text(LIMITS.document).nullable();
 const name = text(LIMITS.title + IMPORTED.length).transform((given) =>
   given.endsWith(IMPORTED) ? given : given.slice(0, LIMITS.title).replace(/\p{Surrogate}$/u, "") + IMPORTED,
 );
+
+/** An archive from before a field existed leaves it out. */
+const taskFields = mapTaskFields((_, { schema, empty, isReference }) => {
+  if (isReference) return undefined;
+  const stored = schema instanceof z.ZodArray ? countedFirst(schema) : schema;
+  return empty === undefined ? stored : (empty === null ? stored.nullable() : stored).default(empty);
+});
 
 const criterion = z.object({
   number: z.int().min(1).max(LIMITS.list).nullable(),
@@ -110,20 +118,14 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
     },
     tasks: {
       order: sql`project_id, number`,
+      adapt: (row) => ({ ...row, arrival: row.arrival ?? row.rank }),
       row: z.object({
         id,
         project_id: id,
         number: number.min(1),
-        title: newTask.shape.title,
-        description: text(LIMITS.document),
-        done_when: items,
-        status: z.enum(TASK_STATUSES),
-        priority: z.enum(PRIORITIES),
-        done_by: z.enum(DOERS).nullable(),
-        run_in: z.enum(PLACES),
-        needs: few(line(LIMITS.name), LIMITS.mcpServers),
-        rank: z.number().min(-LARGEST_RANK).max(LARGEST_RANK),
-        arrival: z.number().min(0).max(LARGEST_RANK).nullable().default(null),
+        ...taskFields,
+        rank,
+        arrival: rank.nullish(),
         outcome: z.enum(OUTCOMES).nullable(),
         reply_kind: replyKind,
         reply_text: replyText,

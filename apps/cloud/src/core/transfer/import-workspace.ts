@@ -9,12 +9,12 @@ import { type Entry, PastBounds, readArchive } from "../../platform/files/archiv
 import { makeCloudFolder } from "../../platform/home/cloud-folder.ts";
 import { type AccountContext, atLength, changeWorkspace, type Work } from "../context.ts";
 import type { Services } from "../services.ts";
+import { closeImportedSessions } from "../tasks/task-status.ts";
 import { indexAllWords } from "../tasks/word-index.ts";
 import { logActivity } from "../workspaces/activity.ts";
 import { eraseImages } from "../workspaces/delete-workspace.ts";
 import { createWorkspace, workspaceName } from "../workspaces/manage-workspace.ts";
 import { badArchive, checkImport } from "./check-import.ts";
-import { closeAllActive } from "./close-all-active.ts";
 import { FIRST_FILE, FORMAT, FORMAT_VERSION } from "./format.ts";
 import { importEntries, readAt } from "./import-entries.ts";
 import { inTransferPlace } from "./places.ts";
@@ -86,7 +86,7 @@ async function fillWorkspace(tx: Work, entries: AsyncIterable<Entry>): Promise<v
     await checkImport(tx);
     await indexAllWords(tx);
     // No agent works for this server, so their tasks are freed.
-    await closeAllActive(tx, "It was at work when its workspace was exported.");
+    await closeImportedSessions(tx, "It was at work when its workspace was exported.");
     await logActivity(tx, "imported the workspace");
   } catch (error) {
     await eraseImages(tx.services, tx.workspaceId);

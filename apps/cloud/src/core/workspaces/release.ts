@@ -4,8 +4,8 @@ import { nextState } from "@handback/protocol/sessions/transitions";
 import { SESSION_STATES } from "@handback/protocol/sessions/vocabulary";
 import { forgetCommands } from "../commands/forget-commands.ts";
 import type { Work } from "../context.ts";
-import { takeStep } from "../sessions/take-step.ts";
 import { findTask } from "../tasks/find-task.ts";
+import { takeStep } from "../tasks/task-status.ts";
 import { announce, TOPICS } from "../topics.ts";
 import { announceMembership } from "./invitations.ts";
 

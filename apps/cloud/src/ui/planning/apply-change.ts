@@ -2,12 +2,12 @@
 import { isLatestFirst } from "@handback/protocol/tasks/amounts";
 import type { PlanGroup } from "../../core/tasks/get-plan.ts";
 import type { TaskLine } from "../../core/tasks/task-lines.ts";
-import { type TaskChange, withChange } from "../tasks/task-change.ts";
+import { type TaskChange, withChange } from "../tasks/use-task-changes.tsx";
 
 /** Null where the task belongs beyond the rows that are shown. */
 function placeAmong(others: TaskLine[], task: TaskLine, change: TaskChange, hasMore: boolean): number | null {
   if (isLatestFirst(task.status)) return 0;
-  const beside = "beside" in change ? change.beside : undefined;
+  const { beside } = change;
   const neighbour = others.findIndex(({ key }) => key === beside?.task);
   if (neighbour >= 0) return neighbour + (beside?.side === "after" ? 1 : 0);
   const next = others.findIndex(({ rank }) => rank > task.rank);
@@ -19,7 +19,7 @@ export function applyChange(groups: PlanGroup[], change: TaskChange): PlanGroup[
   const before = groups.flatMap(({ tasks }) => tasks).find(({ key }) => key === change.task);
   if (!before) return groups;
   const task = withChange(before, change);
-  const staysPut = task.status === before.status && !("beside" in change && change.beside);
+  const staysPut = task.status === before.status && !change.beside;
   return groups.map((group) => {
     if (staysPut) return { ...group, tasks: group.tasks.map((other) => (other === before ? task : other)) };
     const others = group.tasks.filter((other) => other !== before);

@@ -18,11 +18,11 @@ import { isLatestFirst } from "@handback/protocol/tasks/amounts";
 import type { TaskStatus } from "@handback/protocol/tasks/vocabulary";
 import { clsx } from "clsx";
 import { type ComponentProps, createContext, type ReactNode, use, useId, useState } from "react";
-import type { TaskPlacing } from "../../core/tasks/place-task.ts";
 import type { TaskLine } from "../../core/tasks/task-lines.ts";
 import { STATUS_ICONS } from "../tasks/task-marks.tsx";
+import type { TaskChange } from "../tasks/use-task-changes.tsx";
 
-export type Drop = { status: TaskStatus; beside: TaskPlacing["beside"] };
+export type Drop = { status: TaskStatus; beside: TaskChange["beside"] };
 
 /** A click that slips by less is still a click. */
 const MOUSE = { activationConstraint: { distance: 5 } };

@@ -1,10 +1,10 @@
 /** One property's values, or all that can be done to a task with one thumb. */
 import { ArrowDown, ArrowUp, ArrowUpToLine, Bot, Pencil } from "lucide-react";
 import type { ReactNode } from "react";
-import type { TaskPlacing } from "../../core/tasks/place-task.ts";
 import { type MenuOption, OptionMenu } from "../tasks/option-menu.tsx";
 import { PRIORITY_ICONS } from "../tasks/task-marks.tsx";
 import { PROPERTY_NAMES, type Property } from "../tasks/task-options.tsx";
+import type { TaskChange } from "../tasks/use-task-changes.tsx";
 import type { MenuKind } from "./task-item.tsx";
 import type { Direction } from "./task-moves.ts";
 
@@ -18,8 +18,8 @@ interface RowMenuProps {
   kind: MenuKind;
   anchor: HTMLElement;
   options: Record<Property, MenuOption[]>;
-  moveFor(direction: Direction): TaskPlacing | null;
-  onMove(move: TaskPlacing): void;
+  moveFor(direction: Direction): TaskChange | null;
+  onMove(move: TaskChange): void;
   onRename(): void;
   onOpen(kind: Property): void;
   onClose(): void;

@@ -2,13 +2,13 @@
 import { isLatestFirst } from "@handback/protocol/tasks/amounts";
 import { TASK_STATUSES } from "@handback/protocol/tasks/vocabulary";
 import type { PlanGroup } from "../../core/tasks/get-plan.ts";
-import type { TaskPlacing } from "../../core/tasks/place-task.ts";
 import type { TaskLine } from "../../core/tasks/task-lines.ts";
+import type { TaskChange } from "../tasks/use-task-changes.tsx";
 import type { Drop } from "./dragging.tsx";
 
 export type Direction = "up" | "down" | "top" | "back" | "on";
 
-export function moveFor(groups: readonly PlanGroup[], task: TaskLine, direction: Direction): TaskPlacing | null {
+export function moveFor(groups: readonly PlanGroup[], task: TaskLine, direction: Direction): TaskChange | null {
   if (direction === "back" || direction === "on") {
     const status = TASK_STATUSES[TASK_STATUSES.indexOf(task.status) + (direction === "on" ? 1 : -1)];
     return status ? { task: task.key, status } : null;
@@ -22,7 +22,7 @@ export function moveFor(groups: readonly PlanGroup[], task: TaskLine, direction:
 }
 
 /** The status is left out where it stays, so that reordering never undoes what an agent did meanwhile. */
-export function moveTo(task: TaskLine, { status, beside }: Drop): TaskPlacing | null {
+export function moveTo(task: TaskLine, { status, beside }: Drop): TaskChange | null {
   if (beside ? beside.task === task.key : status === task.status) return null;
   return { task: task.key, status: status === task.status ? undefined : status, beside };
 }

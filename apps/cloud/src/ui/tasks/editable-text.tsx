@@ -1,16 +1,100 @@
 "use client";
-/** A task's title, description or Done when list on its page, with the button that edits it there. */
+import type { TaskValues } from "@handback/protocol/tasks/fields";
+/** A task's title, description or Done when list on its page, with the editor that changes it there. */
+import { clsx } from "clsx";
 import { Pencil } from "lucide-react";
-import { type ReactNode, useRef } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
+import { updateTaskAction } from "../../app/_actions/planning.ts";
+import { unwrap } from "../browser/result.ts";
+import { useAttempt } from "../browser/use-attempt.ts";
 import { useDraft } from "../browser/use-draft.ts";
-import { IconButton } from "../kit/button.tsx";
+import { Button, IconButton } from "../kit/button.tsx";
+import { CONTROL } from "../kit/fields.tsx";
+import { ErrorNotice } from "../kit/notice.tsx";
 import { Section } from "../kit/page.tsx";
 import { usePageKeys } from "../palette/keys.ts";
-import { type EditedText, TEXT_FIELDS, TextEditor } from "./text-editor.tsx";
+import { type FormField, TASK_CONTROLS } from "./task-controls.ts";
+import { ConflictNotice, TheirText, useTaskDraft } from "./use-task-draft.tsx";
+
+interface EditedText {
+  workspaceId: string;
+  task: string;
+  field: FormField;
+  saved: TaskValues[FormField];
+}
+
+/** It keeps its draft, and overwrites nobody's words unseen. */
+export function TextEditor({ workspaceId, task, field, saved, onClose }: EditedText & { onClose(): void }): ReactNode {
+  const draft = useTaskDraft(`text:${workspaceId}:${task}:${field}`, { [field]: saved });
+  const { busy, error, run } = useAttempt();
+  const control = useRef<HTMLTextAreaElement>(null);
+  const { value, onChange } = draft.bind(field);
+  const { label, hint, area } = TASK_CONTROLS[field];
+  const isLine = !area;
+  const isEdited = draft.edited.length > 0;
+  const hasConflict = draft.conflicts.length > 0 && !busy;
+
+  useEffect(() => {
+    control.current?.focus();
+    control.current?.setSelectionRange(control.current.value.length, control.current.value.length);
+  }, []);
+
+  function close(): void {
+    draft.forget();
+    onClose();
+  }
+
+  function save(replacesTheirs: boolean): void {
+    if (busy) return;
+    run(async () => {
+      if (isEdited) await unwrap(updateTaskAction(workspaceId, { ...draft.changes(replacesTheirs), task }));
+      close();
+    });
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.nativeEvent.isComposing) return;
+    // A long text is not thrown away by one key.
+    if (event.key === "Escape" && (isLine || !isEdited)) close();
+    if (event.key !== "Enter" || !(isLine || event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    save(false);
+  }
+
+  return (
+    <div className="min-w-0 flex-1 space-y-2">
+      <textarea
+        ref={control}
+        aria-label={label}
+        rows={isLine ? 1 : 5}
+        enterKeyHint={isLine ? "done" : undefined}
+        value={value}
+        readOnly={busy}
+        onKeyDown={onKeyDown}
+        onChange={(event) => onChange(event.target.value)}
+        className={clsx(CONTROL, "field-sizing-content max-h-[60vh] py-1.5", isLine ? "resize-none" : "min-h-28")}
+      />
+      {hasConflict ? (
+        <ConflictNotice>
+          <TheirText text={draft.saved[field]} />
+        </ConflictNotice>
+      ) : (
+        <ErrorNotice error={error} />
+      )}
+      <div className="flex flex-wrap items-center gap-2">
+        <Button variant="primary" busy={busy} onClick={() => save(hasConflict)}>
+          {hasConflict ? "Replace with mine" : "Save"}
+        </Button>
+        <Button onClick={close}>{isEdited ? "Discard" : "Cancel"}</Button>
+        <span className="text-muted text-xs">{hint}</span>
+      </div>
+    </div>
+  );
+}
 
 export function EditableText({ children, ...text }: EditedText & { children: ReactNode }): ReactNode {
   const { workspaceId, task, field } = text;
-  const { label } = TEXT_FIELDS[field];
+  const { label } = TASK_CONTROLS[field];
   // Kept like a draft, so that a reload opens the editor again.
   const editing = useDraft(`editing:${workspaceId}:${task}:${field}`, { isOpen: "" });
   const button = useRef<HTMLButtonElement>(null);

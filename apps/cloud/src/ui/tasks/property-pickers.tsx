@@ -7,10 +7,9 @@ import { Fact } from "../kit/list.tsx";
 import { usePageKeys } from "../palette/keys.ts";
 import { usePageCommands } from "../palette/overlay.ts";
 import { OptionMenu } from "./option-menu.tsx";
-import { withChange } from "./task-change.ts";
 import { PRIORITY_NAMES, PriorityMark, STATUS_NAMES, StatusMark } from "./task-marks.tsx";
-import { optionsFor, PROPERTY_NAMES, type Property, type TaskProperties } from "./task-options.tsx";
-import { useTaskChanges } from "./use-task-changes.tsx";
+import { optionsFor, PROPERTY_NAMES, type Property } from "./task-options.tsx";
+import { type TaskProperties, useTaskChanges, withChange } from "./use-task-changes.tsx";
 
 const PROPERTIES = Object.keys(PROPERTY_NAMES) as Property[];
 

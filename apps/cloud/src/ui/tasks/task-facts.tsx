@@ -1,23 +1,37 @@
 /** A task's properties. */
 import type { ReactNode } from "react";
 import type { FullTask } from "../../core/tasks/get-task.ts";
+import { BLANK_VALUES, valuesOf } from "../../core/tasks/task-values.ts";
 import type { Member } from "../../core/workspaces/list-members.ts";
 import { Fact, Facts } from "../kit/list.tsx";
 import { AssigneeField } from "../workspaces/assignee-field.tsx";
 import { PropertyPickers } from "./property-pickers.tsx";
-import { PLACE_NAMES } from "./task-marks.tsx";
+import { describeField, FORM_FIELDS, formatField, TASK_CONTROLS, TEXT_FIELDS } from "./task-controls.ts";
+
+const SHOWN_OTHERWISE = [...TEXT_FIELDS, "status", "priority", "done_by", "computer", "waits_for"];
+/** Each is listed while it differs from a new task's. */
+const LISTED = FORM_FIELDS.filter((field) => !SHOWN_OTHERWISE.includes(field));
 
 /** `members` is left out where nobody else can be one. */
 export function TaskFacts({ task, members }: { task: FullTask; members?: Member[] | undefined }): ReactNode {
   const { key, status, priority, doneBy, workspaceId, assigneeId } = task;
+  const values = valuesOf(task, []);
+  const listed = LISTED.map((field) => {
+    const text = formatField(field, values[field]);
+    if (text === formatField(field, BLANK_VALUES[field])) return null;
+    return (
+      <Fact key={field} name={TASK_CONTROLS[field].label}>
+        {describeField(field, text, { project: task.project, computers: [] })}
+      </Fact>
+    );
+  });
   return (
     <section aria-label="Properties">
       <Facts>
         <PropertyPickers task={{ key, status, priority, doneBy }} project={task.project} />
         {members && <AssigneeField task={{ workspaceId, key, assigneeId }} members={members} />}
-        {task.runIn !== "terminal" && <Fact name="Runs in">{PLACE_NAMES[task.runIn]}</Fact>}
         {task.computerName && <Fact name="Computer">{task.computerName}</Fact>}
-        {task.needs.length > 0 && <Fact name="Needs">{task.needs.join(", ")}</Fact>}
+        {listed}
       </Facts>
     </section>
   );

@@ -1,29 +1,12 @@
 /** The values that a task's status, priority and agent can be set to, for menus and the palette. */
-import {
-  type Agent,
-  DOER_NAMES,
-  DOERS,
-  type Doer,
-  PRIORITIES,
-  type Priority,
-  TASK_STATUSES,
-  type TaskStatus,
-  whoDoes,
-} from "@handback/protocol/tasks/vocabulary";
+import { type Agent, DOER_NAMES, DOERS, PRIORITIES, TASK_STATUSES, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import { Bot, User } from "lucide-react";
 import type { MenuOption } from "./option-menu.tsx";
-import type { TaskChange } from "./task-change.ts";
 import { PRIORITY_ICONS, PRIORITY_NAMES, STATUS_ICONS, STATUS_NAMES } from "./task-marks.tsx";
+import type { TaskChange, TaskProperties } from "./use-task-changes.tsx";
 
 export const PROPERTY_NAMES = { status: "Status", priority: "Priority", agent: "Done by" };
 export type Property = keyof typeof PROPERTY_NAMES;
-
-export interface TaskProperties {
-  key: string;
-  status: TaskStatus;
-  priority: Priority;
-  doneBy: Doer | null;
-}
 
 export function optionsFor(
   task: TaskProperties,
@@ -47,7 +30,7 @@ export function optionsFor(
       label: doneBy ? DOER_NAMES[doneBy] : `Default (${DOER_NAMES[whoDoes({ doneBy }, project)]})`,
       icon: doneBy === "human" ? <User className="text-muted" /> : <Bot className="text-muted" />,
       isChosen: doneBy === task.doneBy,
-      run: () => change({ task: task.key, doneBy }),
+      run: () => change({ task: task.key, done_by: doneBy }),
     })),
   };
 }

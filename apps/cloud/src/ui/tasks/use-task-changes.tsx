@@ -2,13 +2,18 @@
 import { isRefusal } from "@handback/protocol/refusal";
 import { DOER_NAMES } from "@handback/protocol/tasks/vocabulary";
 import { type ReactNode, startTransition, useState } from "react";
-import { placeTaskAction, updateTaskAction } from "../../app/_actions/planning.ts";
-import { type Result, unwrap } from "../browser/result.ts";
+import { updateTaskAction } from "../../app/_actions/planning.ts";
+import type { TaskLine } from "../../core/tasks/task-lines.ts";
+import type { TaskEdit } from "../../core/tasks/update-task.ts";
+import { unwrap } from "../browser/result.ts";
 import { Button } from "../kit/button.tsx";
+import { Dialog } from "../kit/dialog.tsx";
 import { Notice } from "../kit/notice.tsx";
-import { SessionQuestion } from "./session-question.tsx";
-import type { TaskChange } from "./task-change.ts";
 import { PRIORITY_NAMES, STATUS_NAMES } from "./task-marks.tsx";
+
+/** A change that is made to a task where it stands, and shown before the server has answered. */
+export type TaskChange = Pick<TaskEdit, "task" | "status" | "priority" | "done_by" | "beside" | "endsSession">;
+export type TaskProperties = Pick<TaskLine, "key" | "status" | "priority" | "doneBy">;
 
 interface TaskChanges {
   change(change: TaskChange): void;
@@ -16,18 +21,30 @@ interface TaskChanges {
   feedback: ReactNode;
 }
 
-function send(workspaceId: string, change: TaskChange): Promise<Result<unknown>> {
-  if ("priority" in change) return updateTaskAction(workspaceId, change);
-  if ("doneBy" in change) return updateTaskAction(workspaceId, { task: change.task, done_by: change.doneBy });
-  return placeTaskAction(workspaceId, change);
+/** The task as it will be once the change is made. */
+export function withChange<Task extends TaskProperties>(task: Task, change: TaskChange): Task {
+  const { status = task.status, priority, done_by: doneBy = task.doneBy } = change;
+  return { ...task, status, priority: priority ?? task.priority, doneBy };
 }
 
-function describe(change: TaskChange): string {
-  if ("priority" in change) return `${change.task}: ${PRIORITY_NAMES[change.priority]}.`;
-  if ("doneBy" in change)
-    return `${change.task}: ${change.doneBy ? DOER_NAMES[change.doneBy] : "the project's agent"}.`;
-  const { task, status, beside } = change;
+function describe({ task, status, beside, priority, done_by: doneBy }: TaskChange): string {
+  if (priority) return `${task}: ${PRIORITY_NAMES[priority]}.`;
+  if (doneBy !== undefined) return `${task}: ${doneBy ? DOER_NAMES[doneBy] : "the project's agent"}.`;
   return `Moved ${task}${status ? ` to ${STATUS_NAMES[status]}` : ""}${beside ? ` ${beside.side} ${beside.task}` : ""}.`;
+}
+
+/** Asks before a new status ends a session that is at work. */
+export function SessionQuestion(props: { text: string; onAgree(): void; onClose(): void }): ReactNode {
+  const agree = (
+    <Button variant="danger" onClick={props.onAgree}>
+      Move it anyway
+    </Button>
+  );
+  return (
+    <Dialog open unbidden onClose={props.onClose} title="An agent is at work" action={agree}>
+      <p className="text-muted">{props.text}</p>
+    </Dialog>
+  );
 }
 
 /** `showAtOnce` is a `useOptimistic` setter, so React takes back what the server did not accept. */
@@ -43,7 +60,7 @@ export function useTaskChanges(workspaceId: string, showAtOnce: (change: TaskCha
     startTransition(async () => {
       showAtOnce(wanted);
       try {
-        await unwrap(send(workspaceId, wanted));
+        await unwrap(updateTaskAction(workspaceId, wanted));
       } catch (problem) {
         announce("");
         if (!isRefusal(problem)) setError(`The server did not answer, so ${wanted.task} may be unchanged. Try again.`);

@@ -3,6 +3,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { projectPath } from "../../../../../../core/links.ts";
 import { findProject } from "../../../../../../core/projects/find-project.ts";
+import { BLANK_VALUES } from "../../../../../../core/tasks/task-values.ts";
 import { Column, PageHeader } from "../../../../../../ui/kit/page.tsx";
 import { Watch } from "../../../../../../ui/live/live.tsx";
 import { TaskForm } from "../../../../../../ui/tasks/task-form.tsx";
@@ -24,7 +25,7 @@ export default async function NewTaskPage({ params }: WorkspaceProps<{ project: 
       <Watch renderedAt={ctx.renderedAt} project={[project.id]} computer folder={[project.id]} />
       <PageHeader title="New task" parent={{ label: project.name, href: projectPath(workspace, project.key) }} />
       <Column>
-        <TaskForm computers={await readComputers(ctx)} project={project} />
+        <TaskForm computers={await readComputers(ctx)} project={project} values={BLANK_VALUES} />
       </Column>
     </>
   );

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatItems, parseItems, toTaskInput } from "./task-values.ts";
+import { formatItems, parseFields, parseItems } from "./task-controls.ts";
 
 test("a pasted list gives the same items as plain lines", () => {
   const pasted = "\uFEFF1. Tests pass\r\n\r\n- [ ] Docs say so \r\n * 2 cores suffice\r\n";
@@ -12,7 +12,7 @@ test("an item of several lines survives the form", () => {
 });
 
 test("only edited fields are sent, and an emptied one is cleared", () => {
-  expect(toTaskInput({ doneBy: "", waitsFor: " dev-1,DEV-2  DEV-3" })).toEqual({
+  expect(parseFields({ done_by: "", waits_for: " dev-1,DEV-2  DEV-3" })).toEqual({
     done_by: null,
     waits_for: ["dev-1", "DEV-2", "DEV-3"],
   });

@@ -1,6 +1,12 @@
+/** Changes what a task waits for. */
+import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
-import type { Work } from "../context.ts";
-import { findTask, type KeyedTask } from "./find-task.ts";
+import { taskReference } from "@handback/protocol/tasks/fields";
+import { z } from "zod";
+import { type Context, changeWorkspace, type Work } from "../context.ts";
+import { logActivity } from "../workspaces/activity.ts";
+import { findTask, type KeyedTask, lockTaskToChange } from "./find-task.ts";
+import { listPrerequisites } from "./get-task.ts";
 
 /** The task and all that wait for it, directly or through others. */
 async function idsDownstream(tx: Work, taskId: string): Promise<Set<string>> {
@@ -36,4 +42,21 @@ export async function setDependencies(tx: Work, task: KeyedTask, keys: readonly 
   }
   await tx.db.dependency.deleteMany({ where: { taskId: task.id } });
   await tx.db.dependency.createMany({ data, skipDuplicates: true });
+}
+
+export const taskLink = z.object({ task: taskReference, on: taskReference, waits: z.boolean() });
+
+/** Adds or removes one dependency, and keeps those that others added meanwhile. */
+export function linkTasks(ctx: Context, input: z.output<typeof taskLink>): Promise<void> {
+  return changeWorkspace(ctx, async (tx) => {
+    const task = await lockTaskToChange(tx, input.task);
+    const { key } = await findTask(tx, input.on);
+    const waitsFor = await listPrerequisites(tx, task);
+    const others = waitsFor.map((prerequisite) => prerequisite.key).filter((other) => other !== key);
+    if (input.waits && others.length >= LIMITS.list) {
+      throw new Refusal("invalid_input", `A task waits for at most ${LIMITS.list} others. Remove one first.`);
+    }
+    await setDependencies(tx, task, input.waits ? [...others, key] : others);
+    await logActivity(tx, `made ${task.key} ${input.waits ? "wait" : "no longer wait"} for ${key}`, task.id);
+  });
 }

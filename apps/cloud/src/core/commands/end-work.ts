@@ -1,0 +1,63 @@
+/**
+ * The orders that the server writes by itself when work is over: it ends terminals, and withdraws launches.
+ * They go out as the owner's with no proof, which a computer takes for stopping and denying under every setting.
+ */
+import { randomUUID } from "node:crypto";
+import type { Command, Session } from "@handback/db/generated/client";
+import { withServerScope } from "@handback/db/workspace-scope";
+import { ACTIONS, type ActionOf } from "@handback/protocol/commands/actions";
+import type { Order } from "@handback/protocol/commands/order";
+import { Refusal } from "@handback/protocol/refusal";
+import type { TaskStatus } from "@handback/protocol/tasks/vocabulary";
+import type { AccountWork } from "../context.ts";
+import { withdrawCommands } from "./delivery.ts";
+import { issueCommand } from "./issue-command.ts";
+
+type Address = Pick<Command, "userId" | "computerId">;
+
+async function sendAsOwner(
+  tx: AccountWork,
+  { userId, computerId }: Address,
+  action: ActionOf<"stop" | "deny">,
+): Promise<void> {
+  const expiresAt = tx.now.getTime() + ACTIONS[action.type].lifetime.milliseconds;
+  const order: Order = { id: randomUUID(), computerId, expiresAt, action };
+  const actor = { kind: "operator", userId, name: tx.actor.name } as const;
+  await issueCommand({ ...tx, actor }, { order, text: JSON.stringify(order) });
+}
+
+/** Has a session's computer end its process, if it has one. Nobody stops a process on a teammate's computer. */
+export async function endTerminal(tx: AccountWork, { id, run, live, userId, computerId }: Session): Promise<void> {
+  if (!live || !computerId || userId !== tx.actor.userId) return;
+  await sendAsOwner(tx, { userId, computerId }, { type: "stop", sessionId: id, run });
+}
+
+/** Has a computer drop a withdrawn launch that waits there for its owner. */
+export function dropRequest(tx: AccountWork, launch: Address & { id: string }, reason: string): Promise<void> {
+  return sendAsOwner(tx, launch, { type: "deny", requestId: launch.id, withdrawal: reason });
+}
+
+/** Withdraws every member's launch of a task that has not run yet. Reopening the task brings none of them back. */
+export async function withdrawLaunches(
+  tx: AccountWork,
+  task: { id: string; key: string },
+  status: TaskStatus,
+): Promise<void> {
+  const reason = `${task.key} was ${status === "done" ? "marked done" : status} before this launch began, so it was withdrawn.`;
+  await withServerScope(tx.db, async () => {
+    // One that was allowed in its last moment can still be claimed after it has expired here.
+    const launches = await tx.db.command.updateManyAndReturn({
+      where: { taskId: task.id, state: { in: ["pending", "waiting", "expired"] }, withdrawal: null },
+      data: { withdrawal: reason },
+      select: { id: true, userId: true, computerId: true, state: true },
+    });
+    for (const launch of launches) if (launch.state === "waiting") await dropRequest(tx, launch, reason);
+  });
+  await withdrawCommands(tx, { taskId: task.id, state: { in: ["pending", "waiting"] } }, reason);
+}
+
+/** The computer may not have heard yet that the launch was withdrawn. */
+export async function checkNotWithdrawn(tx: AccountWork, commandId: string): Promise<void> {
+  const command = await tx.db.command.findUnique({ where: { id: commandId }, select: { withdrawal: true } });
+  if (command?.withdrawal) throw new Refusal("refused", command.withdrawal);
+}

@@ -1,0 +1,135 @@
+/** How each of a task's fields is labelled and typed. The form, the editors on its page and its properties follow this table. */
+import type { TaskField, TaskValues } from "@handback/protocol/tasks/fields";
+import { type Agent, DOER_NAMES, OPEN_STATUSES, whoDoes } from "@handback/protocol/tasks/vocabulary";
+import type { ComputerView } from "../../core/computers/list-computers.ts";
+import { tieOptions } from "../computers/presence.tsx";
+import { PLACE_NAMES, PRIORITY_NAMES, STATUS_NAMES } from "./task-marks.tsx";
+
+/** The assignee has a picker of its own on the task's page. */
+export type FormField = Exclude<TaskField, "assignee">;
+
+export interface FormContext {
+  project: { agent: Agent | null; computerId: string | null };
+  computers: readonly ComputerView[];
+  isNew?: boolean;
+}
+
+type Option = { value: string; label: string };
+
+export interface Control<Value> {
+  label: string;
+  hint?: string;
+  format(value: Value): string;
+  parse(text: string): Value;
+  /** Makes it a select. `chosen` is its present text. */
+  options?(context: FormContext, chosen: string): Option[];
+  /** Makes it a text area. */
+  area?: { className: string; placeholder?: string };
+  input?: { placeholder?: string; required?: boolean; autoCapitalize?: string };
+}
+
+/** Starts a line that goes on with the item above, as an agent's items of several lines need. */
+const CONTINUATION = "    ";
+const LIST_MARK = /^(?:[-*•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?/;
+
+export function formatItems(items: readonly string[]): string {
+  return items.map((item) => item.replaceAll("\n", `\n${CONTINUATION}`)).join("\n");
+}
+
+/** A pasted list loses its bullets and numbers, since the items get numbers of their own. */
+export function parseItems(text: string): string[] {
+  return text
+    .replace(/\r\n?/g, "\n")
+    .split(new RegExp(`\n(?!${CONTINUATION})`))
+    .map((item) => item.replaceAll(`\n${CONTINUATION}`, "\n").trim().replace(LIST_MARK, ""))
+    .filter(Boolean);
+}
+
+function optionsOf(names: Record<string, string>, values: readonly string[] = Object.keys(names)): Option[] {
+  return values.map((value) => ({ value, label: names[value] ?? value }));
+}
+
+/** The server checks what is typed or chosen. */
+function asText<Value extends string>(): Pick<Control<Value>, "format" | "parse"> {
+  return { format: (value) => value, parse: (text) => text as Value };
+}
+
+function asTextOrNull<Value extends string>(): Pick<Control<Value | null>, "format" | "parse"> {
+  return { format: (value) => value ?? "", parse: (text) => (text as Value) || null };
+}
+
+function asList(separator: RegExp): Pick<Control<string[]>, "format" | "parse"> {
+  return {
+    format: (entries) => entries.join(", "),
+    parse: (text) => text.split(separator).flatMap((entry) => entry.trim() || []),
+  };
+}
+
+/** In the form's order. */
+export const TASK_CONTROLS: { [Name in FormField]: Control<TaskValues[Name]> } = {
+  title: { ...asText(), label: "Title", input: { placeholder: "What should be done?", required: true } },
+  description: {
+    ...asText(),
+    label: "Description",
+    hint: "In Markdown. The agent reads exactly this.",
+    area: { className: "min-h-40" },
+  },
+  done_when: {
+    format: formatItems,
+    parse: parseItems,
+    label: "Done when",
+    hint: "One item a line. The agent's report gives a verdict on each.",
+    area: { className: "min-h-24", placeholder: "The page loads without errors\nThe tests pass" },
+  },
+  status: {
+    ...asText(),
+    label: "Status",
+    options: ({ isNew }) => optionsOf(STATUS_NAMES, isNew ? OPEN_STATUSES : undefined),
+  },
+  priority: { ...asText(), label: "Priority", options: () => optionsOf(PRIORITY_NAMES) },
+  done_by: {
+    ...asTextOrNull(),
+    label: "Done by",
+    options: ({ project }) =>
+      optionsOf({ "": `Default (${DOER_NAMES[whoDoes({ doneBy: null }, project)]})`, ...DOER_NAMES }),
+  },
+  run_in: { ...asText(), label: "Run in", options: () => optionsOf(PLACE_NAMES) },
+  computer: {
+    ...asTextOrNull(),
+    label: "Computer",
+    options: ({ project, computers }, chosen) =>
+      tieOptions(computers, chosen, project.computerId ? "The project's" : "Any"),
+  },
+  needs: {
+    ...asList(/[,;]/),
+    label: "Needs",
+    hint: "MCP servers, such as linear, figma.",
+    input: { autoCapitalize: "none" },
+  },
+  waits_for: {
+    ...asList(/[\s,;]/),
+    label: "Waits for",
+    hint: "Keys of tasks in this project, with commas between them.",
+    input: { autoCapitalize: "characters" },
+  },
+};
+
+export const FORM_FIELDS = Object.keys(TASK_CONTROLS) as FormField[];
+/** These take the form's whole width, and are edited in place on the task's page. */
+export const TEXT_FIELDS: readonly FormField[] = ["title", "description", "done_when"];
+
+export function formatField<Name extends FormField>(name: Name, value: TaskValues[Name]): string {
+  return TASK_CONTROLS[name].format(value);
+}
+
+/** A field's text as a person reads it: for a select, the label of its choice. */
+export function describeField(name: FormField, text: string, context: FormContext): string {
+  return TASK_CONTROLS[name].options?.(context, text).find(({ value }) => value === text)?.label ?? text;
+}
+
+export function parseFields(texts: Partial<Record<FormField, string>>): Partial<TaskValues> {
+  const entries = FORM_FIELDS.flatMap((name) =>
+    texts[name] === undefined ? [] : [[name, TASK_CONTROLS[name].parse(texts[name])]],
+  );
+  return Object.fromEntries(entries);
+}
