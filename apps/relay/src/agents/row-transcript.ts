@@ -25,13 +25,21 @@ export function namesIn(folder: string): string[] {
   }
 }
 
+/** Undefined for a line that is not JSON, or does not fit the schema. */
+export function parseRow<Value>(line: string, schema: z.ZodType<Value>): Value | undefined {
+  try {
+    return schema.safeParse(JSON.parse(line)).data;
+  } catch {
+    return undefined;
+  }
+}
+
 export class RowTranscript implements Transcript {
   private readonly files = new GrowingFiles();
   private readonly tokens: Tokens = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
   private model: string | undefined;
   private file: string | undefined;
 
-  /** Rows that do not fit the schema are passed over. */
   constructor(
     private readonly find: () => string | undefined,
     private readonly schema: z.ZodType<Row>,
@@ -41,7 +49,7 @@ export class RowTranscript implements Transcript {
     this.file ??= this.find();
     if (!this.file) return undefined;
     for await (const line of this.files.newLines(this.file)) {
-      const { model, added, total } = this.parse(line);
+      const { model, added, total } = parseRow(line, this.schema) ?? {};
       if (model && MODEL_NAME.test(model)) this.model = model;
       Object.assign(this.tokens, total);
       this.tokens.inputTokens += added?.inputTokens ?? 0;
@@ -49,13 +57,5 @@ export class RowTranscript implements Transcript {
       this.tokens.outputTokens += added?.outputTokens ?? 0;
     }
     return { tokens: { ...this.tokens }, model: this.model, servers: [] };
-  }
-
-  private parse(line: string): Row {
-    try {
-      return this.schema.safeParse(JSON.parse(line)).data ?? {};
-    } catch {
-      return {};
-    }
   }
 }

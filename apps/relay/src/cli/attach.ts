@@ -4,7 +4,7 @@ import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { type KeeperPeer, requireKeeper } from "../keeper/client.ts";
 import type { Size, ViewerMethods } from "../keeper/contract.ts";
 import { commandLine, paths, warn } from "./context.ts";
-import { findSession } from "./known-sessions.ts";
+import { findSession } from "./sessions.ts";
 
 const DETACH_KEY = "Ctrl-]";
 /** The key as a plain byte, and as terminals send it once a program has asked for extended keys. */

@@ -48,7 +48,7 @@ ownerCommand(program, "pair <url> <code>", "join the account that made the pairi
 ownerCommand(program, "unpair", "leave the account; running agents go on")
   .option(...FORCE_OPTION)
   .option(...JSON_OPTION)
-  .action(async (options) => (await import("./unpair.ts")).unpair(options));
+  .action(async (options) => (await import("./pair.ts")).unpair(options));
 
 program
   .command("run")
@@ -157,7 +157,7 @@ ownerCommand(
 ownerCommand(program, "stop [session]", "end a session, named by its id or task, and all that it started")
   .option("--all", "end every session on this computer")
   .option(...JSON_OPTION)
-  .action(async (session, options) => (await import("./stop.ts")).stop(session, options));
+  .action(async (session, options) => (await import("./sessions.ts")).stop(session, options));
 
 const service = program.command("service").description("run the relay at login, as you");
 ownerCommand(service, "install", "start the relay now and at each login; run it again after an upgrade")

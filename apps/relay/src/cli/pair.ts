@@ -14,16 +14,17 @@ import {
   pairingRequest,
 } from "@handback/protocol/link/pairing";
 import { Refusal } from "@handback/protocol/refusal";
-import { paragraphs } from "@handback/protocol/wording";
+import { count, paragraphs } from "@handback/protocol/wording";
 import { z } from "zod";
 import { fetchWithin } from "../link/call-once.ts";
+import { countQueuedCalls } from "../link/outbox.ts";
 import { messageOf } from "../printable.ts";
-import { pairingFile } from "../store/pairing.ts";
+import { pairingFile, requirePairing } from "../store/pairing.ts";
 import { makePrivateFolder } from "../store/private-files.ts";
 import { parseSetting, Settings } from "../store/settings.ts";
 import { commandLine, type JsonOption, paths, show, warn } from "./context.ts";
-import { refreshRelay } from "./relay-client.ts";
-import { checkNothingQueued, type ForceOption } from "./unpair.ts";
+import { callServer, refreshRelay } from "./relay-client.ts";
+import { liveProcesses } from "./sessions.ts";
 
 export interface PairOptions extends JsonOption, ForceOption {
   name?: string;
@@ -136,4 +137,45 @@ export async function pair(typedUrl: string, code: string, options: PairOptions)
       `To start tasks from a browser on this computer, link it with:\n  ${commandLine("open")}`,
     ),
   );
+}
+
+interface ForceOption {
+  force?: boolean;
+}
+
+/** Only the pairing under which agents' reports were queued can deliver them. */
+function checkNothingQueued({ force }: ForceOption): void {
+  const queued = countQueuedCalls(paths);
+  if (queued === 0 || force) return;
+  throw new Refusal(
+    "conflict",
+    `The server has yet to get ${count(queued, "report")} from this computer's agents, which no other pairing can deliver. ` +
+      `Let the relay connect first. Or add --force: ${commandLine("status")} will then name the files that keep them.`,
+  );
+}
+
+export async function unpair(options: JsonOption & ForceOption): Promise<void> {
+  const { url, account, name } = requirePairing(paths);
+  checkNothingQueued(options);
+  const removed = await callServer("unpair", {}).then(
+    () => true,
+    // The server cuts a removed computer's link, perhaps before it has answered.
+    () => callServer("is_watched", {}).then(() => false, isUnknownComputer),
+  );
+  pairingFile(paths).remove();
+  await refreshRelay();
+  const live = (await liveProcesses()).length;
+  show(
+    options,
+    { removed, liveSessions: live },
+    paragraphs(
+      `This computer takes no more commands from ${account} at ${url}.`,
+      !removed && `The server could not be told. Remove "${name}" there yourself, under Computers.`,
+      live > 0 && `Agents go on in ${count(live, "session")}, unconnected. To end them: ${commandLine("stop --all")}`,
+    ),
+  );
+}
+
+function isUnknownComputer(error: unknown): boolean {
+  return error instanceof Refusal && error.code === "unauthenticated";
 }

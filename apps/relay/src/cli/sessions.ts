@@ -1,16 +1,20 @@
-/** `handback sessions`: lists this computer's sessions, and says what those that need the user are waiting for. */
+/** `handback sessions` and `stop`. They use the records and the keeper, so they work with no relay and no server. */
 import { LIMITS } from "@handback/protocol/limits";
+import { Refusal } from "@handback/protocol/refusal";
 import {
   ACTIVITY_WORDS,
   CHECK_IN_MILLISECONDS,
   isActive,
+  namesSession,
   type SessionState,
   shortId,
 } from "@handback/protocol/sessions/vocabulary";
-import { excerpt, paragraphs } from "@handback/protocol/wording";
+import { count, excerpt, paragraphs } from "@handback/protocol/wording";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
-import { commandLine, type JsonOption, show, table } from "./context.ts";
-import { type KnownSession, knownSessions } from "./known-sessions.ts";
+import { connectToKeeper, requireKeeper } from "../keeper/client.ts";
+import { readRecords, type SessionRecord } from "../sessions/records.ts";
+import { ProjectFolders } from "../store/project-folders.ts";
+import { commandLine, type JsonOption, paths, show, table, warn } from "./context.ts";
 import { ifRelayRuns } from "./relay-client.ts";
 
 const ENDED_SHOWN = 20;
@@ -102,4 +106,59 @@ export async function listSessions(options: JsonOption & { all?: boolean }): Pro
       ? paragraphs(table([["SESSION", "TASK", "AGENT", "STATE", "TITLE"], ...rows]), ...latest.map(advice))
       : `No session has run on this computer. To start one: ${commandLine("start TASK")}`;
   show(options, sessions.map(asData), text);
+}
+
+export interface KnownSession extends SessionRecord {
+  live: boolean;
+}
+
+export async function liveProcesses(): Promise<string[]> {
+  const keeper = await connectToKeeper(paths);
+  // A keeper that leaves before it answers had none.
+  const ids = await keeper?.call("list", null).catch(() => []);
+  keeper?.close();
+  return ids ?? [];
+}
+
+/** Newest first. */
+async function knownSessions(): Promise<KnownSession[]> {
+  const live = await liveProcesses();
+  return readRecords(paths, warn).map((record) => ({ ...record, live: live.includes(record.commandId) }));
+}
+
+/** By its id, or as the latest session of the task with that key, which two workspaces may both have. */
+export async function findSession(typed: string): Promise<KnownSession> {
+  const isNamed = ({ sessionId, brief }: KnownSession): boolean =>
+    namesSession(typed, sessionId) || brief?.key === typed.trim().toUpperCase();
+  const named = (await knownSessions()).filter(isNamed);
+  const isAmbiguous = new Set(named.map(({ project }) => project.id)).size > 1;
+  const meant = isAmbiguous && named[0] && new ProjectFolders(paths).withKey(named[0].project.key);
+  const found = named.find(({ project }) => !meant || project.id === meant.id);
+  if (found) return found;
+  throw new Refusal("not_found", `This computer has no session "${typed}". To list them: ${commandLine("sessions")}`);
+}
+
+async function stopProcesses(ids: string[]): Promise<void> {
+  if (ids.length === 0) return;
+  const keeper = await requireKeeper(paths);
+  await Promise.all(ids.map((id) => keeper.call("stop", { id }))).finally(() => keeper.close());
+}
+
+export async function stop(typed: string | undefined, options: JsonOption & { all?: boolean }): Promise<void> {
+  if ((typed === undefined) === !options.all) {
+    throw new Refusal("invalid_input", "Name one session to stop, or give --all.");
+  }
+  if (typed === undefined) {
+    const ids = await liveProcesses();
+    const sessions = (await knownSessions()).filter(({ commandId }) => ids.includes(commandId));
+    await stopProcesses(ids);
+    const stopped = sessions.map(({ sessionId }) => shortId(sessionId));
+    show(options, { stopped }, ids.length > 0 ? `Stopped ${count(ids.length, "session")}.` : "No session is running.");
+    return;
+  }
+  const { sessionId, commandId, live } = await findSession(typed);
+  const session = shortId(sessionId);
+  await stopProcesses(live ? [commandId] : []);
+  const text = live ? `Stopped session ${session}.` : `Session ${session} had already ended.`;
+  show(options, { stopped: live ? [session] : [] }, text);
 }

@@ -16,8 +16,8 @@ import { type ProjectFolder, ProjectFolders } from "../store/project-folders.ts"
 import { Settings } from "../store/settings.ts";
 import { checkSameTask, confirmPlace, quote } from "./confirm-start.ts";
 import { commandLine, type JsonOption, paths, show, warn } from "./context.ts";
-import { findSession } from "./known-sessions.ts";
 import { withRelay } from "./relay-client.ts";
+import { findSession } from "./sessions.ts";
 
 export interface StartOptions extends JsonOption {
   agent?: string;

@@ -6,8 +6,8 @@ import { checkFiles } from "../doctor/files.ts";
 import { summarizeOutbox } from "../link/outbox.ts";
 import { identityKey, notPaired, type Pairing, pairingFile } from "../store/pairing.ts";
 import { type JsonOption, paths, show, table, warn } from "./context.ts";
-import { liveProcesses } from "./known-sessions.ts";
 import { ifRelayRuns, notRunning } from "./relay-client.ts";
+import { liveProcesses } from "./sessions.ts";
 
 function findProblem(pairing: Pairing | undefined, relay: RelayStatus | null): string | null {
   if (!pairing) return notPaired(paths);

@@ -137,10 +137,8 @@ export class Peer<Remote> {
 
   private receive(message: Message): void {
     if (message.type === "call") void this.answer(message);
-    else if (message.type === "bytes") {
-      this.bytesToCome = message.length;
-      if (message.length === 0) this.onBytes?.(Buffer.alloc(0), true);
-    } else if (message.type === "cancel") this.running.get(message.id)?.abort();
+    else if (message.type === "bytes") this.bytesToCome = message.length;
+    else if (message.type === "cancel") this.running.get(message.id)?.abort();
     else if (message.type === "result") this.waiting.get(message.id)?.resolve(message.value);
     else this.waiting.get(message.id)?.reject(new Refusal(message.code, message.message));
   }

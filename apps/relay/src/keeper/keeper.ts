@@ -7,7 +7,7 @@ import { KEEPER_VERSION, type KeeperMethods, type RelayMethods, type ViewerMetho
 import { openMcpPort } from "./mcp-port.ts";
 import { ProcessTable } from "./process-table.ts";
 import { RelayConnection } from "./relay-connection.ts";
-import type { TerminalProcess } from "./terminal-process.ts";
+import type { ProcessListener, TerminalProcess } from "./terminal-process.ts";
 import { Viewer } from "./viewer.ts";
 
 /** How long a new keeper waits for the relay that started it. */
@@ -26,19 +26,19 @@ export class Keeper {
     private readonly paths: Paths,
     private readonly onIdle: () => void,
   ) {
-    this.table = new ProcessTable(paths, {
-      status: (id, status) => {
+    const listenerFor = (id: string): ProcessListener => ({
+      status: (status) => {
         const workingMilliseconds = this.table.live.get(id)?.state.workingTime.read();
         this.relay.peer?.tell("status", { id, status, workingMilliseconds });
       },
-      conversation: (id, conversationId) => this.relay.peer?.tell("conversation", { id, conversationId }),
-      prompts: (id, prompts) => this.relay.peer?.tell("prompts", { id, prompts }),
-      readPrompt: (id, body) => this.relay.require().call("readPrompt", { id, body }),
-      encodeAnswer: (id, body, answer) => this.relay.require().call("encodeAnswer", { id, body, answer }),
-      exited: (id) => {
-        this.relay.peer?.tell("exited", { id });
-        this.checkIdle();
-      },
+      conversation: (conversationId) => this.relay.peer?.tell("conversation", { id, conversationId }),
+      prompts: (prompts) => this.relay.peer?.tell("prompts", { id, prompts }),
+      readPrompt: (body) => this.relay.require().call("readPrompt", { id, body }),
+      encodeAnswer: (body, answer) => this.relay.require().call("encodeAnswer", { id, body, answer }),
+    });
+    this.table = new ProcessTable(paths, listenerFor, (id) => {
+      this.relay.peer?.tell("exited", { id });
+      this.checkIdle();
     });
   }
 

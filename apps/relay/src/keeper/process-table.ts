@@ -3,20 +3,10 @@ import { createHash } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
-import type { Prompt, PromptAnswer } from "@handback/protocol/sessions/prompts";
 import type { Paths } from "../store/paths.ts";
 import { makePrivateFolder, PRIVATE_FILE, writeVersioned } from "../store/private-files.ts";
-import { EXIT_FORMAT_VERSION, type Exit, type ProgramStatus, type SpawnRequest } from "./contract.ts";
-import { TerminalProcess } from "./terminal-process.ts";
-
-export interface TableListener {
-  status(id: string, status: ProgramStatus): void;
-  conversation(id: string, conversationId: string): void;
-  prompts(id: string, prompts: Prompt[]): void;
-  readPrompt(id: string, body: string): Promise<Prompt | null>;
-  encodeAnswer(id: string, body: string, answer: PromptAnswer): Promise<object>;
-  exited(id: string): void;
-}
+import { EXIT_FORMAT_VERSION, type Exit, type SpawnRequest } from "./contract.ts";
+import { type ProcessListener, TerminalProcess } from "./terminal-process.ts";
 
 function digest(key: string): string {
   return createHash("sha256").update(key).digest("hex");
@@ -29,7 +19,8 @@ export class ProcessTable {
 
   constructor(
     private readonly paths: Paths,
-    private readonly listener: TableListener,
+    private readonly listenerFor: (id: string) => ProcessListener,
+    private readonly onExit: (id: string) => void,
   ) {}
 
   spawn(request: SpawnRequest): void {
@@ -44,7 +35,7 @@ export class ProcessTable {
       this.idsByKeyDigest.delete(keyDigest);
       this.live.delete(id);
       this.saveExit(id, exit);
-      this.listener.exited(id);
+      this.onExit(id);
     });
   }
 
@@ -66,13 +57,7 @@ export class ProcessTable {
       for (const [name, content] of Object.entries(request.files)) {
         writeFileSync(join(folder, name), content, { mode: PRIVATE_FILE });
       }
-      return new TerminalProcess(request, folder, {
-        status: (status) => this.listener.status(request.id, status),
-        prompts: (prompts) => this.listener.prompts(request.id, prompts),
-        readPrompt: (body) => this.listener.readPrompt(request.id, body),
-        encodeAnswer: (body, answer) => this.listener.encodeAnswer(request.id, body, answer),
-        conversation: (conversationId) => this.listener.conversation(request.id, conversationId),
-      });
+      return new TerminalProcess(request, folder, this.listenerFor(request.id));
     } catch (error) {
       rmSync(folder, { recursive: true, force: true });
       throw error;

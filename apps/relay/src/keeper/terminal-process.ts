@@ -33,6 +33,8 @@ function clamp(value: number, largest: number): number {
   return Math.min(Math.max(Math.trunc(value) || 0, 2), largest);
 }
 
+export type ProcessListener = StateListener & PromptListener;
+
 export class TerminalProcess {
   readonly screen: Screen;
   readonly state: ProgramState;
@@ -50,7 +52,7 @@ export class TerminalProcess {
   constructor(
     private readonly request: SpawnRequest,
     privateFolder: string,
-    listener: StateListener & PromptListener,
+    listener: ProcessListener,
   ) {
     const { rules, setup } = request;
     this.prompts = new HeldPrompts(listener);

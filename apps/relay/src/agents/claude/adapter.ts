@@ -1,18 +1,20 @@
-/** Launches Claude Code, connected to Handback for this run only. */
-import { join } from "node:path";
+/** Launches Claude Code, connected to Handback for this run only, and reads its own configuration. */
+
+import { join, sep } from "node:path";
+import { z } from "zod";
 import { SIGNALS_VARIABLE } from "../../keeper/contract.ts";
+import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
+import { INPUT_BOX_RULES, idFieldPattern, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
 import {
-  type Adapter,
-  type Connection,
-  INPUT_BOX_RULES,
-  type Invocation,
-  idFieldPattern,
-  type RunDetails,
-  SERVER_NAME,
-  TOOL_MILLISECONDS,
-} from "../adapter.ts";
-import { nameClash } from "../user-files.ts";
-import { isTrusted, transcriptFolder, userServers } from "./configuration.ts";
+  ancestry,
+  coveringFolders,
+  homeOf,
+  nameClash,
+  readUserFile,
+  serversIn,
+  serversOf,
+  serverTable,
+} from "../user-files.ts";
 import { permissionHook, readPermissionHook } from "./permission-hook.ts";
 import { ClaudeTranscript, findTranscript } from "./transcript.ts";
 
@@ -65,6 +67,36 @@ function invocation(run: RunDetails): Invocation {
     files: { [SETTINGS_FILE]: settingsFile(connection), ...(connection && { [MCP_FILE]: mcpFile(connection) }) },
     variables: {},
   };
+}
+
+const project = z.object({ hasTrustDialogAccepted: z.boolean().catch(false), mcpServers: serverTable });
+const configuration = z.object({ mcpServers: serverTable, projects: z.record(z.string(), project).catch({}) });
+
+function userFile(context: LaunchContext): string {
+  return join(context.environment.CLAUDE_CONFIG_DIR || homeOf(context), ".claude.json");
+}
+
+function transcriptFolder(context: LaunchContext): string {
+  return join(context.environment.CLAUDE_CONFIG_DIR || join(homeOf(context), ".claude"), "projects");
+}
+
+function projectKeys(folder: string): string[] {
+  return coveringFolders(folder).map((path) => path.replaceAll(sep, "/"));
+}
+
+function isTrusted(context: LaunchContext): boolean {
+  const { projects } = readUserFile(userFile(context), configuration);
+  return projectKeys(context.folder).some((key) => projects[key]?.hasTrustDialogAccepted);
+}
+
+function userServers(context: LaunchContext): UserServer[] {
+  const file = userFile(context);
+  const { mcpServers, projects } = readUserFile(file, configuration);
+  return [
+    ...serversOf(file, mcpServers),
+    ...projectKeys(context.folder).flatMap((key) => serversOf(file, projects[key]?.mcpServers)),
+    ...ancestry(context.folder).flatMap((folder) => serversIn(join(folder, ".mcp.json"))),
+  ];
 }
 
 export const claude: Adapter = {

@@ -6,7 +6,7 @@ import type { ServerState } from "@handback/protocol/sessions/environment";
 import { z } from "zod";
 import { GrowingFiles } from "../../store/growing-files.ts";
 import type { Reading, Tokens, Transcript } from "../adapter.ts";
-import { MODEL_NAME, namesIn, tokenCount } from "../row-transcript.ts";
+import { MODEL_NAME, namesIn, parseRow, tokenCount } from "../row-transcript.ts";
 
 const reply = z.object({
   type: z.literal("assistant"),
@@ -40,21 +40,12 @@ const STATE_LISTS = [
   ["needsAuthMcpServers", "needs_sign_in"],
 ] as const;
 
-function parseRow(line: string): z.output<typeof row> | undefined {
-  if (!line.includes('"usage"') && !line.includes('"deferred_tools_delta"')) return undefined;
-  try {
-    return row.safeParse(JSON.parse(line)).data;
-  } catch {
-    return undefined;
-  }
-}
-
 /** As a server's name is written within its tools' names. */
 function asInTools(name: string): string {
   return name.replace(/[^\w-]/g, "_");
 }
 
-/** The transcript's path without its extension. How a project's folder is named is Claude Code's own affair. */
+/** The transcript's path without its extension. Every project's folder is searched, since Claude Code names them. */
 export function findTranscript(folder: string, conversationId: string): string | undefined {
   return namesIn(folder)
     .map((project) => join(folder, project, conversationId))
@@ -94,7 +85,8 @@ export class ClaudeTranscript implements Transcript {
   }
 
   private take(line: string, isMain: boolean): void {
-    const found = parseRow(line);
+    if (!line.includes('"usage"') && !line.includes('"deferred_tools_delta"')) return;
+    const found = parseRow(line, row);
     if (found?.type === "assistant") {
       const { id, model, usage } = found.message;
       if (isMain && MODEL_NAME.test(model)) this.model = model;

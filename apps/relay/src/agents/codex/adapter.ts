@@ -1,17 +1,19 @@
-/** Launches Codex, connected to Handback for this run only. */
+/** Launches Codex, connected to Handback for this run only, and reads its own configuration. */
+
 import { join } from "node:path";
+import { parse } from "smol-toml";
+import { z } from "zod";
+import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
+import { INPUT_BOX_RULES, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
 import {
-  type Adapter,
-  type Connection,
-  INPUT_BOX_RULES,
-  type Invocation,
-  type LaunchContext,
-  type RunDetails,
-  SERVER_NAME,
-  TOOL_MILLISECONDS,
-} from "../adapter.ts";
-import { nameClash } from "../user-files.ts";
-import { codexHome, isTrusted, userServers } from "./configuration.ts";
+  coveringFolders,
+  homeOf,
+  nameClash,
+  readUserFile,
+  repositoryOf,
+  serversOf,
+  serverTable,
+} from "../user-files.ts";
 import { findRollout, openTranscript } from "./transcript.ts";
 
 const KEY_VARIABLE = "HANDBACK_KEY";
@@ -55,6 +57,31 @@ function invocation(run: RunDetails): Invocation {
     files: {},
     variables: connection ? { [KEY_VARIABLE]: connection.key } : {},
   };
+}
+
+const project = z.object({ trust_level: z.string().optional() }).catch({});
+const configuration = z.object({ mcp_servers: serverTable, projects: z.record(z.string(), project).catch({}) });
+
+function codexHome(context: LaunchContext): string {
+  return context.environment.CODEX_HOME || join(homeOf(context), ".codex");
+}
+
+function userFile(context: LaunchContext): string {
+  return join(codexHome(context), "config.toml");
+}
+
+function isTrusted(context: LaunchContext): boolean {
+  const { projects } = readUserFile(userFile(context), configuration, parse);
+  const levels = coveringFolders(context.folder).map((folder) => projects[folder]?.trust_level);
+  const level = levels.find(Boolean);
+  // With no record, Codex asks only in a repository.
+  return level ? level === "trusted" : !repositoryOf(context.folder);
+}
+
+function userServers(context: LaunchContext): UserServer[] {
+  const projectFiles = coveringFolders(context.folder).map((folder) => join(folder, ".codex", "config.toml"));
+  const files = new Set([userFile(context), ...projectFiles]);
+  return [...files].flatMap((file) => serversOf(file, readUserFile(file, configuration, parse).mcp_servers));
 }
 
 export const codex: Adapter = {

@@ -1,19 +1,12 @@
-/** Launches GitHub Copilot CLI, connected to Handback for this run only. */
+/** Launches GitHub Copilot CLI, connected to Handback for this run only, and reads its own configuration. */
+
 import { join } from "node:path";
+import { parse } from "jsonc-parser";
+import { z } from "zod";
 import { SIGNALS_VARIABLE } from "../../keeper/contract.ts";
-import {
-  type Adapter,
-  type Connection,
-  INPUT_BOX_RULES,
-  type Invocation,
-  idFieldPattern,
-  type LaunchContext,
-  type RunDetails,
-  SERVER_NAME,
-  TOOL_MILLISECONDS,
-} from "../adapter.ts";
-import { nameClash } from "../user-files.ts";
-import { copilotHome, isTrusted, userServers } from "./configuration.ts";
+import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
+import { INPUT_BOX_RULES, idFieldPattern, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
+import { ancestry, coveringFolders, homeOf, nameClash, readUserFile, serversIn } from "../user-files.ts";
 import { findEvents, openTranscript } from "./transcript.ts";
 
 /** Not a name under which a plugin's own servers are looked for, since the folder is also the plugin's. */
@@ -80,6 +73,26 @@ function invocation(run: RunDetails): Invocation {
     files: { ...PLUGIN_FILES, ...(connection && { [MCP_FILE]: mcpFile(connection) }) },
     variables: {},
   };
+}
+
+const configuration = z.object({ trustedFolders: z.array(z.string()).catch([]) });
+
+function copilotHome(context: LaunchContext): string {
+  return context.environment.COPILOT_HOME || join(homeOf(context), ".copilot");
+}
+
+function isTrusted(context: LaunchContext): boolean {
+  const { trustedFolders } = readUserFile(join(copilotHome(context), "config.json"), configuration, parse);
+  const covering = [...ancestry(context.folder), ...coveringFolders(context.folder)];
+  return covering.some((folder) => trustedFolders.includes(folder));
+}
+
+function userServers(context: LaunchContext): UserServer[] {
+  const projectFiles = coveringFolders(context.folder).flatMap((folder) => [
+    join(folder, ".mcp.json"),
+    join(folder, ".github", "mcp.json"),
+  ]);
+  return [join(copilotHome(context), "mcp-config.json"), ...projectFiles].flatMap(serversIn);
 }
 
 export const copilot: Adapter = {

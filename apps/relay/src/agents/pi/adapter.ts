@@ -1,21 +1,14 @@
-/** Launches Pi, connected to Handback by an extension for this run only. */
+/** Launches Pi, connected to Handback by an extension for this run only, and reads its own configuration. */
+
 import { execFile } from "node:child_process";
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { promisify } from "node:util";
+import { z } from "zod";
 import { SIGNALS_VARIABLE } from "../../keeper/contract.ts";
-import {
-  type Adapter,
-  type Connection,
-  INPUT_BOX_RULES,
-  type Invocation,
-  idFieldPattern,
-  type LaunchContext,
-  type RunDetails,
-  SERVER_NAME,
-  TOOL_MILLISECONDS,
-} from "../adapter.ts";
-import { nameClash } from "../user-files.ts";
-import { isTrusted, transcriptFolder, userServers } from "./configuration.ts";
+import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
+import { INPUT_BOX_RULES, idFieldPattern, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
+import { ancestry, homeOf, nameClash, readUserFile, serversIn } from "../user-files.ts";
 import { openTranscript } from "./transcript.ts";
 
 const INSTALL_LINE = "npm install -g @earendil-works/pi-coding-agent";
@@ -71,6 +64,60 @@ async function whyTooOld({ folder, environment }: LaunchContext, executable: str
   return (
     version && `Pi ${version} cannot be given an MCP server, which takes 1.0 or later. To upgrade, run: ${INSTALL_LINE}`
   );
+}
+
+/** Pi asks about trust only where a project has one of these in `.pi`, or has skills. */
+const RESOURCES = [
+  "settings.json",
+  "mcp.json",
+  "extensions",
+  "skills",
+  "prompts",
+  "themes",
+  "SYSTEM.md",
+  "APPEND_SYSTEM.md",
+];
+
+const decisions = z.record(z.string(), z.unknown());
+const settings = z.object({ defaultProjectTrust: z.string().catch("ask"), sessionDir: z.string().catch("") });
+
+function asPath(context: LaunchContext, setting: string): string {
+  return resolve(
+    context.folder,
+    setting.replace(/^~(?=$|[\\/])/, () => homeOf(context)),
+  );
+}
+
+function piHome(context: LaunchContext): string {
+  return asPath(context, context.environment.PI_CODING_AGENT_DIR || "~/.pi/agent");
+}
+
+function userSettings(context: LaunchContext): z.output<typeof settings> {
+  return readUserFile(join(piHome(context), "settings.json"), settings);
+}
+
+function transcriptFolder(context: LaunchContext): string {
+  const chosen =
+    context.environment.PI_CODING_AGENT_SESSION_DIR ||
+    readUserFile(join(context.folder, ".pi", "settings.json"), settings).sessionDir ||
+    userSettings(context).sessionDir;
+  return chosen ? asPath(context, chosen) : join(piHome(context), "sessions");
+}
+
+/** A folder that the user has declined is not asked about again either. */
+function isTrusted(context: LaunchContext): boolean {
+  const folders = ancestry(context.folder);
+  const resources = [
+    ...RESOURCES.map((name) => join(context.folder, ".pi", name)),
+    ...folders.filter((folder) => folder !== homeOf(context)).map((folder) => join(folder, ".agents", "skills")),
+  ];
+  if (!resources.some(existsSync) || userSettings(context).defaultProjectTrust !== "ask") return true;
+  const decided = readUserFile(join(piHome(context), "trust.json"), decisions);
+  return folders.some((folder) => typeof decided[folder] === "boolean");
+}
+
+function userServers(context: LaunchContext): UserServer[] {
+  return [join(piHome(context), "mcp.json"), join(context.folder, ".pi", "mcp.json")].flatMap(serversIn);
 }
 
 export const pi: Adapter = {

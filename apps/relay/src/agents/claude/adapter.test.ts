@@ -2,7 +2,9 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchHome } from "../../../test/scratch-home.ts";
-import { isTrusted, userServers } from "./configuration.ts";
+import { claude } from "./adapter.ts";
+
+const { isTrusted, userServers } = claude;
 
 test("trust covers subfolders and a repository's worktrees, but no repository beneath a trusted folder", () => {
   const { home } = scratchHome();
