@@ -64,9 +64,9 @@ export interface RunDetails {
 export interface Invocation {
   args: string[];
   /** Contents by name. */
-  files: Record<string, string>;
+  files?: Record<string, string>;
   /** Added to the user's environment. */
-  variables: Environment;
+  variables?: Environment;
 }
 
 export type Tokens = Omit<Usage, "workingMilliseconds">;

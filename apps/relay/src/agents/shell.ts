@@ -20,5 +20,5 @@ export const shell: ProgramAdapter = {
   isTrusted: () => true,
   whyUnconnected: async () => "A shell has no use for Handback's tools.",
   // Not a login shell: it is given one's environment, and a profile that ran again could undo the startup script.
-  invocation: ({ userArguments }) => ({ args: userArguments, files: {}, variables: {} }),
+  invocation: ({ userArguments }) => ({ args: userArguments }),
 };

@@ -34,6 +34,8 @@ export function requestFor(launch: Launch, invocation: Invocation, key: string =
   return {
     id,
     program: executable,
+    files: {},
+    variables: {},
     ...invocation,
     folder,
     environment,

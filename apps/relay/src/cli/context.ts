@@ -3,7 +3,7 @@ import { resolveHome } from "@handback/protocol/home";
 import { Refusal } from "@handback/protocol/refusal";
 import { programLine } from "../installation.ts";
 import { SESSION_VARIABLE } from "../keeper/contract.ts";
-import { printable, printableLine } from "../printable.ts";
+import { printable, printableLine, revealed } from "../printable.ts";
 import { type Paths, relayPaths } from "../store/paths.ts";
 
 export const paths: Paths = relayPaths(resolveHome(process.env));
@@ -27,6 +27,10 @@ export function show({ json }: JsonOption, data: unknown, text: string): void {
   const escaped = (mark: string): string => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`;
   const output = json ? JSON.stringify(data, null, 2).replace(/[\u007f-\u009f]/g, escaped) : printable(text);
   process.stdout.write(`${output}\n`);
+}
+
+export function quote(text: string): string {
+  return revealed(text).replace(/^/gm, "  | ");
 }
 
 export function table(rows: string[][]): string {

@@ -1,12 +1,15 @@
-/** `handback keys`: the browsers, authenticators and passkeys that count on this computer. */
+/** `handback keys` and `open`: the browsers, authenticators and passkeys that count on this computer. */
+
+import { pathToFileURL } from "node:url";
 import type { AuthenticatorIdentity } from "@handback/protocol/commands/order";
 import { fingerprint, passkeyFingerprint } from "@handback/protocol/commands/signatures";
 import { isSafeAddress } from "@handback/protocol/link/pairing";
 import { Refusal } from "@handback/protocol/refusal";
 import type { PasskeyIdentity } from "@handback/protocol/trust/passkeys";
 import { paragraphs } from "@handback/protocol/wording";
+import openInBrowser from "open";
 import { CloudClock } from "../link/cloud-clock.ts";
-import { LinkedBrowsers } from "../policy/linked-browsers.ts";
+import { LinkedBrowsers, OFFER_MINUTES } from "../policy/linked-browsers.ts";
 import { messageOf } from "../printable.ts";
 import {
   acceptAuthenticator,
@@ -19,7 +22,7 @@ import {
 import { parseSetting, Settings } from "../store/settings.ts";
 import { lockoutWarning } from "./config.ts";
 import { commandLine, type JsonOption, paths, pick, show, table, warn } from "./context.ts";
-import { callServer, ifRelayRuns, refreshRelay } from "./relay-client.ts";
+import { callServer, ifRelayRuns, refreshRelay, withRelay } from "./relay-client.ts";
 
 /** Two groups of a fingerprint. */
 const SHOWN_CHARACTERS = 9;
@@ -156,4 +159,16 @@ async function acceptOfferedPasskey(passkey: PasskeyIdentity, typed: string): Pr
   }
   await acceptPasskey(paths, passkey);
   return paragraphs(describePasskey(passkey), "This passkey now counts on this computer.");
+}
+
+/** Opens the dashboard in a browser, and links that browser to this computer. */
+export async function open(options: JsonOption & { browser: boolean }): Promise<void> {
+  requirePairing(paths);
+  const { url, page } = await withRelay((relay) => relay.call("offerLink", null));
+  const lead = options.browser ? "If the dashboard does not open, go to this address" : "Open this address";
+  show(options, { url }, `${lead}. It links one browser, within ${OFFER_MINUTES} minutes:\n${url}`);
+  if (!options.browser) return;
+  await openInBrowser(pathToFileURL(page).href).catch((error: unknown) => {
+    warn(`No browser could be opened: ${messageOf(error)}`);
+  });
 }

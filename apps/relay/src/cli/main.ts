@@ -64,7 +64,7 @@ program
 ownerCommand(program, "open", "open the dashboard and link that browser to this computer")
   .option("--no-browser", "only print the address")
   .option(...JSON_OPTION)
-  .action(async (options) => (await import("./open.ts")).open(options));
+  .action(async (options) => (await import("./keys.ts")).open(options));
 
 const keys = program.command("keys").description("list, accept and remove the keys that count on this computer");
 keys

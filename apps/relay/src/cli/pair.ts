@@ -1,4 +1,4 @@
-/** `handback pair`: joins this computer to an account. */
+/** `handback pair` and `unpair`: join this computer to an account, and take it out. */
 import { generateKeyPairSync } from "node:crypto";
 import { hostname } from "node:os";
 import { createInterface } from "node:readline/promises";

@@ -1,4 +1,4 @@
-/** `handback project`: says which folder each project has on this computer. */
+/** `handback project` and `task-folder`: say which folder each project or task has on this computer. */
 
 import { basename, resolve } from "node:path";
 import { parseInput } from "@handback/protocol/input";
@@ -101,7 +101,6 @@ export async function removeProject(key: string): Promise<void> {
   show({}, null, `${key.toUpperCase()} has no folder on this computer now. Its tasks and files are untouched.`);
 }
 
-/** `handback task-folder`: gives a task a folder of its own on this computer. */
 export async function setTaskFolder(
   typed: string,
   typedFolder: string | undefined,

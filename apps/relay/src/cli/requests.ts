@@ -13,8 +13,7 @@ import { paragraphs } from "@handback/protocol/wording";
 import type { RequestList } from "../control/contract.ts";
 import { placeOf } from "../policy/launch-action.ts";
 import { printableLine } from "../printable.ts";
-import { quote } from "./confirm-start.ts";
-import { commandLine, type JsonOption, pick, requireOwner, show, table, warn } from "./context.ts";
+import { commandLine, type JsonOption, pick, quote, requireOwner, show, table, warn } from "./context.ts";
 import { ifRelayRuns, type RelayPeer, withRelay } from "./relay-client.ts";
 
 const RECONNECT_MILLISECONDS = 1000;

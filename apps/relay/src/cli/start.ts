@@ -1,6 +1,8 @@
 /** `handback start`, `new` and `resume`: launch a session, now. */
 
 import { realpathSync } from "node:fs";
+import { createInterface } from "node:readline/promises";
+import type { StartAction } from "@handback/protocol/commands/order";
 import { newSessionAction } from "@handback/protocol/commands/order";
 import { parseInput } from "@handback/protocol/input";
 import { CALLS } from "@handback/protocol/link/calls";
@@ -11,11 +13,11 @@ import { parseTaskKey } from "@handback/protocol/tasks/keys";
 import { programName } from "@handback/protocol/tasks/vocabulary";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
 import type { Launched } from "../control/contract.ts";
+import { printableLine } from "../printable.ts";
 import { requirePairing } from "../store/pairing.ts";
 import { type ProjectFolder, ProjectFolders } from "../store/project-folders.ts";
 import { Settings } from "../store/settings.ts";
-import { checkSameTask, confirmPlace, quote } from "./confirm-start.ts";
-import { commandLine, type JsonOption, paths, show, warn } from "./context.ts";
+import { commandLine, type JsonOption, paths, quote, show, warn } from "./context.ts";
 import { withRelay } from "./relay-client.ts";
 import { findSession } from "./sessions.ts";
 
@@ -92,4 +94,31 @@ export async function resume(typed: string, options: JsonOption): Promise<void> 
   const { project, sessionId, brief: task, live } = await findSession(typed);
   const launched = await withRelay((relay) => relay.call("launch", { type: "resume", project, sessionId, task }));
   showLaunch(options, live ? "Already running:" : "Resumed", launched);
+}
+
+/** The server says what a task is, so this checks that it is the task that the owner typed. */
+export function checkSameTask(typed: string, { task }: StartAction): void {
+  const [asked, given] = [parseTaskKey(typed), parseTaskKey(task.key)];
+  const isSame = asked
+    ? asked.projectKey === given?.projectKey && asked.number === given.number
+    : typed.trim().toLowerCase() === task.id;
+  if (!isSame) throw new Refusal("refused", `The server answered with ${task.key}, not ${typed}. Nothing was started.`);
+}
+
+/** `agreed` is the value of `--where`. */
+export async function confirmPlace(
+  { task, where }: StartAction,
+  agreed: string | undefined,
+  canAsk: boolean,
+): Promise<void> {
+  if (agreed !== undefined) {
+    if (agreed.trim().toLowerCase() === where) return;
+    throw new Refusal("conflict", `${task.key} is set to run in "${where}", not "${agreed}". Nothing was started.`);
+  }
+  if (where !== "cloud") return;
+  const warning = `${printableLine(task.key)} is set to run in its vendor's cloud, which sends the task and your code there.`;
+  if (!canAsk) throw new Refusal("refused", `${warning} To agree, add: --where cloud`);
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question(`${warning} Start it? [y/N] `).finally(() => terminal.close());
+  if (!/^y(es)?$/i.test(answer.trim())) throw new Refusal("refused", "Nothing was started.");
 }

@@ -1,6 +1,6 @@
 import { LIMITS } from "@handback/protocol/limits";
 import { afterEach, expect, test, vi } from "vitest";
-import { promptHookHandlers } from "../agents/prompt-hooks.ts";
+import { promptHookHandlers } from "../agents/adapters.ts";
 import { HeldPrompts, NO_DECISION } from "./held-prompts.ts";
 
 afterEach(() => vi.useRealTimers());

@@ -1,6 +1,10 @@
-/** What a service runs, and what each platform has to supply to install it. */
+/** What a service runs, what each platform supplies to install it, and how its tools are run. */
+
+import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
+import { promisify } from "node:util";
 import { resolveHome } from "@handback/protocol/home";
+import { Refusal } from "@handback/protocol/refusal";
 import { SCRIPT } from "../installation.ts";
 
 /** Soon enough for the tool calls that wait 30 seconds for a relay, and slow enough for a fault that lasts. */
@@ -45,4 +49,25 @@ export function nameWithHome(home: string): string {
 /** Each home has a service of its own. */
 export function serviceName(home: string): string {
   return home === resolveHome({}) ? "handback" : nameWithHome(home);
+}
+
+/** Longer than any service manager waits for a process to stop. */
+const TOOL_MILLISECONDS = 120_000;
+
+export async function runTool(tool: string, ...args: string[]): Promise<void> {
+  try {
+    await promisify(execFile)(tool, args, { timeout: TOOL_MILLISECONDS, windowsHide: true });
+  } catch (error) {
+    const { code, stderr } = error as { code?: string | number; stderr?: string };
+    if (code === "ENOENT") throw new Refusal("unavailable", `There is no ${tool} on PATH.`);
+    throw new Refusal("unavailable", `\`${tool} ${args.join(" ")}\` failed: ${stderr?.trim() || `code ${code}`}`);
+  }
+}
+
+/** For a tool's questions, which it answers with its exit code. */
+export function succeeds(tool: string, ...args: string[]): Promise<boolean> {
+  return runTool(tool, ...args).then(
+    () => true,
+    () => false,
+  );
 }

@@ -3,8 +3,7 @@ import { rmSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Launch, RESTART_SECONDS, type Service, serviceName } from "./definition.ts";
-import { runTool, succeeds } from "./run-tool.ts";
+import { type Launch, RESTART_SECONDS, runTool, type Service, serviceName, succeeds } from "./definition.ts";
 import { buildXml } from "./xml.ts";
 
 /** launchd kills a job that has not exited after 20 seconds. */

@@ -2,8 +2,7 @@
 import { rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { type Launch, RESTART_SECONDS, type Service, serviceName } from "./definition.ts";
-import { runTool } from "./run-tool.ts";
+import { type Launch, RESTART_SECONDS, runTool, type Service, serviceName } from "./definition.ts";
 
 /** systemd refuses a program whose path has a quote or a backslash, but takes any argument. */
 const THROUGH_SHELL = ["/bin/sh", "-c", 'exec "$0" "$@"'];

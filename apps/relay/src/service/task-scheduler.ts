@@ -3,8 +3,7 @@ import { rmSync } from "node:fs";
 import { hostname, userInfo } from "node:os";
 import { join } from "node:path";
 import { relayPaths } from "../store/paths.ts";
-import { type Launch, nameWithHome, RESTART_SECONDS, type Service } from "./definition.ts";
-import { runTool, succeeds } from "./run-tool.ts";
+import { type Launch, nameWithHome, RESTART_SECONDS, runTool, type Service, succeeds } from "./definition.ts";
 import { buildXml } from "./xml.ts";
 
 /** PowerShell takes typographic single quotes for plain ones. */

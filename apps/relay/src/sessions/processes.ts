@@ -6,7 +6,7 @@ import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { type Activity, shortId } from "@handback/protocol/sessions/vocabulary";
 import pLimit from "p-limit";
-import { promptHookHandlers } from "../agents/prompt-hooks.ts";
+import { promptHookHandlers } from "../agents/adapters.ts";
 import { KEEPER_SCRIPT } from "../installation.ts";
 import type { Handlers } from "../ipc/peer.ts";
 import { connectToKeeper, type KeeperPeer, startKeeper } from "../keeper/client.ts";

@@ -1,5 +1,4 @@
 /** Launches Claude Code, connected to Handback for this run only, and reads its own configuration. */
-
 import { join, sep } from "node:path";
 import { z } from "zod";
 import { SIGNALS_VARIABLE } from "../../keeper/contract.ts";
@@ -65,7 +64,6 @@ function invocation(run: RunDetails): Invocation {
       ...(firstMessage ? ["--", firstMessage] : []),
     ],
     files: { [SETTINGS_FILE]: settingsFile(connection), ...(connection && { [MCP_FILE]: mcpFile(connection) }) },
-    variables: {},
   };
 }
 
@@ -117,11 +115,7 @@ export const claude: Adapter = {
   isTrusted,
   whyUnconnected: async (context) => nameClash(userServers(context)),
   invocation,
-  cloudInvocation: (message, userArguments) => ({
-    args: [...userArguments, `--cloud=${message}`],
-    files: {},
-    variables: {},
-  }),
+  cloudInvocation: (message, userArguments) => ({ args: [...userArguments, `--cloud=${message}`] }),
   desktopLink: (message, folder) =>
     `claude://code/new?q=${encodeURIComponent(message)}&folder=${encodeURIComponent(folder)}`,
   transcriptFolder,

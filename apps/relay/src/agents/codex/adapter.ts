@@ -1,5 +1,4 @@
 /** Launches Codex, connected to Handback for this run only, and reads its own configuration. */
-
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import { z } from "zod";
@@ -54,7 +53,6 @@ function invocation(run: RunDetails): Invocation {
       ...(connection ? connect(connection) : []),
       ...(words.length > 0 ? ["--", ...words] : []),
     ],
-    files: {},
     variables: connection ? { [KEY_VARIABLE]: connection.key } : {},
   };
 }
@@ -100,11 +98,7 @@ export const codex: Adapter = {
   isTrusted,
   whyUnconnected: async (context) => nameClash(userServers(context)),
   invocation,
-  cloudInvocation: (message, userArguments) => ({
-    args: [...userArguments, "--cloud", "--", message],
-    files: {},
-    variables: {},
-  }),
+  cloudInvocation: (message, userArguments) => ({ args: [...userArguments, "--cloud", "--", message] }),
   desktopLink: (message, folder) =>
     `codex://new?prompt=${encodeURIComponent(message)}&path=${encodeURIComponent(folder)}`,
   transcriptFolder,

@@ -1,5 +1,4 @@
 /** Launches GitHub Copilot CLI, connected to Handback for this run only, and reads its own configuration. */
-
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { z } from "zod";
@@ -71,7 +70,6 @@ function invocation(run: RunDetails): Invocation {
       ...(firstMessage ? [`--interactive=${firstMessage}`] : []),
     ],
     files: { ...PLUGIN_FILES, ...(connection && { [MCP_FILE]: mcpFile(connection) }) },
-    variables: {},
   };
 }
 

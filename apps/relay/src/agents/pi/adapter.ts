@@ -1,5 +1,4 @@
 /** Launches Pi, connected to Handback by an extension for this run only, and reads its own configuration. */
-
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -52,7 +51,6 @@ function invocation(run: RunDetails): Invocation {
       [EXTENSION_FILE]: extension(join(privateFolder, SERVERS_FILE)),
       [SERVERS_FILE]: JSON.stringify(connection ? { [SERVER_NAME]: server(connection) } : {}),
     },
-    variables: {},
   };
 }
 

@@ -1,6 +1,7 @@
 import type { StartAction } from "@handback/protocol/commands/order";
 import { expect, test } from "vitest";
-import { checkSameTask, confirmPlace, quote } from "./confirm-start.ts";
+import { quote } from "./context.ts";
+import { checkSameTask, confirmPlace } from "./start.ts";
 
 const task = { id: "id", key: "DEV-1", title: "Greet", description: "a\u{E0100}\u2764\uFE0F\uFE0F", doneWhen: [] };
 const action = { task, where: "cloud" } as unknown as StartAction;
