@@ -80,15 +80,15 @@ test("pairing in a terminal offers the trust settings, and a running relay follo
   expect((await computer.run("pair", server.url, "WRONG-CODE")).code).toBe(1);
 
   const code = await computer.newPairingCode();
-  const terminal = computer.inTerminal("pair", server.url, code, "--name", "laptop");
+  const terminal = computer.inTerminal("pair", server.url, code, "--name", "tower");
   await expect.poll(terminal.screen).toContain("remote-start [ask]:");
   terminal.type("Auto\r");
   await expect.poll(terminal.screen).toContain("two-factor [code]:");
   terminal.type("\r");
   expect(await terminal.exited).toBe(0);
 
-  await relay.waitFor(/Connected to .* as laptop/);
-  expect(await computer.json("status")).toMatchObject({ connected: true, computer: { name: "laptop" } });
+  await relay.waitFor(/Connected to .* as tower/);
+  expect(await computer.json("status")).toMatchObject({ connected: true, computer: { name: "tower" } });
   expect(await computer.json("config", "list")).toMatchObject({ "remote-start": "auto", "two-factor": "code" });
   expect((await computer.json("open", "--no-browser")).url).toMatch(
     /\/link#computer=[\w-]+&secret=[\w-]+&identity=[\da-f-]+$/,
