@@ -1,3 +1,4 @@
+import { AwsClient } from "aws4fetch";
 import { randomBytes, randomUUID } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
@@ -57,6 +58,19 @@ describe.each([
     await expect(store.put({ workspaceId: one, id: "../x" }, Buffer.from(""))).rejects.toThrow("UUID");
     expect(ids(await listed(store))).toEqual(ids(keys.slice(7)));
   });
+});
+
+test("a listing goes on past a stranger's file whose name XML has to escape", async () => {
+  const location = parseS3Url(seaweed.url(randomUUID()));
+  const [store, key] = [openS3Store(location, 1), newKey()];
+  await store.put(key, Buffer.from("ours"));
+  const strangers = `${location.bucketUrl}/${location.prefix}images/%26z`;
+  const answer = await new AwsClient({ ...location, service: "s3" }).fetch(strangers, {
+    method: "PUT",
+    body: "theirs",
+  });
+  expect(answer.status).toBe(200);
+  expect(await listed(store)).toMatchObject([key]);
 });
 
 test("S3_URL names a bucket by path or by host, and a wrong one is refused without its secret", () => {

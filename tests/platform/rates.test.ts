@@ -1,7 +1,7 @@
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test } from "vitest";
 import { startPrivateRedis } from "../../apps/cloud/src/embedded/redis.ts";
-import { createTurns } from "../../apps/cloud/src/platform/database/turns.ts";
+import { createPoolShares } from "../../apps/cloud/src/platform/database/pool-shares.ts";
 import { openRates, RATES } from "../../apps/cloud/src/platform/limits/rates.ts";
 import { connectRedis } from "../../apps/cloud/src/platform/messaging/redis-connection.ts";
 import { createLogger } from "../../apps/cloud/src/platform/monitoring/log.ts";
@@ -45,13 +45,13 @@ test("more tokens do not get past the person's limit, and what is refused costs 
   expect(passed(rates, { token: "z", agents: "teammate", workspace: "team" })).toBe(allowed);
 });
 
-test("a turn is passed on in order, also by work that fails, and a wait that is given up holds nobody up", async () => {
-  const turns = createTurns(1, 20);
+test("a share of the pool is passed on in order, also by work that fails, and a wait that is given up holds nobody up", async () => {
+  const shares = createPoolShares(1, 20);
   let finish = () => {};
-  const first = turns.take("a", () => new Promise<void>((resolve) => (finish = resolve)));
-  await expect(turns.take("a", async () => {})).rejects.toThrow("Gave up");
+  const first = shares.run("a", () => new Promise<void>((resolve) => (finish = resolve)));
   const order = [];
-  const rest = [1, 2, 3].map((place) => turns.take("a", () => Promise.reject(order.push(place))));
+  await expect(shares.run("a", async () => order.push("given up"))).rejects.toThrow("Gave up");
+  const rest = [1, 2, 3].map((place) => shares.run("a", () => Promise.reject(order.push(place))));
   finish();
   await Promise.allSettled([first, ...rest]);
   expect(order).toEqual([1, 2, 3]);

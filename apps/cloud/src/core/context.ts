@@ -65,7 +65,7 @@ async function transact<Result>(
     for (const check of checks.values()) await check();
     return value;
   };
-  const result = await ctx.services.turns.take(ctx.actor.userId, () => begin(whole));
+  const result = await ctx.services.poolShares.run(ctx.actor.userId, () => begin(whole));
   for (const effect of effects) effect();
   for (const change of changes.values()) publishChange(ctx.services, change);
   return result;

@@ -9,7 +9,7 @@ export async function queryWorkspace<Row>(ctx: Context, query: Statement<Row>): 
   if (isOpen(ctx)) return readWorkspace(ctx, ({ db }) => db.query<Row>`${query}`);
   const { services, actor, workspaceId } = ctx;
   if (!isId(workspaceId)) throw noSuchWorkspace();
-  const [[entry], rows] = await services.turns.take(actor.userId, () =>
+  const [[entry], rows] = await services.poolShares.run(actor.userId, () =>
     services.database.inOneTrip(workspaceScope(actor.userId, workspaceId), query),
   );
   if (!entry?.role) throw noSuchWorkspace();
@@ -22,7 +22,7 @@ export async function updateAccount(
   update: Statement,
   ...more: Statement[]
 ): Promise<boolean> {
-  const [, rows] = await services.turns.take(actor.userId, () =>
+  const [, rows] = await services.poolShares.run(actor.userId, () =>
     services.database.inOneTrip(personScope(actor.userId), update, ...more),
   );
   return rows.length > 0;

@@ -2,7 +2,7 @@
 
 import type { Database } from "@handback/db/database";
 import type { RemoteStart } from "@handback/protocol/trust/settings";
-import type { Turns } from "../platform/database/turns.ts";
+import type { PoolShares } from "../platform/database/pool-shares.ts";
 import type { FileStore } from "../platform/files/file-store.ts";
 import type { Throttle } from "../platform/limits/throttle.ts";
 import type { Mail } from "../platform/mail/mail.ts";
@@ -27,7 +27,7 @@ export interface Services extends Pick<Platform, "config" | "keys" | "bus" | "ra
   /** Set if the server has an SMTP_URL. */
   mail?: Mail | undefined;
   push: PushSender;
-  turns: Turns;
+  poolShares: PoolShares;
   metrics: Metrics;
   /** Aborted when the process is about to end, so that whatever waits answers now. */
   stopping: AbortController;

@@ -65,7 +65,7 @@ export async function authenticateRelay(
   const hello = parseJsonInput(relayMessage, text);
   if (hello.type !== "hello") throw new Refusal("invalid_input", "A link begins with hello.");
   // After a restart all come at once. They wait here, and not in the pool's queue ahead of everything else.
-  const actor = await services.turns.take("handshakes", async () =>
+  const actor = await services.poolShares.run("handshakes", async () =>
     socket.readyState === socket.OPEN ? identifyComputer(services, hello, nonce) : null,
   );
   if (!actor) {

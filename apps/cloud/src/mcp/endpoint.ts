@@ -99,7 +99,7 @@ export function createMcpEndpoint(services: Services): McpEndpoint {
       const token = /^bearer\s+(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
       // Nobody is known yet, so a flood is held to its share of the database by where it comes from.
       const sender = addressGroup(clientAddress(request));
-      const ctx = token && (await services.turns.take(sender, () => findAgentToken(services, token)));
+      const ctx = token && (await services.poolShares.run(sender, () => findAgentToken(services, token)));
       if (!ctx) return refuseStranger(services, response, token !== undefined);
       const payers = { token: ctx.actor.tokenId, agents: ctx.actor.userId, workspace: ctx.workspaceId };
       const seconds = spendRate(services, "token", payers);

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { openDatabase } from "@handback/db/database";
 import type { Services } from "../core/services.ts";
-import { createTurns } from "../platform/database/turns.ts";
+import { createPoolShares } from "../platform/database/pool-shares.ts";
 import { createThrottle } from "../platform/limits/throttle.ts";
 import { openOutbox } from "../platform/mail/outbox.ts";
 import { createMetrics } from "../platform/monitoring/metrics.ts";
@@ -29,7 +29,7 @@ export function createServices(platform: Omit<Platform, "checkReady" | "close">)
     rates,
     stopping,
     push: createPushSender(keys, config.url),
-    turns: createTurns(Math.floor(config.databaseConnections / 2)),
+    poolShares: createPoolShares(Math.floor(config.databaseConnections / 2)),
     metrics: createMetrics(pool),
     throttle: createThrottle(pool, keys),
   };

@@ -1,9 +1,11 @@
 /** Takes images in at single-use addresses, and serves them to their workspace's members. */
+
 import { pipeline } from "node:stream/promises";
+import { promisify } from "node:util";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { checkImageSize } from "@handback/protocol/reports/images";
-import express, { type Request, type Response, type Router } from "express";
+import express, { type Router } from "express";
 import { imagePath } from "../core/links.ts";
 import { readImage } from "../core/reports/images.ts";
 import { openUpload, receiveUpload, UPLOAD_PATH } from "../core/reports/uploads.ts";
@@ -19,20 +21,15 @@ const IMAGE_HEADERS = {
   vary: "cookie",
 };
 
-const parseBody = express.raw({ type: () => true, limit: LIMITS.imageBytes, inflate: false });
-
-function readBody(request: Request, response: Response): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    parseBody(request, response, (error) => (error ? reject(error) : resolve(request.body ?? Buffer.alloc(0))));
-  });
-}
+const readBody = promisify(express.raw({ type: () => true, limit: LIMITS.imageBytes, inflate: false }));
 
 export function createImageRoutes(services: Services): Router {
   const routes = express.Router();
   routes.put(`${UPLOAD_PATH}/:ticket`, async (request, response) => {
     const upload = await openUpload(services, request.params.ticket);
     checkImageSize(Number(request.headers["content-length"] ?? 0));
-    response.type("text").send(`${await receiveUpload(services, upload, await readBody(request, response))}\n`);
+    await readBody(request, response);
+    response.type("text").send(`${await receiveUpload(services, upload, request.body ?? Buffer.alloc(0))}\n`);
   });
   routes.get(imagePath(":workspaceId", ":imageId"), async (request, response) => {
     const actor = await requestPerson(services, request);

@@ -135,7 +135,7 @@ export function personOf(signedIn: { id: string; user: User }): Person {
 export function findSignIn(services: Services, token: string): Promise<Person | null> {
   const now = services.now();
   const where = { tokenHash: hashCredential(services, "sign-in", token), ...stillValid(now) };
-  return services.turns.take(where.tokenHash, () =>
+  return services.poolShares.run(where.tokenHash, () =>
     services.database.asServer(async (db) => {
       const found = await db.signIn.findUnique({ where, include: { user: true } });
       if (!found) return null;

@@ -1,4 +1,5 @@
 // Images' bytes in an S3 bucket, as PREFIX/images/WORKSPACE/ID.
+import { parseXml, XmlElement } from "@rgrove/parse-xml";
 import { hash } from "node:crypto";
 import { Readable } from "node:stream";
 import { AwsClient } from "aws4fetch";
@@ -23,35 +24,48 @@ const RETRIES = 2;
 const PAGE_SIZE = 1000;
 const PARALLEL_REMOVALS = 16;
 
-/** The parts of a listing that are read hold no character that XML escapes. */
-function textOf(xml: string, element: string): string {
-  return new RegExp(`<${element}>([^<]*)</${element}>`).exec(xml)?.[1] ?? "";
+/** Null for a body that is no XML, such as a proxy's error page. */
+async function readXml(response: Response): Promise<XmlElement | null> {
+  const body = await response.text();
+  try {
+    return parseXml(body).root;
+  } catch {
+    return null;
+  }
+}
+
+function childrenOf(parent: XmlElement | null, name: string): XmlElement[] {
+  return parent?.children.filter((child) => child instanceof XmlElement).filter((child) => child.name === name) ?? [];
+}
+
+function textOf(parent: XmlElement | null, name: string): string {
+  return childrenOf(parent, name)[0]?.text ?? "";
 }
 
 async function requireSuccess(response: Response): Promise<Response> {
   if (response.ok) return response;
   // The rest of the body may quote the access key.
-  throw new Error(`S3 answered ${response.status} ${textOf(await response.text(), "Code")}`.trim());
+  throw new Error(`S3 answered ${response.status} ${textOf(await readXml(response), "Code")}`.trim());
 }
 
 export function openS3Store({ bucketUrl, prefix, ...signing }: S3Location, pageSize: number = PAGE_SIZE): FileStore {
   const client = new AwsClient({ ...signing, service: "s3", retries: RETRIES });
   const root = `${prefix}images/`;
-  let lastCheck = { until: 0, outcome: Promise.resolve("") };
+  let lastCheck = { until: 0, outcome: Promise.resolve<unknown>(null) };
   const pathOf = (key: FileKey): string => root + nameOf(key);
 
-  async function send(path: string, request: RequestInit, patience = ANSWER_MILLISECONDS): Promise<Response> {
+  async function send(path: string, request: RequestInit, timeout = ANSWER_MILLISECONDS): Promise<Response> {
     const giveUp = new AbortController();
-    const timer = setTimeout(() => giveUp.abort(new Error("S3 does not answer")), patience);
+    const timer = setTimeout(() => giveUp.abort(new Error("S3 does not answer")), timeout);
     return client
       .fetch(`${bucketUrl}/${path}`, { ...request, redirect: "manual", signal: giveUp.signal })
       .finally(() => clearTimeout(timer));
   }
 
-  async function listPage(query: Record<string, string>, patience?: number): Promise<string> {
+  async function listPage(query: Record<string, string>, timeout?: number): Promise<XmlElement> {
     const path = `?${new URLSearchParams({ "list-type": "2", ...query })}`;
-    const page = await (await requireSuccess(await send(path, {}, patience))).text();
-    if (!page.includes("<ListBucketResult")) throw new Error("S3 answered with something that is no listing");
+    const page = await readXml(await requireSuccess(await send(path, {}, timeout)));
+    if (page?.name !== "ListBucketResult") throw new Error("S3 answered with something that is no listing");
     return page;
   }
 
@@ -63,7 +77,7 @@ export function openS3Store({ bucketUrl, prefix, ...signing }: S3Location, pageS
     let last = "";
     for (;;) {
       const page = await listPage(last ? { ...query, "start-after": last } : query);
-      const entries = page.split("<Contents>").slice(1);
+      const entries = childrenOf(page, "Contents");
       for (const entry of entries) {
         last = textOf(entry, "Key");
         const [folder = "", ...rest] = last.slice(root.length).split("/");
@@ -92,7 +106,7 @@ export function openS3Store({ bucketUrl, prefix, ...signing }: S3Location, pageS
 
     async read(key) {
       const response = await send(pathOf(key), {});
-      if (response.status === 404 && textOf(await response.clone().text(), "Code") === "NoSuchKey") {
+      if (response.status === 404 && textOf(await readXml(response.clone()), "Code") === "NoSuchKey") {
         throw new MissingFile(key);
       }
       return Readable.fromWeb((await requireSuccess(response)).body as Parameters<typeof Readable.fromWeb>[0]);

@@ -1,5 +1,7 @@
 /** The browser's end of a diff's channel. */
-import { type Answer, ask, type Overview, type Question } from "@handback/protocol/review/channel";
+
+import { type Answer, ask, type Overview } from "@handback/protocol/review/channel";
+import pLimit from "p-limit";
 import { writeOrder } from "../browser/write-order.ts";
 import type { ChannelRefusal, LiveConnection } from "../live/connection.ts";
 
@@ -35,12 +37,10 @@ export async function openDiff({ connection, signal, onOpen, onClose, ...ids }: 
     });
   }
 
-  const first = await ask(exchange, { type: "overview" });
-  let turn: Promise<unknown> = Promise.resolve();
-  function inTurn<Asked extends Question>(question: Asked): ReturnType<typeof ask<Asked>> {
-    const answer = turn.then(() => ask(exchange, question));
-    turn = answer;
-    return answer;
-  }
-  onOpen({ overview: () => inTurn({ type: "overview" }), patch: (key) => inTurn({ type: "patch", key }) }, first);
+  const oneAtATime = pLimit(1);
+  const reader: DiffReader = {
+    overview: () => oneAtATime(() => ask(exchange, { type: "overview" })),
+    patch: (key) => oneAtATime(() => ask(exchange, { type: "patch", key })),
+  };
+  onOpen(reader, await reader.overview());
 }
