@@ -13,7 +13,7 @@ import { makeScratchFolder } from "../support/scratch.ts";
 
 const LINK = "http://localhost/invite#a-secret";
 const PATIENT = { timeout: 20_000 };
-const letter = (to: string, subject = "Hello") => ({ kind: "invitation", to, subject, text: `${LINK}\n` }) as const;
+const invitation = (to: string, subject = "Hello") => ({ kind: "invitation", to, subject, text: `${LINK}\n` }) as const;
 
 async function open(env = {}) {
   const smtp = await startMailServer();
@@ -37,7 +37,7 @@ test("a mail is tried again until the mail server is back, and arrives once", as
   const { smtp, mail, work, sql, emptied } = await open();
   await work();
   await smtp.stop();
-  await mail.send(letter("a@example.com"), "asker");
+  await mail.send(invitation("a@example.com"), "asker");
   await vi.waitFor(async () => expect(await sql("SELECT 1 FROM letters WHERE attempts > 1")).toHaveLength(1), PATIENT);
   await smtp.start();
   await emptied();
@@ -50,7 +50,7 @@ test("a waiting mail is stored unreadably, and outlives an emptied Redis and a r
   const { smtp, mail, work, sql, emptied } = await open({ REDIS_URL: server.url, HANDBACK_SECRET: "s".repeat(32) });
   const redis = new Redis(server.url);
   onTestFinished(() => redis.disconnect());
-  await mail.send(letter("a@example.com"), "asker");
+  await mail.send(invitation("a@example.com"), "asker");
   const hashes = await redis.scan(0, "COUNT", 1000, "TYPE", "hash");
   const jobs = JSON.stringify(await Promise.all(hashes[1].map((key) => redis.hgetall(key))));
   const [row] = await sql("SELECT id, encode(sealed, 'escape') AS sealed FROM letters");
@@ -66,10 +66,10 @@ test("a waiting mail is stored unreadably, and outlives an emptied Redis and a r
 test("text adds no header or recipient, and a recipient that is refused for good is given up", async () => {
   const { smtp, mail, work, emptied } = await open();
   await work();
-  await mail.send(letter("a@example.com", "Hi\r\nBcc: b@example.com"), "asker");
-  await mail.send(letter("unknown@example.com"), "asker");
+  await mail.send(invitation("a@example.com", "Hi\r\nBcc: b@example.com"), "asker");
+  await mail.send(invitation("unknown@example.com"), "asker");
   for (const to of ["x,b@example.com", "x<b@example.com>", "b@example.com(x.example.org)", "b@example.com\r\nX:y"]) {
-    await expect(mail.send(letter(to), "asker"), to).rejects.toMatchObject({ code: "invalid_input" });
+    await expect(mail.send(invitation(to), "asker"), to).rejects.toMatchObject({ code: "invalid_input" });
   }
   await emptied();
   expect(smtp.received.map(({ recipients, bcc }) => [recipients, bcc])).toEqual([[["a@example.com"], undefined]]);
@@ -80,9 +80,9 @@ test("a mailbox and an asker each have a share, however it is spelt and however 
   const passed = async (sends) =>
     (await Promise.allSettled(sends)).filter(({ status }) => status === "fulfilled").length;
   const spellings = ["ab@example.com", "a.b@example.com", "ab+1@example.com", "ab+2@example.com.", "AB@example.com"];
-  expect(await passed(spellings.map((to) => mail.send(letter(to), to)))).toBe(3);
+  expect(await passed(spellings.map((to) => mail.send(invitation(to), to)))).toBe(3);
   await mail.send({ kind: "reset", to: "ab@example.com" }, "asker");
-  const many = Array.from({ length: 52 }, (_, n) => mail.send(letter(`${n}@example.com`), `2001:db8::${n + 1}`));
+  const many = Array.from({ length: 52 }, (_, n) => mail.send(invitation(`${n}@example.com`), `2001:db8::${n + 1}`));
   expect(await passed(many)).toBe(50);
 });
 
@@ -94,6 +94,6 @@ test.each([
   const smtp = await startMailServer({ ...options, onAuth });
   onTestFinished(smtp.stop);
   const { mail } = parseConfig({ SMTP_URL: `${smtp.url}?tls=required` });
-  await expect(deliver(mail, "a@example.com", letter(""))).rejects.toThrow(reason);
+  await expect(deliver(mail, "a@example.com", invitation(""))).rejects.toThrow(reason);
   expect(onAuth).not.toHaveBeenCalled();
 });

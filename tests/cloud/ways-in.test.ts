@@ -52,15 +52,15 @@ const newAddress = () => `${randomUUID()}@example.com`;
 const usersWith = (email: string) => cloud.sql("SELECT * FROM users WHERE email = $1", [email]);
 const secretOf = async (email: string) => tokenIn((await smtp.next(email)).link);
 const contextOf = async ({ token }) => ({ services, actor: await findSignIn(services, token) });
-const vouch = (verifiedEmail: string | null, provider = "oidc", subject = randomUUID()) => ({
+const profileOf = (verifiedEmail: string | null, provider = "oidc", subject = randomUUID()) => ({
   provider,
   subject,
   label: "someone",
   verifiedEmail,
 });
 
-async function signInThrough(vouched, code?: string) {
-  const { verified } = await recognise(services, vouched, undefined, ADDRESS);
+async function signInThrough(profile, code?: string) {
+  const { verified } = await recognise(services, profile, undefined, ADDRESS);
   return contextOf(await openSignIn(services, verified, code, CLIENT));
 }
 
@@ -152,7 +152,7 @@ describe("signing up", () => {
     const input = { email, password: PASSWORD, invitation };
     expect(await signUp({ ...inviteOnly, mail: undefined }, input, ADDRESS)).toBe(`/w/${workspaceId}`);
     expect(await usersWith(email)).toMatchObject([{ email_verified_at: null }]);
-    await expect(signInThrough(vouch(email))).rejects.toThrow("already an account");
+    await expect(signInThrough(profileOf(email))).rejects.toThrow("already an account");
   });
 });
 
@@ -205,24 +205,26 @@ describe("mailed links", () => {
 
 describe("providers", () => {
   test("an identity is a subject at an issuer, whatever its address becomes", async () => {
-    const first = vouch(newAddress());
+    const first = profileOf(newAddress());
     const { actor } = await signInThrough(first);
     expect((await signInThrough({ ...first, verifiedEmail: null })).actor.userId).toBe(actor.userId);
-    expect((await signInThrough(vouch(newAddress(), "github", first.subject))).actor.userId).not.toBe(actor.userId);
+    expect((await signInThrough(profileOf(newAddress(), "github", first.subject))).actor.userId).not.toBe(actor.userId);
     await expect(signIn(services, { email: actor.email, password: "" }, CLIENT)).rejects.toThrow("password is wrong");
   });
 
   test("no address joins an account, and an unverified one makes none", async () => {
     const { email } = await addVerifiedUser();
-    await expect(signInThrough(vouch(email))).rejects.toThrow("already an account");
-    await expect(signInThrough(vouch(null))).rejects.toThrow("not verified");
+    await expect(signInThrough(profileOf(email))).rejects.toThrow("already an account");
+    await expect(signInThrough(profileOf(null))).rejects.toThrow("not verified");
   });
 
   test("where sign-up is by invitation, a provider's word needs one too", async () => {
     const { email, invitation, workspaceId } = await inviteSomeone();
-    await expect(recognise(inviteOnly, vouch(email), undefined, ADDRESS)).rejects.toThrow("by invitation");
-    await expect(recognise(inviteOnly, vouch(newAddress()), invitation, ADDRESS)).rejects.toThrow("is for");
-    expect(await recognise(inviteOnly, vouch(email), invitation, ADDRESS)).toMatchObject({ next: `/w/${workspaceId}` });
+    await expect(recognise(inviteOnly, profileOf(email), undefined, ADDRESS)).rejects.toThrow("by invitation");
+    await expect(recognise(inviteOnly, profileOf(newAddress()), invitation, ADDRESS)).rejects.toThrow("is for");
+    expect(await recognise(inviteOnly, profileOf(email), invitation, ADDRESS)).toMatchObject({
+      next: `/w/${workspaceId}`,
+    });
   });
 
   test("linking needs the password or a fresh factor, and an identity that is nobody else's", async () => {
@@ -230,23 +232,23 @@ describe("providers", () => {
     const allow = (password: string) => allowLinkChange(ctx, { provider: "oidc", password }, ADDRESS);
     await expect(allow("wrong")).rejects.toThrow("password is wrong");
     await allow(PASSWORD);
-    const vouched = vouch(other.email);
-    await linkIdentity(ctx, vouched);
+    const profile = profileOf(other.email);
+    await linkIdentity(ctx, profile);
     expect(await getProfile(ctx)).toMatchObject({ isVerified: false });
-    await expect(linkIdentity(other.ctx, vouched)).rejects.toThrow("linked to an account already");
+    await expect(linkIdentity(other.ctx, profile)).rejects.toThrow("linked to an account already");
     const [recovery] = await enrol(ctx);
     await expect(allow(PASSWORD)).rejects.toMatchObject({ code: "needs_code" });
-    await expect(signInThrough(vouched)).rejects.toMatchObject({ code: "needs_code" });
-    expect((await signInThrough(vouched, recovery)).actor.userId).toBe(ctx.actor.userId);
+    await expect(signInThrough(profile)).rejects.toMatchObject({ code: "needs_code" });
+    expect((await signInThrough(profile, recovery)).actor.userId).toBe(ctx.actor.userId);
   });
 
   test("unlinking ends other sign-ins and one that is under way, and never takes the last way in", async () => {
-    const vouched = vouch(newAddress());
-    const [ctx, elsewhere] = [await signInThrough(vouched), await signInThrough(vouched)];
+    const profile = profileOf(newAddress());
+    const [ctx, elsewhere] = [await signInThrough(profile), await signInThrough(profile)];
     const unlink = (provider) => unlinkIdentity(ctx, { provider }, ADDRESS);
     await expect(unlink("oidc")).rejects.toThrow("only way");
-    await linkIdentity(ctx, vouch(null, "github"));
-    const { verified } = await recognise(services, vouched, undefined, ADDRESS);
+    await linkIdentity(ctx, profileOf(null, "github"));
+    const { verified } = await recognise(services, profile, undefined, ADDRESS);
     await unlink("oidc");
     await expect(unlink("github")).rejects.toThrow("only way");
     await expect(openSignIn(services, verified, undefined, CLIENT)).rejects.toThrow("no longer linked");
@@ -254,15 +256,15 @@ describe("providers", () => {
   });
 
   test("without a password, adding one or a factor takes a sign-in that was just made", async () => {
-    const vouched = vouch(newAddress());
-    const stale = await signInThrough(vouched);
+    const profile = profileOf(newAddress());
+    const stale = await signInThrough(profile);
     const addPassword = (ctx) => changePassword(ctx, { current: "", password: PASSWORD }, ADDRESS);
     cloud.advanceClock(6 * MINUTE);
     await expect(addPassword(stale)).rejects.toThrow("Sign in again");
     await expect(beginEnrolment(stale, {}, ADDRESS)).rejects.toThrow("Sign in again");
-    const fresh = await signInThrough(vouched);
+    const fresh = await signInThrough(profile);
     await beginEnrolment(fresh, {}, ADDRESS);
     await addPassword(fresh);
-    await signIn(services, { email: vouched.verifiedEmail, password: PASSWORD }, CLIENT);
+    await signIn(services, { email: profile.verifiedEmail, password: PASSWORD }, CLIENT);
   });
 });

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { Redis } from "ioredis";
 import pg from "pg";
 import { startPrivatePostgres } from "../../apps/cloud/src/embedded/postgres.ts";
-import { type ServiceLaunch, startTethered } from "../../apps/cloud/src/embedded/tethered-process.ts";
+import { type ServiceLaunch, startSupervised } from "../../apps/cloud/src/embedded/supervised-process.ts";
 import { findRedisServer } from "../../infra/test-programs.mjs";
 import { findFreePort, makeScratchFolder } from "../support/scratch.ts";
 
@@ -17,7 +17,7 @@ function childrenOf(pid: number): number[] {
 
 async function control(launch: ServiceLaunch) {
   let pid: number;
-  let running: Awaited<ReturnType<typeof startTethered>> | undefined;
+  let running: Awaited<ReturnType<typeof startSupervised>> | undefined;
   let frozen: number[] = [];
   const isReady = (given: number) => {
     pid = given;
@@ -31,7 +31,7 @@ async function control(launch: ServiceLaunch) {
     /** Starts it, or thaws it. */
     async restore() {
       thaw();
-      running ??= await startTethered({ ...launch, isReady });
+      running ??= await startSupervised({ ...launch, isReady });
     },
     /** In good order, unless a signal says otherwise. */
     async stop(signal?: NodeJS.Signals) {

@@ -1,8 +1,8 @@
-import { AwsClient } from "aws4fetch";
 import { randomBytes, randomUUID } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { AwsClient } from "aws4fetch";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { parseS3Url } from "../../apps/cloud/src/platform/config/s3-location.ts";
 import { type FileStore, MissingFile } from "../../apps/cloud/src/platform/files/file-store.ts";

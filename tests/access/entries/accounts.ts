@@ -33,8 +33,8 @@ async function touch(s: Scene) {
 }
 
 async function linkedToGitHub(s: Scene) {
-  const vouched = { provider: "github", subject: "1", label: "member", verifiedEmail: null } as const;
-  await s.services.database.asServer((db) => storeIdentity(s.services, db, s.member.userId, vouched));
+  const profile = { provider: "github", subject: "1", label: "member", verifiedEmail: null } as const;
+  await s.services.database.asServer((db) => storeIdentity(s.services, db, s.member.userId, profile));
   return { provider: "github" };
 }
 

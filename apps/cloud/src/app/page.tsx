@@ -3,7 +3,7 @@ import { cookies } from "next/headers";
 import { redirect } from "next/navigation";
 import { workspacePath } from "../core/links.ts";
 import { listWorkspaces } from "../core/workspaces/list-workspaces.ts";
-import { LAST_WORKSPACE_COOKIE } from "../ui/workspaces/last-workspace.ts";
+import { LAST_WORKSPACE_COOKIE } from "../ui/browser/cookies.ts";
 import { accountContext } from "./_server/page-context.ts";
 
 export default async function StartPage(): Promise<never> {

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // The `handback-cloud` program. Each command loads its code when it runs, so that --help is instant.
-import { Command } from "commander";
+import { Command as Program } from "commander";
 import manifest from "../../../../package.json" with { type: "json" };
 import { parseConfig } from "../platform/config/config.ts";
 
@@ -29,7 +29,7 @@ const PASSPHRASE = "\nThe passphrase is asked for in a terminal, or is the first
 const example = (line: string): string => `\nExample:\n  ${line}`;
 const config = (): ReturnType<typeof parseConfig> => parseConfig(process.env);
 
-const program = new Command("handback-cloud")
+const program = new Program("handback-cloud")
   .description("Handback's server: the dashboard, hosted MCP, and the gateway that computers dial.")
   .version(manifest.version)
   .addHelpText("after", HELP);
@@ -40,7 +40,7 @@ program
   .option("--no-relay", "leave this computer out")
   .option("--json", "print the link as JSON")
   .addHelpText("after", example("PORT=8080 handback-cloud up"))
-  .action(async (options) => (await import("./up.ts")).up(config(), options));
+  .action(async (options) => (await import("./serve.ts")).up(config(), options));
 
 program
   .command("serve")

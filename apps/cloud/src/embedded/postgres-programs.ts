@@ -7,7 +7,7 @@ import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import which from "which";
-import type { SystemUser } from "./tethered-process.ts";
+import type { SystemUser } from "./supervised-process.ts";
 
 export const OLDEST_POSTGRES = 15;
 

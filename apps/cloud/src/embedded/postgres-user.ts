@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { chmod, realpath, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import type { SystemUser } from "./tethered-process.ts";
+import type { SystemUser } from "./supervised-process.ts";
 
 const run = promisify(execFile);
 

@@ -10,7 +10,7 @@ import { makeCloudFolder, storedSecret } from "../platform/home/cloud-folder.ts"
 import { findFreePort, LOOPBACK } from "./free-port.ts";
 import { findPostgresPrograms, listInstalledPostgres } from "./postgres-programs.ts";
 import { choosePostgresUser, openWayTo } from "./postgres-user.ts";
-import { type SystemUser, startTethered, type TetheredProcess } from "./tethered-process.ts";
+import { type SupervisedProcess, type SystemUser, startSupervised } from "./supervised-process.ts";
 
 /** The name of the database, and of its owner, who cannot bypass row-level security. */
 const OWNER = "handback";
@@ -34,7 +34,7 @@ export class PostgresInUse extends Error {}
 
 export async function startPrivatePostgres(
   options: PrivatePostgresOptions,
-): Promise<PostgresAddress & TetheredProcess> {
+): Promise<PostgresAddress & SupervisedProcess> {
   const { home, durable = true } = options;
   const folder = await makeCloudFolder(home, "postgres");
   const data = join(folder, "data");
@@ -47,7 +47,7 @@ export async function startPrivatePostgres(
 
   const port = await findFreePort();
   const settings = { port, listen_addresses: LOOPBACK, unix_socket_directories: "", timezone: "UTC", fsync: durable };
-  const server = await startTethered({
+  const server = await startSupervised({
     program: join(programs, "postgres"),
     args: ["-D", data, ...Object.entries(settings).map(([name, value]) => `--${name}=${value}`)],
     user,

@@ -6,18 +6,18 @@ import { join } from "node:path";
 import which from "which";
 import { makeCloudFolder } from "../platform/home/cloud-folder.ts";
 import { findFreePort, LOOPBACK } from "./free-port.ts";
-import { startTethered, type TetheredProcess } from "./tethered-process.ts";
+import { type SupervisedProcess, startSupervised } from "./supervised-process.ts";
 
 export async function findRedisProgram(): Promise<string | undefined> {
   const find = (name: string): Promise<string | null> => which(name, { nothrow: true });
   return (await find("redis-server")) ?? (await find("valkey-server")) ?? undefined;
 }
 
-export async function startPrivateRedis(home: string, program: string): Promise<TetheredProcess & { url: string }> {
+export async function startPrivateRedis(home: string, program: string): Promise<SupervisedProcess & { url: string }> {
   const folder = await makeCloudFolder(home, "redis");
   const port = await findFreePort();
   const password = randomBytes(32).toString("hex");
-  const server = await startTethered({
+  const server = await startSupervised({
     program,
     args: ["-", "--dir", folder],
     input: `bind ${LOOPBACK}\nport ${port}\nrequirepass ${password}\nsave ""\nloglevel warning\n`,

@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "@handback/protocol/refusal";
 import express, { type ErrorRequestHandler } from "express";
-import { writeLetter } from "../core/accounts/write-letter.ts";
+import { composeMail } from "../core/accounts/compose-mail.ts";
 import { MCP_PATH } from "../core/links.ts";
 import { startNotifier } from "../core/notifications/notifier.ts";
 import type { Services } from "../core/services.ts";
@@ -37,7 +37,7 @@ function pathOf(request: IncomingMessage): string {
 /** Without a dashboard it serves agents and relays only. */
 export function listen(services: Services, checkReady: () => Promise<void>, dashboard?: Dashboard): Promise<Listening> {
   return Closers.guard(async (closers) => {
-    if (services.mail) closers.add(await services.mail.work((letter) => writeLetter(services, letter)));
+    if (services.mail) closers.add(await services.mail.work((queued) => composeMail(services, queued)));
     closers.add(await startNotifier(services));
     const gateway = await openGateway(services);
     const mcp = createMcpEndpoint(services);

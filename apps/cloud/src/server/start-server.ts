@@ -1,11 +1,13 @@
-import type { FirstRun } from "../core/services.ts";
+import { once } from "node:events";
+import express from "express";
+import { collectDefaultMetrics } from "prom-client";
+import type { FirstRun, Services } from "../core/services.ts";
 import { Closers } from "../platform/closers.ts";
 import type { Platform } from "../platform/platform.ts";
 import { createServices } from "./create-services.ts";
 import { openDashboard } from "./dashboard.ts";
 import { listen } from "./listen.ts";
 import { pruneUntilStopped } from "./pruning.ts";
-import { serveMetrics } from "./serve-metrics.ts";
 
 export interface ServerOptions {
   firstRun?: FirstRun | undefined;
@@ -29,4 +31,20 @@ export function startServer(
     closers.add(() => Promise.all([listening.drain(services.config.drainSeconds * 1000), pruning]));
     return { close: closers.close };
   });
+}
+
+/** Serves Prometheus its metrics, on a port of their own. Gives the way to stop. */
+async function serveMetrics({ config, metrics: { registry } }: Services): Promise<() => void> {
+  if (!config.metrics) return () => {};
+  collectDefaultMetrics({ register: registry });
+  const application = express()
+    .disable("x-powered-by")
+    .get("/metrics", async (_request, response) => {
+      response.type(registry.contentType).send(await registry.metrics());
+    });
+  const server = application.listen(config.metrics.port, config.metrics.host);
+  await once(server, "listening").catch(({ code }: NodeJS.ErrnoException) => {
+    throw new Error(`Cannot listen on HANDBACK_METRICS_PORT ${config.metrics?.port} (${code}). Choose another.`);
+  });
+  return () => server.close().closeAllConnections();
 }

@@ -5,7 +5,7 @@ import { isRefusal } from "@handback/protocol/refusal";
 import type { NextAuthOptions, User } from "next-auth";
 import { decode, encode } from "next-auth/jwt";
 import credentialsProvider from "next-auth/providers/credentials";
-import type { Vouched } from "../../core/accounts/identities.ts";
+import type { ProviderProfile } from "../../core/accounts/identities.ts";
 import { findSignIn, signIn, signInAttempt, signOut } from "../../core/accounts/sign-ins.ts";
 import { DATABASE_AWAY } from "../../core/outage.ts";
 import type { Services } from "../../core/services.ts";
@@ -62,7 +62,7 @@ export function authOptions(services: Services): NextAuthOptions {
       redirect: ({ url: wanted }) => url + returnPath(wanted),
       // Given an address, next-auth goes there and makes no session of its own.
       signIn: async ({ account, profile }) =>
-        account?.type === "credentials" || url + (await returnFromProvider(services, profile as Vouched)),
+        account?.type === "credentials" || url + (await returnFromProvider(services, profile as ProviderProfile)),
     },
     logger: {
       // The rest of what it passes may hold a profile or tokens.

@@ -1,8 +1,8 @@
-/** GitHub and OIDC as next-auth's providers, each boiled down to who it vouches for. */
+/** GitHub and OIDC as next-auth's providers, each reduced to the profile that it gives. */
 import { line, text } from "@handback/protocol/input";
 import type { OAuthConfig } from "next-auth/providers/oauth";
 import { z } from "zod";
-import type { Vouched } from "../../core/accounts/identities.ts";
+import type { ProviderProfile } from "../../core/accounts/identities.ts";
 import type { ProviderSettings } from "../../platform/config/providers.ts";
 
 const TIMEOUT_MILLISECONDS = 10_000;
@@ -27,7 +27,7 @@ function plainAddress(email: string | undefined): string | null {
   return email && email === email.normalize("NFKC") ? email.toLowerCase() : null;
 }
 
-type Provider = OAuthConfig<Vouched>;
+type Provider = OAuthConfig<ProviderProfile>;
 
 function common({ id, name, clientId, clientSecret }: ProviderSettings): Provider {
   const httpOptions = { timeout: TIMEOUT_MILLISECONDS };
@@ -55,7 +55,7 @@ function github(settings: ProviderSettings & { id: "github" }): Provider {
     client: { token_endpoint_auth_method: "client_secret_post" },
     userinfo: {
       // The address on a GitHub profile is only the one that its owner chose to show.
-      async request({ tokens: { access_token: token } }): Promise<Vouched> {
+      async request({ tokens: { access_token: token } }): Promise<ProviderProfile> {
         const [user, emails] = await Promise.all([ask("/user", token), ask("/user/emails?per_page=100", token)]);
         const { id, login, name = login } = githubUser.parse(user);
         const found = githubEmails.parse(emails).find(({ primary, verified }) => primary && verified);
@@ -74,7 +74,7 @@ function oidc(settings: ProviderSettings): Provider {
     checks: ["state", "pkce", "nonce"],
     authorization: { params: { scope: "openid email profile" } },
     userinfo: {
-      async request({ client, tokens }): Promise<Vouched> {
+      async request({ client, tokens }): Promise<ProviderProfile> {
         // next-auth passes openid-client's own token set, under a poorer type.
         const tokenSet = tokens as Exclude<Parameters<typeof client.userinfo>[0], string>;
         const signed = tokenSet.claims();

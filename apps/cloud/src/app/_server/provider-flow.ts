@@ -1,7 +1,7 @@
 /** Why a browser went to a provider, and how far it has got. It holds that itself, sealed in a cookie. */
 import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import { cookies } from "next/headers";
-import { linkIdentity, type Vouched } from "../../core/accounts/identities.ts";
+import { linkIdentity, type ProviderProfile } from "../../core/accounts/identities.ts";
 import { recognise } from "../../core/accounts/provider-sign-in.ts";
 import { openSignIn, type Verified } from "../../core/accounts/sign-ins.ts";
 import { defineSeal } from "../../core/sealed.ts";
@@ -44,16 +44,16 @@ async function stopAt(flow: ProviderFlow): Promise<string> {
   return `${PROVIDER_PAGE}?${new URLSearchParams({ next: flow.returnTo })}`;
 }
 
-async function carryOut(services: Services, flow: ProviderFlow | null, vouched: Vouched): Promise<string> {
+async function carryOut(services: Services, flow: ProviderFlow | null, profile: ProviderProfile): Promise<string> {
   if (flow?.step === "link") {
     const actor = await currentPerson();
-    if (actor?.signInId !== flow.signInId || vouched.provider !== flow.provider) throw tooLate();
-    await linkIdentity({ services, actor }, vouched);
+    if (actor?.signInId !== flow.signInId || profile.provider !== flow.provider) throw tooLate();
+    await linkIdentity({ services, actor }, profile);
     return flow.returnTo;
   }
   if (flow?.step !== "sign-in") throw tooLate();
   const client = await currentClient();
-  const { verified, next } = await recognise(services, vouched, flow.invitation, client.address);
+  const { verified, next } = await recognise(services, profile, flow.invitation, client.address);
   try {
     await keepSignIn(await openSignIn(services, verified, undefined, client));
   } catch (error) {
@@ -64,11 +64,11 @@ async function carryOut(services: Services, flow: ProviderFlow | null, vouched: 
 }
 
 /** For a browser that is back from a provider. Gives the path to send it to. */
-export async function returnFromProvider(services: Services, vouched: Vouched): Promise<string> {
+export async function returnFromProvider(services: Services, profile: ProviderProfile): Promise<string> {
   const flow = await currentProviderFlow();
   await keepProviderFlow(null);
   try {
-    return await carryOut(services, flow, vouched);
+    return await carryOut(services, flow, profile);
   } catch (error) {
     if (!isRefusal(error)) services.log.error({ err: error }, "could not sign in through a provider");
     const message = isRefusal(error) ? error.message : "The server could not finish that. Try again.";

@@ -20,12 +20,12 @@ import {
   unsealAuthenticators,
 } from "./check-code.ts";
 import { unsealPasskey } from "./check-touch.ts";
+import { newTypedCode } from "./credentials.ts";
 import { requireFreshFactor, sealFreshCode } from "./fresh-code.ts";
 import { lockAccount } from "./lock-account.ts";
 import { password } from "./passwords.ts";
 import { logSecurity } from "./security-log.ts";
 import { endSignIns } from "./sign-ins.ts";
-import { newTypedCode } from "./typed-codes.ts";
 
 const RECOVERY_CODES = 10;
 const ENROLMENT = defineSeal<{ secret: string; isFirst: boolean }>("enrolment", 15 * 60_000);

@@ -11,9 +11,8 @@ import type { Factor } from "../actor.ts";
 import { defineSeal } from "../sealed.ts";
 import type { Services } from "../services.ts";
 import { givenTouch, spendTouch } from "./check-touch.ts";
-import { hashCredential } from "./credentials.ts";
+import { hashCredential, plainCode } from "./credentials.ts";
 import { logSecurity } from "./security-log.ts";
-import { plainCode } from "./typed-codes.ts";
 
 export const typedCode = filled(LIMITS.name);
 /** Wherever a code is asked for, the JSON of a `GivenTouch` may stand in its place. */

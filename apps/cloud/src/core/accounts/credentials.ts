@@ -1,5 +1,5 @@
-/** Makes bearer secrets, and the hashes under which they are stored. */
-import { createHmac, randomBytes } from "node:crypto";
+/** Makes bearer secrets and the codes that people type, and the hashes under which they are stored. */
+import { createHmac, randomBytes, randomInt } from "node:crypto";
 import type { Services } from "../services.ts";
 
 export type CredentialKind =
@@ -27,4 +27,23 @@ export function hashCredential({ keys }: Pick<Services, "keys">, kind: Credentia
 
 export function shouldNoteUse(lastUsedAt: Date | null, now: Date): boolean {
   return lastUsedAt === null || now.getTime() - lastUsedAt.getTime() > USE_NOTED_MILLISECONDS;
+}
+
+/** Crockford's base 32, which has no letters that pass for digits. */
+const ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+
+/** A pairing or recovery code: three groups of four, which is 60 bits. */
+export function newTypedCode(): string {
+  const group = (): string => Array.from({ length: 4 }, () => ALPHABET[randomInt(ALPHABET.length)]).join("");
+  return [group(), group(), group()].join("-");
+}
+
+/** The same for a code however it was typed or pasted. */
+export function plainCode(typed: string): string {
+  return typed
+    .normalize("NFKC")
+    .toUpperCase()
+    .replace(/[\s\p{Dash}]/gu, "")
+    .replace(/O/g, "0")
+    .replace(/[IL]/g, "1");
 }

@@ -15,7 +15,7 @@ import { logSecurity } from "./security-log.ts";
 import { endSignIns } from "./sign-ins.ts";
 
 /** Who a provider has just said is there. */
-export interface Vouched {
+export interface ProviderProfile {
   provider: ProviderId;
   /** Their id there, which never changes. */
   subject: string;
@@ -69,7 +69,7 @@ export async function storeIdentity(
   services: Services,
   db: Transaction,
   userId: string,
-  { provider, subject, label }: Vouched,
+  { provider, subject, label }: ProviderProfile,
 ): Promise<void> {
   const { issuer, name } = findProvider(services, provider);
   const now = services.now();
@@ -82,12 +82,12 @@ export async function storeIdentity(
 }
 
 /** For a sign-in that passed `allowLinkChange`, and has come back from the provider. */
-export function linkIdentity(ctx: AccountContext, vouched: Vouched): Promise<void> {
+export function linkIdentity(ctx: AccountContext, profile: ProviderProfile): Promise<void> {
   const { userId } = requireActor(ctx.actor, "person");
   return changeAccount(ctx, async ({ db, services, now }) => {
-    await storeIdentity(services, db, userId, vouched);
-    if (!vouched.verifiedEmail) return;
-    const where = { id: userId, email: vouched.verifiedEmail, emailVerifiedAt: null };
+    await storeIdentity(services, db, userId, profile);
+    if (!profile.verifiedEmail) return;
+    const where = { id: userId, email: profile.verifiedEmail, emailVerifiedAt: null };
     await db.user.updateMany({ where, data: { emailVerifiedAt: now } });
   });
 }

@@ -5,23 +5,23 @@ import { ACTIVITY_DAYS, BATCH_ROWS, DAY } from "./retention.ts";
 
 const NO_ID = "00000000-0000-0000-0000-000000000000";
 
-interface Entrance {
+interface Membership {
   workspaceId: string;
   userId: string;
 }
 
 /** One member of each of the next workspaces that are old enough to have anything to prune. */
-function findEntrances({ database }: Services, after: string, cutoff: Date, amount: number): Promise<Entrance[]> {
+function findMembers({ database }: Services, after: string, cutoff: Date, amount: number): Promise<Membership[]> {
   return database.asServer(
-    (db) => db.query<Entrance>`
+    (db) => db.query<Membership>`
       SELECT id AS "workspaceId", user_id AS "userId"
       FROM workspaces, LATERAL (SELECT user_id FROM memberships WHERE workspace_id = workspaces.id LIMIT 1) member
       WHERE id > ${after}::uuid AND created_at < ${cutoff}::timestamptz ORDER BY id LIMIT ${amount}`,
   );
 }
 
-function pruneBatch(services: Services, entrance: Entrance, cutoff: Date, amount: number): Promise<number> {
-  const { workspaceId, userId } = entrance;
+function pruneBatch(services: Services, member: Membership, cutoff: Date, amount: number): Promise<number> {
+  const { workspaceId, userId } = member;
   return services.database.asNobody(async (db) => {
     if (!(await enterToChange(db, userId, workspaceId))) return 0;
     return db.execute`DELETE FROM workspace_events WHERE id = ANY(ARRAY(
@@ -34,15 +34,15 @@ export async function pruneActivity(services: Services, batchRows: number = BATC
   const cutoff = new Date(services.now().getTime() - ACTIVITY_DAYS * DAY);
   let after: string | undefined = NO_ID;
   while (after) {
-    const entrances = await findEntrances(services, after, cutoff, batchRows);
-    for (const entrance of entrances) {
+    const members = await findMembers(services, after, cutoff, batchRows);
+    for (const member of members) {
       let deleted = batchRows;
       while (deleted === batchRows) {
         if (services.stopping.signal.aborted) return;
-        deleted = await pruneBatch(services, entrance, cutoff, batchRows);
+        deleted = await pruneBatch(services, member, cutoff, batchRows);
         services.metrics.pruned.inc({ table: "workspace_events" }, deleted);
       }
     }
-    after = entrances.at(-1)?.workspaceId;
+    after = members.at(-1)?.workspaceId;
   }
 }

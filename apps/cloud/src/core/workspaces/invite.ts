@@ -1,11 +1,13 @@
-/** Makes, lists and revokes a workspace's invitations. */
+/** Makes, mails, lists and revokes a workspace's invitations. */
 
 import type { Invitation } from "@handback/db/generated/client";
-import { Refusal } from "@handback/protocol/refusal";
+import { isRefusal, Refusal } from "@handback/protocol/refusal";
+import { count, paragraphs } from "@handback/protocol/wording";
 import { z } from "zod";
 import { newAccount } from "../accounts/create-account.ts";
 import { newSecret } from "../accounts/credentials.ts";
 import { requireActor } from "../actor.ts";
+import type { AccountContext } from "../context.ts";
 import { type Context, readWorkspace, reshapeWorkspace, type Work } from "../context.ts";
 import { id } from "../ids.ts";
 import { invitationPath } from "../links.ts";
@@ -14,7 +16,6 @@ import { hashInvitationToken } from "./invitations.ts";
 import { TEAM_LIMITS } from "./limits.ts";
 import { listMembers } from "./list-members.ts";
 import { findSharedWorkspace } from "./list-workspaces.ts";
-import { type Mailing, mailInvitation } from "./mail-invitation.ts";
 import { aRole, may, ROLES, type Role, requireRight } from "./roles.ts";
 
 export const newInvitation = z.object({ email: newAccount.shape.email, role: z.enum(ROLES) });
@@ -95,4 +96,33 @@ export function revokeInvitation(ctx: Context, { invitationId }: z.output<typeof
 export async function revokeBeyond(tx: Work, inviterId: string, role: Role): Promise<void> {
   const beyond = ROLES.filter((offered) => !may(role, "invite", offered));
   await tx.db.invitation.deleteMany({ where: { inviterId, role: { in: beyond } } });
+}
+
+export interface Mailing {
+  isMailed: boolean;
+  /** Why not, on a server that sends mail. */
+  problem?: string;
+}
+
+/** The invitation stands even if no mail goes out, since its link can be copied. */
+async function mailInvitation(
+  { services, actor }: AccountContext,
+  { email, role, link, workspaceName }: { email: string; role: Role; link: string; workspaceName: string },
+): Promise<Mailing> {
+  if (!services.mail) return { isMailed: false };
+  const inviter = requireActor(actor, "person");
+  const text = paragraphs(
+    `"${inviter.name}" (${inviter.email}) invites you to the Handback workspace "${workspaceName}", as ${aRole(role)}. To accept, open:`,
+    link,
+    `The link works once, for ${count(TEAM_LIMITS.invitationDays, "day")}. If you did not expect it, ignore this mail.`,
+  );
+  const subject = "You are invited to a workspace on Handback";
+  try {
+    await services.mail.send({ kind: "invitation", to: email, subject, text: `${text}\n` }, inviter.userId);
+    return { isMailed: true };
+  } catch (error) {
+    if (isRefusal(error)) return { isMailed: false, problem: error.message };
+    services.log.error({ err: error }, "could not queue an invitation");
+    return { isMailed: false, problem: "The server could not queue the mail." };
+  }
 }

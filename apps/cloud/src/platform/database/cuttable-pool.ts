@@ -2,7 +2,7 @@
 import { Socket } from "node:net";
 import pg from "pg";
 
-interface Line {
+interface Connections {
   isCut: boolean;
   sockets: Set<Socket>;
 }
@@ -11,7 +11,7 @@ function fail(socket: Socket): void {
   socket.destroy(new Error("Postgres is out of reach."));
 }
 
-function openSocket({ isCut, sockets }: Line): Socket {
+function openSocket({ isCut, sockets }: Connections): Socket {
   const socket: Socket = new Socket().once("close", () => sockets.delete(socket));
   sockets.add(socket);
   // By then the driver listens for the error.
@@ -20,25 +20,25 @@ function openSocket({ isCut, sockets }: Line): Socket {
 }
 
 export class CuttablePool extends pg.Pool {
-  private readonly line: Line;
+  private readonly connections: Connections;
 
   constructor(settings: pg.PoolConfig) {
-    const line: Line = { isCut: false, sockets: new Set() };
-    super({ ...settings, stream: () => openSocket(line) });
-    this.line = line;
+    const connections: Connections = { isCut: false, sockets: new Set() };
+    super({ ...settings, stream: () => openSocket(connections) });
+    this.connections = connections;
   }
 
   get isCut(): boolean {
-    return this.line.isCut;
+    return this.connections.isCut;
   }
 
   /** Fails what is under way, and from now on whatever asks for a connection. */
   cut(): void {
-    this.line.isCut = true;
-    for (const socket of this.line.sockets) fail(socket);
+    this.connections.isCut = true;
+    for (const socket of this.connections.sockets) fail(socket);
   }
 
   mend(): void {
-    this.line.isCut = false;
+    this.connections.isCut = false;
   }
 }

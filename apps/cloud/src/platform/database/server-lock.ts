@@ -10,8 +10,8 @@ import type { CuttablePool } from "./cuttable-pool.ts";
 const LOCK_TIMEOUT_MS = 2_000;
 const RETRY_MS = 500;
 const PING_MS = 1_000;
-/** Counted in turns of the timer, so that a process that was itself held up does not blame Postgres. */
-const SILENT_TURNS = 5;
+/** Counted in ticks of the timer, so that a process that was itself held up does not blame Postgres. */
+const SILENT_TICKS = 5;
 /** Postgres frees the lock of a server that was cut off without a word. */
 const ABANDONED_MS = 60_000;
 /** Any number that no other advisory lock here begins with. */
@@ -48,7 +48,7 @@ function watchSilence(client: pg.Client, onSilence: () => void): void {
   const timer = setInterval(() => {
     unanswered += 1;
     if (unanswered === 1) client.query("SELECT 1").then(hear, hear);
-    if (unanswered > SILENT_TURNS) onSilence();
+    if (unanswered > SILENT_TICKS) onSilence();
   }, PING_MS).unref();
   client.once("end", () => clearInterval(timer));
 }

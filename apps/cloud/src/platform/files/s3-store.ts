@@ -1,7 +1,8 @@
 // Images' bytes in an S3 bucket, as PREFIX/images/WORKSPACE/ID.
-import { parseXml, XmlElement } from "@rgrove/parse-xml";
+
 import { hash } from "node:crypto";
 import { Readable } from "node:stream";
+import { parseXml, XmlElement } from "@rgrove/parse-xml";
 import { AwsClient } from "aws4fetch";
 import type { S3Location } from "../config/s3-location.ts";
 import {

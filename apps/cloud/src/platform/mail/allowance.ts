@@ -7,7 +7,7 @@ import type { Pool } from "pg";
 import { RateLimiterPostgres } from "rate-limiter-flexible";
 import { addressGroup } from "../network/client-address.ts";
 import type { Keys } from "../secrets/keys.ts";
-import type { Letter } from "./mail.ts";
+import type { QueuedMail } from "./mail.ts";
 
 /** A recipient's share is for each kind of mail, so that invitations cannot crowd out a reset. An office shares an asker's. */
 export const MAILS_AN_HOUR = { recipient: 3, asker: 50 };
@@ -18,7 +18,7 @@ function mailboxOf(address: string): string {
   return `${name.replace(/\+.*|\./g, "")}@${domainToASCII(domain).replace(/\.$/, "")}`;
 }
 
-export function createAllowance(pool: Pool, keys: Keys): (letter: Letter, asker: string) => Promise<void> {
+export function createAllowance(pool: Pool, keys: Keys): (queued: QueuedMail, asker: string) => Promise<void> {
   const secret = keys.derive("mail allowance");
   const counter = new RateLimiterPostgres({
     storeClient: pool,

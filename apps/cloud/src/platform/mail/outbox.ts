@@ -1,4 +1,4 @@
-/** Letters wait in Postgres, encrypted. A job only names one that is due, so an emptied Redis loses none. */
+/** Mails wait in Postgres, encrypted. A job only names one that is due, so an emptied Redis loses none. */
 import { randomUUID } from "node:crypto";
 import type { Database } from "@handback/db/database";
 import { Refusal } from "@handback/protocol/refusal";
@@ -7,7 +7,7 @@ import { isMailable, type MailSettings } from "../config/mail.ts";
 import type { Platform } from "../platform.ts";
 import { decrypt, encrypt } from "../secrets/cipher.ts";
 import { createAllowance } from "./allowance.ts";
-import type { Letter, Mail, Message } from "./mail.ts";
+import type { Mail, Message, QueuedMail } from "./mail.ts";
 import { deliver, describeFailure } from "./smtp.ts";
 
 /** The pause after a failure doubles from the first to the longest. */
@@ -15,16 +15,16 @@ const FIRST_PAUSE_MILLISECONDS = 1000;
 const LONGEST_PAUSE_MILLISECONDS = 5 * 60_000;
 /** By then its reader has stopped waiting. */
 const GIVE_UP_MILLISECONDS = 24 * 60 * 60_000;
-/** Longer than a delivery takes. After it, a letter whose process died is due again. */
+/** Longer than a delivery takes. After it, a mail whose process died is due again. */
 const LEASE_MILLISECONDS = 3 * 60_000;
-/** How often, and how many at a time, letters are looked for whose job was lost. */
+/** How often, and how many at a time, mails are looked for whose job was lost. */
 const SWEEP_MILLISECONDS = 30_000;
 const SWEEP_SIZE = 500;
 
 const job = z.object({ id: z.uuid() });
 const fromNow = (milliseconds: number): Date => new Date(Date.now() + milliseconds);
 
-type Write = (letter: Letter) => Promise<Message | null>;
+type Write = (queued: QueuedMail) => Promise<Message | null>;
 
 export function openOutbox(
   settings: MailSettings,
@@ -42,7 +42,7 @@ export function openOutbox(
 
   async function attempt(id: string, write: Write): Promise<void> {
     const [row] = await database.asServer((db) =>
-      db.letter.updateManyAndReturn({
+      db.queuedMail.updateManyAndReturn({
         where: { id, dueAt: { lte: new Date() } },
         data: { dueAt: fromNow(LEASE_MILLISECONDS), attempts: { increment: 1 } },
       }),
@@ -50,25 +50,25 @@ export function openOutbox(
     if (!row) return;
     try {
       const plain = decrypt(key, id, row.sealed);
-      const letter = plain && (JSON.parse(plain.toString()) as Letter);
-      const message = letter && (await write(letter));
-      if (message) await deliver(settings, letter.to, message);
+      const queued = plain && (JSON.parse(plain.toString()) as QueuedMail);
+      const message = queued && (await write(queued));
+      if (message) await deliver(settings, queued.to, message);
     } catch (error) {
       const { isFinal, reason } = describeFailure(error);
       if (!isFinal && row.createdAt > fromNow(-GIVE_UP_MILLISECONDS)) {
         log.warn({ reason, attempts: row.attempts }, "A mail was not sent, and will be tried again");
         const pause = Math.min(FIRST_PAUSE_MILLISECONDS * 2 ** (row.attempts - 1), LONGEST_PAUSE_MILLISECONDS);
-        await database.asServer((db) => db.letter.updateMany({ where: { id }, data: { dueAt: fromNow(pause) } }));
+        await database.asServer((db) => db.queuedMail.updateMany({ where: { id }, data: { dueAt: fromNow(pause) } }));
         return schedule(row, pause);
       }
       log.warn({ reason, attempts: row.attempts }, "A mail was given up");
     }
-    await database.asServer((db) => db.letter.deleteMany({ where: { id } }));
+    await database.asServer((db) => db.queuedMail.deleteMany({ where: { id } }));
   }
 
   async function sweep(): Promise<void> {
     const due = await database.asServer((db) =>
-      db.letter.findMany({
+      db.queuedMail.findMany({
         where: { dueAt: { lte: new Date() } },
         select: { id: true, attempts: true },
         orderBy: { dueAt: "asc" },
@@ -79,12 +79,12 @@ export function openOutbox(
   }
 
   return {
-    async send(letter, asker) {
-      if (!isMailable(letter.to)) throw new Refusal("invalid_input", "Mail cannot be sent to that address. Check it.");
-      await spendAllowance(letter, asker);
+    async send(queued, asker) {
+      if (!isMailable(queued.to)) throw new Refusal("invalid_input", "Mail cannot be sent to that address. Check it.");
+      await spendAllowance(queued, asker);
       const [id, now] = [randomUUID(), new Date()];
-      const sealed = new Uint8Array(encrypt(key, id, Buffer.from(JSON.stringify(letter))));
-      await database.asServer((db) => db.letter.createMany({ data: { id, sealed, dueAt: now, createdAt: now } }));
+      const sealed = new Uint8Array(encrypt(key, id, Buffer.from(JSON.stringify(queued))));
+      await database.asServer((db) => db.queuedMail.createMany({ data: { id, sealed, dueAt: now, createdAt: now } }));
       await schedule({ id, attempts: 0 });
     },
 

@@ -2,10 +2,10 @@
 /** Asks for an address to mail a link to. It says the same afterwards whether or not that address is registered. */
 import { type ReactNode, useState } from "react";
 import { type Result, unwrap } from "../browser/result.ts";
+import { ActionForm } from "../kit/action-form.tsx";
 import { Button } from "../kit/button.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { EmailField } from "./account-fields.tsx";
-import { CardForm } from "./card-form.tsx";
 
 interface AskForMailProps {
   action(input: { email: string; invitation: string | undefined }): Promise<Result<void>>;
@@ -25,9 +25,9 @@ export function AskForMailForm({ action, promise, invited }: AskForMailProps): R
 
   if (!isSent) {
     return (
-      <CardForm label="Send me a link" submit={submit}>
+      <ActionForm focus wide label="Send me a link" submit={submit}>
         <EmailField value={email} onChange={invited ? undefined : setEmail} />
-      </CardForm>
+      </ActionForm>
     );
   }
   return (

@@ -5,8 +5,8 @@ import { type ReactNode, useState } from "react";
 import { finishSignUpAction } from "../../app/_actions/accounts.ts";
 import { unwrap } from "../browser/result.ts";
 import { forgetFragment } from "../browser/use-fragment.ts";
+import { ActionForm } from "../kit/action-form.tsx";
 import { AccountFields, BLANK_ACCOUNT } from "./account-fields.tsx";
-import { CardForm } from "./card-form.tsx";
 import type { LinkFormProps } from "./mailed-link.tsx";
 import { signInWithPassword } from "./sign-in-with-password.ts";
 
@@ -22,8 +22,8 @@ export function FinishSignUpForm({ email, passwordLength, ...link }: LinkFormPro
   }
 
   return (
-    <CardForm label="Create account" submit={submit}>
+    <ActionForm focus wide label="Create account" submit={submit}>
       <AccountFields values={account} onChange={setAccount} passwordLength={passwordLength} isEmailFixed />
-    </CardForm>
+    </ActionForm>
   );
 }

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import { beginLinkAction, unlinkAction } from "../../app/_actions/providers.ts";
 import type { LinkView } from "../../core/accounts/identities.ts";
 import { unwrap } from "../browser/result.ts";
-import { FormButton } from "./form-button.tsx";
+import { FormButton } from "../kit/form-button.tsx";
 import { OwnPasswordField } from "./own-password-field.tsx";
 import { leaveForProvider } from "./provider-buttons.tsx";
 

@@ -8,8 +8,8 @@ import { useDraft } from "../browser/use-draft.ts";
 import { WorkButton } from "../kit/action-button.tsx";
 import { Badge } from "../kit/badge.tsx";
 import { TextField } from "../kit/fields.tsx";
+import { FormButton } from "../kit/form-button.tsx";
 import { Notice } from "../kit/notice.tsx";
-import { FormButton } from "./form-button.tsx";
 import { SignOutButton } from "./sign-out-button.tsx";
 
 function Verification({ email }: { email: string }): ReactNode {

@@ -5,8 +5,8 @@ import { type ReactNode, useState } from "react";
 import { finishProviderSignInAction } from "../../app/_actions/providers.ts";
 import { unwrap } from "../browser/result.ts";
 import { showWrongCode } from "../browser/use-attempt.ts";
-import { EitherCodeField } from "../security/either-code-field.tsx";
-import { CardForm } from "./card-form.tsx";
+import { ActionForm } from "../kit/action-form.tsx";
+import { EitherCodeField } from "../security/code-field.tsx";
 
 export function ProviderCodeForm({ returnTo }: { returnTo: string }): ReactNode {
   const router = useRouter();
@@ -18,8 +18,8 @@ export function ProviderCodeForm({ returnTo }: { returnTo: string }): ReactNode 
   }
 
   return (
-    <CardForm label="Sign in" submit={submit}>
+    <ActionForm focus wide label="Sign in" submit={submit}>
       <EitherCodeField value={code} onChange={setCode} />
-    </CardForm>
+    </ActionForm>
   );
 }

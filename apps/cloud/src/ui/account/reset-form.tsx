@@ -6,9 +6,9 @@ import { finishResetAction } from "../../app/_actions/accounts.ts";
 import { unwrap } from "../browser/result.ts";
 import { needsCode, showWrongCode } from "../browser/use-attempt.ts";
 import { forgetFragment } from "../browser/use-fragment.ts";
-import { EitherCodeField } from "../security/either-code-field.tsx";
+import { ActionForm } from "../kit/action-form.tsx";
+import { EitherCodeField } from "../security/code-field.tsx";
 import { EmailField, NewPasswordField } from "./account-fields.tsx";
-import { CardForm } from "./card-form.tsx";
 import type { LinkFormProps } from "./mailed-link.tsx";
 
 export function ResetForm({ secret, email, passwordLength }: LinkFormProps): ReactNode {
@@ -27,10 +27,10 @@ export function ResetForm({ secret, email, passwordLength }: LinkFormProps): Rea
   }
 
   return (
-    <CardForm label="Set password" submit={submit}>
+    <ActionForm focus wide label="Set password" submit={submit}>
       <EmailField value={email} />
       <NewPasswordField leastLength={passwordLength} value={password} onChange={setPassword} />
       {code !== undefined && <EitherCodeField value={code} onChange={setCode} />}
-    </CardForm>
+    </ActionForm>
   );
 }

@@ -5,8 +5,8 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { signUpAction } from "../../app/_actions/accounts.ts";
 import { unwrap } from "../browser/result.ts";
+import { ActionForm } from "../kit/action-form.tsx";
 import { AccountFields, BLANK_ACCOUNT } from "./account-fields.tsx";
-import { CardForm } from "./card-form.tsx";
 import { signInPath } from "./return-path.ts";
 import { signInWithPassword } from "./sign-in-with-password.ts";
 
@@ -31,13 +31,13 @@ export function SignUpForm({ passwordLength, invited }: SignUpProps): ReactNode 
   }
 
   return (
-    <CardForm label="Create account" submit={submit}>
+    <ActionForm focus wide label="Create account" submit={submit}>
       <AccountFields
         values={account}
         onChange={setAccount}
         passwordLength={passwordLength}
         isEmailFixed={invited !== undefined}
       />
-    </CardForm>
+    </ActionForm>
   );
 }

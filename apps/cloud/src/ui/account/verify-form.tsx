@@ -4,11 +4,11 @@ import { type ReactNode, useState } from "react";
 import { verifyAddressAction } from "../../app/_actions/accounts.ts";
 import { unwrap } from "../browser/result.ts";
 import { forgetFragment, useFragment } from "../browser/use-fragment.ts";
+import { ActionForm } from "../kit/action-form.tsx";
 import { ButtonLink } from "../kit/link.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
 import { OtherWay } from "../shell/lone-card.tsx";
-import { CardForm } from "./card-form.tsx";
 import { signInPath } from "./return-path.ts";
 
 export function VerifyForm({ isSignedIn }: { isSignedIn: boolean }): ReactNode {
@@ -33,7 +33,11 @@ export function VerifyForm({ isSignedIn }: { isSignedIn: boolean }): ReactNode {
     );
   return (
     <>
-      {isDone ? <Notice tone="good">Your address is verified.</Notice> : <CardForm label="Verify" submit={submit} />}
+      {isDone ? (
+        <Notice tone="good">Your address is verified.</Notice>
+      ) : (
+        <ActionForm focus wide label="Verify" submit={submit} />
+      )}
       <OtherWay href="/" label="Go to your Inbox" />
     </>
   );

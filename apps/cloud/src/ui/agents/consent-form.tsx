@@ -1,7 +1,7 @@
 "use client";
 /** Says who asks for what, and takes the answer back to them. */
 import { type ReactNode, useState } from "react";
-import { allowClientAction, denyClientAction } from "../../app/oauth/authorize/actions.ts";
+import { allowClientAction, denyClientAction } from "../../app/_actions/agents.ts";
 import type { ConsentView } from "../../core/oauth/consent.ts";
 import type { Destination } from "../../core/oauth/redirects.ts";
 import type { WorkspaceView } from "../../core/workspaces/list-workspaces.ts";

@@ -1,7 +1,7 @@
 "use client";
 /** Makes an agent token, and shows it the one time that it can be shown. */
 import { type ReactNode, useState } from "react";
-import { createAgentTokenAction } from "../../app/w/[workspace]/settings/agents/actions.ts";
+import { createAgentTokenAction } from "../../app/_actions/agents.ts";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
 import { useDraft } from "../browser/use-draft.ts";

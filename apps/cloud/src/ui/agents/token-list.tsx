@@ -1,7 +1,7 @@
 /** Tokens or connected agents, each with its last use and a way to revoke it. */
 import { KeyRound, Plug } from "lucide-react";
 import type { ReactNode } from "react";
-import { revokeAgentTokenAction } from "../../app/w/[workspace]/settings/agents/actions.ts";
+import { revokeAgentTokenAction } from "../../app/_actions/agents.ts";
 import type { AgentTokenView } from "../../core/accounts/agent-tokens.ts";
 import { ActionButton } from "../kit/action-button.tsx";
 import { TimeAgo } from "../kit/time-ago.tsx";

@@ -8,10 +8,10 @@ import type { OrderAnswer } from "../../core/commands/send-order.ts";
 import type { CommandView } from "../../core/commands/view-command.ts";
 import { type Access, lacksProof, proofWanted } from "../computers/access.ts";
 import { useAuthenticators, useUserId } from "./account.tsx";
+import { findViewingKey, forgetViewingKey } from "./browser-key.ts";
 import { cloudTime } from "./cloud-clock.ts";
 import { freshCode, latestTouch, ProofWanted } from "./fresh-code.ts";
 import { unwrap } from "./result.ts";
-import { findViewingKey, forgetViewingKey } from "./viewing-key.ts";
 import { type WrittenOrder, writeOrder, writeTouchedOrder } from "./write-order.ts";
 
 export interface SentOrder extends OrderAnswer {

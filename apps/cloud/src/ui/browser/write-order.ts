@@ -3,10 +3,9 @@ import { ACTIONS, isViewing, opensChannel, TOUCHED_MILLISECONDS } from "@handbac
 import type { Action, Order, OrderProofs } from "@handback/protocol/commands/order";
 import { orderDigest } from "@handback/protocol/commands/signed-text";
 import { type EphemeralKey, makeEphemeralKey } from "@handback/protocol/link/key-agreement";
-import { ensureKey, makeKey, signOrder } from "./browser-key.ts";
+import { ensureKey, findViewingKey, keepViewingKey, makeKey, signOrder } from "./browser-key.ts";
 import { cloudTime } from "./cloud-clock.ts";
 import { touchPasskey } from "./touch-passkey.ts";
-import { findViewingKey, keepViewingKey } from "./viewing-key.ts";
 
 export interface WrittenOrder {
   id: string;

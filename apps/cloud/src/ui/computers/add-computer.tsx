@@ -11,7 +11,7 @@ import { Button } from "../kit/button.tsx";
 import { CopyLine } from "../kit/copy-line.tsx";
 import { ErrorNotice, Notice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
-import { minutesLeft } from "../kit/time-left.ts";
+import { minutesLeft } from "../kit/time-ago.tsx";
 import { commandLine } from "./computer.ts";
 
 interface AddComputerProps {

@@ -8,7 +8,7 @@ import { Dialog } from "../kit/dialog.tsx";
 import { Form } from "../kit/form.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 import { AccessNotice } from "./access-notice.tsx";
-import { Forecast } from "./forecast.tsx";
+import { LaunchNotice } from "./launch-notice.tsx";
 import { OfflineNotice } from "./presence.tsx";
 
 interface OrderDialogProps {
@@ -46,7 +46,7 @@ export function OrderDialog(props: OrderDialogProps): ReactNode {
         {/* A form with several fields is sent by Enter only if it has a button. */}
         <button type="submit" hidden />
         {props.children}
-        {kind === "launch" && <Forecast computer={computer} access={access} />}
+        {kind === "launch" && <LaunchNotice computer={computer} access={access} />}
         {kind === "change" && (
           <>
             <OfflineNotice computer={computer} meaning="It has to be online for this." />

@@ -16,19 +16,19 @@ import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { Inbox } from "../../core/inbox/get-inbox.ts";
 import type { InboxItem, InboxKind, LaunchItem, RequestItem, SessionItem } from "../../core/inbox/items.ts";
 import { ActionButton } from "../kit/action-button.tsx";
+import { TONE_TEXT } from "../kit/badge.tsx";
 import { buttonStyle } from "../kit/button-style.ts";
 import { Disclosure } from "../kit/disclosure.tsx";
 import { ButtonLink, Link } from "../kit/link.tsx";
 import { Explanation, withoutCommands } from "../kit/notice.tsx";
-import { TONE_TEXT } from "../kit/tone.ts";
 import type { Paths } from "../paths.ts";
 import { OutcomeBadge } from "../reports/outcome-badge.tsx";
 import { ranOutOfReach } from "../reports/reply-offer.ts";
 import { isHeldCall, subjectOfRequest } from "../requests/request-words.ts";
 import { OpenQuestions } from "../sessions/open-questions.tsx";
+import { LastOutput } from "../sessions/problem-notice.tsx";
+import { isAskedOnCard, problemOf } from "../sessions/session-problem.ts";
 import { subjectOf } from "../sessions/session-words.ts";
-import { isAskedOnCard, troubleOf } from "../sessions/trouble.ts";
-import { LastOutput } from "../sessions/trouble-notice.tsx";
 import { describeStart } from "../tasks/start-notice.tsx";
 import { STATUS_ICONS } from "../tasks/task-marks.tsx";
 import type { RowContent } from "./inbox-row.tsx";
@@ -143,7 +143,7 @@ function reviewPart({ session, kind }: SessionItem): SessionPart {
 
 function heldUpPart({ session, kind, prompts }: SessionItem, around: Surroundings): SessionPart {
   const computer = computerOf(around, session);
-  const { tone, title, text = "", inTerminal } = troubleOf(session, around.now) ?? {};
+  const { tone, title, text = "", inTerminal } = problemOf(session, around.now) ?? {};
   const Icon = ASKING_ICONS[kind] ?? CircleAlert;
   const isOver = session.state === "failed" || session.state === "stopped";
   const isAskedHere = isAskedOnCard(session, prompts);

@@ -1,7 +1,6 @@
 /** A state in a word or two, beside a dot of its colour. */
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
-import { TONE_TEXT, type Tone } from "./tone.ts";
 
 export function Badge({ tone, pulse, children }: { tone: Tone; pulse?: boolean; children: ReactNode }): ReactNode {
   return (
@@ -17,3 +16,13 @@ export function Badge({ tone, pulse, children }: { tone: Tone; pulse?: boolean; 
     </span>
   );
 }
+
+/** The states that colour stands for. */
+export const TONE_TEXT = {
+  neutral: "text-muted",
+  accent: "text-accent",
+  good: "text-good",
+  warn: "text-warn",
+  bad: "text-bad",
+};
+export type Tone = keyof typeof TONE_TEXT;

@@ -1,5 +1,5 @@
 "use client";
-/** A modal: centred on a desk, a sheet within the thumb's reach on a phone. One that another covers waits unseen. */
+/** A modal: centred on a wide screen, a sheet within the thumb's reach on a phone. One that another covers waits unseen. */
 import { Dialog as Base } from "@base-ui/react/dialog";
 import { clsx } from "clsx";
 import { type ReactNode, useEffect, useId, useRef } from "react";
@@ -15,7 +15,7 @@ interface DialogProps {
   closeLabel?: string;
   wide?: boolean;
   /** It opens by itself, perhaps while the user types, so no button has the focus that a stray Enter would press. */
-  unbidden?: boolean;
+  opensItself?: boolean;
   children: ReactNode;
 }
 
@@ -26,7 +26,7 @@ export function Dialog({
   action,
   closeLabel = "Cancel",
   wide,
-  unbidden,
+  opensItself,
   children,
 }: DialogProps): ReactNode {
   const id = useId();
@@ -45,7 +45,7 @@ export function Dialog({
         <Base.Backdrop className={clsx("fixed inset-0 z-50 bg-terminal/50", isCovered && "opacity-0")} />
         <Base.Popup
           ref={popup}
-          initialFocus={unbidden ? popup : undefined}
+          initialFocus={opensItself ? popup : undefined}
           className={clsx(
             "fixed inset-x-0 bottom-0 z-50 mx-auto flex max-h-[88dvh] flex-col rounded-t-xl border bg-surface pb-[env(safe-area-inset-bottom)] shadow-2xl outline-none md:bottom-auto md:rounded-xl",
             wide

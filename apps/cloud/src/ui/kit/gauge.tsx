@@ -1,7 +1,7 @@
 /** A share of a whole as a thin bar. The figures stand beside it in words. */
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
-import { TONE_TEXT, type Tone } from "./tone.ts";
+import { TONE_TEXT, type Tone } from "./badge.tsx";
 
 export function Gauge({
   share,

@@ -2,8 +2,8 @@
 import { clsx } from "clsx";
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { TONE_TEXT } from "./badge.tsx";
 import { CopyLine } from "./copy-line.tsx";
-import { TONE_TEXT } from "./tone.ts";
 
 const LOOKS = {
   neutral: { Icon: Info, box: "bg-subtle" },

@@ -1,5 +1,5 @@
 "use client";
-/** How long ago something happened, with the exact local time on hover. */
+/** How long ago something happened, with the exact local time on hover, and how long something still lasts. */
 import type { ReactNode } from "react";
 import { useNow } from "../browser/account.tsx";
 import { useHydrated } from "../browser/use-hydrated.ts";
@@ -21,4 +21,8 @@ export function TimeAgo({ at, className }: { at: Date; className?: string }): Re
       {ago(now - at.getTime())}
     </time>
   );
+}
+
+export function minutesLeft(until: number, now: number): string {
+  return `${Math.max(1, Math.round((until - now) / 60_000))} min`;
 }

@@ -107,7 +107,7 @@ export function Live({ workspaceId, renderedAt, inboxSize, hasRequests, children
         {(state === "disconnected" || (state === "connected" && isDelayed)) && (
           <p className="flex h-4.5 items-center justify-center gap-2 bg-warn px-3 font-medium text-surface text-xs *:size-3 max-md:w-full md:mt-0.5 md:h-7 md:rounded-full">
             <Spinner />
-            {state === "disconnected" ? "Connection lost. Reconnecting…" : "Server trouble: updates and terminals lag"}
+            {state === "disconnected" ? "Connection lost. Reconnecting…" : "Server problem: updates and terminals lag"}
           </p>
         )}
       </div>

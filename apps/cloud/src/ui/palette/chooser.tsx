@@ -1,7 +1,7 @@
 "use client";
 /** A dialog with a field, and under it the choices that match. It is at the top, where a phone's keyboard leaves it room. */
 import { Dialog } from "@base-ui/react/dialog";
-import { Command } from "cmdk";
+import { Command as Cmdk } from "cmdk";
 import { Search, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { FoundTask } from "../../core/tasks/search-tasks.ts";
@@ -10,11 +10,11 @@ import { IconButton } from "../kit/button.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
 import { STATUS_ICONS } from "../tasks/task-marks.tsx";
-import type { PaletteCommand } from "./overlay.ts";
+import type { PaletteItem } from "./overlay.ts";
 
 export interface ChoiceGroup {
   heading: string;
-  choices: readonly PaletteCommand[];
+  choices: readonly PaletteItem[];
   /** They are for an earlier query, so Enter must not take one. */
   isStale?: boolean;
 }
@@ -30,7 +30,7 @@ interface ChooserProps {
   onClose(): void;
 }
 
-export function taskChoices(tasks: readonly FoundTask[], run: (key: string) => unknown): PaletteCommand[] {
+export function taskChoices(tasks: readonly FoundTask[], run: (key: string) => unknown): PaletteItem[] {
   return tasks.map(({ key, title, status }) => ({
     label: title,
     hint: key,
@@ -39,7 +39,7 @@ export function taskChoices(tasks: readonly FoundTask[], run: (key: string) => u
   }));
 }
 
-function valueFor(heading: string, { hint, label }: PaletteCommand): string {
+function valueFor(heading: string, { hint, label }: PaletteItem): string {
   return JSON.stringify([heading, hint, label]);
 }
 
@@ -51,7 +51,7 @@ export function Chooser({ label, placeholder, query, onQuery, groups, onClose, .
     isStale ? [] : choices.map((choice) => valueFor(heading, choice)),
   );
 
-  function choose(choice: PaletteCommand): void {
+  function choose(choice: PaletteItem): void {
     if (attempt.busy) return;
     attempt.run(async () => {
       await choice.run();
@@ -68,7 +68,7 @@ export function Chooser({ label, placeholder, query, onQuery, groups, onClose, .
           initialFocus={() => document.querySelector<HTMLElement>("[cmdk-input]")}
           className="fixed inset-x-2 top-2 z-50 mx-auto max-w-xl overflow-hidden rounded-xl border bg-surface shadow-2xl outline-none md:top-[14vh]"
         >
-          <Command
+          <Cmdk
             label={label}
             loop
             shouldFilter={false}
@@ -78,7 +78,7 @@ export function Chooser({ label, placeholder, query, onQuery, groups, onClose, .
           >
             <div className="flex items-center gap-2.5 border-b pr-2 pl-4 text-muted">
               {search.isLoading || attempt.busy ? <Spinner /> : <Search />}
-              <Command.Input
+              <Cmdk.Input
                 value={query}
                 onValueChange={(typed) => {
                   pointAt("");
@@ -92,15 +92,15 @@ export function Chooser({ label, placeholder, query, onQuery, groups, onClose, .
             <div className="p-2 pb-0 empty:hidden">
               <ErrorNotice error={attempt.error ?? search.error} />
             </div>
-            <Command.List label="Choices" className="max-h-[min(24rem,52dvh)] scroll-py-8 overflow-y-auto p-1.5">
+            <Cmdk.List label="Choices" className="max-h-[min(24rem,52dvh)] scroll-py-8 overflow-y-auto p-1.5">
               {filled.map(({ heading, choices, isStale }) => (
-                <Command.Group
+                <Cmdk.Group
                   key={heading}
                   heading={<span className="block px-2.5 pt-2 pb-1 font-medium text-muted text-xs">{heading}</span>}
                   value={heading}
                 >
                   {choices.map((choice) => (
-                    <Command.Item
+                    <Cmdk.Item
                       key={valueFor(heading, choice)}
                       value={valueFor(heading, choice)}
                       disabled={isStale}
@@ -110,17 +110,17 @@ export function Chooser({ label, placeholder, query, onQuery, groups, onClose, .
                       <span className="text-muted">{choice.icon}</span>
                       <span className="flex-1 truncate">{choice.label}</span>
                       <span className="shrink-0 text-muted text-xs tabular-nums">{choice.hint}</span>
-                    </Command.Item>
+                    </Cmdk.Item>
                   ))}
-                </Command.Group>
+                </Cmdk.Group>
               ))}
-            </Command.List>
+            </Cmdk.List>
             {filled.length === 0 && (
               <p className="px-4 pt-3 pb-6 text-center text-muted">
                 {search.isLoading ? "Searching…" : "Nothing matches. Try fewer words, or a task's key."}
               </p>
             )}
-          </Command>
+          </Cmdk>
         </Dialog.Popup>
       </Dialog.Portal>
     </Dialog.Root>

@@ -2,7 +2,7 @@
 import { type ReactNode, useEffect } from "react";
 import { createStore } from "../browser/store.ts";
 
-export interface PaletteCommand {
+export interface PaletteItem {
   label: string;
   icon: ReactNode;
   /** Shown at the row's end: a task's key, or a shortcut. */
@@ -11,15 +11,15 @@ export interface PaletteCommand {
 }
 
 export const overlay = createStore<{ type: "palette"; query: string } | { type: "help" } | null>(null);
-export const pageCommands = createStore<readonly PaletteCommand[]>([]);
+export const pageItems = createStore<readonly PaletteItem[]>([]);
 
 export function openPalette(query = ""): void {
   overlay.set({ type: "palette", query });
 }
 
-export function usePageCommands(commands: readonly PaletteCommand[]): void {
+export function usePaletteItems(items: readonly PaletteItem[]): void {
   useEffect(() => {
-    pageCommands.set(commands);
-    return () => pageCommands.set([]);
-  }, [commands]);
+    pageItems.set(items);
+    return () => pageItems.set([]);
+  }, [items]);
 }

@@ -9,7 +9,7 @@ import { useStore } from "../browser/store.ts";
 import { pathsIn } from "../paths.ts";
 import { ProjectMark } from "../projects/project-mark.tsx";
 import { Chooser, taskChoices } from "./chooser.tsx";
-import { openPalette, overlay, type PaletteCommand, pageCommands } from "./overlay.ts";
+import { openPalette, overlay, type PaletteItem, pageItems } from "./overlay.ts";
 import { type NamedProject, PLACES, projectAt } from "./places.ts";
 import { useFoundTasks } from "./use-found-tasks.ts";
 
@@ -20,7 +20,7 @@ interface PaletteProps {
 }
 
 function close(): void {
-  // A command may have opened the help in its place.
+  // An item may have opened the help in its place.
   if (overlay.get()?.type === "palette") overlay.set(null);
 }
 
@@ -32,9 +32,9 @@ export function Palette({ workspaceId, projects, query }: PaletteProps): ReactNo
   const found = useFoundTasks(workspaceId, title);
   const [newId] = useState(() => crypto.randomUUID());
   const terms = title.toLowerCase().split(/\s+/);
-  const matching = (commands: readonly PaletteCommand[]): PaletteCommand[] =>
-    commands.filter(({ label, hint }) => terms.every((term) => `${label} ${hint ?? ""}`.toLowerCase().includes(term)));
-  const go = (label: string, path: string, icon: ReactNode, hint?: string): PaletteCommand => ({
+  const matching = (items: readonly PaletteItem[]): PaletteItem[] =>
+    items.filter(({ label, hint }) => terms.every((term) => `${label} ${hint ?? ""}`.toLowerCase().includes(term)));
+  const go = (label: string, path: string, icon: ReactNode, hint?: string): PaletteItem => ({
     label,
     icon,
     hint,
@@ -63,7 +63,7 @@ export function Palette({ workspaceId, projects, query }: PaletteProps): ReactNo
   const tasks = taskChoices(found.tasks, (key) => router.push(paths.task(key)));
   const groups = [
     { heading: "Go to", choices: matching(places) },
-    { heading: "This page", choices: matching(useStore(pageCommands)) },
+    { heading: "This page", choices: matching(useStore(pageItems)) },
     { heading: "Actions", choices: matching(actions) },
     { heading: title ? "Tasks" : "Newest tasks", choices: tasks, isStale: found.isLoading },
     { heading: "New task", choices: title && !found.isLoading ? adding : [] },

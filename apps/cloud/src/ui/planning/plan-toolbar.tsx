@@ -13,7 +13,7 @@ import { type Query, withQuery } from "../kit/query.ts";
 import { type QueryFilter, QueryFilters } from "../kit/query-filters.tsx";
 import { Spinner } from "../kit/spinner.tsx";
 import { usePageKeys } from "../palette/keys.ts";
-import { usePageCommands } from "../palette/overlay.ts";
+import { usePaletteItems } from "../palette/overlay.ts";
 import { TYPING_PAUSE_MILLISECONDS } from "../palette/use-found-tasks.ts";
 
 const VIEWS = [
@@ -50,7 +50,7 @@ export function PlanToolbar({ chosen, filters }: { chosen: Query; filters: Query
 
   const views = VIEWS.map((one) => ({ ...one, run: () => router.push(address({ view: one.view })) }));
   usePageKeys({ "/": () => field.current?.select(), ...Object.fromEntries(views.map(({ keys, run }) => [keys, run])) });
-  usePageCommands([
+  usePaletteItems([
     ...views.map(({ label, icon, keys, run }) => ({ label: `Show the ${label.toLowerCase()}`, icon, hint: keys, run })),
     ...["ready", "blocked"].map((only) => ({
       label: `Show what is ${only}`,

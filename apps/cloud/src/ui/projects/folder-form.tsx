@@ -12,9 +12,9 @@ import { folderOn } from "../computers/computer.ts";
 import { OfflineNotice, Presence } from "../computers/presence.tsx";
 import { useAccess } from "../computers/use-access.ts";
 import { Button } from "../kit/button.tsx";
+import { TextField } from "../kit/fields.tsx";
 import { Form } from "../kit/form.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
-import { FolderField, folderDraftName } from "./folder-field.tsx";
 
 export function FolderForm({ project, computer }: { project: ProjectIdentity; computer: ComputerView }): ReactNode {
   // `problem` is why Add a project could not set the folder.
@@ -65,5 +65,23 @@ export function FolderForm({ project, computer }: { project: ProjectIdentity; co
         </Form>
       </div>
     </section>
+  );
+}
+
+export function folderDraftName(projectId: string, computerId: string): string {
+  return `folder:${projectId}:${computerId}`;
+}
+
+export function FolderField(props: { value: string; onChange(value: string): void; required?: boolean }): ReactNode {
+  return (
+    <TextField
+      label="Folder"
+      hint="Where agents work on this project: the whole path of a folder that exists on that computer."
+      placeholder="~/code/website"
+      autoCapitalize="none"
+      spellCheck={false}
+      className="font-mono"
+      {...props}
+    />
   );
 }

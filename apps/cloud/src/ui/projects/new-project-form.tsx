@@ -1,5 +1,4 @@
 "use client";
-/** Adds a project, then asks a computer to take its folder. */
 import type { ProjectIdentity } from "@handback/protocol/commands/order";
 import { suggestProjectKey } from "@handback/protocol/tasks/keys";
 import { useRouter } from "next/navigation";
@@ -8,19 +7,19 @@ import { createProjectAction } from "../../app/_actions/planning.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { useUserId } from "../browser/account.tsx";
 import { unwrap } from "../browser/result.ts";
-import { explain, useAttempt } from "../browser/use-attempt.ts";
+import { explain } from "../browser/use-attempt.ts";
 import { storeDraft, useDraft } from "../browser/use-draft.ts";
 import { requireDone, useOrder } from "../browser/use-order.ts";
 import { AccessNotice } from "../computers/access-notice.tsx";
 import { computerOptions, OfflineNotice } from "../computers/presence.tsx";
 import { useAccess } from "../computers/use-access.ts";
-import { Button } from "../kit/button.tsx";
+/** Adds a project, then asks a computer to take its folder. */
+import { ActionForm } from "../kit/action-form.tsx";
 import { Select, TextField } from "../kit/fields.tsx";
-import { Form } from "../kit/form.tsx";
 import { Link } from "../kit/link.tsx";
-import { ErrorNotice, Notice } from "../kit/notice.tsx";
+import { Notice } from "../kit/notice.tsx";
 import { pathsIn } from "../paths.ts";
-import { FolderField, folderDraftName } from "./folder-field.tsx";
+import { FolderField, folderDraftName } from "./folder-form.tsx";
 
 interface NewProjectFormProps {
   workspaceId: string;
@@ -43,7 +42,6 @@ export function NewProjectForm({ workspaceId, takenKeys, computers }: NewProject
   const computer = computers.find(({ id }) => id === computerId) ?? likeliest;
   const access = useAccess(computer, "configure");
   const send = useOrder();
-  const { busy, error, run } = useAttempt();
 
   /** Returns where to go next. A refused folder moves to the project's own form, to be mended there. */
   async function setFolder(project: ProjectIdentity): Promise<string> {
@@ -65,7 +63,7 @@ export function NewProjectForm({ workspaceId, takenKeys, computers }: NewProject
   }
 
   return (
-    <Form focus busy={busy} onSubmit={() => run(submit)}>
+    <ActionForm focus label="Add project" submit={submit}>
       <div className="grid gap-x-3 gap-y-5 md:grid-cols-[1fr_10rem]">
         <TextField label="Name" placeholder="Website" required {...draft.bind("name")} />
         <TextField
@@ -94,10 +92,6 @@ export function NewProjectForm({ workspaceId, takenKeys, computers }: NewProject
           </p>
         </Notice>
       )}
-      <ErrorNotice error={error} />
-      <Button type="submit" variant="primary" busy={busy}>
-        Add project
-      </Button>
-    </Form>
+    </ActionForm>
   );
 }

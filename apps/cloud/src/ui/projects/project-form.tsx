@@ -1,18 +1,15 @@
 "use client";
-/** Changes a project's name, and the agent and computer that its tasks get. */
 import { AGENTS, type Agent, DOER_NAMES, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { updateProjectAction } from "../../app/_actions/planning.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { unwrap } from "../browser/result.ts";
-import { useAttempt } from "../browser/use-attempt.ts";
 import { useDraft } from "../browser/use-draft.ts";
 import { tieOptions } from "../computers/presence.tsx";
-import { Button } from "../kit/button.tsx";
+/** Changes a project's name, and the agent and computer that its tasks get. */
+import { ActionForm } from "../kit/action-form.tsx";
 import { Select, TextField } from "../kit/fields.tsx";
-import { Form } from "../kit/form.tsx";
-import { ErrorNotice } from "../kit/notice.tsx";
 import { pathsIn } from "../paths.ts";
 
 interface ProjectFormProps {
@@ -36,7 +33,6 @@ export function ProjectForm({ project, computers }: ProjectFormProps): ReactNode
   const router = useRouter();
   const saved = { name: project.name, agent: String(project.agent ?? ""), computerId: project.computerId ?? "" };
   const draft = useDraft(`project:${project.id}`, saved);
-  const { busy, error, run } = useAttempt();
 
   async function submit(): Promise<void> {
     const changes = Object.fromEntries(Object.entries(draft.edits).map(([field, value]) => [field, value || null]));
@@ -46,7 +42,7 @@ export function ProjectForm({ project, computers }: ProjectFormProps): ReactNode
   }
 
   return (
-    <Form busy={busy} onSubmit={() => run(submit)}>
+    <ActionForm label="Save project" submit={submit}>
       <TextField label="Name" hint={`Its key stays ${project.key}.`} required {...draft.bind("name")} />
       <div className="grid gap-x-3 gap-y-5 md:grid-cols-2">
         <Select label="Agent" hint="For tasks that name none." options={AGENT_OPTIONS} {...draft.bind("agent")} />
@@ -57,10 +53,6 @@ export function ProjectForm({ project, computers }: ProjectFormProps): ReactNode
           {...draft.bind("computerId")}
         />
       </div>
-      <ErrorNotice error={error} />
-      <Button type="submit" variant="primary" busy={busy}>
-        Save project
-      </Button>
-    </Form>
+    </ActionForm>
   );
 }

@@ -3,7 +3,7 @@ import type { Criterion, Verdict } from "@handback/protocol/reports/vocabulary";
 import { clsx } from "clsx";
 import { CircleCheck, CircleDashed, CircleX, Contrast, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { TONE_TEXT, type Tone } from "../kit/tone.ts";
+import { TONE_TEXT, type Tone } from "../kit/badge.tsx";
 
 const VERDICT_LOOKS: Record<Verdict | "unanswered", { name: string; tone: Tone; Icon: LucideIcon }> = {
   met: { name: "Met", tone: "good", Icon: CircleCheck },

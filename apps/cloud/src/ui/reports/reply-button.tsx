@@ -9,7 +9,7 @@ import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
 import { useDraft } from "../browser/use-draft.ts";
 import { isTurnedDown, useOrder } from "../browser/use-order.ts";
-import { Forecast } from "../computers/forecast.tsx";
+import { LaunchNotice } from "../computers/launch-notice.tsx";
 import { useAccess } from "../computers/use-access.ts";
 import { Button } from "../kit/button.tsx";
 import { Dialog } from "../kit/dialog.tsx";
@@ -117,7 +117,7 @@ export function ReplyDialog({ offer, kind, preface, onClose }: ReplyDialogProps)
       <ErrorNotice error={error} />
       {computer ? (
         <>
-          <Forecast computer={computer} access={access} />
+          <LaunchNotice computer={computer} access={access} />
           <ShownText shown={shown} title="What the agent will read after that" />
         </>
       ) : (

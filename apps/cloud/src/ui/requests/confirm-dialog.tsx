@@ -23,11 +23,11 @@ interface ConfirmDialogProps {
 export function ConfirmDialog({ request, computer }: ConfirmDialogProps): ReactNode {
   const { shown, access, underWay, error, answer } = useRequest(request, computer);
   const isFree = useStore(openDialogs).length === 0;
-  const [hasTurn, setTurn] = useState(false);
-  if (isFree && !hasTurn) setTurn(true);
+  const [isShown, setShown] = useState(false);
+  if (isFree && !isShown) setShown(true);
   const { action } = shown;
   const askedBy = revealHidden(shown.askedBy);
-  if (!hasTurn || !isHeldCall(action)) return null;
+  if (!isShown || !isHeldCall(action)) return null;
 
   const title = action.type === "close" ? `Close the session of ${action.taskKey}` : revealHidden(action.title);
   const allow = access?.obstacle === null && (
@@ -36,7 +36,7 @@ export function ConfirmDialog({ request, computer }: ConfirmDialogProps): ReactN
     </Button>
   );
   return (
-    <Dialog open unbidden onClose={() => answer("deny")} closeLabel="Deny" title={`${title}?`} action={allow}>
+    <Dialog open opensItself onClose={() => answer("deny")} closeLabel="Deny" title={`${title}?`} action={allow}>
       {action.type === "close" ? (
         <>
           <p>

@@ -11,7 +11,7 @@ import { AllowButton } from "../kit/allow-button.tsx";
 import { Button } from "../kit/button.tsx";
 import { Fact, Facts } from "../kit/list.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
-import { minutesLeft } from "../kit/time-left.ts";
+import { minutesLeft } from "../kit/time-ago.tsx";
 import { ExactText, Verbatim } from "../tasks/exact-text.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 import { PLACE_NAMES } from "../tasks/task-marks.tsx";

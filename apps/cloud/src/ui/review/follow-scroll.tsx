@@ -1,5 +1,5 @@
 "use client";
-/** On a desk, keeps a column in view beside a longer one. One that is taller than the window scrolls to its end first. */
+/** On a wide screen, keeps a column in view beside a longer one. One that is taller than the window scrolls to its end first. */
 import type { ReactNode } from "react";
 
 function measure(column: HTMLDivElement): () => void {

@@ -1,4 +1,4 @@
-/** The report beside the changes on a desk, and above them on anything narrower. */
+/** The report beside the changes on a wide screen, and above them on anything narrower. */
 import type { ReactNode } from "react";
 import { Changes } from "./changes.tsx";
 import { FollowScroll } from "./follow-scroll.tsx";

@@ -1,5 +1,4 @@
 "use client";
-/** Adds a passkey: its name and the touch, then recovery codes and the line for each computer. */
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { Fingerprint } from "lucide-react";
@@ -10,13 +9,12 @@ import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { OwnPasswordField } from "../account/own-password-field.tsx";
 import { usePasskeys } from "../browser/account.tsx";
 import { unwrap } from "../browser/result.ts";
-import { useAttempt } from "../browser/use-attempt.ts";
 import { browserLabel } from "../computers/browser-label.ts";
 import { PasskeyAcceptance } from "../computers/passkey-acceptance.tsx";
+/** Adds a passkey: its name and the touch, then recovery codes and the line for each computer. */
+import { ActionForm } from "../kit/action-form.tsx";
 import { Button } from "../kit/button.tsx";
 import { TextField } from "../kit/fields.tsx";
-import { Form } from "../kit/form.tsx";
-import { ErrorNotice } from "../kit/notice.tsx";
 import { RecoveryCodes } from "./recovery-codes.tsx";
 
 type Added = Omit<AddedPasskey, "freshCode"> & { name: string };
@@ -46,7 +44,6 @@ interface FormProps {
 function NameStep({ isFirst, onEnd }: FormProps): ReactNode {
   const [name, setName] = useState(() => browserLabel(navigator.userAgent));
   const [password, setPassword] = useState("");
-  const { busy, error, run } = useAttempt();
 
   async function submit(): Promise<void> {
     // A name that the server would refuse must not leave a passkey on the device that the account never gets.
@@ -55,17 +52,10 @@ function NameStep({ isFirst, onEnd }: FormProps): ReactNode {
   }
 
   return (
-    <Form focus busy={busy} onSubmit={() => run(submit)}>
+    <ActionForm focus label="Create passkey" submit={submit} onCancel={() => onEnd()}>
       {isFirst && <OwnPasswordField value={password} onChange={setPassword} />}
       <TextField label="Name" required maxLength={LIMITS.name} value={name} onChange={setName} />
-      <ErrorNotice error={error} />
-      <div className="flex gap-2 max-md:flex-row-reverse max-md:*:flex-1">
-        <Button type="submit" variant="primary" busy={busy}>
-          Create passkey
-        </Button>
-        <Button onClick={() => onEnd()}>Cancel</Button>
-      </div>
-    </Form>
+    </ActionForm>
   );
 }
 

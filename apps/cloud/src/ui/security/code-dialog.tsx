@@ -11,8 +11,7 @@ import { Button } from "../kit/button.tsx";
 import { Dialog } from "../kit/dialog.tsx";
 import { Form } from "../kit/form.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
-import { CodeField } from "./code-field.tsx";
-import { EitherCodeField } from "./either-code-field.tsx";
+import { CodeField, EitherCodeField } from "./code-field.tsx";
 import { touchForAccount } from "./touch-for-account.ts";
 
 export function CodeDialog({ request }: { request: CodeRequest }): ReactNode {

@@ -1,5 +1,4 @@
 "use client";
-/** Adds an authenticator: the password, the QR code, then recovery codes and its acceptance on each computer. */
 import type { AuthenticatorIdentity } from "@handback/protocol/commands/order";
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -11,10 +10,11 @@ import { useAuthenticators } from "../browser/account.tsx";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
 import { Acceptance } from "../computers/acceptance.tsx";
+/** Adds an authenticator: the password, the QR code, then recovery codes and its acceptance on each computer. */
+import { ActionForm } from "../kit/action-form.tsx";
 import { Button } from "../kit/button.tsx";
 import { CopyLine } from "../kit/copy-line.tsx";
 import { TextField } from "../kit/fields.tsx";
-import { Form } from "../kit/form.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 import { QrCode } from "../kit/qr-code.tsx";
 import { CodeField } from "./code-field.tsx";
@@ -24,37 +24,22 @@ type Added = { name: "added"; authenticator: AuthenticatorIdentity; recoveryCode
 type Step = { name: "closed" | "password" } | { name: "scan"; enrolment: Enrolment } | Added;
 type Go = (step: Step) => void;
 
-function Buttons({ label, busy, go }: { label: string; busy: boolean; go: Go }): ReactNode {
-  return (
-    <div className="flex gap-2 max-md:flex-row-reverse max-md:*:flex-1">
-      <Button type="submit" variant="primary" busy={busy}>
-        {label}
-      </Button>
-      <Button onClick={() => go({ name: "closed" })}>Cancel</Button>
-    </div>
-  );
-}
-
 async function begin(go: Go, password?: string): Promise<void> {
   go({ name: "scan", enrolment: await unwrap(beginEnrolmentAction({ password })) });
 }
 
 function PasswordStep({ go }: { go: Go }): ReactNode {
   const [password, setPassword] = useState("");
-  const { busy, error, run } = useAttempt();
   return (
-    <Form focus busy={busy} onSubmit={() => run(() => begin(go, password))}>
+    <ActionForm focus label="Continue" submit={() => begin(go, password)} onCancel={() => go({ name: "closed" })}>
       <OwnPasswordField value={password} onChange={setPassword} />
-      <ErrorNotice error={error} />
-      <Buttons label="Continue" busy={busy} go={go} />
-    </Form>
+    </ActionForm>
   );
 }
 
 function ScanStep({ enrolment, go }: { enrolment: Enrolment; go: Go }): ReactNode {
   const [name, setName] = useState("Phone");
   const [code, setCode] = useState("");
-  const { busy, error, run } = useAttempt();
 
   async function finish(): Promise<void> {
     const { identity, recoveryCodes } = await unwrap(finishEnrolmentAction({ ticket: enrolment.ticket, code, name }));
@@ -62,7 +47,7 @@ function ScanStep({ enrolment, go }: { enrolment: Enrolment; go: Go }): ReactNod
   }
 
   return (
-    <Form busy={busy} onSubmit={() => run(finish)}>
+    <ActionForm label="Add authenticator" submit={finish} onCancel={() => go({ name: "closed" })}>
       <div className="flex items-center gap-4 max-md:flex-col">
         <QrCode text={enrolment.uri} label="QR code for an authenticator app" />
         <div className="min-w-0 flex-1 space-y-2">
@@ -75,9 +60,7 @@ function ScanStep({ enrolment, go }: { enrolment: Enrolment; go: Go }): ReactNod
         <CodeField value={code} onChange={setCode} />
         <TextField label="Name" required value={name} onChange={setName} />
       </div>
-      <ErrorNotice error={error} />
-      <Buttons label="Add authenticator" busy={busy} go={go} />
-    </Form>
+    </ActionForm>
   );
 }
 

@@ -6,7 +6,7 @@ import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { hasAccepted } from "../computers/computer.ts";
 import { ActionButton } from "../kit/action-button.tsx";
 import { TimeAgo } from "../kit/time-ago.tsx";
-import { RenewCodes } from "./renew-codes.tsx";
+import { RenewCodes } from "./recovery-codes.tsx";
 
 export function FactorList({
   factors,

@@ -1,22 +1,19 @@
 "use client";
-/** Changes the password, or adds the first. Nothing typed here is kept as a draft. */
 import { type ReactNode, useState } from "react";
 import { changePasswordAction } from "../../app/_actions/security.ts";
 import { NewPasswordField } from "../account/account-fields.tsx";
 import { OwnPasswordField } from "../account/own-password-field.tsx";
 import { useHasPassword } from "../browser/account.tsx";
 import { unwrap } from "../browser/result.ts";
-import { useAttempt } from "../browser/use-attempt.ts";
-import { Button } from "../kit/button.tsx";
-import { Form } from "../kit/form.tsx";
-import { ErrorNotice, Notice } from "../kit/notice.tsx";
+/** Changes the password, or adds the first. Nothing typed here is kept as a draft. */
+import { ActionForm } from "../kit/action-form.tsx";
+import { Notice } from "../kit/notice.tsx";
 
 export function PasswordForm({ passwordLength }: { passwordLength: number }): ReactNode {
   const hasPassword = useHasPassword();
   const [current, setCurrent] = useState("");
   const [password, setPassword] = useState("");
   const [isChanged, setChanged] = useState(false);
-  const { busy, error, run } = useAttempt();
 
   async function submit(): Promise<void> {
     await unwrap(changePasswordAction({ current, password }));
@@ -26,18 +23,14 @@ export function PasswordForm({ passwordLength }: { passwordLength: number }): Re
   }
 
   return (
-    <Form busy={busy} onSubmit={() => run(submit)}>
+    <ActionForm label={hasPassword ? "Change password" : "Add password"} variant="plain" submit={submit}>
       <div className="grid gap-x-3 gap-y-5 md:grid-cols-2">
         <OwnPasswordField label="Current password" value={current} onChange={setCurrent} />
         <NewPasswordField leastLength={passwordLength} value={password} onChange={setPassword} />
       </div>
-      <ErrorNotice error={error} />
       {isChanged && !current && (
         <Notice tone="good">Your password is changed, and every other sign-in has ended.</Notice>
       )}
-      <Button type="submit" busy={busy}>
-        {hasPassword ? "Change password" : "Add password"}
-      </Button>
-    </Form>
+    </ActionForm>
   );
 }

@@ -18,7 +18,7 @@ import { TextArea } from "../kit/fields.tsx";
 import { Form } from "../kit/form.tsx";
 import { ErrorNotice, Notice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
-import { minutesLeft } from "../kit/time-left.ts";
+import { minutesLeft } from "../kit/time-ago.tsx";
 
 interface AnswerFormProps {
   question: SessionView["questions"][number];

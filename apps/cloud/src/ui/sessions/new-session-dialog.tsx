@@ -5,23 +5,26 @@ import { PROGRAMS, type Program, programName } from "@handback/protocol/tasks/vo
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useRef } from "react";
 import { useUserId } from "../browser/account.tsx";
-import { leaveNote } from "../browser/notes.tsx";
+import { leaveNote, noteIfPending } from "../browser/notes.tsx";
 import { type Taken, useDispatch } from "../browser/use-dispatch.ts";
 import { useDraft } from "../browser/use-draft.ts";
 import { OrderDialog } from "../computers/order-dialog.tsx";
 import { Select, TextArea, TextField } from "../kit/fields.tsx";
 import { pathsIn } from "../paths.ts";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
-import type { Site } from "../worktrees/site.ts";
-import { noteIfPending } from "./launch-note.ts";
+import type { ProjectFolder } from "../worktrees/project-folder.ts";
 
 interface NewSessionDialogProps {
-  site: Site;
+  folder: ProjectFolder;
   worktree: string;
   onClose(): void;
 }
 
-export function NewSessionDialog({ site: { project, computer }, worktree, onClose }: NewSessionDialogProps): ReactNode {
+export function NewSessionDialog({
+  folder: { project, computer },
+  worktree,
+  onClose,
+}: NewSessionDialogProps): ReactNode {
   const userId = useUserId();
   const router = useRouter();
   const dispatcher = useDispatch(computer, "relaunch");

@@ -6,10 +6,10 @@ import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { useUserId } from "../browser/account.tsx";
+import { noteIfPending } from "../browser/notes.tsx";
 import { useDispatch } from "../browser/use-dispatch.ts";
 import { OrderDialog } from "../computers/order-dialog.tsx";
 import { ShownText, useShownText, type Wording } from "../tasks/shown-text.tsx";
-import { noteIfPending } from "./launch-note.ts";
 import { agentName, sessionName } from "./session-words.ts";
 
 interface ResumeDialogProps {

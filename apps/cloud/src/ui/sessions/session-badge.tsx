@@ -1,8 +1,8 @@
 /** A session's state and activity in a few words. */
 import { ACTIVITY_WORDS, type Activity, isActive, type SessionState } from "@handback/protocol/sessions/vocabulary";
 import type { ReactNode } from "react";
+import type { Tone } from "../kit/badge.tsx";
 import { Badge } from "../kit/badge.tsx";
-import type { Tone } from "../kit/tone.ts";
 
 const STATES: Record<SessionState, { name: string; tone: Tone }> = {
   starting: { name: "Starting", tone: "neutral" },

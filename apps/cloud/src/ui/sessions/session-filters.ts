@@ -3,7 +3,6 @@ import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { SessionFilter } from "../../core/sessions/browse-sessions.ts";
 import { computerOptions } from "../computers/presence.tsx";
 import type { QueryFilter } from "../kit/query-filters.tsx";
-import { projectFilter } from "../projects/project-filter.ts";
 
 export const STATE_NAMES: Record<NonNullable<SessionFilter["state"]>, string> = {
   active: "At work",
@@ -28,4 +27,9 @@ export function sessionFilters(
       options: [{ value: "", label: "All computers" }, ...computerOptions(computers)],
     },
   ];
+}
+
+export function projectFilter(projects: readonly { key: string; name: string }[]): QueryFilter {
+  const options = projects.map(({ key, name }) => ({ value: key, label: name }));
+  return { name: "project", label: "Project", options: [{ value: "", label: "All projects" }, ...options] };
 }

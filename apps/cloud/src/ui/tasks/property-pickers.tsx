@@ -5,7 +5,7 @@ import { type ReactNode, useEffect, useId, useOptimistic, useState } from "react
 import { useHydrated } from "../browser/use-hydrated.ts";
 import { Fact } from "../kit/list.tsx";
 import { usePageKeys } from "../palette/keys.ts";
-import { usePageCommands } from "../palette/overlay.ts";
+import { usePaletteItems } from "../palette/overlay.ts";
 import { OptionMenu } from "./option-menu.tsx";
 import { PRIORITY_NAMES, PriorityMark, STATUS_NAMES, StatusMark } from "./task-marks.tsx";
 import { optionsFor, PROPERTY_NAMES, type Property } from "./task-options.tsx";
@@ -45,7 +45,7 @@ export function PropertyPickers({ task: saved, project }: PropertyPickersProps):
   useEffect(() => () => menu?.anchor.focus(), [menu]);
 
   usePageKeys({ s: () => open("status"), p: () => open("priority"), a: () => open("agent") });
-  usePageCommands(
+  usePaletteItems(
     PROPERTIES.flatMap((property) =>
       options[property]
         .filter(({ isChosen }) => !isChosen)

@@ -8,7 +8,7 @@ import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { Access } from "../computers/access.ts";
 import { folderOn } from "../computers/computer.ts";
-import { Forecast } from "../computers/forecast.tsx";
+import { LaunchNotice } from "../computers/launch-notice.tsx";
 import { Link } from "../kit/link.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { pathsIn } from "../paths.ts";
@@ -38,7 +38,7 @@ export function StartObstacles({ action, computer, access, needs, blockedBy }: S
   const unmet = servers ? needs.filter((need) => !meetsNeeds(servers, [need])) : [];
   return (
     <>
-      {folderOn(computer, project.id) && <Forecast computer={computer} access={access} />}
+      {folderOn(computer, project.id) && <LaunchNotice computer={computer} access={access} />}
       {!folderOn(computer, project.id) && (
         <Notice tone="warn" title={`${project.name} has no folder on ${computer.name}`}>
           <Link href={paths.folders(project.key)} className="link">

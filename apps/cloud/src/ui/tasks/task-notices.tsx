@@ -10,7 +10,7 @@ import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import { PromptCards } from "../inbox/session-prompts.tsx";
 import { Explanation, Notice } from "../kit/notice.tsx";
 import { OpenQuestions } from "../sessions/open-questions.tsx";
-import { LastOutput, TroubleNotice } from "../sessions/trouble-notice.tsx";
+import { LastOutput, ProblemNotice } from "../sessions/problem-notice.tsx";
 import { REPLY_NAMES } from "./exact-text.tsx";
 import { StartNotice } from "./start-notice.tsx";
 
@@ -51,7 +51,7 @@ export function TaskNotices({
         </Notice>
       )}
       {session && isOpen && (
-        <TroubleNotice session={session} computer={computerOf(session)} prompts={prompts} now={now} />
+        <ProblemNotice session={session} computer={computerOf(session)} prompts={prompts} now={now} />
       )}
       {session && <OpenQuestions session={session} computer={computerOf(session)} answers={answers} />}
       {task.reply && isOpen && (

@@ -5,7 +5,7 @@ import { type ReactNode, useState } from "react";
 import { useDraft } from "../browser/use-draft.ts";
 import { Button } from "../kit/button.tsx";
 import { CONTROL, VERBATIM } from "../kit/fields.tsx";
-import type { Typist } from "./typist.ts";
+import type { TerminalInput } from "./terminal-input.ts";
 
 type Key = { name: string; icon?: ReactNode } & ({ text: string } | { arrow: string });
 
@@ -24,19 +24,19 @@ const KEYS: Key[] = [
 interface MessageBoxProps {
   sessionId: string;
   /** Undefined while the terminal is not connected. */
-  typist: Typist | undefined;
+  input: TerminalInput | undefined;
   /** The computer would refuse a message. */
   isAtPrompt: boolean;
 }
 
-export function MessageBox({ sessionId, typist, isAtPrompt }: MessageBoxProps): ReactNode {
+export function MessageBox({ sessionId, input, isAtPrompt }: MessageBoxProps): ReactNode {
   const draft = useDraft(`message:${sessionId}`, { text: "" });
   const { value, onChange } = draft.bind("text");
   const [isSending, setSending] = useState(false);
 
   async function send(): Promise<void> {
     setSending(true);
-    if (await typist?.submit(value)) draft.reset();
+    if (await input?.submit(value)) draft.reset();
     setSending(false);
   }
 
@@ -48,11 +48,11 @@ export function MessageBox({ sessionId, typist, isAtPrompt }: MessageBoxProps): 
             key={key.name}
             aria-label={key.name}
             icon={key.icon}
-            disabled={!typist}
+            disabled={!input}
             className="h-11! touch-manipulation px-0! text-xs"
             // The focus stays in the box, so that the keyboard stays up.
             onMouseDown={(event) => event.preventDefault()}
-            onClick={() => typist?.press("text" in key ? key.text : typist.screen.arrow(key.arrow))}
+            onClick={() => input?.press("text" in key ? key.text : input.screen.arrow(key.arrow))}
           >
             {!key.icon && key.name}
           </Button>
@@ -67,7 +67,7 @@ export function MessageBox({ sessionId, typist, isAtPrompt }: MessageBoxProps): 
           readOnly={isSending}
           value={value}
           onChange={(event) => onChange(event.target.value)}
-          onFocus={() => typist?.onTypingIntent("click")}
+          onFocus={() => input?.onTypingIntent("click")}
           className={`${CONTROL} field-sizing-content max-h-32 min-h-11 min-w-0 resize-none py-2.25`}
         />
         <Button
@@ -75,7 +75,7 @@ export function MessageBox({ sessionId, typist, isAtPrompt }: MessageBoxProps): 
           aria-label="Send"
           icon={<SendHorizontal />}
           busy={isSending}
-          disabled={!typist || isAtPrompt || !value.trim()}
+          disabled={!input || isAtPrompt || !value.trim()}
           className="size-11!"
           onMouseDown={(event) => event.preventDefault()}
           onClick={send}

@@ -1,8 +1,8 @@
 /** Draws a terminal that another computer sizes, and reads the user's keys. Loaded on demand: xterm.js is large. */
 import "@xterm/xterm/css/xterm.css";
 import { FitAddon } from "@xterm/addon-fit";
+import type { IFunctionIdentifier } from "@xterm/xterm";
 import { Terminal } from "@xterm/xterm";
-import { FOCUS_REPORTS, silenceReplies } from "./silence-replies.ts";
 import { scrollByTouch } from "./touch-scrolling.ts";
 
 const SCROLLBACK_LINES = 5000;
@@ -132,4 +132,26 @@ export async function openScreen(element: HTMLElement): Promise<Screen> {
     },
   };
   return screen;
+}
+
+/** Device attributes, status and cursor reports, and the state of a mode. */
+const QUERIES: IFunctionIdentifier[] = [
+  { final: "c" },
+  { prefix: ">", final: "c" },
+  { final: "n" },
+  { prefix: "?", final: "n" },
+  { intermediates: "$", final: "p" },
+  { prefix: "?", intermediates: "$", final: "p" },
+];
+/** These set a colour, or with `?` ask for it. */
+const COLOUR_CODES = [4, 10, 11, 12];
+
+/** xterm.js also sends these when a program merely turns focus reports on. */
+const FOCUS_REPORTS = ["\x1b[I", "\x1b[O"];
+
+/** The computer answers a program's questions to its terminal. A viewer's answers would arrive as typed text. */
+function silenceReplies({ parser }: Pick<Terminal, "parser">): void {
+  for (const query of QUERIES) parser.registerCsiHandler(query, () => true);
+  parser.registerDcsHandler({ intermediates: "$", final: "q" }, () => true);
+  for (const command of COLOUR_CODES) parser.registerOscHandler(command, (data) => data.includes("?"));
 }

@@ -15,8 +15,8 @@ import type { Channel } from "../live/connection.ts";
 import { useConnection } from "../live/live.tsx";
 import { MessageBox } from "./message-box.tsx";
 import type { Screen } from "./screen.ts";
+import { TerminalInput } from "./terminal-input.ts";
 import { TypingLine } from "./typing-line.tsx";
-import { Typist } from "./typist.ts";
 import { watchTerminal } from "./watch-terminal.ts";
 
 const NOT_LOADED = { message: "The terminal could not be loaded. Check your connection." };
@@ -37,7 +37,7 @@ export function TerminalView(props: TerminalProps & { onProblem(problem: Problem
   const send = useOrder();
   const element = useRef<HTMLDivElement>(null);
   const [screen, setScreen] = useState<Screen>();
-  const [typist, setTypist] = useState<Typist>();
+  const [input, setInput] = useState<TerminalInput>();
   const mayType = access?.obstacle === null;
 
   const isSilent = useEffectEvent(() => access !== undefined && !lacksProof(access, freshCode()));
@@ -60,7 +60,7 @@ export function TerminalView(props: TerminalProps & { onProblem(problem: Problem
   useEffect(() => {
     if (!screen || !connection) return undefined;
     const watching = new AbortController();
-    let current: Typist | undefined;
+    let current: TerminalInput | undefined;
     watchTerminal({
       connection,
       screen,
@@ -69,8 +69,8 @@ export function TerminalView(props: TerminalProps & { onProblem(problem: Problem
       sessionId,
       signal: watching.signal,
       onShown(channel): void {
-        current ??= new Typist(channel, screen, { isSilent, open });
-        setTypist(current);
+        current ??= new TerminalInput(channel, screen, { isSilent, open });
+        setInput(current);
       },
       onInputClosed: () => current?.onClosed(),
       onAnswer: (reason) => current?.onAnswer(reason),
@@ -84,13 +84,13 @@ export function TerminalView(props: TerminalProps & { onProblem(problem: Problem
       current?.end();
       // Otherwise the rest of a line that was being typed would open input on the next channel, and go alone.
       screen.blur();
-      setTypist(undefined);
+      setInput(undefined);
     };
   }, [screen, connection, userId, computerId, sessionId, onProblem]);
 
   useEffect(() => {
-    if (screen) screen.keyboard = mayType ? typist : undefined;
-  }, [screen, typist, mayType]);
+    if (screen) screen.keyboard = mayType ? input : undefined;
+  }, [screen, input, mayType]);
 
   return (
     <>
@@ -105,16 +105,16 @@ export function TerminalView(props: TerminalProps & { onProblem(problem: Problem
           />
         </div>
         <div className="flex min-h-10 items-center gap-3 border-on-terminal/10 border-t px-3 text-xs md:min-h-8">
-          {typist && (mayType ? <TypingLine typist={typist} /> : "Read-only")}
+          {input && (mayType ? <TypingLine input={input} /> : "Read-only")}
         </div>
-        {!typist && (
+        {!input && (
           <p role="status" className="absolute inset-0 z-20 flex items-center justify-center gap-2 bg-terminal/80">
             <Spinner />
             Connecting to the terminal…
           </p>
         )}
       </section>
-      {mayType && <MessageBox sessionId={sessionId} typist={typist} isAtPrompt={isAtPrompt} />}
+      {mayType && <MessageBox sessionId={sessionId} input={input} isAtPrompt={isAtPrompt} />}
       {access?.obstacle && (
         <Disclosure label="Why this browser cannot type">
           <AccessNotice computer={computer} access={access} purpose="type in its terminals" />

@@ -4,14 +4,14 @@ import { Keyboard } from "lucide-react";
 import type { ReactNode } from "react";
 import { useStore } from "../browser/store.ts";
 import { Spinner } from "../kit/spinner.tsx";
-import type { Typist } from "./typist.ts";
+import type { TerminalInput } from "./terminal-input.ts";
 
-export function TypingLine({ typist }: { typist: Typist }): ReactNode {
-  const { state, problem } = useStore(typist.status);
+export function TypingLine({ input }: { input: TerminalInput }): ReactNode {
+  const { state, problem } = useStore(input.status);
 
   function begin(): void {
-    typist.screen.focus();
-    typist.onTypingIntent("key");
+    input.screen.focus();
+    input.onTypingIntent("key");
   }
 
   return (

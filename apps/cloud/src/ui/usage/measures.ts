@@ -31,7 +31,7 @@ export const MEASURES: readonly Measure[] = [
   },
 ];
 
-/** The date is already the viewer's, so it is not moved to any zone. */
+/** The date is already the reader's, so it is not moved to any zone. */
 export function formatDay(date: string, weekday?: "short"): string {
   return new Date(date).toLocaleDateString("en", { timeZone: "UTC", weekday, month: "short", day: "numeric" });
 }

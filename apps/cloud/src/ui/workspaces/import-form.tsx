@@ -1,15 +1,12 @@
 "use client";
-/** Makes a workspace from an exported one. */
 import { Refusal } from "@handback/protocol/refusal";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { IMPORT_PATH } from "../../core/links.ts";
-import { useAttempt } from "../browser/use-attempt.ts";
 import { useDraft } from "../browser/use-draft.ts";
-import { Button } from "../kit/button.tsx";
+/** Makes a workspace from an exported one. */
+import { ActionForm } from "../kit/action-form.tsx";
 import { FileField, TextField } from "../kit/fields.tsx";
-import { Form } from "../kit/form.tsx";
-import { ErrorNotice } from "../kit/notice.tsx";
 import { pathsIn } from "../paths.ts";
 
 export function ImportForm(): ReactNode {
@@ -17,7 +14,6 @@ export function ImportForm(): ReactNode {
   const [file, setFile] = useState<File>();
   const draft = useDraft("import-workspace", { name: "" });
   const { name } = draft.values;
-  const { busy, error, run } = useAttempt();
 
   async function submit(): Promise<void> {
     const query = new URLSearchParams(name.trim() ? { name } : {});
@@ -29,13 +25,9 @@ export function ImportForm(): ReactNode {
   }
 
   return (
-    <Form busy={busy} onSubmit={() => run(submit)}>
+    <ActionForm label="Import workspace" variant="plain" submit={submit}>
       <FileField label="Exported file" required onChange={setFile} />
       <TextField label="Call it" placeholder="What it was called before" {...draft.bind("name")} />
-      <ErrorNotice error={error} />
-      <Button type="submit" busy={busy}>
-        Import workspace
-      </Button>
-    </Form>
+    </ActionForm>
   );
 }

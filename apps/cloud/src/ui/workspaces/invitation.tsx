@@ -1,20 +1,22 @@
 "use client";
+import { useRouter } from "next/navigation";
 /** The invitation whose token opened this tab. Signing in and signing up are both offered, whoever has an account. */
 import { type ReactNode, useEffect, useState } from "react";
-import { readInvitationAction } from "../../app/_actions/workspaces.ts";
-import { INVITATION_PATH } from "../../core/links.ts";
+import { joinWorkspaceAction, readInvitationAction } from "../../app/_actions/workspaces.ts";
+import { INVITATION_PATH, workspacePath } from "../../core/links.ts";
 import type { ShownInvitation } from "../../core/workspaces/invitations.ts";
 import { aRole } from "../../core/workspaces/roles.ts";
 import { signInPath } from "../account/return-path.ts";
+import { leave } from "../account/sign-out-button.tsx";
 import { type SignUpOffer, SignUpWays } from "../account/sign-up-ways.tsx";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
 import { useFragment } from "../browser/use-fragment.ts";
+import { WorkButton } from "../kit/action-button.tsx";
 import { ButtonLink } from "../kit/link.tsx";
 import { ErrorNotice, Notice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
 import { LoneCard } from "../shell/lone-card.tsx";
-import { JoinButton, SwitchAccountButton } from "./join-buttons.tsx";
 
 interface InvitationProps {
   /** The address of whoever is signed in. */
@@ -91,5 +93,23 @@ export function Invitation({ signedInAs, offer }: InvitationProps): ReactNode {
         </>
       )}
     </LoneCard>
+  );
+}
+
+function JoinButton({ token }: { token: string }): ReactNode {
+  const router = useRouter();
+  const join = async (): Promise<void> => router.replace(workspacePath(await unwrap(joinWorkspaceAction({ token }))));
+  return (
+    <div className="grid">
+      <WorkButton label="Join workspace" variant="primary" work={join} />
+    </div>
+  );
+}
+
+function SwitchAccountButton({ returnTo }: { returnTo: string }): ReactNode {
+  return (
+    <div className="grid">
+      <WorkButton label="Sign out" work={() => leave(returnTo)} />
+    </div>
   );
 }

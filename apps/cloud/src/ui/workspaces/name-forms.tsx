@@ -1,5 +1,4 @@
 "use client";
-/** Names a new workspace, or renames one. */
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { createWorkspaceAction, renameWorkspaceAction } from "../../app/_actions/workspaces.ts";
@@ -7,6 +6,8 @@ import type { WorkspaceView } from "../../core/workspaces/list-workspaces.ts";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
 import { useDraft } from "../browser/use-draft.ts";
+/** Names a new workspace, or renames one. */
+import { ActionForm } from "../kit/action-form.tsx";
 import { Button } from "../kit/button.tsx";
 import { TextField } from "../kit/fields.tsx";
 import { Form } from "../kit/form.tsx";
@@ -16,7 +17,6 @@ import { pathsIn } from "../paths.ts";
 export function NewWorkspaceForm(): ReactNode {
   const router = useRouter();
   const draft = useDraft("new-workspace", { name: "" });
-  const { busy, error, run } = useAttempt();
 
   async function submit(): Promise<void> {
     const id = await unwrap(createWorkspaceAction(draft.values));
@@ -25,13 +25,9 @@ export function NewWorkspaceForm(): ReactNode {
   }
 
   return (
-    <Form focus busy={busy} onSubmit={() => run(submit)}>
+    <ActionForm focus label="Create workspace" submit={submit}>
       <TextField label="Name" placeholder="Your team or company" required {...draft.bind("name")} />
-      <ErrorNotice error={error} />
-      <Button type="submit" variant="primary" busy={busy}>
-        Create workspace
-      </Button>
-    </Form>
+    </ActionForm>
   );
 }
 

@@ -4,9 +4,9 @@ import { clsx } from "clsx";
 import { Check, ChevronsUpDown, Plus, User, Users } from "lucide-react";
 import { type ReactNode, useEffect, useId, useRef } from "react";
 import type { WorkspaceView } from "../../core/workspaces/list-workspaces.ts";
+import { keepCookie, LAST_WORKSPACE_COOKIE } from "../browser/cookies.ts";
 import { Link } from "../kit/link.tsx";
 import { pathsIn } from "../paths.ts";
-import { rememberWorkspace } from "./last-workspace.ts";
 
 const ROW = "flex h-11 items-center gap-2.5 rounded-md px-2.5 -outline-offset-2 hover:bg-hover md:h-7.5";
 
@@ -24,7 +24,7 @@ export function Switcher({ current, workspaces, className }: SwitcherProps): Rea
   const id = useId();
   const list = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    const remember = (): void => rememberWorkspace(current.id);
+    const remember = (): void => keepCookie(LAST_WORKSPACE_COOKIE, current.id);
     remember();
     window.addEventListener("focus", remember);
     return () => window.removeEventListener("focus", remember);

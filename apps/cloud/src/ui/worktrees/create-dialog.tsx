@@ -5,10 +5,10 @@ import { useDispatch } from "../browser/use-dispatch.ts";
 import { useDraft } from "../browser/use-draft.ts";
 import { OrderDialog } from "../computers/order-dialog.tsx";
 import { Select, TextField, VERBATIM } from "../kit/fields.tsx";
-import type { Site } from "./site.ts";
+import type { ProjectFolder } from "./project-folder.ts";
 
-export function CreateDialog({ site, onClose }: { site: Site; onClose(): void }): ReactNode {
-  const { project, computer, repository } = site;
+export function CreateDialog({ folder, onClose }: { folder: ProjectFolder; onClose(): void }): ReactNode {
+  const { project, computer, repository } = folder;
   const draft = useDraft(`new-worktree:${project.id}:${computer.id}`, { existing: "", branch: "", name: "" });
   const dispatcher = useDispatch(computer, "steer");
   const free = (repository?.freeBranches ?? []).map((branch) => ({

@@ -15,10 +15,10 @@ import { Spinner } from "../kit/spinner.tsx";
 import { subjectOf } from "../sessions/session-words.ts";
 import { Verbatim } from "../tasks/exact-text.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
-import type { Site, Worktree } from "./site.ts";
+import type { ProjectFolder, Worktree } from "./project-folder.ts";
 
 interface DeleteDialogProps {
-  site: Site;
+  folder: ProjectFolder;
   worktree: Worktree;
   /** Its sessions that have a process. */
   running: readonly SessionLine[];
@@ -26,7 +26,7 @@ interface DeleteDialogProps {
 }
 
 export function DeleteDialog({
-  site: { project, computer },
+  folder: { project, computer },
   worktree,
   running,
   onClose,

@@ -6,15 +6,15 @@ import { useDraft } from "../browser/use-draft.ts";
 import { OrderDialog } from "../computers/order-dialog.tsx";
 import { TextField, VERBATIM } from "../kit/fields.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
-import type { Site } from "./site.ts";
+import type { ProjectFolder } from "./project-folder.ts";
 
 interface RenameDialogProps {
-  site: Site;
+  folder: ProjectFolder;
   worktree: string;
   onClose(): void;
 }
 
-export function RenameDialog({ site: { project, computer }, worktree, onClose }: RenameDialogProps): ReactNode {
+export function RenameDialog({ folder: { project, computer }, worktree, onClose }: RenameDialogProps): ReactNode {
   const draft = useDraft(`rename-worktree:${project.id}:${computer.id}:${worktree}`, { name: worktree });
   const name = draft.values.name.trim();
   const dispatcher = useDispatch(computer, "steer");

@@ -2,14 +2,14 @@
 
 import type { ReactNode } from "react";
 import type { SessionLine } from "../../core/sessions/list-sessions.ts";
+import { TONE_TEXT } from "../kit/badge.tsx";
 import { Link } from "../kit/link.tsx";
-import { TONE_TEXT } from "../kit/tone.ts";
 import { describeState } from "../sessions/session-badge.tsx";
 import { SessionControls } from "../sessions/session-controls.tsx";
 import { agentName, subjectOf } from "../sessions/session-words.ts";
-import type { Site } from "./site.ts";
+import type { ProjectFolder } from "./project-folder.ts";
 
-export function SessionEntry({ site, session }: { site: Site; session: SessionLine }): ReactNode {
+export function SessionEntry({ folder, session }: { folder: ProjectFolder; session: SessionLine }): ReactNode {
   const { href, code, title } = subjectOf(session);
   const { words, tone, pulse } = describeState(session);
   const agent = agentName(session);
@@ -27,7 +27,7 @@ export function SessionEntry({ site, session }: { site: Site; session: SessionLi
           <span className="block text-muted text-xs">{title === agent ? words : `${agent} · ${words}`}</span>
         </span>
       </Link>
-      <SessionControls project={site.project} computer={site.computer} session={session} isInList />
+      <SessionControls project={folder.project} computer={folder.computer} session={session} isInList />
     </li>
   );
 }

@@ -2,7 +2,7 @@
 import type { ReactNode } from "react";
 import { Live } from "../../../ui/live/live.tsx";
 import { InboxCount } from "../../../ui/notifications/inbox-count.tsx";
-import { Commands } from "../../../ui/palette/commands.tsx";
+import { Shortcuts } from "../../../ui/palette/shortcuts.tsx";
 import { pathsIn } from "../../../ui/paths.ts";
 import { Requests } from "../../../ui/requests/requests.tsx";
 import { Shell } from "../../../ui/shell/shell.tsx";
@@ -38,7 +38,7 @@ export default async function WorkspaceLayout({
         >
           {children}
         </Shell>
-        <Commands workspaceId={ctx.workspaceId} projects={projects.map(({ key, name }) => ({ key, name }))} />
+        <Shortcuts workspaceId={ctx.workspaceId} projects={projects.map(({ key, name }) => ({ key, name }))} />
         <InboxCount />
         {requests.length > 0 && <Requests requests={requests} computers={await readComputers(ctx)} />}
       </Live>

@@ -15,7 +15,7 @@ import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { readPlanAddress } from "../../../../../ui/planning/plan-address.ts";
 import { ProjectTasks } from "../../../../../ui/planning/project-tasks.tsx";
-import { sitesOf } from "../../../../../ui/worktrees/site.ts";
+import { foldersOf } from "../../../../../ui/worktrees/project-folder.ts";
 import { WORKTREES_ANCHOR, WorktreeSidebar } from "../../../../../ui/worktrees/worktree-sidebar.tsx";
 import { orNotFound, readComputers, type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
 
@@ -36,8 +36,8 @@ export default async function ProjectPage({ params, searchParams }: Props): Prom
   const paths = pathsIn(workspace);
   const address = readPlanAddress(await searchParams);
   const computers = await readComputers(ctx);
-  const sites = sitesOf(identityOf(project), computers);
-  const hasFolder = sites.length > 0;
+  const folders = foldersOf(identityOf(project), computers);
+  const hasFolder = folders.length > 0;
   const hasWorktrees = hasFolder && !address.view;
   const running = await listSessions(ctx, { project: project.key, status: "running", limit: LIMITS.page });
   const recent = hasWorktrees ? await listSessions(ctx, { project: project.key, limit: LIMITS.page }) : [];
@@ -79,7 +79,7 @@ export default async function ProjectPage({ params, searchParams }: Props): Prom
           </div>
           <ProjectTasks key={project.id} {...{ ctx, project, address, running, computers }} />
         </div>
-        {hasWorktrees && <WorktreeSidebar sites={sites} sessions={[...recent, ...older]} />}
+        {hasWorktrees && <WorktreeSidebar folders={folders} sessions={[...recent, ...older]} />}
       </div>
     </>
   );

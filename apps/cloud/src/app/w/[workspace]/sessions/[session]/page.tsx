@@ -11,9 +11,9 @@ import { PageHeader } from "../../../../../ui/kit/page.tsx";
 import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { History } from "../../../../../ui/sessions/history.tsx";
+import { ProblemNotice } from "../../../../../ui/sessions/problem-notice.tsx";
 import { SessionFacts } from "../../../../../ui/sessions/session-facts.tsx";
 import { SessionPanel } from "../../../../../ui/sessions/session-panel.tsx";
-import { TroubleNotice } from "../../../../../ui/sessions/trouble-notice.tsx";
 import { orNotFound, readComputers, type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
 
 type Props = WorkspaceProps<{ session: string }>;
@@ -52,7 +52,7 @@ export default async function SessionPage({ params }: Props): Promise<ReactNode>
         <div className="mx-auto w-full min-w-0 max-w-6xl space-y-5 px-4 py-4 md:px-8 md:py-8">
           <Notes topic={session.id} />
           <PromptCards session={session} computer={computer} prompts={prompts} />
-          <TroubleNotice session={session} computer={computer} prompts={prompts} now={ctx.services.now()} />
+          <ProblemNotice session={session} computer={computer} prompts={prompts} now={ctx.services.now()} />
           <SessionPanel project={identityOf(project)} session={session} computer={computer} />
         </div>
         <aside className="shrink-0 space-y-7 px-4 py-6 max-xl:border-t md:px-8 xl:w-76 xl:border-l xl:px-5 xl:py-8">

@@ -1,6 +1,6 @@
 /** The words of the mails about an account. They hold nothing that a stranger typed. */
 import { count } from "@handback/protocol/wording";
-import type { Letter, Message } from "../../platform/mail/mail.ts";
+import type { Message, QueuedMail } from "../../platform/mail/mail.ts";
 import type { Services } from "../services.ts";
 import { MAILED_LINKS, makeLink } from "./mailed-links.ts";
 
@@ -15,27 +15,27 @@ function lasts(purpose: keyof typeof MAILED_LINKS): string {
 }
 
 /** Null if there is nobody to tell. */
-export async function writeLetter(services: Services, letter: Letter): Promise<Message | null> {
-  if (letter.kind === "invitation") return letter;
+export async function composeMail(services: Services, queued: QueuedMail): Promise<Message | null> {
+  if (queued.kind === "invitation") return queued;
   const { url } = services.config;
-  const email = letter.to;
+  const email = queued.to;
   const user = await services.database.asServer((db) => db.user.findUnique({ where: { email } }));
 
-  if (letter.kind === "sign-up") {
+  if (queued.kind === "sign-up") {
     const asked = `Someone asked to create a Handback account for this address at ${url}.`;
     if (user) {
       const advice = `There is one already. Sign in at ${url}/signin, or choose a new password at ${url}/reset.`;
       return message("You already have a Handback account", asked, advice);
     }
     const link = await makeLink(services, "sign-up", { email });
-    const whole = letter.invitation ? `${link}/${encodeURIComponent(letter.invitation)}` : link;
+    const whole = queued.invitation ? `${link}/${encodeURIComponent(queued.invitation)}` : link;
     return message("Finish creating your Handback account", `${asked} To finish, open:`, whole, lasts("sign-up"));
   }
 
   if (!user) return null;
   const holder = { email, userId: user.id };
-  if (letter.kind === "verify") {
-    if (user.id !== letter.userId) return null;
+  if (queued.kind === "verify") {
+    if (user.id !== queued.userId) return null;
     const asked = `Someone asked to verify this address for their Handback account at ${url}. To do so, open:`;
     return message(
       "Verify your address for Handback",

@@ -12,7 +12,7 @@ import { OfflineNotice } from "./presence.tsx";
 
 const MINUTES = ACTIONS.start.lifetime.milliseconds / 60_000;
 
-export function Forecast({ computer, access }: { computer: ComputerView; access: Access | undefined }): ReactNode {
+export function LaunchNotice({ computer, access }: { computer: ComputerView; access: Access | undefined }): ReactNode {
   useStore(latestCode);
   if (!access) return null;
   if (access.obstacle) return <AccessNotice computer={computer} access={access} purpose="start agents on it" />;

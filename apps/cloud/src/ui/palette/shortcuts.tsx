@@ -13,7 +13,7 @@ import { stepRow } from "./rows.ts";
 const Palette = dynamic(async () => (await import("./palette.tsx")).Palette, { ssr: false });
 const Help = dynamic(async () => (await import("./help.tsx")).Help, { ssr: false });
 
-export function Commands({ workspaceId, projects }: { workspaceId: string; projects: NamedProject[] }): ReactNode {
+export function Shortcuts({ workspaceId, projects }: { workspaceId: string; projects: NamedProject[] }): ReactNode {
   const router = useRouter();
   const shown = useStore(overlay);
   const paths = pathsIn(workspaceId);

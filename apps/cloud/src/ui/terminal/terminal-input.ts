@@ -28,7 +28,7 @@ export interface Opener {
   open(channel: Channel): Promise<void>;
 }
 
-export class Typist implements Keyboard {
+export class TerminalInput implements Keyboard {
   readonly status = createStore<TypingStatus>({ state: "off" });
   private held = "";
   private isOver = false;

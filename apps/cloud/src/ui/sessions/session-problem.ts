@@ -5,7 +5,7 @@ import { isOverdue } from "../../core/sessions/check-in.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { agentName } from "./session-words.ts";
 
-export interface Trouble {
+export interface SessionProblem {
   tone: "warn" | "bad";
   title: string;
   text: string;
@@ -18,9 +18,14 @@ export function isAskedOnCard({ activity, questions }: SessionView, prompts: rea
   return prompts.length > 0 || (activity === "waiting_answer" && questions.length > 0);
 }
 
-export function troubleOf(session: SessionView, now: Date): Trouble | null {
+export function problemOf(session: SessionView, now: Date): SessionProblem | null {
   const agent = agentName(session);
-  const waits = (title: string, text: string): Trouble => ({ tone: "warn", title, text, inTerminal: session.live });
+  const waits = (title: string, text: string): SessionProblem => ({
+    tone: "warn",
+    title,
+    text,
+    inTerminal: session.live,
+  });
   if (session.state === "failed") {
     return { tone: "bad", title: `${agent} could not start`, text: session.note ?? "", inTerminal: false };
   }

@@ -27,16 +27,16 @@ export interface ServiceLaunch {
   isReady(pid: number): Promise<boolean>;
 }
 
-export interface TetheredProcess {
+export interface SupervisedProcess {
   stop(): Promise<void>;
 }
 
-interface Run extends TetheredProcess {
+interface Run extends SupervisedProcess {
   ended: Promise<void>;
 }
 
 /** Resolves once the service is ready, or fails with its last words, and all that was logged as the cause. Should it end later, it is started again. */
-export async function startTethered(launch: ServiceLaunch): Promise<TetheredProcess> {
+export async function startSupervised(launch: ServiceLaunch): Promise<SupervisedProcess> {
   let run = await runOnce(launch);
   let stopping = false;
   async function keepRunning(): Promise<void> {

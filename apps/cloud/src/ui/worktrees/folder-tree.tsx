@@ -11,9 +11,9 @@ import { NewSessionDialog } from "../sessions/new-session-dialog.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 import { CreateDialog } from "./create-dialog.tsx";
 import { DeleteDialog } from "./delete-dialog.tsx";
+import type { ProjectFolder, Worktree } from "./project-folder.ts";
 import { RenameDialog } from "./rename-dialog.tsx";
 import { SessionEntry } from "./session-entry.tsx";
-import type { Site, Worktree } from "./site.ts";
 
 const PLAIN_FOLDER: Worktree = { name: DEFAULT_WORKTREE, branch: null, health: "clean", managed: false };
 const HEALTH_WORDS: Record<Health, string | null> = {
@@ -34,7 +34,7 @@ function WorktreeRow({ worktree, isInGit, onChoose }: RowProps): ReactNode {
   const name = revealHidden(worktree.name);
   const isDefault = worktree.name === DEFAULT_WORKTREE;
   const Icon = isDefault ? Folder : FolderGit2;
-  const illness = HEALTH_WORDS[worktree.health];
+  const warning = HEALTH_WORDS[worktree.health];
   const items = [
     { label: "Rename", icon: <Pencil />, onClick: () => onChoose({ type: "rename", worktree }) },
     { label: "Delete", icon: <Trash2 />, isDanger: true, onClick: () => onChoose({ type: "delete", worktree }) },
@@ -42,7 +42,7 @@ function WorktreeRow({ worktree, isInGit, onChoose }: RowProps): ReactNode {
   return (
     <div className="flex items-center">
       <div className="flex min-w-0 flex-1 gap-2 py-1.5 pl-2">
-        <Icon className={`mt-0.75 md:mt-0.5 ${illness ? "text-warn" : "text-muted"}`} />
+        <Icon className={`mt-0.75 md:mt-0.5 ${warning ? "text-warn" : "text-muted"}`} />
         <div className="min-w-0">
           <h4 className="truncate font-medium" title={name}>
             {name}
@@ -53,13 +53,13 @@ function WorktreeRow({ worktree, isInGit, onChoose }: RowProps): ReactNode {
               {worktree.branch ? revealHidden(worktree.branch) : isInGit ? "On no branch" : "Not a git repository"}
             </span>
           </p>
-          {illness && <p className="text-warn text-xs">{illness}</p>}
+          {warning && <p className="text-warn text-xs">{warning}</p>}
         </div>
       </div>
       <IconButton
         label={`New session in ${name}`}
         icon={<Plus />}
-        disabled={illness !== null}
+        disabled={warning !== null}
         onClick={() => onChoose({ type: "start", worktree })}
       />
       {isDefault ? <span className="w-10 md:w-8" /> : <Menu label={`More for worktree ${name}`} items={items} />}
@@ -67,8 +67,14 @@ function WorktreeRow({ worktree, isInGit, onChoose }: RowProps): ReactNode {
   );
 }
 
-export function SiteTree({ site, sessions }: { site: Site; sessions: readonly SessionLine[] }): ReactNode {
-  const { computer, repository } = site;
+export function FolderTree({
+  folder,
+  sessions,
+}: {
+  folder: ProjectFolder;
+  sessions: readonly SessionLine[];
+}): ReactNode {
+  const { computer, repository } = folder;
   const [choice, setChoice] = useState<Choice | null>(null);
   // A late answer to one dialog must not close the next.
   const onClose = (): void => setChoice((current) => (current === choice ? null : current));
@@ -80,7 +86,7 @@ export function SiteTree({ site, sessions }: { site: Site; sessions: readonly Se
   const entries = (listed: SessionLine[]): ReactNode => (
     <ul>
       {listed.map((session) => (
-        <SessionEntry key={session.id} site={site} session={session} />
+        <SessionEntry key={session.id} folder={folder} session={session} />
       ))}
     </ul>
   );
@@ -110,12 +116,14 @@ export function SiteTree({ site, sessions }: { site: Site; sessions: readonly Se
       {sessions.length === 0 && (
         <p className="px-2 pt-2 pb-1 text-muted text-xs">Press + to start an agent or a shell, with no task.</p>
       )}
-      {choice?.type === "create" && <CreateDialog site={site} onClose={onClose} />}
-      {choice?.type === "start" && <NewSessionDialog site={site} worktree={choice.worktree.name} onClose={onClose} />}
-      {choice?.type === "rename" && <RenameDialog site={site} worktree={choice.worktree.name} onClose={onClose} />}
+      {choice?.type === "create" && <CreateDialog folder={folder} onClose={onClose} />}
+      {choice?.type === "start" && (
+        <NewSessionDialog folder={folder} worktree={choice.worktree.name} onClose={onClose} />
+      )}
+      {choice?.type === "rename" && <RenameDialog folder={folder} worktree={choice.worktree.name} onClose={onClose} />}
       {choice?.type === "delete" && (
         <DeleteDialog
-          site={site}
+          folder={folder}
           worktree={choice.worktree}
           running={sessionsIn(choice.worktree).filter(({ live }) => live)}
           onClose={onClose}

@@ -7,9 +7,9 @@ import type { SessionView } from "../../core/sessions/view-session.ts";
 import { commandLine } from "../computers/computer.ts";
 import { CopyLine } from "../kit/copy-line.tsx";
 import { Explanation, Notice } from "../kit/notice.tsx";
-import { isAskedOnCard, troubleOf } from "./trouble.ts";
+import { isAskedOnCard, problemOf } from "./session-problem.ts";
 
-interface TroubleNoticeProps {
+interface ProblemNoticeProps {
   session: SessionView;
   /** Undefined if it is a teammate's, or there is none. */
   computer: ComputerView | undefined;
@@ -18,20 +18,20 @@ interface TroubleNoticeProps {
   now: Date;
 }
 
-export function TroubleNotice({ session, computer, prompts, now }: TroubleNoticeProps): ReactNode {
-  const trouble = troubleOf(session, now);
-  if (!trouble || isAskedOnCard(session, prompts)) return null;
+export function ProblemNotice({ session, computer, prompts, now }: ProblemNoticeProps): ReactNode {
+  const problem = problemOf(session, now);
+  if (!problem || isAskedOnCard(session, prompts)) return null;
   if (session.isTeammates) {
     return (
-      <Notice tone="neutral" title={trouble.title}>
+      <Notice tone="neutral" title={problem.title}>
         <p>It is a teammate's session, so it is for them to look into.</p>
       </Notice>
     );
   }
   return (
-    <Notice tone={trouble.tone} title={trouble.title}>
-      {session.state === "failed" ? <Explanation text={trouble.text} /> : <p>{trouble.text}</p>}
-      {trouble.inTerminal && computer && (
+    <Notice tone={problem.tone} title={problem.title}>
+      {session.state === "failed" ? <Explanation text={problem.text} /> : <p>{problem.text}</p>}
+      {problem.inTerminal && computer && (
         <>
           <p>
             {computer.online

@@ -6,14 +6,14 @@ import type { ComputerView } from "../../core/computers/list-computers.ts";
 type Repository = NonNullable<ComputerDescription["folders"][number]["repository"]>;
 export type Worktree = Repository["worktrees"][number];
 
-export interface Site {
+export interface ProjectFolder {
   project: ProjectIdentity;
   computer: ComputerView;
   /** Undefined if the folder is not in a git repository. */
   repository: Repository | undefined;
 }
 
-export function sitesOf(project: ProjectIdentity, computers: readonly ComputerView[]): Site[] {
+export function foldersOf(project: ProjectIdentity, computers: readonly ComputerView[]): ProjectFolder[] {
   return computers.flatMap((computer) => {
     const entry = computer.description?.folders.find(({ projectId }) => projectId === project.id);
     return entry ? { project, computer, repository: entry.repository } : [];

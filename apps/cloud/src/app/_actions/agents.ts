@@ -1,0 +1,17 @@
+"use server";
+/** Hosted agents' tokens, and OAuth's consent. */
+import {
+  agentTokenReference,
+  createAgentToken,
+  newAgentToken,
+  revokeAgentToken,
+} from "../../core/accounts/agent-tokens.ts";
+import { allowClient, consentAnswer, denyClient } from "../../core/oauth/consent.ts";
+import { accountAction, workspaceAction } from "../_server/make-action.ts";
+
+export const createAgentTokenAction = workspaceAction(newAgentToken, createAgentToken);
+export const revokeAgentTokenAction = accountAction(agentTokenReference, revokeAgentToken);
+
+/** The two answers on the consent page. */
+export const allowClientAction = workspaceAction(consentAnswer, allowClient);
+export const denyClientAction = accountAction(consentAnswer, denyClient);
