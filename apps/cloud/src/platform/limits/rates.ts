@@ -1,5 +1,7 @@
 // Rate limits. A process counts in memory, so no request waits for Redis, and adds its counts to the others' there.
+
 import type { Redis } from "ioredis";
+import pLimit from "p-limit";
 
 export const RATES = {
   /** Fifty a second, where a busy agent makes one. */
@@ -41,7 +43,7 @@ interface Window {
 export function openRates(factor: number, shared?: { redis: Redis; prefix: string }): OpenRates {
   const windows = new Map<string, Window>();
   const touched = new Set<Window>();
-  let sharing: Promise<unknown> | undefined;
+  const oneAtATime = pLimit(1);
 
   function windowOf(kind: RateKind, payer: string, now: number): Window {
     const key = `${kind}:${payer}`;
@@ -66,13 +68,12 @@ export function openRates(factor: number, shared?: { redis: Redis; prefix: strin
     window.endsAt = Math.min(window.endsAt, performance.now() + sharedLeft);
   }
 
-  async function share(): Promise<void> {
-    await sharing;
-    const due = [...touched];
-    touched.clear();
-    sharing = Promise.allSettled(due.map(shareOne));
-    await sharing;
-    sharing = undefined;
+  function share(): Promise<void> {
+    return oneAtATime(async () => {
+      const due = [...touched];
+      touched.clear();
+      await Promise.allSettled(due.map(shareOne));
+    });
   }
 
   const timer = setInterval(() => {
@@ -83,7 +84,7 @@ export function openRates(factor: number, shared?: { redis: Redis; prefix: strin
       touched.delete(window);
     }
     // A Redis that has gone silent is not sent more.
-    if (!sharing) void share();
+    if (oneAtATime.activeCount === 0) void share();
   }, SHARE_MILLISECONDS).unref();
 
   return {
