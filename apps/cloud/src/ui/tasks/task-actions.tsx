@@ -1,4 +1,4 @@
-/** The next steps for a task: in the page's bar on a desk, under the thumb on a phone. */
+/** The next steps for a task: in the page's bar on a wide screen, under the thumb on a phone. */
 
 import { isActive } from "@handback/protocol/sessions/vocabulary";
 import { isClosed, whoDoes } from "@handback/protocol/tasks/vocabulary";

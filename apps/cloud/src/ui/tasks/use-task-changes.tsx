@@ -41,7 +41,7 @@ export function SessionQuestion(props: { text: string; onAgree(): void; onClose(
     </Button>
   );
   return (
-    <Dialog open unbidden onClose={props.onClose} title="An agent is at work" action={agree}>
+    <Dialog open opensItself onClose={props.onClose} title="An agent is at work" action={agree}>
       <p className="text-muted">{props.text}</p>
     </Dialog>
   );
