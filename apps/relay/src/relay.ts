@@ -1,10 +1,16 @@
-/** Puts the relay's parts together and sets them going. */
+/** Puts the relay's parts together and sets them going. No other file knows them all. */
 import { rmSync } from "node:fs";
-import { act } from "./actions/act.ts";
-import { leavePairing, reviewTrust } from "./actions/trust.ts";
+import { type ActionHandlers, act } from "./actions/act.ts";
+import { reviewActions } from "./actions/review.ts";
+import { sessionActions } from "./actions/sessions.ts";
+import { reviewTrust, trustActions } from "./actions/trust.ts";
+import { worktreeActions } from "./actions/worktrees.ts";
 import { Channels } from "./channels/channels.ts";
 import { TerminalChannels } from "./channels/terminal-channels.ts";
+import type { ControlMethods } from "./control/contract.ts";
+import { controlHandlers } from "./control/handlers.ts";
 import { programLine } from "./installation.ts";
+import type { Handlers } from "./ipc/peer.ts";
 import { checkRequest } from "./launches/check-launch.ts";
 import { Launcher } from "./launches/launcher.ts";
 import { CloudClock } from "./link/cloud-clock.ts";
@@ -12,7 +18,9 @@ import { CloudLink } from "./link/cloud-link.ts";
 import { Describer } from "./link/describer.ts";
 import { Outbox, readOutboxId } from "./link/outbox.ts";
 import { OutboxSender } from "./link/outbox-sender.ts";
-import { recoverHandBacks } from "./mcp/run-tool.ts";
+import { recoverHandBacks } from "./mcp/queued-tools.ts";
+import { runLocalTool } from "./mcp/run-local-tool.ts";
+import { runTool } from "./mcp/run-tool.ts";
 import { createSessionServer } from "./mcp/session-server.ts";
 import { CommandDispatcher } from "./policy/command-dispatcher.ts";
 import { JobRunner } from "./policy/job-runner.ts";
@@ -43,132 +51,93 @@ const CLOCK_CHECK_MILLISECONDS = 10_000;
 /** Keeps `commands/` small on a link that never drops. */
 const SWEEP_MILLISECONDS = 60 * 60_000;
 
-/** Each part names, with `Pick`, the others that it uses. */
-export interface Relay {
-  paths: Paths;
-  /** The line that runs the `handback` command for this relay. */
-  program: string;
-  log: Log;
-  settings: Settings;
-  projects: ProjectFolders;
-  repositories: Repositories;
-  setups: Setups;
-  records: SessionRecords;
-  events: SessionEvents;
-  browsers: LinkedBrowsers;
-  environments: Environments;
-  clock: CloudClock;
-  outboxSender: OutboxSender;
-  link: CloudLink;
-  channels: Channels;
-  terminals: TerminalChannels;
-  describer: Describer;
-  processes: Processes;
-  launcher: Launcher;
-  questions: Questions;
-  prompts: Prompts;
-  meter: Meter;
-  ledger: Ledger;
-  proofs: Proofs;
-  runner: JobRunner;
-  requests: Requests;
-  dispatcher: CommandDispatcher;
-}
-
-async function assemble(paths: Paths, log: Log): Promise<Relay> {
+/** The caller must hold this home's socket, so that no other relay uses its files. */
+export async function startRelay(paths: Paths, log: Log): Promise<Handlers<ControlMethods>> {
+  const logFault = (error: unknown): void => log(messageOf(error));
+  const program = programLine(paths.home);
   const clock = new CloudClock(paths, log);
   const now = (): number => clock.now();
-  const outbox = new Outbox(paths, await readOutboxId(paths), log);
+  const settings = new Settings(paths);
+  const projects = new ProjectFolders(paths);
   const records = new SessionRecords(paths, log);
+  const events = new SessionEvents({ records, log });
+  const environments = new Environments(process.env, log);
+  const repositories = new Repositories({ paths, projects, environments, log });
+  const setups = new Setups(paths);
+  const local = { paths, program, log, clock, settings, projects, records, events, environments, repositories, setups };
+
+  const outbox = new Outbox(paths, await readOutboxId(paths), log);
   const outboxSender = new OutboxSender(outbox, now);
   outboxSender.withholds = (sessionId) => records.isOfEndedPairing(sessionId);
   const link = new CloudLink(outbox.id, outboxSender, clock, log);
-  const projects = new ProjectFolders(paths);
-  const environments = new Environments(process.env, log);
-  const basics = {
-    paths,
-    program: programLine(paths.home),
-    log,
-    settings: new Settings(paths),
-    projects,
-    repositories: new Repositories({ paths, projects, environments, log }),
-    setups: new Setups(paths),
-    records,
-    events: new SessionEvents({ records, log }),
-    browsers: new LinkedBrowsers(paths, now),
-    environments,
-    clock,
-    outboxSender,
-    link,
-  };
+  const browsers = new LinkedBrowsers(paths, now);
   const ledger = new Ledger(paths, log);
-  const proofs = new Proofs(basics, now);
-  const runner = new JobRunner({ ...basics, ledger, act: (job, wasInterrupted) => act(relay, job, wasInterrupted) });
-  const requests = new Requests({
-    ...basics,
-    ledger,
-    proofs,
-    runner,
-    checkRequest: (action) => checkRequest(basics, action),
-  });
-  const parts = {
-    ...basics,
-    proofs,
-    runner,
-    requests,
-    questions: new Questions(basics),
-    prompts: new Prompts(basics),
-  };
-  const processes = new Processes(parts, (request, signal) => serveMcp(request, signal));
-  const meter = new Meter({ ...parts, processes });
-  const channels = new Channels(link, log);
-  const relay: Relay = {
-    ...parts,
-    ledger,
-    processes,
-    meter,
-    channels,
-    terminals: new TerminalChannels(paths, channels, log),
-    describer: new Describer(parts),
-    launcher: new Launcher({ ...parts, processes, meter }),
-    dispatcher: new CommandDispatcher({ ...parts, ledger }),
-  };
-  const serveMcp = createSessionServer(relay);
-  return relay;
-}
+  const proofs = new Proofs({ paths, settings, browsers }, now);
+  const basics = { ...local, outboxSender, link, browsers, ledger, proofs };
 
-/** The caller must hold this home's socket, so that no other relay uses its files. */
-export async function startRelay(paths: Paths, log: Log): Promise<Relay> {
-  const relay = await assemble(paths, log);
-  const { link, dispatcher, describer, runner, requests, environments, repositories } = relay;
-  const logFault = (error: unknown): void => log(messageOf(error));
+  const runner: JobRunner = new JobRunner({ ...basics, act: (...job) => act({ handlers, records }, ...job) });
+  const requests = new Requests({ ...basics, runner, checkRequest: (action) => checkRequest(basics, action) });
+  const dispatcher = new CommandDispatcher({ ...basics, runner, requests });
+  const describer = new Describer(basics);
+  const channels = new Channels(link, log);
+  const terminals = new TerminalChannels(paths, channels, log);
+  const questions = new Questions(basics);
+  const prompts = new Prompts(basics);
+  const serveMcp = createSessionServer({ program, records, log, runTool: (...call) => runTool(parts, ...call) });
+  const processes: Processes = new Processes({ ...basics, prompts }, serveMcp);
+  const meter = new Meter({ ...basics, processes });
+  const launcher = new Launcher({ ...basics, processes, meter });
+  const parts = { ...basics, requests, describer, channels, terminals, questions, prompts, processes, meter, launcher };
+  const handlers: ActionHandlers = {
+    ...sessionActions(parts),
+    ...worktreeActions(parts),
+    ...reviewActions(parts),
+    ...trustActions(parts),
+  };
+
+  events.subscribe(questions);
+  events.subscribe(prompts);
+  events.subscribe(meter);
+  events.subscribe(changesReporter(parts));
+  events.subscribe({ name: "shell", on: { ended: (_, end) => (end.hasFailed ? environments.forget() : undefined) } });
+
+  /** Nothing that one account asked for, or was to be told, passes to the next. */
+  function leavePairing(): void {
+    runner.abandonAll();
+    for (const record of records.withProcess("launching")) {
+      if (!runner.isUnderWay(record.commandId)) processes.reportUnstarted(record, "Its pairing ended.");
+    }
+    requests.withdrawAll();
+    outboxSender.abandonAll();
+  }
+
+  function refresh(): void {
+    const pairing = pairingFile(paths).read();
+    link.follow(pairing);
+    if (!pairing || clock.wasOtherThan(pairing.computerId)) leavePairing();
+    reviewTrust(parts);
+    void describer.rescan();
+    repositories.follow().catch(logFault);
+  }
+
   // A damaged file stops the relay now, in front of whoever started it, and not at the first launch.
-  relay.settings.list();
-  relay.projects.list();
+  settings.list();
+  projects.list();
   // The secrets in these pages went with the relay that made them.
   rmSync(paths.links, { recursive: true, force: true });
   // So did the readers of these diffs.
   rmSync(paths.reviews, { recursive: true, force: true });
-  reviewTrust(relay);
-  const { events } = relay;
-  events.subscribe(relay.questions);
-  events.subscribe(relay.prompts);
-  events.subscribe(relay.meter);
-  events.subscribe(changesReporter(relay));
-  events.subscribe({
-    name: "environment",
-    on: { ended: (_, end) => (end.hasFailed ? environments.forget() : undefined) },
-  });
+  reviewTrust(parts);
   events.resume();
-  recoverHandBacks(relay);
+  recoverHandBacks(parts);
   // What a tool call was launching has no job to take it up again.
-  const cutShort = relay.records.withProcess("launching").filter(({ commandId }) => !relay.ledger.find(commandId));
+  const cutShort = records.withProcess("launching").filter(({ commandId }) => !ledger.find(commandId));
 
   link.on("command", (command, pairing) => void dispatcher.receive(command, pairing));
   link.on("up", () => {
     describer.describe();
     void describer.rescan();
-    relay.prompts.tellAgain();
+    prompts.tellAgain();
     runner.finishInterrupted().catch(logFault);
     try {
       requests.review();
@@ -177,12 +146,12 @@ export async function startRelay(paths: Paths, log: Log): Promise<Relay> {
       logFault(error);
     }
   });
-  setInterval(() => relay.clock.hasSlipped() && link.askTime(), CLOCK_CHECK_MILLISECONDS).unref();
+  setInterval(() => clock.hasSlipped() && link.askTime(), CLOCK_CHECK_MILLISECONDS).unref();
   setInterval(() => {
-    relay.clock.raiseFloor();
+    clock.raiseFloor();
     if (link.connection) runner.finishInterrupted().catch(logFault);
   }, SWEEP_MILLISECONDS).unref();
-  link.on("pairingChanged", () => leavePairing(relay));
+  link.on("pairingChanged", leavePairing);
   requests.on("opened", (request) => {
     environments
       .general()
@@ -190,16 +159,16 @@ export async function startRelay(paths: Paths, log: Log): Promise<Relay> {
       .catch(logFault);
   });
   repositories.on("changed", () => describer.describe());
-  await Promise.all([relay.processes.adopt(), describer.rescan(), repositories.follow()]);
+  await Promise.all([processes.adopt(), describer.rescan(), repositories.follow()]);
   for (const record of cutShort.filter(({ process }) => process === "launching")) {
-    relay.processes.reportUnstarted(record, "The relay restarted in the middle of the launch. Start it again.");
+    processes.reportUnstarted(record, "The relay restarted in the middle of the launch. Start it again.");
   }
 
   const pairing = pairingFile(paths).read();
   if (!pairing) {
     log(notPaired(paths));
-    leavePairing(relay);
+    leavePairing();
   }
   link.follow(pairing);
-  return relay;
+  return controlHandlers({ ...parts, dispatcher, refresh, callTool: (...call) => runLocalTool(parts, ...call) });
 }

@@ -3,16 +3,18 @@ import type { ActionOf, ResultOf } from "@handback/protocol/commands/actions";
 import type { Delivery } from "@handback/protocol/review/changes";
 import { encodeQuestion } from "@handback/protocol/review/channel";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
-import type { Channel } from "../channels/channels.ts";
+import type { Channel, Channels } from "../channels/channels.ts";
+import type { Reporter } from "../link/outbox-sender.ts";
 import { messageOf } from "../printable.ts";
-import type { Relay } from "../relay.ts";
 import { type ComparisonParts, findComparison, withScratch } from "../review/comparison.ts";
 import { DiffServer } from "../review/diff-server.ts";
 import { finishMerge, mergeWork } from "../review/merge.ts";
 import { openPullRequest, pushWork } from "../review/push.ts";
+import type { Log } from "../store/log.ts";
 import { takeTurn } from "../worktrees/repository.ts";
+import type { ActionHandlers } from "./act.ts";
 
-type Parts = ComparisonParts & Pick<Relay, "paths" | "outboxSender" | "log">;
+type Parts = ComparisonParts & { channels: Pick<Channels, "open">; outboxSender: Reporter; log: Log };
 
 function tell(
   { outboxSender }: Parts,
@@ -22,7 +24,7 @@ function tell(
   outboxSender.report({ type: "delivered", workspaceId: project.workspaceId, sessionId, ...event });
 }
 
-export function showDiff(parts: Parts, sessionId: string, channel: Channel): void {
+function showDiff(parts: Parts, sessionId: string, channel: Channel): void {
   const server = new DiffServer(
     () => findComparison(parts, sessionId),
     parts.paths.reviews,
@@ -35,7 +37,7 @@ export function showDiff(parts: Parts, sessionId: string, channel: Channel): voi
   server.receive(encodeQuestion({ type: "overview" }));
 }
 
-export async function merge(
+async function merge(
   parts: Parts,
   action: ActionOf<"merge">,
   by: string | undefined,
@@ -53,7 +55,7 @@ export async function merge(
 }
 
 /** It takes no turn in the repository, since a slow remote would hold up every launch there. */
-export async function push(parts: Parts, action: ActionOf<"push">, by: string | undefined): Promise<ResultOf<"push">> {
+async function push(parts: Parts, action: ActionOf<"push">, by: string | undefined): Promise<ResultOf<"push">> {
   const comparison = await findComparison(parts, action.sessionId);
   const { commit, remark } = await withScratch(parts.paths.reviews, (scratch) => pushWork(comparison, action, scratch));
   const text = `${shortId(commit)} to ${action.branch} on ${action.remote.name}`;
@@ -61,4 +63,12 @@ export async function push(parts: Parts, action: ActionOf<"push">, by: string | 
   const pullRequest = await openPullRequest(comparison, action);
   if ("url" in pullRequest) tell(parts, action, { how: "pull_request", text: pullRequest.url, by });
   return { commit, remark, pullRequest };
+}
+
+export function reviewActions(parts: Parts) {
+  return {
+    view_diff: (job) => parts.channels.open(job, (channel) => showDiff(parts, job.action.sessionId, channel)),
+    merge: ({ action, askedBy }, wasInterrupted) => merge(parts, action, askedBy.name, wasInterrupted),
+    push: ({ action, askedBy }) => push(parts, action, askedBy.name),
+  } satisfies Partial<ActionHandlers>;
 }

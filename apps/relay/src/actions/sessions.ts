@@ -1,83 +1,90 @@
-/** What people and agents do to a session that exists: read it, type into it, interrupt it and delete it. */
-import { isRefusal, Refusal } from "@handback/protocol/refusal";
-import { shortId } from "@handback/protocol/sessions/vocabulary";
-import type { KeeperPeer } from "../keeper/client.ts";
-import type { Obstacle, Output } from "../keeper/contract.ts";
-import { notSent, OBSTACLE_WORDS, TURN_MILLISECONDS } from "../keeper/message.ts";
-import type { Relay } from "../relay.ts";
-import { runOf, type SessionRecord } from "../sessions/records.ts";
+/** The actions that launch a session, or act on one. */
+import type { ResultOf } from "@handback/protocol/commands/actions";
+import { Refusal } from "@handback/protocol/refusal";
+import type { TerminalChannels } from "../channels/terminal-channels.ts";
+import { checkMessage } from "../keeper/message.ts";
+import type { Launcher } from "../launches/launcher.ts";
+import type { LaunchJob } from "../launches/open-run.ts";
+import type { CloudLink } from "../link/cloud-link.ts";
+import type { Describer } from "../link/describer.ts";
+import type { Job } from "../policy/ledger.ts";
+import type { Proofs } from "../policy/proofs.ts";
+import type { Prompts } from "../sessions/prompts.ts";
+import type { Questions } from "../sessions/questions.ts";
+import type { SessionRecord } from "../sessions/records.ts";
+import type { ActionHandlers } from "./act.ts";
+import { type DeletionParts, deleteSession, interruptSession, sendFirstPrompt } from "./steering.ts";
 
-type Parts = Pick<Relay, "processes">;
-
-export function checkLive({ process, state, sessionId }: SessionRecord): void {
-  if (process === "live") return;
-  const name = `Session ${shortId(sessionId)}`;
-  if (process === "launching") throw new Refusal("conflict", `${name} is still starting. Try again in a moment.`);
-  throw new Refusal("conflict", `${name} is ${state} and has no terminal. Resume it with start_session.`);
+interface Parts extends DeletionParts {
+  launcher: Launcher;
+  proofs: Pick<Proofs, "checkStillAllowed">;
+  describer: Pick<Describer, "rescan">;
+  link: Pick<CloudLink, "call">;
+  terminals: Pick<TerminalChannels, "open" | "openInput">;
+  questions: Pick<Questions, "answer">;
+  prompts: Pick<Prompts, "answer">;
 }
 
-/** Refuses where the session's activity already shows that nothing would be typed. */
-export function checkTypable(record: SessionRecord): void {
-  checkLive(record);
-  if (record.activity === "waiting_trust") throw notSent("trust");
-  if (record.activity === "waiting_permission") throw notSent("permission");
-}
+export function sessionActions(parts: Parts) {
+  const { records, launcher, processes, proofs, describer, link, terminals, questions, prompts } = parts;
 
-async function keeperOf({ processes }: Parts, record: SessionRecord): Promise<KeeperPeer> {
-  checkLive(record);
-  return (await processes.reachKeeper()).keeper;
-}
-
-export async function readOutput(parts: Parts, record: SessionRecord, lines: number): Promise<Output> {
-  return (await keeperOf(parts, record)).call("read", { id: record.commandId, lines });
-}
-
-export async function interruptSession(parts: Parts, record: SessionRecord): Promise<void> {
-  await (await keeperOf(parts, record)).call("interrupt", { id: record.commandId });
-}
-
-export async function sendMessage(
-  parts: Parts,
-  record: SessionRecord,
-  text: string,
-  signal: AbortSignal,
-): Promise<void> {
-  const message = { id: record.commandId, text, patienceMilliseconds: TURN_MILLISECONDS };
-  const obstacle = await (await keeperOf(parts, record)).call("send", message, signal);
-  if (obstacle) throw notSent(obstacle);
-}
-
-/** Null once it is submitted. Otherwise it says why not, and the prompt is never typed. */
-export async function sendFirstPrompt(
-  parts: Parts,
-  record: SessionRecord,
-  text: string,
-  signal?: AbortSignal,
-): Promise<string | null> {
-  const { commandId: id } = record;
-  let obstacle: Obstacle | null;
-  try {
-    const keeper = await keeperOf(parts, record);
-    obstacle = await keeper.call("awaitReady", { id }, signal);
-    obstacle ??= await keeper.call("send", { id, text }, signal);
-  } catch (error) {
-    if (!isRefusal(error)) throw error;
-    obstacle = "ended";
+  async function launch(job: LaunchJob, wasInterrupted: boolean): Promise<ResultOf<"start">> {
+    const { action } = job;
+    const prompt =
+      action.type === "new_session" && action.prompt !== undefined ? checkMessage(action.prompt) : undefined;
+    const wasLaunched = records.launchedBy(job.id) !== undefined;
+    const record = await launcher.launch(job, wasInterrupted).finally(() => void describer.rescan());
+    const { sessionId } = record;
+    if (!prompt) return { sessionId, promptProblem: null };
+    const unsure = "The relay restarted meanwhile, so the prompt may not have been sent.";
+    return { sessionId, promptProblem: wasLaunched ? unsure : await sendFirstPrompt(parts, record, prompt) };
   }
-  return obstacle && `The session's prompt was not sent, and will not be. ${OBSTACLE_WORDS[obstacle]}`;
-}
 
-/** Takes its turn with launches, so that a resume cannot bring it back. Repeating it does nothing. */
-export function deleteSession(
-  { launcher, processes, records, outboxSender }: Pick<Relay, "launcher" | "processes" | "records" | "outboxSender">,
-  sessionId: string,
-  by: string | undefined,
-): Promise<void> {
-  return launcher.inTurn(async () => {
+  /** The server can hold a launch up, and meanwhile the job's key may have been removed. */
+  async function awaitLaunches(job: Job): Promise<void> {
+    await launcher.settled();
+    proofs.checkStillAllowed(job);
+  }
+
+  async function liveSession(job: Job & { action: { sessionId: string } }): Promise<SessionRecord> {
+    const { sessionId } = job.action;
+    if (records.get(sessionId)?.process !== "live") await awaitLaunches(job);
     const record = records.get(sessionId);
-    if (!record) return;
-    await processes.stop(record);
-    outboxSender.report({ type: "deleted", ...runOf(record), by });
-    records.remove(record);
-  });
+    if (record?.process !== "live") throw new Refusal("not_found", "That session's terminal has ended.");
+    return record;
+  }
+
+  return {
+    start: launch,
+    send_back: launch,
+    new_session: launch,
+    resume: launch,
+    async stop({ action }) {
+      // The server knows of a session from its claim, which is before it has a process.
+      const known = records.get(action.sessionId);
+      if (known?.process !== "live" || known.run !== action.run) await launcher.settled();
+      const record = records.get(action.sessionId);
+      if (record?.run === action.run) await processes.stop(record);
+    },
+    async close({ action }) {
+      await link.call("close_session", { workspaceId: action.project.workspaceId, sessionId: action.sessionId });
+    },
+    interrupt: async (job) => interruptSession(parts, await liveSession(job)),
+    open_input: async (job) => terminals.openInput(job.action, (await liveSession(job)).commandId, job.askedBy),
+    async delete_session(job, wasInterrupted) {
+      const { sessionId } = job.action;
+      await awaitLaunches(job);
+      if (!wasInterrupted && !records.get(sessionId)) {
+        throw new Refusal("not_found", "This computer has no such session.");
+      }
+      await deleteSession(parts, sessionId, job.askedBy.name);
+    },
+    answer: ({ id, action, askedBy }) => questions.answer(id, action, askedBy.name ?? "The owner"),
+    async answer_prompt(job) {
+      const record = await liveSession(job);
+      await prompts.answer((await processes.reachKeeper()).keeper, record, job.action);
+    },
+    view_terminal: async (job) => terminals.open(job, (await liveSession(job)).commandId),
+    begin_viewing() {},
+  } satisfies Partial<ActionHandlers>;
 }

@@ -5,33 +5,26 @@ import type { ProjectIdentity } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Deletion, Inspection } from "@handback/protocol/worktrees/wording";
-import type { Relay } from "../relay.ts";
+import type { Describer } from "../link/describer.ts";
 import type { SessionRecord } from "../sessions/records.ts";
 import { isWithin, requireProject } from "../store/project-folders.ts";
 import type { CreateRequest } from "../worktrees/create.ts";
 import type { Worktree } from "../worktrees/list.ts";
+import { findWorktree, type WorktreeParts } from "../worktrees/repositories.ts";
+import type { Setups } from "../worktrees/setups.ts";
+import type { ActionHandlers } from "./act.ts";
+import type { DeletionParts } from "./steering.ts";
 
-type Parts = Pick<Relay, "program" | "projects" | "repositories" | "records" | "setups">;
+export type ChangeParts = WorktreeParts & DeletionParts & { setups: Pick<Setups, "markPending"> };
 export type DeleteRequest = Omit<ActionOf<"delete_worktree">, "type">;
 
-export async function findWorktree(parts: Parts, project: ProjectIdentity, name: string): Promise<Worktree> {
-  return (await parts.repositories.of(requireProject(parts, project))).named(name);
-}
-
-/** The innermost worktree that holds a folder. */
-export function worktreeAt(worktrees: Worktree[], folder: string): Worktree | undefined {
-  return worktrees
-    .filter(({ path }) => isWithin(path, folder))
-    .sort((one, other) => other.path.length - one.path.length)[0];
-}
-
 /** Of any project, since two can share a repository. */
-export function runningIn({ records }: Pick<Relay, "records">, { path }: Worktree): SessionRecord[] {
+export function runningIn({ records }: ChangeParts, { path }: Worktree): SessionRecord[] {
   return records.list().filter(({ process, folder }) => process !== "ended" && isWithin(path, folder));
 }
 
 export async function createWorktree(
-  parts: Parts,
+  parts: ChangeParts,
   identity: ProjectIdentity,
   { branch, mode, name }: Pick<CreateRequest, "branch" | "mode" | "name">,
 ): Promise<Worktree> {
@@ -48,7 +41,7 @@ export async function createWorktree(
 }
 
 export async function renameWorktree(
-  parts: Parts & Pick<Relay, "outboxSender">,
+  parts: ChangeParts,
   { project, worktree, name }: Omit<ActionOf<"rename_worktree">, "type">,
 ): Promise<Worktree> {
   const { repositories, records, outboxSender } = parts;
@@ -64,13 +57,13 @@ export async function renameWorktree(
   return renamed;
 }
 
-export async function inspectWorktree(parts: Parts, project: ProjectIdentity, name: string): Promise<Inspection> {
+export async function inspectWorktree(parts: ChangeParts, project: ProjectIdentity, name: string): Promise<Inspection> {
   return (await parts.repositories.of(requireProject(parts, project))).inspect(name);
 }
 
 /** Refuses whatever deleting would, before anyone is asked or anything is stopped. */
 export async function checkDeletion(
-  parts: Parts,
+  parts: ChangeParts,
   { project, worktree, stopSessions }: DeleteRequest,
 ): Promise<{ inspection: Inspection; running: SessionRecord[] }> {
   const inspection = await inspectWorktree(parts, project, worktree);
@@ -86,10 +79,7 @@ export async function checkDeletion(
 }
 
 /** Takes its turn with launches, so that none starts in a folder that is going. */
-export function deleteWorktree(
-  parts: Parts & Pick<Relay, "launcher" | "processes">,
-  request: DeleteRequest,
-): Promise<Deletion> {
+export function deleteWorktree(parts: ChangeParts, request: DeleteRequest): Promise<Deletion> {
   const { launcher, processes, repositories } = parts;
   return launcher.inTurn(async () => {
     const { running } = await checkDeletion(parts, request);
@@ -99,4 +89,18 @@ export function deleteWorktree(
     await repositories.refresh(request.project.id);
     return deletion;
   });
+}
+
+export function worktreeActions(parts: ChangeParts & { describer: Pick<Describer, "rescan"> }) {
+  return {
+    create_worktree: async ({ action }) => void (await createWorktree(parts, action.project, action)),
+    rename_worktree: async ({ action }) => void (await renameWorktree(parts, action)),
+    inspect_worktree: ({ action }) => inspectWorktree(parts, action.project, action.worktree),
+    delete_worktree: ({ action }) => deleteWorktree(parts, action),
+    async set_folder({ action }) {
+      await parts.projects.set(action.project, action.folder);
+      await parts.repositories.follow();
+      void parts.describer.rescan();
+    },
+  } satisfies Partial<ActionHandlers>;
 }

@@ -1,7 +1,6 @@
 /** `handback run`: the relay in the foreground. */
 import type { Socket } from "node:net";
 import type { ControlMethods } from "../control/contract.ts";
-import { controlHandlers } from "../control/handlers.ts";
 import { VERSION } from "../installation.ts";
 import { Peer } from "../ipc/peer.ts";
 import { listenPrivately } from "../ipc/private-socket.ts";
@@ -33,7 +32,7 @@ export async function run(): Promise<void> {
   const log = openLog(paths.log, (line) => process.stdout.write(line));
   process.on("uncaughtExceptionMonitor", (error) => log(`The relay crashed: ${error.stack}`));
   log(`Handback relay ${VERSION} is running. Agents keep working when it stops.`);
-  const handlers = controlHandlers(await startRelay(paths, log));
+  const handlers = await startRelay(paths, log);
   accept = (socket) => new Peer(socket, "command").serve<ControlMethods>(handlers);
   for (const socket of early.splice(0)) accept(socket);
 }

@@ -5,15 +5,27 @@ import type { LaunchAction, ResultOf } from "@handback/protocol/commands/actions
 import type { RequestedAction } from "@handback/protocol/commands/order";
 import { exportPublicKey, fingerprint } from "@handback/protocol/commands/signatures";
 import { Refusal } from "@handback/protocol/refusal";
-import { leavePairing, reviewTrust } from "../actions/trust.ts";
 import type { Handlers } from "../ipc/peer.ts";
-import { runLocalTool } from "../mcp/run-local-tool.ts";
+import type { Clock } from "../link/cloud-clock.ts";
+import type { CloudLink } from "../link/cloud-link.ts";
+import type { CommandDispatcher } from "../policy/command-dispatcher.ts";
 import { taskOf } from "../policy/launch-action.ts";
-import type { OwnerAnswer } from "../policy/requests.ts";
-import { messageOf } from "../printable.ts";
-import type { Relay } from "../relay.ts";
-import { identityKey, pairingFile, requirePairing } from "../store/pairing.ts";
+import type { LinkedBrowsers } from "../policy/linked-browsers.ts";
+import type { OwnerAnswer, Requests } from "../policy/requests.ts";
+import type { SessionRecords } from "../sessions/records.ts";
+import { identityKey, requirePairing } from "../store/pairing.ts";
+import type { Paths } from "../store/paths.ts";
 import type { ControlMethods, Launched } from "./contract.ts";
+
+interface Parts extends Pick<Handlers<ControlMethods>, "refresh" | "callTool"> {
+  paths: Paths;
+  link: CloudLink;
+  clock: Clock;
+  requests: Requests;
+  dispatcher: Pick<CommandDispatcher, "startHere">;
+  records: Pick<SessionRecords, "get">;
+  browsers: Pick<LinkedBrowsers, "offer" | "unlink">;
+}
 
 /** Covers a relay, or a server, that was started a moment ago. */
 const CONNECT_MILLISECONDS = 5000;
@@ -22,8 +34,8 @@ function ownersAnswer(): OwnerAnswer {
   return { id: randomUUID(), by: { proof: "command" } };
 }
 
-export function controlHandlers(relay: Relay): Handlers<ControlMethods> {
-  const { paths, link, describer, requests } = relay;
+export function controlHandlers(parts: Parts): Handlers<ControlMethods> {
+  const { paths, link, clock, requests, dispatcher, records, browsers, refresh, callTool } = parts;
   const reachServer = async (): Promise<void> => {
     link.follow(requirePairing(paths));
     await link.reach(CONNECT_MILLISECONDS);
@@ -34,8 +46,8 @@ export function controlHandlers(relay: Relay): Handlers<ControlMethods> {
     link.requireConnection();
   };
   const launch = async (action: LaunchAction): Promise<Launched> => {
-    const { sessionId = "", reason, result } = await relay.dispatcher.startHere(action);
-    const record = relay.records.get(sessionId);
+    const { sessionId = "", reason, result } = await dispatcher.startHere(action);
+    const record = records.get(sessionId);
     if (!record) throw new Refusal("conflict", reason ?? "The session has gone.");
     return { record, note: (result as ResultOf<"start">).promptProblem ?? undefined };
   };
@@ -46,28 +58,21 @@ export function controlHandlers(relay: Relay): Handlers<ControlMethods> {
       name: link.name,
       problem: link.connection ? undefined : link.problem,
     }),
-    refresh: () => {
-      const pairing = pairingFile(paths).read();
-      link.follow(pairing);
-      if (!pairing || relay.clock.wasOtherThan(pairing.computerId)) leavePairing(relay);
-      reviewTrust(relay);
-      void describer.rescan();
-      relay.repositories.follow().catch((error: unknown) => relay.log(messageOf(error)));
-    },
+    refresh,
     offerLink: async () => {
       await reachServer();
       const { pairing } = link.requireConnection();
       const identity = fingerprint(exportPublicKey(identityKey(pairing)));
-      return relay.browsers.offer({ computerId: pairing.computerId, url: link.publicUrl ?? pairing.url, identity });
+      return browsers.offer({ computerId: pairing.computerId, url: link.publicUrl ?? pairing.url, identity });
     },
     callServer: async ({ name, input }) => {
       await reachServer();
       return { output: await link.call(name, input) };
     },
-    callTool: (call, signal) => runLocalTool(relay, call, signal),
+    callTool,
     requests: async ({ unlike }, signal) => {
       if (unlike) await requests.changeFrom(unlike, signal);
-      return { requests: requests.list(), now: relay.clock.now() };
+      return { requests: requests.list(), now: clock.now() };
     },
     watchRequests: async (_, signal) => {
       requests.watchers++;
@@ -81,7 +86,7 @@ export function controlHandlers(relay: Relay): Handlers<ControlMethods> {
     },
     checkNotEnded: ({ id }) => requests.checkNotEnded(id),
     deny: ({ id }) => requests.deny(id, ownersAnswer()),
-    unlinkBrowser: ({ publicKey }) => relay.browsers.unlink(publicKey),
+    unlinkBrowser: ({ publicKey }) => browsers.unlink(publicKey),
     start: async (action) => {
       await reachServer();
       return launch(action);

@@ -5,12 +5,13 @@ import type { Adapter, LaunchContext } from "../agents/adapter.ts";
 import { ADAPTERS } from "../agents/adapters.ts";
 import { findClash } from "../agents/user-files.ts";
 import { messageOf } from "../printable.ts";
+import type { Environments } from "../programs/environment.ts";
 import { findProgram } from "../programs/find-program.ts";
-import type { Relay } from "../relay.ts";
 import { checkFolder, type ProjectFolder } from "../store/project-folders.ts";
+import type { Settings } from "../store/settings.ts";
 import { broken, type Finding, fine, warning } from "./finding.ts";
 
-type Parts = Pick<Relay, "program" | "settings" | "environments">;
+type Parts = { program: string; settings: Settings; environments: Environments };
 
 const IS_WINDOWS = process.platform === "win32";
 const EDITOR = IS_WINDOWS ? "notepad" : `\${EDITOR:-vi}`;

@@ -13,12 +13,12 @@ import { userShell } from "../agents/shell.ts";
 import { placeOf, taskOf } from "../policy/launch-action.ts";
 import { findProgram, notFound } from "../programs/find-program.ts";
 import { OPENER } from "../programs/open-link.ts";
-import type { Relay } from "../relay.ts";
-import type { SessionRecord } from "../sessions/records.ts";
+import type { SessionRecord, SessionRecords } from "../sessions/records.ts";
+import type { Settings } from "../store/settings.ts";
 import { checkCloudMessage } from "./cloud-message.ts";
 import { findLocation, type Location, type LocationParts, prepareLocation } from "./location.ts";
 
-export type CheckParts = LocationParts & Pick<Relay, "settings" | "environments">;
+export type CheckParts = LocationParts & { settings: Settings };
 
 export interface LaunchPlan extends LaunchContext, Pick<Location, "worktree" | "worktreeId" | "startCommit"> {
   adapter: ProgramAdapter;
@@ -41,7 +41,7 @@ export function noSuchPlace(agent: Program, place: Place): Refusal {
   );
 }
 
-function findResumed({ records }: Pick<Relay, "records">, { sessionId, project }: ResumeAction): SessionRecord {
+function findResumed({ records }: { records: SessionRecords }, { sessionId, project }: ResumeAction): SessionRecord {
   const record = records.get(sessionId);
   const name = shortId(sessionId);
   if (record?.project.id !== project.id) throw new Refusal("not_found", `This computer has no session ${name}.`);
@@ -49,7 +49,7 @@ function findResumed({ records }: Pick<Relay, "records">, { sessionId, project }
   return record;
 }
 
-export function agentOf(parts: Pick<Relay, "records">, action: LaunchAction): Program {
+export function agentOf(parts: { records: SessionRecords }, action: LaunchAction): Program {
   return action.type === "resume" ? findResumed(parts, action).agent : action.agent;
 }
 

@@ -1,4 +1,5 @@
 /** Launches a session: check, make its worktree, number its run, end its task's earlier process, spawn. */
+
 import { isDeepStrictEqual } from "node:util";
 import type { RunIdentity } from "@handback/protocol/link/facts";
 import { isRefusal, Refusal } from "@handback/protocol/refusal";
@@ -6,14 +7,17 @@ import { firstMessage } from "@handback/protocol/sessions/guidance";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Brief } from "@handback/protocol/tasks/brief";
 import { excerpt } from "@handback/protocol/wording";
+import pLimit from "p-limit";
 import { requestFor, sessionRequest } from "../agents/spawn-request.ts";
 import type { ProgramToRun, SpawnRequest } from "../keeper/contract.ts";
 import { Unanswered } from "../link/connection.ts";
 import { Postponed } from "../policy/job-runner.ts";
 import { taskOf } from "../policy/launch-action.ts";
+import type { Proofs } from "../policy/proofs.ts";
 import { messageOf, printableLine } from "../printable.ts";
 import { openLink } from "../programs/open-link.ts";
-import type { Relay } from "../relay.ts";
+import type { Meter } from "../sessions/meter.ts";
+import type { Processes } from "../sessions/processes.ts";
 import { type SessionRecord, stateAfter } from "../sessions/records.ts";
 import { agentAdapter, type CheckParts, type LaunchPlan, noSuchPlace, prepareLaunch } from "./check-launch.ts";
 import { cloudMessage } from "./cloud-message.ts";
@@ -28,7 +32,8 @@ import {
   tellOpened,
 } from "./open-run.ts";
 
-type Parts = CheckParts & RunParts & Pick<Relay, "paths" | "processes" | "meter" | "proofs">;
+type Parts = CheckParts &
+  RunParts & { processes: Processes; meter: Pick<Meter, "read">; proofs: Pick<Proofs, "checkStillAllowed"> };
 
 /** What fits a terminal's title. */
 const NAME_CHARACTERS = 80;
@@ -41,7 +46,7 @@ function traitsOf(plan: LaunchPlan, setup?: ProgramToRun): Traits {
 }
 
 export class Launcher {
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = pLimit(1);
 
   constructor(private readonly parts: Parts) {}
 
@@ -57,15 +62,18 @@ export class Launcher {
 
   /** For whatever else must not happen in the middle of a launch. */
   inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
-    const result = this.queue.then(work);
-    // A dropped link is no reason to ask the login shell again, for each launch that waits.
-    this.queue = result.catch((error: unknown) => error instanceof Unanswered || this.parts.environments.forget());
-    return result;
+    return this.queue(() =>
+      work().catch((error: unknown) => {
+        // A dropped link is no reason to ask the login shell again, for each launch that waits.
+        if (!(error instanceof Unanswered)) this.parts.environments.forget();
+        throw error;
+      }),
+    );
   }
 
   /** Waits for the launches under way. */
-  async settled(): Promise<void> {
-    await this.queue;
+  settled(): Promise<void> {
+    return this.queue(() => undefined);
   }
 
   private async launchNow(job: LaunchJob, wasInterrupted: boolean): Promise<SessionRecord> {

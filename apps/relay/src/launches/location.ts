@@ -5,19 +5,24 @@ import { Refusal } from "@handback/protocol/refusal";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Brief } from "@handback/protocol/tasks/brief";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
-import { findWorktree } from "../actions/worktrees.ts";
 import { placeOf, taskOf } from "../policy/launch-action.ts";
 import { messageOf } from "../printable.ts";
-import type { Relay } from "../relay.ts";
+import type { Environments } from "../programs/environment.ts";
+import type { SessionRecords } from "../sessions/records.ts";
+import type { Log } from "../store/log.ts";
 import { checkFolder, type ProjectFolder, requireProject } from "../store/project-folders.ts";
 import { Git } from "../worktrees/git.ts";
 import type { Worktree } from "../worktrees/list.ts";
 import { sameName } from "../worktrees/names.ts";
+import { findWorktree, type WorktreeParts } from "../worktrees/repositories.ts";
+import type { Setups } from "../worktrees/setups.ts";
 
-export type LocationParts = Pick<
-  Relay,
-  "program" | "projects" | "repositories" | "records" | "setups" | "environments" | "log"
->;
+export type LocationParts = WorktreeParts & {
+  records: SessionRecords;
+  setups: Setups;
+  environments: Environments;
+  log: Log;
+};
 
 export interface Location {
   folder: string;

@@ -5,16 +5,27 @@ import type { LaunchAction } from "@handback/protocol/commands/actions";
 import type { Asker, RunIdentity } from "@handback/protocol/link/facts";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Brief } from "@handback/protocol/tasks/brief";
+import type { Clock } from "../link/cloud-clock.ts";
+import type { CloudLink } from "../link/cloud-link.ts";
 import { Unanswered } from "../link/connection.ts";
+import type { OutboxSender } from "../link/outbox-sender.ts";
 import { placeOf, taskOf } from "../policy/launch-action.ts";
 import type { Identity, Job } from "../policy/ledger.ts";
-import type { Relay } from "../relay.ts";
-import { runOf, type SessionRecord } from "../sessions/records.ts";
+import { runOf, type SessionRecord, type SessionRecords } from "../sessions/records.ts";
 import { pairingFile } from "../store/pairing.ts";
+import type { Paths } from "../store/paths.ts";
+import type { Settings } from "../store/settings.ts";
 import { agentOf } from "./check-launch.ts";
 import type { Location } from "./location.ts";
 
-export type RunParts = Pick<Relay, "link" | "outboxSender" | "clock" | "records" | "settings" | "paths">;
+export interface RunParts {
+  paths: Paths;
+  settings: Pick<Settings, "hasAgentTools">;
+  records: SessionRecords;
+  link: Pick<CloudLink, "connection">;
+  outboxSender: Pick<OutboxSender, "report" | "caughtUp">;
+  clock: Clock;
+}
 
 export interface LaunchJob extends Omit<Job, "action"> {
   action: LaunchAction;

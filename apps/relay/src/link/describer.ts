@@ -7,17 +7,29 @@ import type { Adapter, LaunchContext } from "../agents/adapter.ts";
 import { ADAPTERS } from "../agents/adapters.ts";
 import { programLine, VERSION } from "../installation.ts";
 import { messageOf } from "../printable.ts";
+import type { Environments } from "../programs/environment.ts";
 import { findProgram } from "../programs/find-program.ts";
-import type { Relay } from "../relay.ts";
+import type { Log } from "../store/log.ts";
 import { acceptedFingerprints, requirePairing } from "../store/pairing.ts";
+import type { Paths } from "../store/paths.ts";
+import type { ProjectFolders } from "../store/project-folders.ts";
+import type { Settings } from "../store/settings.ts";
+import type { Repositories } from "../worktrees/repositories.ts";
+import type { CloudLink } from "./cloud-link.ts";
 import type { Connection } from "./connection.ts";
 
 type Agents = ComputerDescription["agents"];
 
-type Parts = Pick<
-  Relay,
-  "paths" | "settings" | "projects" | "browsers" | "environments" | "repositories" | "link" | "log"
->;
+interface Parts {
+  paths: Paths;
+  settings: Settings;
+  projects: Pick<ProjectFolders, "list">;
+  browsers: { keys(computerId: string): string[] };
+  environments: Pick<Environments, "general">;
+  repositories: Pick<Repositories, "overviewOf">;
+  link: Pick<CloudLink, "connection">;
+  log: Log;
+}
 
 /** While it has no agent, someone is probably installing one. Each look runs a login shell. */
 const LOOK_AGAIN_MILLISECONDS = 35_000;

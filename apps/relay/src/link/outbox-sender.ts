@@ -3,12 +3,11 @@ import { EventEmitter, once } from "node:events";
 import type { Fact, FactOf } from "@handback/protocol/link/facts";
 import { type Answer, ENTRIES_IN_FLIGHT } from "@handback/protocol/link/messages";
 import { paragraphs } from "@handback/protocol/wording";
-import type { Image } from "../mcp/read-images.ts";
 import { messageOf } from "../printable.ts";
 import { type Connection, checkSendable } from "./connection.ts";
 import type { Entry } from "./outbox.ts";
 import { imagesOf, type Outbox } from "./outbox.ts";
-import { IMAGES_LEFT_OUT, NoRoom, type Uplink, uploadImage, withImagesMissed } from "./upload-image.ts";
+import { IMAGES_LEFT_OUT, NoRoom, type Uplink, type Upload, uploadImage, withImagesMissed } from "./upload-image.ts";
 
 /** After this an agent is told that its call is queued, so that a slow server never holds up its work. */
 const PATIENCE_MILLISECONDS = 10_000;
@@ -51,7 +50,7 @@ export class OutboxSender {
   /** Like `deliver`. With no answer the call is marked late, and the caller answers the agent. */
   async reportTool(
     call: Omit<FactOf<"tool">, "type" | "late" | "images">,
-    images: Pick<Image, "id" | "content">[] = [],
+    images: Upload[] = [],
   ): Promise<Answer | null> {
     const fact: FactOf<"tool"> = { type: "tool", ...call, late: !this.connection };
     if (images.length > 0) fact.images = images.map(({ id }) => id);
@@ -70,7 +69,7 @@ export class OutboxSender {
   }
 
   /** Keeps for the user a call that no server is to be sent. */
-  keepToolAside(call: Omit<FactOf<"tool">, "type" | "late" | "images">, images: Pick<Image, "id" | "content">[]): void {
+  keepToolAside(call: Omit<FactOf<"tool">, "type" | "late" | "images">, images: Upload[]): void {
     const fact: FactOf<"tool"> = { type: "tool", ...call, late: true, images: images.map(({ id }) => id) };
     for (const image of images) this.outbox.storeImage(image);
     this.outbox.keepAside(this.outbox.number(fact, this.now()), "Its session's pairing had ended.");

@@ -6,11 +6,11 @@ import type { Fact } from "@handback/protocol/link/facts";
 import { fact } from "@handback/protocol/link/facts";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { z } from "zod";
-import type { Image } from "../mcp/read-images.ts";
 import type { Log } from "../store/log.ts";
 import type { Paths } from "../store/paths.ts";
 import { makePrivateFolder, replaceFile } from "../store/private-files.ts";
 import { StoredFile, StoredFolder } from "../store/stored-file.ts";
+import type { Upload } from "./upload-image.ts";
 
 const entry = z.object({ sequence: z.int().positive(), at: z.int(), fact });
 export type Entry = z.output<typeof entry>;
@@ -67,7 +67,7 @@ export class Outbox {
   }
 
   /** To be called before the entry that names it is appended. */
-  storeImage({ id, content }: Pick<Image, "id" | "content">): void {
+  storeImage({ id, content }: Upload): void {
     replaceFile(join(this.paths.images, id), content);
   }
 

@@ -3,7 +3,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { paragraphs } from "@handback/protocol/wording";
-import type { Image } from "../mcp/read-images.ts";
 import { messageOf } from "../printable.ts";
 import type { Connection } from "./connection.ts";
 
@@ -32,7 +31,7 @@ export class NoRoom extends Refusal {
 }
 
 export type Uplink = Pick<Connection, "call" | "pairing" | "ended">;
-type Upload = Pick<Image, "id" | "content">;
+export type Upload = { id: string; content: Uint8Array };
 
 async function put(connection: Uplink, workspaceId: string | undefined, { id, content }: Upload): Promise<void> {
   const path = await connection.call("upload_path", { workspaceId, imageId: id });

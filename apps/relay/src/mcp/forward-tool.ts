@@ -3,8 +3,7 @@ import type { RequestedAction } from "@handback/protocol/commands/order";
 import type { CallInput } from "@handback/protocol/link/calls";
 import { Refusal } from "@handback/protocol/refusal";
 import type { ToolName } from "@handback/protocol/tools/catalogue";
-import { askOwner } from "../policy/agent-requests.ts";
-import type { Relay } from "../relay.ts";
+import { type AskParts, askOwner } from "../policy/agent-requests.ts";
 
 /** Covers a relay or a server that has just restarted. */
 export const RECONNECT_MILLISECONDS = 2000;
@@ -17,7 +16,7 @@ export const REQUEST_TYPES: Partial<Record<ToolName, RequestedAction["type"]>> =
 };
 
 export async function forwardTool(
-  parts: Pick<Relay, "link" | "requests" | "clock">,
+  parts: AskParts,
   call: CallInput<"call_tool"> & { tool: ToolName },
   agentName: string,
   signal: AbortSignal,

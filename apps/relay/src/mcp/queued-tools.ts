@@ -1,7 +1,9 @@
-/** The relay's own answers to the tools that work while the server is unreachable. */
+/** The tools that go through the outbox, with the relay's own answers for while the server is unreachable. */
+
+import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { checkHandBack, formatReceipt } from "@handback/protocol/reports/hand-back";
-import { formatAttached } from "@handback/protocol/reports/images";
+import { checkImageCount, formatAttached } from "@handback/protocol/reports/images";
 import { workGuidance } from "@handback/protocol/sessions/guidance";
 import { checkProgress } from "@handback/protocol/sessions/progress";
 import type { Step } from "@handback/protocol/sessions/transitions";
@@ -11,13 +13,27 @@ import { parseTaskKey, taskKey } from "@handback/protocol/tasks/keys";
 import { parseArguments } from "@handback/protocol/tools/arguments";
 import type { ToolName } from "@handback/protocol/tools/catalogue";
 import { paragraphs } from "@handback/protocol/wording";
-import { requireTask, type SessionRecord } from "../sessions/records.ts";
-import type { Image } from "./read-images.ts";
+import type { CloudLink } from "../link/cloud-link.ts";
+import type { OutboxSender } from "../link/outbox-sender.ts";
+import { type DistrustParts, distrustsServer, refusalOf } from "../policy/untrusted-server.ts";
+import { messageOf } from "../printable.ts";
+import type { SessionEvents } from "../sessions/events.ts";
+import type { Meter } from "../sessions/meter.ts";
+import { callerOf, requireTask, type SessionRecord, type SessionRecords, stateAfter } from "../sessions/records.ts";
+import { type Image, readImages } from "./read-images.ts";
 
-export const QUEUED =
+export interface QueueParts extends DistrustParts {
+  link: Pick<CloudLink, "connection" | "isRemoved">;
+  outboxSender: OutboxSender;
+  records: SessionRecords;
+  events: Pick<SessionEvents, "publish">;
+  meter: Pick<Meter, "read">;
+}
+
+const QUEUED =
   "The Handback server is out of reach just now, so this is queued and will be delivered. Do not repeat it.";
 
-export interface OwnAnswer {
+interface OwnAnswer {
   text: string;
   /** What the call does to the session. */
   step?: Step;
@@ -40,7 +56,7 @@ export function checkOwn<Input extends { task: string; session?: string }>(recor
 }
 
 /** Refuses what the server would refuse, as far as the session's own copy of its task can tell. `notes` end the text. */
-export function answerQueued(
+function answerQueued(
   record: SessionRecord,
   name: ToolName,
   given: Record<string, unknown>,
@@ -72,4 +88,67 @@ export function answerQueued(
     default:
       throw new Error(`The catalogue marks ${name} as queued, but the relay has no answer to it.`);
   }
+}
+
+export const CUT_OFF = "This computer is no longer paired with the account that started your session";
+
+export function isCutOff({ link, records }: QueueParts, { sessionId }: SessionRecord): boolean {
+  return link.isRemoved || records.isOfEndedPairing(sessionId);
+}
+
+/** What a call that is with the server, or in the outbox, does to its session's record. */
+function recordCall(
+  { events, log }: QueueParts,
+  record: SessionRecord,
+  step: Step | undefined,
+  imageCount: number,
+): void {
+  const state = step ? stateAfter(record, step) : record.state;
+  const coming = state === "finished" ? 0 : record.images.coming + imageCount;
+  const changes = { state, images: { total: record.images.total + imageCount, coming } };
+  try {
+    if (step !== "handed_back") events.publish(record, changes);
+    else events.publish(record, { ...changes, brief: { ...requireTask(record), reply: null } }, { type: step });
+  } catch (error) {
+    // The call itself is safe by now, and an agent that was told otherwise would make it twice.
+    log(messageOf(error));
+  }
+}
+
+/** An earlier relay may have ended while it waited for the server to answer a hand-back. */
+export function recoverHandBacks(parts: QueueParts): void {
+  for (const record of parts.records.list().filter(({ state }) => state !== "finished")) {
+    const last = parts.outboxSender.waitingCalls(record.sessionId).at(-1);
+    if (last?.tool !== "finish_task" || last.caller.run !== record.run) continue;
+    recordCall(parts, record, "handed_back", last.images?.length ?? 0);
+  }
+}
+
+export async function runQueued(
+  parts: QueueParts,
+  record: SessionRecord,
+  tool: ToolName,
+  given: Record<string, unknown>,
+): Promise<string> {
+  const { link, outboxSender, meter } = parts;
+  const images = await readImages(tool, given, record.folder);
+  const own = answerQueued(record, tool, given, images, [QUEUED]);
+  const delivered = distrustsServer(parts) ? answerQueued(record, tool, given, images, []).text : undefined;
+  await meter.read(record);
+  // The server's count is the better one, since it knows a retried hand-back from a new one.
+  if (images.length > 0 && !link.connection) checkImageCount(record.images.total + images.length);
+  const waiting = outboxSender.waitingCalls(record.sessionId).filter((call) => call.tool === tool);
+  if (waiting.length >= LIMITS.updatesPerSession) {
+    throw new Refusal("throttled", `${LIMITS.updatesPerSession} calls of ${tool} are queued already. Make no more.`);
+  }
+  if (isCutOff(parts, record)) {
+    if (tool === "start_task") return own.text;
+    outboxSender.keepToolAside({ caller: callerOf(record), tool, arguments: given }, images);
+    throw new Refusal("refused", `${CUT_OFF}, so this will not be delivered. A copy is kept here. Tell the user.`);
+  }
+  const answer = await outboxSender.reportTool({ caller: callerOf(record), tool, arguments: given }, images);
+  if (answer?.ok === false) throw refusalOf(parts, answer);
+
+  recordCall(parts, record, own.step, images.length);
+  return typeof answer?.value === "string" ? (delivered ?? answer.value) : own.text;
 }

@@ -12,6 +12,7 @@ import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import { checkImageSize, type ImageFacts, inspectImage } from "@handback/protocol/reports/images";
 import { parseArguments } from "@handback/protocol/tools/arguments";
 import type { ToolName } from "@handback/protocol/tools/catalogue";
+import type { Upload } from "../link/upload-image.ts";
 
 export interface PathContext {
   isWindows: boolean;
@@ -49,11 +50,7 @@ export function resolveImagePath(given: string, context: PathContext): string {
   return isWindows ? onWindows(path, context) : posix.resolve(folder, path);
 }
 
-export interface Image {
-  id: string;
-  content: Uint8Array;
-  facts: ImageFacts;
-}
+export type Image = Upload & { facts: ImageFacts };
 
 function checkFile(stats: Stats): void {
   if (!stats.isFile()) {

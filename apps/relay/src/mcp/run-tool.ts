@@ -1,84 +1,29 @@
 /** Runs a launched session's tool call where the catalogue says: here, through the outbox, or straight on the server. */
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
-import { checkImageCount } from "@handback/protocol/reports/images";
-import type { Step } from "@handback/protocol/sessions/transitions";
 import { formatBrief } from "@handback/protocol/tasks/brief";
 import { parseArguments } from "@handback/protocol/tools/arguments";
 import { TOOLS, type ToolName } from "@handback/protocol/tools/catalogue";
 import { isManagingTool } from "@handback/protocol/tools/managing-tools";
-import { distrustsServer, marked, refusalOf } from "../policy/untrusted-server.ts";
-import { messageOf } from "../printable.ts";
-import type { Relay } from "../relay.ts";
-import { callerOf, requireTask, type SessionRecord, stateAfter } from "../sessions/records.ts";
+import type { CloudLink } from "../link/cloud-link.ts";
+import type { AskParts } from "../policy/agent-requests.ts";
+import { distrustsServer, marked } from "../policy/untrusted-server.ts";
+import type { Questions } from "../sessions/questions.ts";
+import { callerOf, requireTask, type SessionRecord } from "../sessions/records.ts";
 import { forwardTool, RECONNECT_MILLISECONDS, REQUEST_TYPES } from "./forward-tool.ts";
 import { type Call, nameOf } from "./managing/call.ts";
-import { logged, runManagingTool } from "./managing/run-managing-tool.ts";
+import { logged, type ManagingParts, runManagingTool } from "./managing/run-managing-tool.ts";
 import { listOwnSessions } from "./managing/views.ts";
-import { answerQueued, checkOwn, namesOwnTask, QUEUED } from "./queued-tools.ts";
-import { readImages } from "./read-images.ts";
+import { CUT_OFF, checkOwn, isCutOff, namesOwnTask, type QueueParts, runQueued } from "./queued-tools.ts";
 
+type Parts = ManagingParts & AskParts & QueueParts & { link: CloudLink; questions: Pick<Questions, "ask"> };
 type Given = Record<string, unknown>;
 
 /** A link that has died unnoticed must not hold up a list that the relay can give itself. */
 const LISTING_MILLISECONDS = 5000;
 
-const CUT_OFF = "This computer is no longer paired with the account that started your session";
-
-function isCutOff({ link, records }: Pick<Relay, "link" | "records">, { sessionId }: SessionRecord): boolean {
-  return link.isRemoved || records.isOfEndedPairing(sessionId);
-}
-
-/** What a call that is with the server, or in the outbox, does to its session's record. */
-function recordCall({ events, log }: Relay, record: SessionRecord, step: Step | undefined, imageCount: number): void {
-  const state = step ? stateAfter(record, step) : record.state;
-  const coming = state === "finished" ? 0 : record.images.coming + imageCount;
-  const changes = { state, images: { total: record.images.total + imageCount, coming } };
-  try {
-    if (step !== "handed_back") events.publish(record, changes);
-    else events.publish(record, { ...changes, brief: { ...requireTask(record), reply: null } }, { type: step });
-  } catch (error) {
-    // The call itself is safe by now, and an agent that was told otherwise would make it twice.
-    log(messageOf(error));
-  }
-}
-
-/** An earlier relay may have ended while it waited for the server to answer a hand-back. */
-export function recoverHandBacks(relay: Relay): void {
-  for (const record of relay.records.list().filter(({ state }) => state !== "finished")) {
-    const last = relay.outboxSender.waitingCalls(record.sessionId).at(-1);
-    if (last?.tool !== "finish_task" || last.caller.run !== record.run) continue;
-    recordCall(relay, record, "handed_back", last.images?.length ?? 0);
-  }
-}
-
-async function runQueued(relay: Relay, record: SessionRecord, tool: ToolName, given: Given): Promise<string> {
-  const { link, outboxSender, records, meter } = relay;
-  const images = await readImages(tool, given, record.folder);
-  const own = answerQueued(record, tool, given, images, [QUEUED]);
-  const delivered = distrustsServer(relay) ? answerQueued(record, tool, given, images, []).text : undefined;
-  await meter.read(record);
-  // The server's count is the better one, since it knows a retried hand-back from a new one.
-  if (images.length > 0 && !link.connection) checkImageCount(record.images.total + images.length);
-  const waiting = outboxSender.waitingCalls(record.sessionId).filter((call) => call.tool === tool);
-  if (waiting.length >= LIMITS.updatesPerSession) {
-    throw new Refusal("throttled", `${LIMITS.updatesPerSession} calls of ${tool} are queued already. Make no more.`);
-  }
-  if (isCutOff({ link, records }, record)) {
-    if (tool === "start_task") return own.text;
-    outboxSender.keepToolAside({ caller: callerOf(record), tool, arguments: given }, images);
-    throw new Refusal("refused", `${CUT_OFF}, so this will not be delivered. A copy is kept here. Tell the user.`);
-  }
-  const answer = await outboxSender.reportTool({ caller: callerOf(record), tool, arguments: given }, images);
-  if (answer?.ok === false) throw refusalOf(relay, answer);
-
-  recordCall(relay, record, own.step, images.length);
-  return typeof answer?.value === "string" ? (delivered ?? answer.value) : own.text;
-}
-
-async function requireServer({ link }: Relay, tool: ToolName): Promise<void> {
+async function requireServer({ link }: Parts, tool: ToolName): Promise<void> {
   await link.reach(RECONNECT_MILLISECONDS);
   if (link.connection) return;
   throw new Refusal(
@@ -88,51 +33,51 @@ async function requireServer({ link }: Relay, tool: ToolName): Promise<void> {
   );
 }
 
-async function runOnServer({ relay, caller, signal }: Call, tool: ToolName, given: Given): Promise<string> {
-  await requireServer(relay, tool);
+async function runOnServer({ parts, caller, signal }: Call<Parts>, tool: ToolName, given: Given): Promise<string> {
+  await requireServer(parts, tool);
   const call = { caller: callerOf(caller), tool, arguments: given };
-  return marked(relay, forwardTool(relay, call, nameOf(caller), signal));
+  return marked(parts, forwardTool(parts, call, nameOf(caller), signal));
 }
 
 /** Only the server knows whether a task is free. The call is not cancelled, so that its answer is never missed. */
-async function takeTask({ relay, caller }: Call, given: Given): Promise<string> {
+async function takeTask({ parts, caller }: Call<Parts>, given: Given): Promise<string> {
   const tool = "start_task";
-  if (distrustsServer(relay)) {
+  if (distrustsServer(parts)) {
     const mend =
       "Ask the user to start the task, or read it with get_task and ask them whether that is what they want.";
     throw new Refusal("refused", `This computer takes a task's text only from its owner. ${mend}`);
   }
-  await requireServer(relay, tool);
-  const { text, took } = await relay.link.call("call_tool", { caller: callerOf(caller), tool, arguments: given });
-  if (took) relay.records.change(caller, { brief: took });
+  await requireServer(parts, tool);
+  const { text, took } = await parts.link.call("call_tool", { caller: callerOf(caller), tool, arguments: given });
+  if (took) parts.records.change(caller, { brief: took });
   return text;
 }
 
-async function listSessions(call: Call, given: Given): Promise<string> {
+async function listSessions(call: Call<Parts>, given: Given): Promise<string> {
   const own = (): string => listOwnSessions(call, parseArguments("list_sessions", given));
   const fromServer = runOnServer(call, "list_sessions", given).catch((error: unknown) => {
-    if (call.relay.link.connection) throw error;
+    if (call.parts.link.connection) throw error;
     return undefined;
   });
   return (await Promise.race([fromServer, sleep(LISTING_MILLISECONDS, undefined, { ref: false })])) ?? own();
 }
 
 export async function runTool(
-  relay: Relay,
+  parts: Parts,
   caller: SessionRecord,
   tool: ToolName,
   given: Given,
   gone: AbortSignal,
 ): Promise<string> {
-  const signal = AbortSignal.any([gone, relay.records.endOf(caller)]);
-  const call = { relay, caller, signal };
+  const signal = AbortSignal.any([gone, parts.records.endOf(caller)]);
+  const call = { parts, caller, signal };
   if (isManagingTool(tool) || (tool === "start_session" && given.session)) return runManagingTool(call, tool, given);
-  if (tool === "start_task" && !caller.brief && !isCutOff(relay, caller))
+  if (tool === "start_task" && !caller.brief && !isCutOff(parts, caller))
     return logged(call, tool, given, () => takeTask(call, given));
-  if (TOOLS[tool].queued) return runQueued(relay, caller, tool, given);
-  if (isCutOff(relay, caller)) throw new Refusal("refused", `${CUT_OFF}, so ${tool} did nothing. Tell the user.`);
-  if (tool === "ask_user") return relay.questions.ask(caller, checkOwn(caller, parseArguments(tool, given)), signal);
-  if (tool === "get_task" && distrustsServer(relay) && namesOwnTask(caller, parseArguments(tool, given).task)) {
+  if (TOOLS[tool].queued) return runQueued(parts, caller, tool, given);
+  if (isCutOff(parts, caller)) throw new Refusal("refused", `${CUT_OFF}, so ${tool} did nothing. Tell the user.`);
+  if (tool === "ask_user") return parts.questions.ask(caller, checkOwn(caller, parseArguments(tool, given)), signal);
+  if (tool === "get_task" && distrustsServer(parts) && namesOwnTask(caller, parseArguments(tool, given).task)) {
     return formatBrief(requireTask(caller));
   }
   if (tool === "list_sessions") return listSessions(call, given);

@@ -1,33 +1,40 @@
 /** The MCP server of launched sessions. The keeper has checked each request's key and says whose it is. */
 import { Refusal } from "@handback/protocol/refusal";
-import { toolsFor } from "@handback/protocol/tools/catalogue";
+import { type ToolName, toolsFor } from "@handback/protocol/tools/catalogue";
 import { isManagingTool } from "@handback/protocol/tools/managing-tools";
 import { createToolServer } from "@handback/protocol/tools/server";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import type { McpRequest, McpResponse } from "../keeper/contract.ts";
 import { messageOf } from "../printable.ts";
-import type { Relay } from "../relay.ts";
-import { runTool } from "./run-tool.ts";
+import type { SessionRecord, SessionRecords } from "../sessions/records.ts";
+import type { Log } from "../store/log.ts";
+
+interface Parts {
+  program: string;
+  records: Pick<SessionRecords, "launchedBy">;
+  log: Log;
+  runTool(caller: SessionRecord, tool: ToolName, given: Record<string, unknown>, gone: AbortSignal): Promise<string>;
+}
 
 const TASK_TOOLS = toolsFor("launched").filter((name) => !isManagingTool(name));
 
-export function createSessionServer(relay: Relay): (request: McpRequest, signal: AbortSignal) => Promise<McpResponse> {
+export function createSessionServer(parts: Parts): (request: McpRequest, signal: AbortSignal) => Promise<McpResponse> {
   const cancellations = new Cancellations();
   const handler = createMcpHandler(
     ({ authInfo }) => {
-      const record = relay.records.launchedBy(authInfo?.clientId ?? "");
+      const record = parts.records.launchedBy(authInfo?.clientId ?? "");
       return createToolServer({
         caller: "launched",
         offered: record?.hasAgentTools ? undefined : TASK_TOOLS,
         run: async (name, given) => {
           if (!record) {
-            const mend = `Tell the user, who can find out why with: ${relay.program} doctor`;
+            const mend = `Tell the user, who can find out why with: ${parts.program} doctor`;
             throw new Refusal("not_found", `This computer has lost the record of your session. ${mend}`);
           }
-          return runTool(relay, record, name, given, authInfo?.extra?.gone as AbortSignal);
+          return parts.runTool(record, name, given, authInfo?.extra?.gone as AbortSignal);
         },
-        onFault: (error) => relay.log(`A tool call failed: ${messageOf(error)}`),
+        onFault: (error) => parts.log(`A tool call failed: ${messageOf(error)}`),
       });
     },
     // Answers pass through the keeper whole, so none may be a stream without end.

@@ -4,10 +4,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ACTIONS, isLaunch } from "@handback/protocol/commands/actions";
 import type { RequestedAction } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
-import type { Relay } from "../relay.ts";
+import type { Clock } from "../link/cloud-clock.ts";
+import type { CloudLink } from "../link/cloud-link.ts";
 import type { Identity } from "./ledger.ts";
+import type { Requests } from "./requests.ts";
 
-type Parts = Pick<Relay, "requests"> & { clock: Pick<Relay["clock"], "now">; link: Pick<Relay["link"], "call"> };
+export type AskParts = { requests: Requests; clock: Clock; link: Pick<CloudLink, "call"> };
 
 const CONFIRM_MILLISECONDS = 60_000;
 /** A link that has died unnoticed must not hold the call up. */
@@ -20,7 +22,7 @@ function unconfirmed(why: string): Refusal {
 
 /** Returns once a launch waits, or once anything else was allowed and done: then with who allowed it. */
 export async function askOwner(
-  { requests, clock, link }: Parts,
+  { requests, clock, link }: AskParts,
   action: RequestedAction,
   name: string,
   signal: AbortSignal,

@@ -14,17 +14,28 @@ import { type OpenedCommand, openCommand } from "@handback/protocol/commands/sig
 import { orderDigest } from "@handback/protocol/commands/signed-text";
 import { Refusal } from "@handback/protocol/refusal";
 import { type Decision, decide, decideAllowance, type Proof } from "@handback/protocol/trust/decide";
+import type { CloudClock } from "../link/cloud-clock.ts";
+import type { CloudLink } from "../link/cloud-link.ts";
 import { messageOf } from "../printable.ts";
-import type { Relay } from "../relay.ts";
+import type { Log } from "../store/log.ts";
 import type { Pairing } from "../store/pairing.ts";
-import { type RunnerParts, unsuccessful } from "./job-runner.ts";
-import type { Job } from "./ledger.ts";
+import type { Settings } from "../store/settings.ts";
+import { type JobRunner, unsuccessful } from "./job-runner.ts";
+import type { Job, Ledger } from "./ledger.ts";
+import type { Proofs } from "./proofs.ts";
+import type { Requests } from "./requests.ts";
 
-type Parts = Pick<RunnerParts, "ledger" | "log"> &
-  Pick<Relay, "program" | "settings" | "proofs" | "runner" | "requests"> & {
-    clock: Pick<Relay["clock"], "now" | "hasSlipped">;
-    link: Pick<Relay["link"], "askTime">;
-  };
+interface Parts {
+  program: string;
+  settings: Pick<Settings, "trust">;
+  ledger: Pick<Ledger, "find">;
+  proofs: Proofs;
+  runner: JobRunner;
+  requests: Pick<Requests, "tell" | "holdLaunch">;
+  clock: Pick<CloudClock, "now" | "hasSlipped">;
+  link: Pick<CloudLink, "askTime">;
+  log: Log;
+}
 
 export class CommandDispatcher {
   private readonly arriving = new Set<string>();

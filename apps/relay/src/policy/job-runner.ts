@@ -5,7 +5,7 @@ import { LIMITS } from "@handback/protocol/limits";
 import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import type { CloudClock } from "../link/cloud-clock.ts";
 import { Unanswered } from "../link/connection.ts";
-import type { OutboxSender } from "../link/outbox-sender.ts";
+import type { Reporter } from "../link/outbox-sender.ts";
 import { messageOf } from "../printable.ts";
 import type { Log } from "../store/log.ts";
 import type { Finished, Job, Ledger } from "./ledger.ts";
@@ -13,7 +13,7 @@ import type { Finished, Job, Ledger } from "./ledger.ts";
 export interface RunnerParts {
   ledger: Ledger;
   clock: Pick<CloudClock, "now" | "floor">;
-  outboxSender: Pick<OutboxSender, "report">;
+  outboxSender: Reporter;
   log: Log;
   /** Does what a job asks, or throws why not. It must be safe to repeat after an interruption. */
   act(job: Job, wasInterrupted: boolean): Promise<CommandOutcome["result"]>;

@@ -6,17 +6,18 @@ import { orderDigest } from "@handback/protocol/commands/signed-text";
 import { Refusal } from "@handback/protocol/refusal";
 import { type Decision, decide, decideAllowance, isHere, type Power } from "@handback/protocol/trust/decide";
 import type { PasskeyAssertion } from "@handback/protocol/trust/passkeys";
-import type { Relay } from "../relay.ts";
 import { acceptedFingerprints, acceptedPasskeys, isAccepted, pairingFile } from "../store/pairing.ts";
 import type { Paths } from "../store/paths.ts";
+import type { Settings } from "../store/settings.ts";
 import type { Identity, Job } from "./ledger.ts";
+import type { LinkedBrowsers } from "./linked-browsers.ts";
 import { ViewingPasses } from "./viewing-passes.ts";
 
 export class Proofs {
   private readonly passes: ViewingPasses;
 
   constructor(
-    private readonly parts: Pick<Relay, "paths" | "settings" | "browsers">,
+    private readonly parts: { paths: Paths; settings: Pick<Settings, "trust">; browsers: LinkedBrowsers },
     private readonly now: () => number,
   ) {
     this.passes = new ViewingPasses(parts, now);

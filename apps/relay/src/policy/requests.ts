@@ -11,12 +11,14 @@ import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { messageOf } from "../printable.ts";
-import type { Relay } from "../relay.ts";
-import type { RunnerParts } from "./job-runner.ts";
+import type { JobRunner, RunnerParts } from "./job-runner.ts";
 import { subjectOf } from "./launch-action.ts";
 import type { Identity, Job, Waiting } from "./ledger.ts";
+import type { Proofs } from "./proofs.ts";
 
-export interface RequestParts extends Omit<RunnerParts, "act">, Pick<Relay, "runner" | "proofs"> {
+export interface RequestParts extends Omit<RunnerParts, "act"> {
+  runner: Pick<JobRunner, "start" | "resume" | "settle">;
+  proofs: Pick<Proofs, "decideAgain">;
   /** The folder in which a launch would run. Throws if it could not work. */
   checkRequest(action: LaunchAction): Promise<string>;
 }

@@ -2,8 +2,9 @@
 import { VIEWING_MILLISECONDS } from "@handback/protocol/commands/actions";
 import { decide } from "@handback/protocol/trust/decide";
 import { z } from "zod";
-import type { Relay } from "../relay.ts";
 import { acceptedFingerprints, isAccepted, pairingFile } from "../store/pairing.ts";
+import type { Paths } from "../store/paths.ts";
+import type { Settings } from "../store/settings.ts";
 import { StoredFile } from "../store/stored-file.ts";
 
 /** More codes and touches than one person gives in that time. */
@@ -20,7 +21,7 @@ export class ViewingPasses {
   private readonly file: StoredFile<Pass[]>;
 
   constructor(
-    private readonly parts: Pick<Relay, "paths" | "settings">,
+    private readonly parts: { paths: Paths; settings: Pick<Settings, "trust"> },
     private readonly now: () => number,
   ) {
     this.file = new StoredFile(parts.paths.viewers, { version: 1, schema: z.array(pass) });

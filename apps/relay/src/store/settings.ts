@@ -2,7 +2,7 @@
 import { filled, list, parseInput, text } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
-import { type Agent, PROGRAMS, type Program } from "@handback/protocol/tasks/vocabulary";
+import { AGENTS, type Agent, PROGRAMS, type Program } from "@handback/protocol/tasks/vocabulary";
 import {
   DEFAULT_TRUST,
   REMOTE_START_VALUES,
@@ -10,7 +10,6 @@ import {
   TWO_FACTOR_VALUES,
 } from "@handback/protocol/trust/settings";
 import { z } from "zod";
-import { ADAPTERS } from "../agents/adapters.ts";
 import { messageOf } from "../printable.ts";
 import type { Paths } from "./paths.ts";
 import { StoredFile } from "./stored-file.ts";
@@ -76,7 +75,7 @@ const SETTINGS = new Map<string, Setting>([
   ["default-agent", DEFAULT_AGENT],
   ["startup-script", STARTUP_SCRIPT],
   ["max-sessions", MAX_SESSIONS],
-  ...ADAPTERS.flatMap(({ agent }): [string, Setting][] => [
+  ...AGENTS.flatMap((agent): [string, Setting][] => [
     [`agents.${agent}.command`, agentCommand(agent)],
     [`agents.${agent}.args`, AGENT_ARGUMENTS],
   ]),

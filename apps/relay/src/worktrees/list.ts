@@ -1,9 +1,11 @@
 /** Worktrees and branches, read from git every time. */
+
 import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
 import { z } from "zod";
+import { isWithin } from "../store/project-folders.ts";
 import { StoredFile } from "../store/stored-file.ts";
 import { firstFree, sameName } from "./names.ts";
 import type { Repository } from "./repository.ts";
@@ -156,4 +158,11 @@ export async function listBranches({ git }: Repository, entries: Entry[], sort: 
     if (remote && refs.has(`refs/heads/${localName}`)) unavailable = `The local branch ${localName} already exists.`;
     return [{ name, remote, commit, localName, checkedOutIn, unavailable }];
   });
+}
+
+/** The innermost worktree that holds a folder. */
+export function worktreeAt(worktrees: Worktree[], folder: string): Worktree | undefined {
+  return worktrees
+    .filter(({ path }) => isWithin(path, folder))
+    .sort((one, other) => other.path.length - one.path.length)[0];
 }

@@ -2,7 +2,7 @@
 import { EventEmitter } from "node:events";
 import { type FSWatcher, watch } from "node:fs";
 import { join } from "node:path";
-import { gitName } from "@handback/protocol/commands/order";
+import { gitName, type ProjectIdentity } from "@handback/protocol/commands/order";
 import { LIMITS } from "@handback/protocol/limits";
 import type { ComputerDescription } from "@handback/protocol/link/description";
 import pLimit, { type LimitFunction } from "p-limit";
@@ -10,8 +10,9 @@ import { messageOf } from "../printable.ts";
 import type { Environments } from "../programs/environment.ts";
 import type { Log } from "../store/log.ts";
 import type { Paths } from "../store/paths.ts";
-import type { ProjectFolder, ProjectFolders } from "../store/project-folders.ts";
+import { type ProjectFolder, type ProjectFolders, requireProject } from "../store/project-folders.ts";
 import { ensureWorktreeId, readWorktreeId } from "./identity.ts";
+import type { Worktree } from "./list.ts";
 import { ProjectWorktrees } from "./project-worktrees.ts";
 import { findRepository } from "./repository.ts";
 
@@ -147,4 +148,8 @@ export class Repositories extends EventEmitter<{ changed: [] }> {
     }
     followed.overview = isRepository ? await readOverview(worktrees) : undefined;
   }
+}
+
+export async function findWorktree(parts: WorktreeParts, project: ProjectIdentity, name: string): Promise<Worktree> {
+  return (await parts.repositories.of(requireProject(parts, project))).named(name);
 }

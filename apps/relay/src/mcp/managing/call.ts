@@ -3,15 +3,16 @@ import type { ConfirmAction } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
 import { namesSession, shortId } from "@handback/protocol/sessions/vocabulary";
 import { programName } from "@handback/protocol/tasks/vocabulary";
-import { askOwner } from "../../policy/agent-requests.ts";
+import { type AskParts, askOwner } from "../../policy/agent-requests.ts";
 import type { Identity } from "../../policy/ledger.ts";
-import type { Relay } from "../../relay.ts";
-import type { SessionRecord } from "../../sessions/records.ts";
+import type { SessionRecord, SessionRecords } from "../../sessions/records.ts";
 import { requireProject } from "../../store/project-folders.ts";
 import type { Worktree } from "../../worktrees/list.ts";
+import type { WorktreeParts } from "../../worktrees/repositories.ts";
 
-export interface Call {
-  relay: Relay;
+/** `Parts` are those that a tool needs besides what finds its target and asks the user. */
+export interface Call<Parts = unknown> {
+  parts: Parts & WorktreeParts & AskParts & { records: SessionRecords };
   caller: SessionRecord;
   /** Fires when the caller cancels, or its process ends. */
   signal: AbortSignal;
@@ -25,12 +26,12 @@ export function nameOf({ agent, sessionId, brief, project }: SessionRecord): str
 }
 
 /** Newest first. */
-export function projectSessions({ relay, caller }: Call): SessionRecord[] {
-  return relay.records.list().filter(({ project }) => project.id === caller.project.id);
+export function projectSessions({ parts, caller }: Call): SessionRecord[] {
+  return parts.records.list().filter(({ project }) => project.id === caller.project.id);
 }
 
-export async function projectWorktrees({ relay, caller }: Call): Promise<Worktree[]> {
-  return (await relay.repositories.of(requireProject(relay, caller.project))).list();
+export async function projectWorktrees({ parts, caller }: Call): Promise<Worktree[]> {
+  return (await parts.repositories.of(requireProject(parts, caller.project))).list();
 }
 
 export function findSession(call: Call, typed: string): SessionRecord {
@@ -48,14 +49,14 @@ export function findOther(call: Call, typed: string, verb: string): SessionRecor
 
 /** Returns who allowed it. `targetGone` fires when what the question is about has gone. */
 export async function confirm(call: Call, question: Question, targetGone: AbortSignal): Promise<Identity | undefined> {
-  const { relay, caller, signal } = call;
+  const { parts, caller, signal } = call;
   const action = { type: "confirm", project: caller.project, details: "", ...question } as const;
   const checkBoth = (): void => {
     if (caller.process === "ended") throw new Refusal("not_found", "The session that asked has ended.");
     if (targetGone.aborted) throw new Refusal("not_found", "What you asked about went away meanwhile.");
     if (signal.aborted) throw new Refusal("declined", "The call was cancelled.");
   };
-  return askOwner(relay, action, nameOf(caller), AbortSignal.any([signal, targetGone])).finally(checkBoth);
+  return askOwner(parts, action, nameOf(caller), AbortSignal.any([signal, targetGone])).finally(checkBoth);
 }
 
 /** Like `confirm`, with the worktree as the target. Returns it as it is by then, under whatever name. */
@@ -64,7 +65,7 @@ export async function confirmIn(
   question: Question,
   { path }: Worktree,
 ): Promise<{ worktree: Worktree; allowedBy: Identity | undefined }> {
-  const { repositories } = call.relay;
+  const { repositories } = call.parts;
   const gone = new AbortController();
   const find = async (): Promise<Worktree | undefined> => {
     const found = (await projectWorktrees(call).catch(() => [])).find((each) => each.path === path);

@@ -8,15 +8,18 @@ import { nextState } from "@handback/protocol/sessions/transitions";
 import { type SessionState, shortId } from "@handback/protocol/sessions/vocabulary";
 import { type Program, programName } from "@handback/protocol/tasks/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
-import { sendFirstPrompt } from "../../actions/sessions.ts";
-import { findWorktree, worktreeAt } from "../../actions/worktrees.ts";
+import { sendFirstPrompt } from "../../actions/steering.ts";
 import { PROGRAM_ADAPTERS } from "../../agents/adapters.ts";
 import { checkMessage } from "../../keeper/message.ts";
-import { checkRequest, checkRoom } from "../../launches/check-launch.ts";
+import { type CheckParts, checkRequest, checkRoom } from "../../launches/check-launch.ts";
+import type { Launcher } from "../../launches/launcher.ts";
 import { findLocation, pendingSetup } from "../../launches/location.ts";
 import type { LaunchJob } from "../../launches/open-run.ts";
 import { askOwner } from "../../policy/agent-requests.ts";
+import type { Processes } from "../../sessions/processes.ts";
 import type { SessionRecord } from "../../sessions/records.ts";
+import { worktreeAt } from "../../worktrees/list.ts";
+import { findWorktree } from "../../worktrees/repositories.ts";
 import {
   type Call,
   confirm,
@@ -30,30 +33,35 @@ import {
 import { checkAccess } from "./session-tools.ts";
 import { viewSession } from "./views.ts";
 
+export type LaunchToolParts = CheckParts & { launcher: Launcher; processes: Processes };
+
 /** As many as one person can follow. With the depth, it ends any loop of agents that start each other. */
 const MOST_AGENT_MADE = 8;
 const DEEPEST = 2;
 
-function whyAsk(call: Call, agent: Program, hasPrompt: boolean): string | undefined {
+function whyAsk(call: Call<LaunchToolParts>, agent: Program, hasPrompt: boolean): string | undefined {
   const running = projectSessions(call).filter(({ depth, process }) => depth > 0 && process !== "ended");
-  const userArguments = agent === "shell" ? [] : call.relay.settings.agent(agent).args;
+  const userArguments = agent === "shell" ? [] : call.parts.settings.agent(agent).args;
   if (!PROGRAM_ADAPTERS[agent].hasPermissionPrompts(userArguments)) return "it has no permission prompts";
   if (running.length >= MOST_AGENT_MADE) return `${running.length} sessions that agents started are running already`;
   if (call.caller.depth >= DEEPEST) return `it would be ${call.caller.depth + 1} agents deep`;
-  if (hasPrompt && call.relay.settings.agentAccess() === "confirm") return "agent-access is confirm";
+  if (hasPrompt && call.parts.settings.agentAccess() === "confirm") return "agent-access is confirm";
   return undefined;
 }
 
-function jobFor({ relay, caller }: Call, action: NewSessionAction | ResumeAction): LaunchJob {
-  const expiresAt = relay.clock.now() + ACTIONS[action.type].lifetime.milliseconds;
+function jobFor({ parts, caller }: Call<LaunchToolParts>, action: NewSessionAction | ResumeAction): LaunchJob {
+  const expiresAt = parts.clock.now() + ACTIONS[action.type].lifetime.milliseconds;
   const askedBy = { name: nameOf(caller), proof: "agent_here" } as const;
   return { id: randomUUID(), expiresAt, action, askedBy, depth: caller.depth + 1 };
 }
 
 /** What to show if the launch would run `setup`, which has no prompts and runs whatever the worktree's files say. */
-async function describeSetup(call: Call, action: NewSessionAction | ResumeAction): Promise<string | undefined> {
-  const { folder } = await findLocation(call.relay, action);
-  const setup = pendingSetup(call.relay, action.project.id, folder);
+async function describeSetup(
+  call: Call<LaunchToolParts>,
+  action: NewSessionAction | ResumeAction,
+): Promise<string | undefined> {
+  const { folder } = await findLocation(call.parts, action);
+  const setup = pendingSetup(call.parts, action.project.id, folder);
   if (!setup) return undefined;
   const branch = worktreeAt(await projectWorktrees(call), folder)?.branch;
   const place = branch ? `the branch ${branch}` : "a detached HEAD";
@@ -62,30 +70,30 @@ async function describeSetup(call: Call, action: NewSessionAction | ResumeAction
 
 /** Launches at once unless `setup` or `why` is a reason to ask. `ask` returns what the user's yes changes about the job. */
 async function launchOrAsk(
-  call: Call,
+  call: Call<LaunchToolParts>,
   action: NewSessionAction | ResumeAction,
   why: () => string | undefined,
   ask: (reason: string, setup: string | undefined) => Promise<Partial<LaunchJob>>,
 ): Promise<SessionRecord> {
-  const { relay } = call;
+  const { parts } = call;
   let reason: string | undefined;
   let setup: string | undefined;
-  const launched = await relay.launcher.launchUnless(jobFor(call, action), async () => {
+  const launched = await parts.launcher.launchUnless(jobFor(call, action), async () => {
     setup = await describeSetup(call, action);
     call.signal.throwIfAborted();
     reason = why() ?? (setup && "it runs the project's setup");
     return reason !== undefined;
   });
   if (launched) return launched;
-  checkRoom(relay, action);
-  await checkRequest(relay, action);
+  checkRoom(parts, action);
+  await checkRequest(parts, action);
   const allowed = await ask(reason ?? "", setup);
-  return relay.launcher.launch({ ...jobFor(call, action), ...allowed }, false);
+  return parts.launcher.launch({ ...jobFor(call, action), ...allowed }, false);
 }
 
-export async function createSession(call: Call, input: ToolInput<"create_session">): Promise<object> {
-  const { relay, caller, signal } = call;
-  const { agent = relay.settings.defaultAgent(), prompt } = input;
+export async function createSession(call: Call<LaunchToolParts>, input: ToolInput<"create_session">): Promise<object> {
+  const { parts, caller, signal } = call;
+  const { agent = parts.settings.defaultAgent(), prompt } = input;
   const { project } = caller;
   const checkTyping = (): void => {
     if (prompt) checkAccess(call, "type into a session. Leave `prompt` out");
@@ -94,7 +102,7 @@ export async function createSession(call: Call, input: ToolInput<"create_session
   if (prompt) checkMessage(prompt);
   const action = { ...input, type: "new_session", project, agent } as const;
   const ask = async (reason: string, setup: string | undefined): Promise<Partial<LaunchJob>> => {
-    const found = await findWorktree(relay, project, input.worktree);
+    const found = await findWorktree(parts, project, input.worktree);
     const title = `Start ${programName(agent)} in the worktree ${found.name} (${reason})`;
     const details = [setup, setup && prompt && "Its prompt:", prompt].filter(Boolean).join("\n\n");
     if (details.length > LIMITS.document)
@@ -105,22 +113,22 @@ export async function createSession(call: Call, input: ToolInput<"create_session
     return { action: { ...action, worktree: worktree.name }, allowedBy };
   };
   const record = await launchOrAsk(call, action, () => whyAsk(call, agent, prompt !== undefined), ask);
-  const reason = prompt ? await sendFirstPrompt(relay, record, prompt, signal) : "No prompt was given.";
+  const reason = prompt ? await sendFirstPrompt(parts, record, prompt, signal) : "No prompt was given.";
   return { ...(await viewSession(call, record)), prompt_delivered: reason === null, prompt_reason: reason };
 }
 
 /** Only the server knows that a task's session was closed or reviewed after its process had ended. */
 async function stateOf(
-  { relay }: Call,
+  { parts }: Call<LaunchToolParts>,
   { brief, workspaceId, sessionId, state }: SessionRecord,
 ): Promise<SessionState> {
   if (!brief) return state;
-  const asked = relay.link.call("session_states", { workspaceId, sessionIds: [sessionId] });
+  const asked = parts.link.call("session_states", { workspaceId, sessionIds: [sessionId] });
   return (await asked.catch(() => undefined))?.[sessionId] ?? state;
 }
 
-export async function resumeSession(call: Call, typed: string): Promise<object> {
-  const { relay, caller, signal } = call;
+export async function resumeSession(call: Call<LaunchToolParts>, typed: string): Promise<object> {
+  const { parts, caller, signal } = call;
   const target = findSession(call, typed);
   const { sessionId, project, brief: task } = target;
   if (target.process !== "ended") {
@@ -133,13 +141,13 @@ export async function resumeSession(call: Call, typed: string): Promise<object> 
   }
   const action = { type: "resume", project, sessionId, task } as const;
   if (task) {
-    await askOwner(relay, action, nameOf(caller), signal);
+    await askOwner(parts, action, nameOf(caller), signal);
     const note = `Only the user starts work on ${task.key}. They have been asked, and have 10 minutes. Do not ask again.`;
     return { ...(await viewSession(call, target)), started: false, note };
   }
   const ask = async (reason: string, setup = ""): Promise<Partial<LaunchJob>> => {
     const question: Question = { power: "relaunch", title: `Resume ${nameOf(target)} (${reason})`, details: setup };
-    return { allowedBy: await confirm(call, question, relay.records.removalOf(sessionId)) };
+    return { allowedBy: await confirm(call, question, parts.records.removalOf(sessionId)) };
   };
   const record = await launchOrAsk(call, action, () => whyAsk(call, target.agent, false), ask);
   return { ...(await viewSession(call, record)), started: true };

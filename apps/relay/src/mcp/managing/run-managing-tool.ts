@@ -4,15 +4,25 @@ import { parseArguments } from "@handback/protocol/tools/arguments";
 import { TOOLS, type ToolInput, type ToolName } from "@handback/protocol/tools/catalogue";
 import type { ManagingToolName } from "@handback/protocol/tools/managing-tools";
 import { excerpt } from "@handback/protocol/wording";
+import type { ChangeParts } from "../../actions/worktrees.ts";
 import { messageOf } from "../../printable.ts";
+import type { Log } from "../../store/log.ts";
 import { type Call, findSession, nameOf } from "./call.ts";
-import { createSession, resumeSession } from "./launch-tools.ts";
-import { deleteSession, interruptSession, readSessionOutput, sendSessionInput, stopSession } from "./session-tools.ts";
+import { createSession, type LaunchToolParts, resumeSession } from "./launch-tools.ts";
+import {
+  deleteSession,
+  interruptSession,
+  readSessionOutput,
+  type SessionToolParts,
+  sendSessionInput,
+  stopSession,
+} from "./session-tools.ts";
 import { viewSession } from "./views.ts";
 import { createWorktree, deleteWorktree, listBranches, listWorktrees, renameWorktree } from "./worktree-tools.ts";
 
+export type ManagingParts = LaunchToolParts & SessionToolParts & ChangeParts & { log: Log };
 export type RelayToolName = ManagingToolName | "start_session";
-type Handler<Name extends RelayToolName> = (call: Call, input: ToolInput<Name>) => Promise<object>;
+type Handler<Name extends RelayToolName> = (call: Call<ManagingParts>, input: ToolInput<Name>) => Promise<object>;
 
 const TARGET_CHARACTERS = 100;
 /** Agents are promised a short list of codes. */
@@ -47,7 +57,7 @@ function withCode(error: unknown): unknown {
 
 /** Only names go in the log, and only a reason's first line: the rest may quote a program's output. */
 export async function logged<Value>(
-  { relay, caller }: Call,
+  { parts, caller }: Call<ManagingParts>,
   tool: ToolName,
   given: Record<string, unknown>,
   work: () => Promise<Value>,
@@ -56,7 +66,7 @@ export async function logged<Value>(
     String(given.session ?? given.worktree ?? given.branch ?? given.task ?? ""),
     TARGET_CHARACTERS,
   );
-  const log = (result: string): void => relay.log(`${nameOf(caller)}: ${tool} ${target}: ${result}`);
+  const log = (result: string): void => parts.log(`${nameOf(caller)}: ${tool} ${target}: ${result}`);
   try {
     const value = await work();
     log("ok");
@@ -68,7 +78,7 @@ export async function logged<Value>(
 }
 
 export function runManagingTool<Name extends RelayToolName>(
-  call: Call,
+  call: Call<ManagingParts>,
   tool: Name,
   given: Record<string, unknown>,
 ): Promise<string> {

@@ -5,9 +5,9 @@ import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { DEFAULT_SESSIONS_LISTED } from "@handback/protocol/tools/session-tools";
 import { excerpt, paragraphs } from "@handback/protocol/wording";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
-import { worktreeAt } from "../../actions/worktrees.ts";
 import type { SessionRecord } from "../../sessions/records.ts";
 import type { Worktree } from "../../worktrees/list.ts";
+import { worktreeAt } from "../../worktrees/list.ts";
 import { sameName } from "../../worktrees/names.ts";
 import { type Call, projectSessions, projectWorktrees } from "./call.ts";
 
