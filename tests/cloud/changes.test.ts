@@ -101,8 +101,15 @@ test("a command names its task, and a prompt is emitted only when it comes or go
 
 test("a computer's description names the project whose folder changed", async () => {
   const { link, one, emitted } = await setUp();
-  const basics = { platform: "linux", version: "1", program: "handback", trust: DEFAULT_TRUST };
-  const lists = { agents: [], folders: [], linkedBrowsers: [], authenticators: [] };
+  const basics = {
+    platform: "linux",
+    version: "1",
+    program: "handback",
+    defaultAgent: "claude",
+    maxSessions: 20,
+    trust: DEFAULT_TRUST,
+  };
+  const lists = { agents: [], folders: [], linkedBrowsers: [], authenticators: [], passkeys: [] };
   const describe = (more) => async () => link.send({ type: "describe", description: { ...basics, ...lists, ...more } });
   const folders = [{ projectId: one.projectId, folder: "/site" }];
   expect(await emitted(describe({}))).toEqual(["computer"]);

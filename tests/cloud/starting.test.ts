@@ -34,6 +34,9 @@ async function addComputer(name: string, { online = true, trust = OPEN, mcpServe
     folders: [],
     linkedBrowsers: [],
     authenticators: [],
+    passkeys: [],
+    defaultAgent: "claude",
+    maxSessions: 20,
   };
   link.send({ type: "describe", description: { ...rest, trust, agents: [{ name: "claude", mcpServers }] } });
   await link.call("is_watched", {});

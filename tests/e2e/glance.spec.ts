@@ -30,8 +30,21 @@ test("a new user is guided to a first report, and sees many agents and their usa
   async function addComputer(name: string) {
     const code = await outputOf(system.cloud(["admin", "pair-code", OWNER.email]));
     const link = await (await pairWithCode(server, code, name)).connect();
-    const basics = { platform: "linux", version: "0.1.0", program: "handback", trust: DEFAULT_TRUST, maxSessions: 5 };
-    const lists = { agents: [{ name: "claude", mcpServers: [] }], folders: [], linkedBrowsers: [], authenticators: [] };
+    const basics = {
+      platform: "linux",
+      version: "0.1.0",
+      program: "handback",
+      trust: DEFAULT_TRUST,
+      maxSessions: 5,
+      defaultAgent: "claude",
+    };
+    const lists = {
+      agents: [{ name: "claude", mcpServers: [] }],
+      folders: [],
+      linkedBrowsers: [],
+      authenticators: [],
+      passkeys: [],
+    };
     const describe = (more = {}) => link.send({ type: "describe", description: { ...basics, ...lists, ...more } });
     return { ...link, describe };
   }

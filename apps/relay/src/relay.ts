@@ -18,8 +18,8 @@ import { CloudLink } from "./link/cloud-link.ts";
 import { Describer } from "./link/describer.ts";
 import { Outbox, readOutboxId } from "./link/outbox.ts";
 import { OutboxSender } from "./link/outbox-sender.ts";
+import { runLocalTool } from "./mcp/forward-tool.ts";
 import { recoverHandBacks } from "./mcp/queued-tools.ts";
-import { runLocalTool } from "./mcp/run-local-tool.ts";
 import { runTool } from "./mcp/run-tool.ts";
 import { createSessionServer } from "./mcp/session-server.ts";
 import { CommandDispatcher } from "./policy/command-dispatcher.ts";
@@ -137,11 +137,11 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   link.on("up", () => {
     describer.describe();
     void describer.rescan();
-    prompts.tellAgain();
+    prompts.resend();
     runner.finishInterrupted().catch(logFault);
     try {
       requests.review();
-      requests.tellAll();
+      requests.reportAll();
     } catch (error) {
       logFault(error);
     }

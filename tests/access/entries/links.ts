@@ -18,6 +18,9 @@ const description = {
   folders: [],
   linkedBrowsers: [],
   authenticators: [],
+  passkeys: [],
+  defaultAgent: "claude",
+  maxSessions: 20,
 };
 
 const through = (entryPoint: string, name: string, input: (s: Scene) => object) => (s: Scene) => ({

@@ -20,7 +20,7 @@ Error.stackTraceLimit = 0;
 const ignore = () => {};
 /** These computers have no outbox to deliver, and check no command's expiry. */
 const outboxSender = { connect: ignore, disconnect: ignore };
-const clock = { wasOtherThan: () => false, hear: ignore };
+const clock = { wasOtherThan: () => false, synchronize: ignore };
 
 const links: CloudLink[] = [];
 let welcomes = 0;

@@ -47,8 +47,21 @@ async function addComputer({ system }: World, name: string) {
   const link = await (
     await pairWithCode({ url: system.url, services: { now: () => new Date() } }, code, name)
   ).connect();
-  const basics = { platform: "linux", version: "0.1.0", program: "handback", trust: DEFAULT_TRUST, maxSessions: 5 };
-  const lists = { agents: [{ name: "claude", mcpServers: [] }], folders: [], linkedBrowsers: [], authenticators: [] };
+  const basics = {
+    platform: "linux",
+    version: "0.1.0",
+    program: "handback",
+    trust: DEFAULT_TRUST,
+    maxSessions: 5,
+    defaultAgent: "claude",
+  };
+  const lists = {
+    agents: [{ name: "claude", mcpServers: [] }],
+    folders: [],
+    linkedBrowsers: [],
+    authenticators: [],
+    passkeys: [],
+  };
   link.send({ type: "describe", description: { ...basics, ...lists } });
   return link;
 }

@@ -16,7 +16,7 @@ import type { ActionHandlers } from "./act.ts";
 
 type Parts = ComparisonParts & { channels: Pick<Channels, "open">; outboxSender: Reporter; log: Log };
 
-function tell(
+function reportDelivery(
   { outboxSender }: Parts,
   { project, sessionId }: ActionOf<"merge" | "push">,
   event: { how: Delivery; text: string; by: string | undefined },
@@ -50,7 +50,7 @@ async function merge(
       : withScratch(parts.paths.reviews, (scratch) => mergeWork(comparison, action, scratch)),
   );
   const text = `${shortId(commit)} into ${action.target}`;
-  tell(parts, action, { how: "merged", text, by });
+  reportDelivery(parts, action, { how: "merged", text, by });
   return { commit, remark };
 }
 
@@ -59,9 +59,9 @@ async function push(parts: Parts, action: ActionOf<"push">, by: string | undefin
   const comparison = await findComparison(parts, action.sessionId);
   const { commit, remark } = await withScratch(parts.paths.reviews, (scratch) => pushWork(comparison, action, scratch));
   const text = `${shortId(commit)} to ${action.branch} on ${action.remote.name}`;
-  tell(parts, action, { how: "pushed", text, by });
+  reportDelivery(parts, action, { how: "pushed", text, by });
   const pullRequest = await openPullRequest(comparison, action);
-  if ("url" in pullRequest) tell(parts, action, { how: "pull_request", text: pullRequest.url, by });
+  if ("url" in pullRequest) reportDelivery(parts, action, { how: "pull_request", text: pullRequest.url, by });
   return { commit, remark, pullRequest };
 }
 

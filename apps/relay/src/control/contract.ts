@@ -3,7 +3,7 @@ import type { NewSessionAction, ResumeAction } from "@handback/protocol/commands
 import type { CommandOutcome } from "@handback/protocol/commands/outcome";
 import type { WaitingRequest } from "@handback/protocol/commands/request";
 import type { CallInput, CallName, CallOutput } from "@handback/protocol/link/calls";
-import type { LocalCall } from "../mcp/run-local-tool.ts";
+import type { LocalCall } from "../mcp/forward-tool.ts";
 import type { Offer } from "../policy/linked-browsers.ts";
 import type { SessionRecord } from "../sessions/records.ts";
 

@@ -27,9 +27,9 @@ import {
   claimRun,
   type LaunchJob,
   type RunParts,
+  reportOpened,
   runWithoutTask,
   type Traits,
-  tellOpened,
 } from "./open-run.ts";
 
 type Parts = CheckParts &
@@ -103,7 +103,7 @@ export class Launcher {
         const transcriptFolder = agentAdapter(plan.adapter.agent)?.transcriptFolder(plan);
         record = addRecord(parts, job, run, { ...plan, startCommit, transcriptFolder }, traitsOf(plan));
       }
-      if (!task) tellOpened(parts, job, record);
+      if (!task) reportOpened(parts, job, record);
       await (task && record.where === "desktop" ? this.openApp(record, task, plan) : this.spawn(record, plan));
       return record;
     } catch (error) {

@@ -118,7 +118,7 @@ export function addRecord(
 }
 
 /** For a session with no task. The server takes a repeat as the same. */
-export function tellOpened({ outboxSender }: RunParts, job: LaunchJob, record: SessionRecord): void {
+export function reportOpened({ outboxSender }: RunParts, job: LaunchJob, record: SessionRecord): void {
   const { project, agent, label, folder, worktree } = record;
   const described = { projectId: project.id, agent, label, folder, worktree };
   outboxSender.report({ type: "opened", ...runOf(record), ...described, ...askersOf(job) });

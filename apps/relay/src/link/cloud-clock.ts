@@ -74,7 +74,7 @@ export class CloudClock {
   }
 
   /** A new pairing starts the clock afresh, since no earlier command is addressed to it. */
-  hear(computerId: string, signedTime: number): void {
+  synchronize(computerId: string, signedTime: number): void {
     const time = this.last?.computerId === computerId ? Math.max(this.earliest(), signedTime) : signedTime;
     this.heard = { time: signedTime, at: performance.now() };
     this.base = { time, at: this.heard.at };

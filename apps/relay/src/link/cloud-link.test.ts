@@ -117,6 +117,6 @@ test("time is the server's, and neither a later handshake nor a restart moves it
   expect(clock.now()).toBeGreaterThanOrEqual(time);
 
   const restarted = new CloudClock(paths);
-  restarted.hear(computerId, time - HOUR);
+  restarted.synchronize(computerId, time - HOUR);
   expect(restarted.now()).toBeGreaterThanOrEqual(time);
 });

@@ -118,7 +118,7 @@ export class CloudLink extends EventEmitter<LinkEvents> {
       welcome: ({ time, name, url }) => {
         welcomedAt = performance.now();
         if (this.clock.wasOtherThan(pairing.computerId)) this.emit("pairingChanged");
-        this.clock.hear(pairing.computerId, time);
+        this.clock.synchronize(pairing.computerId, time);
         this.connection = attempt;
         this.name = name;
         this.publicUrl = isSafeAddress(new URL(url)) ? new URL(url).origin : pairing.url;

@@ -20,15 +20,15 @@ const rejection = z.object({ entry, reason: z.string() });
 /** `used` is the highest sequence number that no entry's file shows any longer. */
 const identity = z.object({ id: z.uuid(), used: z.int() });
 
-export function identityFile(paths: Paths): StoredFile<z.output<typeof identity>> {
+function identityFile(paths: Paths): StoredFile<z.output<typeof identity>> {
   return new StoredFile(`${paths.outbox}.json`, { version: 1, schema: identity });
 }
 
-export function entryFolder(paths: Paths): StoredFolder<Entry> {
+function entryFolder(paths: Paths): StoredFolder<Entry> {
   return new StoredFolder(paths.outbox, { version: 1, schema: entry });
 }
 
-export function rejectionFolder(paths: Paths): StoredFolder<z.output<typeof rejection>> {
+function rejectionFolder(paths: Paths): StoredFolder<z.output<typeof rejection>> {
   return new StoredFolder(paths.rejected, { version: 1, schema: rejection });
 }
 

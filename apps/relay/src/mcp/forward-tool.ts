@@ -3,7 +3,15 @@ import type { RequestedAction } from "@handback/protocol/commands/order";
 import type { CallInput } from "@handback/protocol/link/calls";
 import { Refusal } from "@handback/protocol/refusal";
 import type { ToolName } from "@handback/protocol/tools/catalogue";
+import { findTool } from "@handback/protocol/tools/catalogue";
+import { paragraphs } from "@handback/protocol/wording";
+import type { CloudLink } from "../link/cloud-link.ts";
+import { IMAGES_LEFT_OUT, NoRoom, uploadImage } from "../link/upload-image.ts";
 import { type AskParts, askOwner } from "../policy/agent-requests.ts";
+import { requirePairing } from "../store/pairing.ts";
+import type { Paths } from "../store/paths.ts";
+import type { ProjectFolders } from "../store/project-folders.ts";
+import { readImages } from "./read-images.ts";
 
 /** Covers a relay or a server that has just restarted. */
 export const RECONNECT_MILLISECONDS = 2000;
@@ -31,4 +39,35 @@ export async function forwardTool(
   }
   await askOwner(parts, request, agentName, signal);
   return text;
+}
+
+type Parts = AskParts & { paths: Paths; projects: Pick<ProjectFolders, "holding">; link: CloudLink };
+
+export interface LocalCall {
+  tool: string;
+  given: Record<string, unknown>;
+  /** The real path of the folder that the agent runs in. */
+  folder: string;
+}
+
+/** For the user's own agent, whose calls come through `handback mcp`. */
+export async function runLocalTool(parts: Parts, call: LocalCall, signal: AbortSignal): Promise<string> {
+  const { link, projects, paths } = parts;
+  const { given, folder } = call;
+  const tool = findTool("local", call.tool);
+  link.follow(requirePairing(paths));
+  const images = await readImages(tool, given, folder);
+  await link.reach(RECONNECT_MILLISECONDS);
+  const workspaceId = projects.holding(folder)?.workspaceId;
+  const caller = { local: true, workspaceId } as const;
+  const name = `An agent on ${link.name}`;
+  try {
+    for (const image of images) await uploadImage(link.requireConnection(), workspaceId, image);
+  } catch (error) {
+    if (!(error instanceof NoRoom) || tool !== "finish_task") throw error;
+    const textOnly = { caller, tool, arguments: { ...given, images: undefined } };
+    return paragraphs(await forwardTool(parts, textOnly, name, signal), IMAGES_LEFT_OUT);
+  }
+  const forwarded = { caller, tool, arguments: given, images: images.map(({ id }) => id) };
+  return forwardTool(parts, forwarded, name, signal);
 }

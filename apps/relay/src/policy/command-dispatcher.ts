@@ -31,7 +31,7 @@ interface Parts {
   ledger: Pick<Ledger, "find">;
   proofs: Proofs;
   runner: JobRunner;
-  requests: Pick<Requests, "tell" | "holdLaunch">;
+  requests: Pick<Requests, "report" | "holdLaunch">;
   clock: Pick<CloudClock, "now" | "hasSlipped">;
   link: Pick<CloudLink, "askTime">;
   log: Log;
@@ -58,8 +58,8 @@ export class CommandDispatcher {
         if (this.doubtsClock(opened)) return this.parts.link.askTime();
         this.arriving.add(id);
         await this.admit(opened).finally(() => this.arriving.delete(id));
-      } else if ("outcome" in earlier) runner.tell(earlier);
-      else if ("request" in earlier) requests.tell(earlier);
+      } else if ("outcome" in earlier) runner.report(earlier);
+      else if ("request" in earlier) requests.report(earlier);
       else await runner.resume(earlier);
     } catch (error) {
       log(`A command was not carried out: ${messageOf(error)}`);

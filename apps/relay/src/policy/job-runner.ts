@@ -60,7 +60,7 @@ export class JobRunner {
   async finishInterrupted(): Promise<void> {
     const { ledger, clock, log } = this.parts;
     const entries = ledger.sweep(clock.floor());
-    for (const entry of entries) if ("outcome" in entry && entry.isUntold) this.tell(entry);
+    for (const entry of entries) if ("outcome" in entry && entry.isUntold) this.report(entry);
     const jobs = entries.filter((entry) => "action" in entry);
     await Promise.all(jobs.map((job) => this.resume(job).catch((error: unknown) => log(messageOf(error)))));
   }
@@ -80,10 +80,10 @@ export class JobRunner {
     this.parts.ledger.record(entry);
     const why = reason ? ` ${reason.split("\n")[0]}` : "";
     this.parts.log(`Command ${entry.id} (${type}, proof: ${proof ?? "unchecked"}): ${state}.${why}`);
-    if (proof !== "command") this.tell(entry);
+    if (proof !== "command") this.report(entry);
   }
 
-  tell(entry: Finished): void {
+  report(entry: Finished): void {
     this.parts.outboxSender.report({ type: "outcome", commandId: entry.id, outcome: entry.outcome });
     if (entry.isUntold) this.parts.ledger.record({ ...entry, isUntold: false });
   }

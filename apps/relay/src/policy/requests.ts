@@ -159,11 +159,11 @@ export class Requests extends EventEmitter<RequestEvents> {
   }
 
   /** A crash may have come between storing a request and telling of it. The server takes a repeat as the same. */
-  tellAll(): void {
-    for (const entry of this.waiting.values()) this.tell(entry);
+  reportAll(): void {
+    for (const entry of this.waiting.values()) this.report(entry);
   }
 
-  tell({ request }: Waiting): void {
+  report({ request }: Waiting): void {
     this.parts.outboxSender.report({ type: "request", request });
   }
 
@@ -191,7 +191,7 @@ export class Requests extends EventEmitter<RequestEvents> {
     const entry = { id, expiresAt, request, askedBy, holdsCall };
     this.parts.ledger.record(entry);
     this.waiting.set(id, entry);
-    this.tell(entry);
+    this.report(entry);
     this.parts.log(`Command ${id} (${action.type}, proof: ${askedBy.proof}): waits for the owner.`);
     this.scheduleExpiry();
     this.emit("opened", request);

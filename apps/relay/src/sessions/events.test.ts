@@ -85,7 +85,7 @@ test("a turn ends when a program that has worked becomes idle, also if no relay 
     ["idle", 50],
     ["idle", 90],
   ];
-  for (const [activity, worked] of statuses) processes.hearStatus(record.commandId, activity, worked);
+  for (const [activity, worked] of statuses) processes.onStatus(record.commandId, activity, worked);
   processes.reportUnstarted(record, "It is over.");
   expect(heard.join(" ")).toBe("launched idle working waiting_permission idle turn_ended turn_ended ended");
 });

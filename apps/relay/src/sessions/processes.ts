@@ -30,7 +30,7 @@ interface Parts {
   records: SessionRecords;
   events: Pick<SessionEvents, "publish">;
   outboxSender: Reporter;
-  prompts: Pick<Prompts, "hear">;
+  prompts: Pick<Prompts, "update">;
   setups: Pick<Setups, "markDone">;
   clock: Clock;
   log: Log;
@@ -101,11 +101,11 @@ export class Processes {
 
   private async takeOver(keeper: KeeperPeer | null): Promise<void> {
     keeper?.serve<RelayMethods>({
-      status: ({ id, status, workingMilliseconds }) => this.hearStatus(id, activityOf(status), workingMilliseconds),
-      conversation: ({ id, conversationId }) => this.hearConversation(id, conversationId),
+      status: ({ id, status, workingMilliseconds }) => this.onStatus(id, activityOf(status), workingMilliseconds),
+      conversation: ({ id, conversationId }) => this.onConversation(id, conversationId),
       prompts: ({ id, prompts }) => {
         const record = this.parts.records.launchedBy(id);
-        if (record) this.parts.prompts.hear(record, prompts);
+        if (record) this.parts.prompts.update(record, prompts);
       },
       ...promptHookHandlers((id) => this.parts.records.launchedBy(id)?.agent),
       exited: ({ id }) => this.takeExit(id),
@@ -146,7 +146,7 @@ export class Processes {
     );
   }
 
-  private hearStatus(id: string, activity: Activity, keepersCount: number | undefined): void {
+  private onStatus(id: string, activity: Activity, keepersCount: number | undefined): void {
     const { records, events, outboxSender } = this.parts;
     const record = records.launchedBy(id);
     if (!record) return;
@@ -179,7 +179,7 @@ export class Processes {
     this.parts.records.change(record, { isSettingUp: false });
   }
 
-  private hearConversation(id: string, conversationId: string): void {
+  private onConversation(id: string, conversationId: string): void {
     const record = this.parts.records.launchedBy(id);
     if (record && record.conversationId !== conversationId) this.parts.records.change(record, { conversationId });
   }
@@ -202,7 +202,7 @@ export class Processes {
     } catch (error) {
       this.parts.log(messageOf(error));
     }
-    if (exit?.conversationId) this.hearConversation(id, exit.conversationId);
+    if (exit?.conversationId) this.onConversation(id, exit.conversationId);
     if (record && exit && !exit.isOfSetup) this.markSetupDone(record);
     if (record) this.end(record, endingOf(record, exit, this.parts.clock.now()), exit?.workingMilliseconds);
     if (exit) file.remove();

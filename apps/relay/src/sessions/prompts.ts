@@ -15,21 +15,21 @@ import type { SessionRecord, SessionRecords } from "./records.ts";
 
 export class Prompts implements Subscriber {
   readonly name = "prompts";
-  readonly on: Subscriber["on"] = { ended: (record) => this.hear(record, []) };
+  readonly on: Subscriber["on"] = { ended: (record) => this.update(record, []) };
   private readonly bySession = new Map<string, Prompt[]>();
   private readonly inTurn = pLimit(1);
 
   constructor(private readonly parts: { records: SessionRecords; link: CloudLink; log: Log }) {}
 
-  hear({ sessionId }: SessionRecord, prompts: Prompt[]): void {
+  update({ sessionId }: SessionRecord, prompts: Prompt[]): void {
     if (prompts.length > 0) this.bySession.set(sessionId, prompts);
     else if (!this.bySession.delete(sessionId)) return;
-    this.tell();
+    this.send();
   }
 
   /** The server forgets them whenever the link drops. */
-  tellAgain(): void {
-    if (this.bySession.size > 0) this.tell();
+  resend(): void {
+    if (this.bySession.size > 0) this.send();
   }
 
   async answer(keeper: KeeperPeer, record: SessionRecord, action: ActionOf<"answer_prompt">): Promise<void> {
@@ -53,7 +53,7 @@ export class Prompts implements Subscriber {
   }
 
   /** One call at a time, so that an older list cannot overtake a newer. A call that waits will send the latest. */
-  private tell(): void {
+  private send(): void {
     const { link, log } = this.parts;
     if (this.inTurn.pendingCount > 0) return;
     this.inTurn(() => link.connection && link.call("show_prompts", { prompts: this.list() })).catch((error: unknown) =>

@@ -46,15 +46,15 @@ export const computerDescription = z.object({
     ENTRIES,
   ),
   /** What a session with no task runs unless another is chosen. */
-  defaultAgent: z.enum(PROGRAMS).optional(),
+  defaultAgent: z.enum(PROGRAMS),
   /** How many terminals may be open at once. */
-  maxSessions: z.int().min(1).optional(),
+  maxSessions: z.int().min(1),
   /** The public keys of its linked browsers. */
   linkedBrowsers: list(encodedBytes, ENTRIES),
   /** The ids of the authenticators that it has accepted. */
   authenticators: list(encodedBytes, ENTRIES),
   /** The fingerprints of the passkeys that it has accepted. */
-  passkeys: list(encodedBytes, ENTRIES).optional(),
+  passkeys: list(encodedBytes, ENTRIES),
 });
 export type ComputerDescription = z.output<typeof computerDescription>;
 

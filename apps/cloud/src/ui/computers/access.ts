@@ -41,7 +41,7 @@ export function expectAccess(
   const takesCode = rule(power, "code", trust).verdict !== "refuse";
   const authenticators = takesCode ? asker.authenticators : [];
   const codeFrom = authenticators.filter(({ id }) => description.authenticators.includes(id));
-  const passkeys = asker.passkeys.filter(({ fingerprint }) => description.passkeys?.includes(fingerprint));
+  const passkeys = asker.passkeys.filter(({ fingerprint }) => description.passkeys.includes(fingerprint));
   if (codeFrom.length + passkeys.length > 0) return { ...open, waits: best.verdict === "wait", codeFrom, passkeys };
   if (authenticators.length > 0) return { ...open, obstacle: "not_accepted" };
   if (asker.passkeys.length > 0) return { ...open, obstacle: "passkey_not_accepted" };

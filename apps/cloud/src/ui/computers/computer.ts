@@ -15,5 +15,5 @@ export function hasAccepted(computer: ComputerView, identity: string): boolean {
 }
 
 export function hasAcceptedPasskey(computer: ComputerView, fingerprint: string): boolean {
-  return computer.description?.passkeys?.includes(fingerprint) ?? false;
+  return computer.description?.passkeys.includes(fingerprint) ?? false;
 }

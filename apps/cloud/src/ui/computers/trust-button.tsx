@@ -59,7 +59,7 @@ function TrustDialog({
       )}
       {edits.twoFactor === "passkey" && (
         <Notice tone="warn">
-          {computer.description?.passkeys?.length
+          {computer.description?.passkeys.length
             ? "Every browser will need a passkey, this one too. Only the handback command can undo this."
             : "This computer has accepted no passkey yet. Until it has, no browser can start agents here, or undo this."}
         </Notice>
