@@ -2,10 +2,12 @@ import { availableParallelism } from "node:os";
 import { setFlagsFromString } from "node:v8";
 import { defineConfig } from "@playwright/test";
 import { findChromium } from "./infra/test-programs.mjs";
+import { withDesktopStandIns } from "./tests/support/desktop.ts";
 import { PAGES_WITHOUT_OPTIMISING, WITHOUT_OPTIMISING } from "./tests/support/v8-flags.ts";
 
 // Each worker reads this file too.
 for (const flag of WITHOUT_OPTIMISING) setFlagsFromString(flag);
+process.env.PATH = withDesktopStandIns(process.env.PATH);
 
 export default defineConfig({
   testDir: "tests/e2e",

@@ -1,27 +1,34 @@
-// Installs what the tests need beyond the root packages: the agent CLIs, Chromium, Redis, a newer Node and other services.
+// Installs what the tests need beyond the root packages, or says what to install. With the argument `services`, that
+// includes what `npm run test:services`, the fault run and the benchmark need.
 import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { run, whenLockChanged } from "./checkout.mjs";
-import {
-  CLIS_FOLDER,
-  CONDA_PREFIX,
-  findChromium,
-  findNewerNode,
-  findProgram,
-  findRedisServer,
-  findService,
-  NEWER_NODE,
-  NODE_PREFIX,
-  SERVICE_PACKAGES,
-  SERVICES_PREFIX,
-} from "./test-programs.mjs";
+import { CLIS_FOLDER, findChromium, findProgram, findService, SERVICES, serviceFolder } from "./test-programs.mjs";
+
+/** macOS and any desktop Linux have these. A container may not, so each has its package in Debian. */
+const BASE_TOOLS = { git: "git", ps: "procps", curl: "curl", openssl: "openssl" };
 
 const isRootOnDebian = process.getuid?.() === 0 && existsSync("/etc/debian_version");
 
-function installDebianPackage(name) {
-  console.log(`Installing Debian's ${name}…`);
+function installFromDebian(packages) {
+  console.log(`Installing Debian's ${packages.join(", ")}…`);
   const unattended = { DEBIAN_FRONTEND: "noninteractive" };
   run("apt-get", ["update", "-qq"], unattended);
-  run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", name], unattended);
+  run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", ...packages], unattended);
+}
+
+function installFromCondaForge(name) {
+  const [folder, { conda }] = [serviceFolder(name), SERVICES[name]];
+  console.log(`Installing conda-forge's ${conda}…`);
+  const verb = existsSync(join(folder, "conda-meta")) ? "install" : "create";
+  run("micromamba", [verb, "-yq", "-p", folder, "--override-channels", "-c", "conda-forge", conda]);
+}
+
+function setUpBaseTools() {
+  const missing = Object.keys(BASE_TOOLS).filter((name) => !findProgram([name]));
+  if (missing.length === 0) return;
+  if (!isRootOnDebian) throw new Error(`They need ${missing.join(", ")} on PATH.`);
+  installFromDebian(missing.map((name) => BASE_TOOLS[name]));
 }
 
 function setUpAgentClis() {
@@ -37,64 +44,28 @@ async function setUpChromium() {
   if (existsSync(chromium.executablePath())) return;
   // Ubuntu has a debian_version too, but its chromium package only points to a snap.
   if (isRootOnDebian && /^ID=debian$/m.test(readFileSync("/etc/os-release", "utf8"))) {
-    installDebianPackage("chromium-headless-shell");
+    installFromDebian(["chromium-headless-shell"]);
     return;
   }
   console.log("Installing Playwright's Chromium. To use a browser you already have, set CHROMIUM_PATH.");
   run("npx", ["--no", "playwright", "install", "chromium"]);
 }
 
-function setUpRedis() {
-  if (findRedisServer()) return;
-  if (isRootOnDebian) {
-    installDebianPackage("redis-server");
-    return;
-  }
-  if (!findProgram(["micromamba"])) {
-    throw new Error(
-      "Neither redis-server nor valkey-server is on PATH. " +
-        "Install one (`sudo apt-get install redis-server`, or `brew install valkey`) and run the tests again.",
-    );
-  }
-  console.log("Installing conda-forge's valkey-server…");
-  run("micromamba", ["create", "-yq", "-p", CONDA_PREFIX, "--override-channels", "-c", "conda-forge", "valkey-server"]);
-}
-
-function setUpNewerNode() {
-  if (findNewerNode()) return;
-  if (!findProgram(["micromamba"])) {
-    throw new Error(
-      `Some tests need Node ${NEWER_NODE} or later. Run them with it, or install micromamba, which fetches it.`,
-    );
-  }
-  console.log("Installing conda-forge's Node…");
-  run("micromamba", [
-    "create",
-    "-yq",
-    "-p",
-    NODE_PREFIX,
-    "--override-channels",
-    "-c",
-    "conda-forge",
-    `nodejs>=${NEWER_NODE}`,
-  ]);
-}
-
 function setUpServices() {
-  const missing = Object.keys(SERVICE_PACKAGES).filter((name) => !findService(name));
-  if (missing.length === 0) return;
-  if (!findProgram(["micromamba"])) {
-    throw new Error(`Some tests need ${missing.join(", ")} on PATH. Install them, or micromamba, which fetches them.`);
+  const listMissing = () => Object.keys(SERVICES).filter((name) => !findService(name));
+  const fromDebian = listMissing().flatMap((name) => SERVICES[name].debian ?? []);
+  if (isRootOnDebian && fromDebian.length > 0) installFromDebian(fromDebian);
+  const missing = listMissing();
+  if (missing.length > 0 && !findProgram(["micromamba"])) {
+    const titles = missing.map((name) => SERVICES[name].title).join(", ");
+    throw new Error(`These are not on PATH: ${titles}. Install them, or install micromamba, which fetches them.`);
   }
-  const packages = Object.values(SERVICE_PACKAGES);
-  console.log(`Installing conda-forge's ${packages.join(", ")}…`);
-  run("micromamba", ["create", "-yq", "-p", SERVICES_PREFIX, "--override-channels", "-c", "conda-forge", ...packages]);
+  for (const name of missing) installFromCondaForge(name);
 }
 
 try {
-  setUpNewerNode();
-  setUpRedis();
-  setUpServices();
+  setUpBaseTools();
+  if (process.argv[2] === "services") setUpServices();
   await setUpChromium();
   setUpAgentClis();
 } catch (error) {

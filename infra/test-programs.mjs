@@ -7,11 +7,24 @@ import { ROOT } from "./checkout.mjs";
 export const REPOSITORY_ROOT = ROOT;
 export const CLIS_FOLDER = join(REPOSITORY_ROOT, "tests", "clis");
 export const CLAUDE_CODE = join(CLIS_FOLDER, "node_modules", ".bin", "claude");
-export const CONDA_PREFIX = join(REPOSITORY_ROOT, "infra", ".programs");
-export const NODE_PREFIX = join(REPOSITORY_ROOT, "infra", ".node");
-export const SERVICES_PREFIX = join(REPOSITORY_ROOT, "infra", ".services");
-export const SERVICE_PACKAGES = { weed: "seaweedfs", caddy: "caddy", "docker-compose": "docker-compose" };
-export const NEWER_NODE = "22.19";
+const NEWER_NODE = "22.19";
+
+export const SERVICES = {
+  redis: {
+    title: "Redis",
+    programs: ["redis-server", "valkey-server"],
+    debian: "redis-server",
+    conda: "valkey-server",
+  },
+  weed: { title: "SeaweedFS", programs: ["weed"], conda: "seaweedfs" },
+  caddy: { title: "Caddy", programs: ["caddy"], conda: "caddy" },
+  "docker-compose": { title: "docker-compose", programs: ["docker-compose"], conda: "docker-compose" },
+  node: { title: `Node ${NEWER_NODE} or later`, conda: `nodejs>=${NEWER_NODE}` },
+};
+
+export function serviceFolder(name) {
+  return join(REPOSITORY_ROOT, "infra", name === "node" ? ".node" : ".services");
+}
 
 /** The headless shell comes first: it takes a third of the processor time of the whole browser. */
 const BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
@@ -37,25 +50,23 @@ export function findChromium() {
   return resolve(setting);
 }
 
-export function findRedisServer() {
-  return findProgram(["redis-server", "valkey-server"], [join(CONDA_PREFIX, "bin")]);
-}
-
-export function findService(name) {
-  return findProgram([name], [join(SERVICES_PREFIX, "bin")]);
-}
-
-export function requireService(name) {
-  const program = findService(name);
-  if (!program) throw new Error(`${name} is not installed. Run: node infra/set-up-tests.mjs`);
-  return program;
-}
-
 function isNewerNode(path) {
   const version = spawnSync(path, ["--version"], { encoding: "utf8" }).stdout ?? "";
   return version.slice(1).localeCompare(NEWER_NODE, "en", { numeric: true }) >= 0;
 }
 
-export function findNewerNode() {
-  return [process.execPath, findProgram(["node"]), join(NODE_PREFIX, "bin", "node")].filter(Boolean).find(isNewerNode);
+export function findService(name) {
+  const fetched = join(serviceFolder(name), "bin");
+  if (name !== "node") return findProgram(SERVICES[name].programs, [fetched]);
+  return [process.execPath, findProgram(["node"]), join(fetched, "node")].filter(Boolean).find(isNewerNode);
+}
+
+export function requireService(name) {
+  // This keeps a test that needs a service out of `npm test`, even on a computer that has the service.
+  if (process.env.HANDBACK_TESTS === "without-services") {
+    throw new Error(`This test needs ${SERVICES[name].title}, so give it the tag "services".`);
+  }
+  const program = findService(name);
+  if (!program) throw new Error(`${SERVICES[name].title} is not installed. Run: node infra/set-up-tests.mjs services`);
+  return program;
 }

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { AGENTS } from "@handback/protocol/tasks/vocabulary";
+import { AGENTS, type Agent } from "@handback/protocol/tasks/vocabulary";
 import { describe, expect, test } from "vitest";
 import { AGENT_ADAPTERS } from "../../apps/relay/src/agents/adapters.ts";
 import { MESSAGE_PREFIX } from "../../apps/relay/src/keeper/message.ts";
@@ -24,7 +24,12 @@ function exposing(path: string, texts: string[]): string[] {
   return texts.some((text) => content.includes(text)) ? [path] : [];
 }
 
-describe.each(AGENTS)("%s", (agent) => {
+for (const agent of AGENTS) {
+  // Pi needs a newer Node.
+  describe(agent, { tags: agent === "pi" ? ["services"] : [] }, () => testContract(agent));
+}
+
+function testContract(agent: Agent) {
   const adapter = AGENT_ADAPTERS[agent];
 
   test("starts connected, takes messages, resumes, and leaves no settings or keys about", SLOW, async () => {
@@ -171,4 +176,4 @@ describe.each(AGENTS)("%s", (agent) => {
     await expect.poll(decline, { interval: 2000 }).toBeNull();
     expect(existsSync(join(folder, "ran.txt"))).toBe(false);
   });
-});
+}

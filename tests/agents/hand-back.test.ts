@@ -1,7 +1,7 @@
 // Each real CLI, launched on a task by a real relay, works it to its hand-back. The rest is in contract.test.ts.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { AGENTS } from "@handback/protocol/tasks/vocabulary";
+import { AGENTS, type Agent } from "@handback/protocol/tasks/vocabulary";
 import { expect, onTestFinished, test } from "vitest";
 import { pairComputer, shareServer } from "../relay/computer.ts";
 import { makeAgentHome } from "../support/agent-home.ts";
@@ -11,16 +11,23 @@ import { SLOW } from "./bench.ts";
 
 const server = await shareServer();
 
-test("one computer with all four CLIs hands a task back from each", SLOW, async () => {
+test("one computer with several CLIs hands a task back from each", SLOW, () =>
+  handBackFrom(AGENTS.filter((agent) => agent !== "pi")),
+);
+
+// Pi needs a newer Node.
+test("Pi hands a task back", { ...SLOW, tags: ["services"] }, () => handBackFrom(["pi"]));
+
+async function handBackFrom(agents: Agent[]) {
   const model = await startScriptedModel();
   onTestFinished(() => model.close());
   const { folder } = makeRepository();
-  const user = makeAgentHome({ modelUrl: model.url, trustedFolders: [folder] });
+  const user = makeAgentHome({ modelUrl: model.url, agents, trustedFolders: [folder] });
   const before = user.snapshotConfiguration();
   const computer = await pairComputer(server, user.environment, folder);
   computer.launchRelay();
 
-  for (const [index, agent] of AGENTS.entries()) {
+  for (const [index, agent] of agents.entries()) {
     const task = `DEV-${index + 1}`;
     await computer.addTask({ description: "Greet the world.", done_when: ["The file exists"] });
     const runs = model.script(async (script) => {
@@ -39,4 +46,4 @@ test("one computer with all four CLIs hands a task back from each", SLOW, async 
     await computer.json("stop", session);
   }
   expect(user.snapshotConfiguration()).toEqual(before);
-});
+}

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { outputOf, startProgram } from "../support/program.ts";
 import { judge } from "./report.ts";
 
-test("a named measure runs alone, and gives its figures as JSON", async () => {
+test("a named measure runs alone, and gives its figures as JSON", { tags: ["services"] }, async () => {
   const words = ["--import", "tsx", join(import.meta.dirname, "main.ts"), "size", "--no-hapi", "--json"];
   const { results } = JSON.parse(await outputOf(startProgram(process.execPath, words, {}).finished));
   expect(results).toMatchObject([{ measure: "size", handback: expect.any(Number) }]);

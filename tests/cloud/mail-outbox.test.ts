@@ -1,15 +1,13 @@
 // Delivery, on both queues: what it survives, and what it will not do.
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { startPrivateRedis } from "../../apps/cloud/src/embedded/redis.ts";
 import { parseConfig } from "../../apps/cloud/src/platform/config/config.ts";
 import { deliver } from "../../apps/cloud/src/platform/mail/smtp.ts";
 import { createServices } from "../../apps/cloud/src/server/create-services.ts";
-import { findRedisServer } from "../../infra/test-programs.mjs";
 import { startMailServer } from "../support/mail-server.ts";
 import { openTestPlatform } from "../support/platform.ts";
 import { queryOnce } from "../support/postgres.ts";
-import { makeScratchFolder } from "../support/scratch.ts";
+import { startTestRedis } from "../support/redis.ts";
 
 const LINK = "http://localhost/invite#a-secret";
 const PATIENT = { timeout: 20_000 };
@@ -44,8 +42,10 @@ test("a mail is tried again until the mail server is back, and arrives once", as
   expect(smtp.received).toMatchObject([{ link: LINK, html: false, from: { text: '"Tasks" <tasks@example.com>' } }]);
 });
 
-test("a waiting mail is stored unreadably, and outlives an emptied Redis and a restart", async () => {
-  const server = await startPrivateRedis(makeScratchFolder(), findRedisServer());
+test("a waiting mail is stored unreadably, and outlives an emptied Redis and a restart", {
+  tags: ["services"],
+}, async () => {
+  const server = await startTestRedis();
   onTestFinished(() => server.stop());
   const { smtp, mail, work, sql, emptied } = await open({ REDIS_URL: server.url, HANDBACK_SECRET: "s".repeat(32) });
   const redis = new Redis(server.url);

@@ -13,15 +13,14 @@ import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.t
 import { updateTask } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { listActivity } from "../../apps/cloud/src/core/workspaces/activity.ts";
 import { leaveWorkspace, removeMember } from "../../apps/cloud/src/core/workspaces/members.ts";
-import { startPrivateRedis } from "../../apps/cloud/src/embedded/redis.ts";
 import { BEAT_MILLISECONDS, LIVE_PATH, NO_MEMBER } from "../../apps/cloud/src/gateway/browser-messages.ts";
 import { parseConfig } from "../../apps/cloud/src/platform/config/config.ts";
 import { openPlatform } from "../../apps/cloud/src/platform/platform.ts";
 import { createServices } from "../../apps/cloud/src/server/create-services.ts";
-import { findRedisServer } from "../../infra/test-programs.mjs";
 import { roundTrip } from "../access/sockets.ts";
 import { connectByOauth, works } from "../oauth/flow.ts";
 import { startTestCloud, type TestCloud, type TestUser } from "../support/cloud.ts";
+import { startTestRedis } from "../support/redis.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { admit, found } from "../support/teams.ts";
 import { launchOnWire, openPage, openSocket, pairWireComputer, watch } from "../support/wire.ts";
@@ -29,9 +28,6 @@ import { withoutChange } from "./bench.ts";
 
 let cloud: TestCloud;
 let people: TestUser[];
-let redis;
-/** A second cloud process, which holds none of the sockets or calls. */
-let elsewhere;
 let ann;
 let bob;
 let computer;
@@ -40,16 +36,14 @@ let key: string;
 let task: string;
 let made = 0;
 
-beforeAll(async () => {
-  redis = await startPrivateRedis(makeScratchFolder(), findRedisServer());
-  const shared = { REDIS_URL: redis.url, HANDBACK_SECRET: "s".repeat(32) };
-  cloud = await startTestCloud(shared);
-  const settings = { ...shared, HANDBACK_HOME: makeScratchFolder(), DATABASE_URL: cloud.platform.database.url };
-  elsewhere = await openPlatform(parseConfig(settings), { log: cloud.services.log });
+async function openCloud(settings = {}) {
+  cloud = await startTestCloud(settings);
   people = await Promise.all(["ann", "bob"].map((name) => cloud.addUser(`${name}@example.com`)));
   computer = await pairWireComputer(cloud, people[1], "bobs-desk");
   link = await computer.connect();
-});
+}
+
+beforeAll(() => openCloud());
 beforeEach(async () => {
   key = `T${++made}`;
   task = `${key}-1`;
@@ -58,11 +52,7 @@ beforeEach(async () => {
   await ann.agent.call("create_project", { name: "Site", key });
   await ann.agent.call("create_task", { project: key, title: "Work" });
 });
-afterAll(async () => {
-  await elsewhere.close();
-  await cloud.close();
-  await redis.stop();
-});
+afterAll(() => cloud.close());
 
 const commands = () => cloud.sql("SELECT id FROM commands");
 const openQuestion = async () => {
@@ -239,7 +229,23 @@ test("a computer's command never guesses between two workspaces with one project
   }
 });
 
-describe("removal", () => {
+describe("removal by another process", { tags: ["services"] }, () => {
+  /** A second cloud process, which holds none of the sockets or calls. */
+  let elsewhere;
+  beforeAll(async () => {
+    const redis = await startTestRedis();
+    const shared = { REDIS_URL: redis.url, HANDBACK_SECRET: "s".repeat(32) };
+    await cloud.close();
+    await openCloud(shared);
+    const settings = { ...shared, HANDBACK_HOME: makeScratchFolder(), DATABASE_URL: cloud.platform.database.url };
+    elsewhere = await openPlatform(parseConfig(settings), { log: cloud.services.log });
+    return async () => {
+      await elsewhere.close();
+      await cloud.close();
+      await redis.stop();
+      await openCloud();
+    };
+  });
   const remove = () => removeMember({ ...ann.ctx, services: createServices(elsewhere) }, bob);
 
   test("in one process ends tokens, grants, waiting calls and live updates in another", async () => {
@@ -290,6 +296,10 @@ describe("removal", () => {
     expect([(await inside.closed).code, (await woken.closed).code]).toEqual([NO_MEMBER, NO_MEMBER]);
     expect(own.socket.readyState).toBe(own.socket.OPEN);
   });
+});
+
+describe("removal", () => {
+  const remove = () => removeMember(ann.ctx, bob);
 
   test("frees their tasks, tells their computer nothing, and does not block its outbox", async () => {
     await bob.agent.call("update_task", { task, assignee: "me", computer: "bobs-desk" });

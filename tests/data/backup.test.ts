@@ -1,5 +1,5 @@
 // Backs up a busy server with the built command, and restores it into empty ones.
-import { randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
@@ -20,15 +20,16 @@ import { makeScratchFolder } from "../support/scratch.ts";
 import { startSeaweed } from "../support/seaweed.ts";
 import { prepareSystem } from "../support/system.ts";
 import { openTerminal } from "../support/terminal.ts";
+import { openRecording } from "../upgrade/recording.ts";
 
 const PASSPHRASE = "a made-up passphrase, café";
 const CLIENT = { address: "127.0.0.1", userAgent: "phone" };
 const folder = makeScratchFolder("backups");
 const file = join(folder, "busy.backup");
-const [cloud, seaweed] = await Promise.all([startTestCloud(), startSeaweed()]);
+const cloud = await startTestCloud();
 const { database, config } = cloud.platform;
 const source = await prepareSystem({ environment: { HANDBACK_HOME: config.home, DATABASE_URL: database.url } });
-afterAll(() => Promise.all([cloud.close(), seaweed.stop()]));
+afterAll(cloud.close);
 
 const refusal = (words: RegExp) => ({ code: 1, stdout: "", stderr: expect.stringMatching(words) });
 const imageKeys = () => cloud.sql('SELECT workspace_id AS "workspaceId", id FROM images');
@@ -68,7 +69,7 @@ test("a backup under load restores with images, two-factor and a relay that has 
   line.set("cut");
 
   const target = await createEmptyDatabase();
-  const environment = { DATABASE_URL: target.url, S3_URL: seaweed.url("restored") };
+  const environment = { DATABASE_URL: target.url };
   const empty = await prepareSystem({ environment });
   await outputOf(empty.cloud(["restore", file], { input: `\uFEFF${PASSPHRASE.normalize("NFD")} \r\n` }));
   const sql = (statement: string) => queryOnce(target.superuserUrl, statement);
@@ -120,10 +121,10 @@ test("a backup under load restores with images, two-factor and a relay that has 
   const { session } = await team.json("start", "DEV-2");
   expect(team.recordOf(session).run).toBeGreaterThan(2);
 
-  // From the bucket to a private Postgres and a folder, and from those while `up` runs on them.
-  const [second, third] = [join(folder, "bucket.backup"), join(folder, "private.backup")];
+  // From there to a private Postgres, and from that while `up` runs on it.
+  const [second, third] = [join(folder, "restored.backup"), join(folder, "private.backup")];
   await outputOf(empty.cloud(["backup", second], { input: PASSPHRASE }));
-  const personal = await prepareSystem({ queue: "postgres", args: ["up", "--no-relay"] });
+  const personal = await prepareSystem({ args: ["up", "--no-relay"] });
   onTestFinished(personal.stop);
   await outputOf(personal.cloud(["restore", second], { input: PASSPHRASE }));
   await personal.start();
@@ -141,6 +142,27 @@ test("a backup under load restores with images, two-factor and a relay that has 
   expect(await terminal.exited).toBe(0);
   await expect.poll(terminal.screen).toContain("1 image and the secret");
   expect(terminal.screen()).not.toContain("made-up");
+});
+
+test("a backup restores into a bucket, and is made from one", { tags: ["services"] }, async () => {
+  const seaweed = await startSeaweed();
+  onTestFinished(seaweed.stop);
+  const { known, tables, pathOf } = openRecording("0.1.0");
+  const input = known.passphrase;
+  const restore = async (backup: string, store = {}) => {
+    const environment = { DATABASE_URL: (await createEmptyDatabase()).url, HANDBACK_SECRET: known.secret, ...store };
+    const system = await prepareSystem({ environment });
+    await outputOf(system.cloud(["restore", backup], { input }));
+    return system;
+  };
+  const inBucket = await restore(pathOf("server.backup"), { S3_URL: seaweed.url("restored") });
+  expect(existsSync(join(inBucket.home, "cloud/images"))).toBe(false);
+  const again = join(makeScratchFolder(), "bucket.backup");
+  await outputOf(inBucket.cloud(["backup", again], { input }));
+  const { home } = await restore(again);
+  for (const { workspace_id, id, digest } of tables.images) {
+    expect(hash("sha256", readFileSync(join(home, "cloud/images", workspace_id, id)))).toBe(digest);
+  }
 });
 
 test("a wrong passphrase, a damaged file, another secret or a server in use is refused, and nothing changes", async () => {

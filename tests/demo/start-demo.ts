@@ -74,7 +74,7 @@ export function startDemo({ pace = WATCHABLE_PACE_MS, onProgress }: DemoOptions 
     onProgress?.("Starting Handback in a scratch folder…");
     // The dashboard shows the model's name, which must not be a real one's.
     const environment = { ...claude.environment, ANTHROPIC_MODEL: "scripted-demo", CLAUDE_CODE_TMPDIR: claude.home };
-    const system = await prepareSystem({ queue: "postgres", environment });
+    const system = await prepareSystem({ environment });
     removeAtEnd(dirname(system.home));
     closers.add(() => endSystem(system));
     await system.start();

@@ -3,10 +3,9 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { expect, type Page } from "@playwright/test";
 import { startPrivatePostgres } from "../../apps/cloud/src/embedded/postgres.ts";
-import { startPrivateRedis } from "../../apps/cloud/src/embedded/redis.ts";
-import { findRedisServer } from "../../infra/test-programs.mjs";
 import { authorization, register } from "../oauth/flow.ts";
 import { outputOf } from "../support/program.ts";
+import { startTestRedis } from "../support/redis.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { enrol, enterCode } from "./support/authenticator.ts";
 import { test, type World } from "./support/fixtures.ts";
@@ -27,18 +26,9 @@ import {
   workspaceOf,
 } from "./support/steps.ts";
 
-let postgres: Awaited<ReturnType<typeof startPrivatePostgres>>;
-let redis: Awaited<ReturnType<typeof startPrivateRedis>>;
+const servers: { stop(): Promise<void> }[] = [];
 
-test.beforeAll(async () => {
-  postgres = await startPrivatePostgres({ home: makeScratchFolder(), durable: false });
-  redis = await startPrivateRedis(makeScratchFolder(), findRedisServer());
-});
-
-test.afterAll(async () => {
-  await redis.stop();
-  await postgres.stop();
-});
+test.afterAll(() => Promise.all(servers.map((server) => server.stop())));
 
 /** Gives the keys of the tasks that the real Claude Code has taken up there. */
 function watchAgents({ model }: World) {
@@ -52,7 +42,7 @@ function watchAgents({ model }: World) {
   return taken;
 }
 
-test("a phone starts agents with a code, as each computer's settings say", async ({
+test("a phone starts agents with a code, as each computer's settings say", { tag: "@services" }, async ({
   page: desk,
   startWorld,
   openBrowser,
@@ -60,6 +50,9 @@ test("a phone starts agents with a code, as each computer's settings say", async
 }) => {
   test.slow();
   expectedErrors.push(/status of 401/);
+  const redis = await startTestRedis();
+  const postgres = await startPrivatePostgres({ home: makeScratchFolder(), durable: false });
+  servers.push(redis, postgres);
   const environment = {
     DATABASE_URL: postgres.url,
     REDIS_URL: redis.url,

@@ -132,10 +132,9 @@ test("a task is handed to Claude Code and its report reviewed, with the queue on
   await walk(page, await startWorld({ queue: "postgres" }));
 });
 
-test("the same path works on the package installed from its tarball, with the queue on Redis", async ({
-  page,
-  startWorld,
-}) => {
+test("the same path works on the package installed from its tarball, with the queue on Redis", {
+  tag: "@services",
+}, async ({ page, startWorld }) => {
   test.slow();
   await walk(page, await startWorld({ queue: "redis", programs: await installTarball() }));
 });

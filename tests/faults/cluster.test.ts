@@ -1,4 +1,5 @@
 // One cluster, through outages and a rolling restart.
+/** @module-tag services */
 import { randomUUID } from "node:crypto";
 import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";

@@ -12,7 +12,6 @@ import { makeRepository } from "../support/repository.ts";
 import { startRoundRobin } from "../support/round-robin.ts";
 import { findFreePort, makeScratchFolder } from "../support/scratch.ts";
 import { prepareSystem, type System } from "../support/system.ts";
-import { WITHOUT_OPTIMISING } from "../support/v8-flags.ts";
 import { openLine } from "./line.ts";
 import { startPostgres, startRedis } from "./services.ts";
 
@@ -86,13 +85,7 @@ export function startCluster() {
     };
     async function prepareCloud(name: string) {
       const system = await prepareSystem({ environment });
-      const program = supervise(
-        name,
-        system,
-        [...WITHOUT_OPTIMISING, system.programs.cloud, "serve"],
-        /is serving/,
-        crashes,
-      );
+      const program = supervise(name, system, [system.programs.cloud, "serve"], /is serving/, crashes);
       closers.add(() => program.end("SIGKILL"));
       return Object.assign(program, { system, port: system.port, url: `http://127.0.0.1:${system.port}` });
     }

@@ -14,8 +14,11 @@ const DISK_BYTES = 4 * 1024 * 1024;
 const TASK_BYTES = 32 * 1024;
 
 const mountArguments = (folder: string) => ["-t", "tmpfs", "-o", `size=${DISK_BYTES}`, "tmpfs", folder];
-const trial = makeScratchFolder();
-const canMount = spawnSync("mount", mountArguments(trial)).status === 0 && spawnSync("umount", [trial]).status === 0;
+
+function canMount() {
+  const trial = makeScratchFolder();
+  return spawnSync("mount", mountArguments(trial)).status === 0 && spawnSync("umount", [trial]).status === 0;
+}
 
 const cloud = await startTestCloud();
 afterAll(() => cloud.close());
@@ -29,7 +32,10 @@ test("a write that stops half way leaves the old file in place", async () => {
   expect(await outputOf(handback(["config", "get", "two-factor"]))).toBe("off");
 });
 
-test.runIf(canMount)("a full disk loses nothing, is named, and work goes on once there is room", async () => {
+test("a full disk loses nothing, is named, and work goes on once there is room", { tags: ["services"] }, async ({
+  skip,
+}) => {
+  skip(!canMount(), "It needs the right to mount a tmpfs.");
   const program = '[ "$1" = --version ] || exec sleep 600';
   const { line, system, run, ...bench } = await openWorkbench(cloud, { program });
   const folder = join(system.home, "relay");

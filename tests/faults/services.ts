@@ -6,7 +6,7 @@ import { Redis } from "ioredis";
 import pg from "pg";
 import { startPrivatePostgres } from "../../apps/cloud/src/embedded/postgres.ts";
 import { type ServiceLaunch, startSupervised } from "../../apps/cloud/src/embedded/supervised-process.ts";
-import { findRedisServer } from "../../infra/test-programs.mjs";
+import { requireService } from "../../infra/test-programs.mjs";
 import { findFreePort, makeScratchFolder } from "../support/scratch.ts";
 
 function childrenOf(pid: number): number[] {
@@ -97,7 +97,7 @@ export async function startRedis() {
     return client.call(command, ...words).finally(() => client.disconnect());
   }
   const service = await control({
-    program: findRedisServer() as string,
+    program: requireService("redis"),
     args: ["--bind", "127.0.0.1", "--port", String(port), "--save", "", "--dir", folder],
     logFile: join(folder, "redis.log"),
     stopSignal: "TERM",

@@ -1,9 +1,10 @@
 // The MCP conformance suite's scenarios that need none of its own sample tools.
+/** @module-tag services */
 import { once } from "node:events";
 import { createServer, request, type Server } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { findNewerNode, REPOSITORY_ROOT } from "../../infra/test-programs.mjs";
+import { REPOSITORY_ROOT, requireService } from "../../infra/test-programs.mjs";
 import { startTestCloud, type TestCloud } from "../support/cloud.ts";
 import { startProgram } from "../support/program.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
@@ -17,12 +18,10 @@ const SCENARIOS = {
   "2026-07-28": [...ON_BOTH, "server-sse-multiple-streams", "http-header-validation"],
 };
 
-const node = findNewerNode();
 let cloud: TestCloud;
 let proxy: Server;
 
 beforeAll(async () => {
-  if (!node) throw new Error("No newer Node is installed. Run: node infra/set-up-tests.mjs");
   cloud = await startTestCloud();
   const { access_token } = await connectByOauth(cloud, await cloud.addUser());
   // The suite cannot send a token, so this adds one and changes nothing else.
@@ -45,8 +44,10 @@ test.each(Object.entries(SCENARIOS).flatMap(([version, names]) => names.map((nam
   async (scenario, version) => {
     const url = `http://localhost:${proxy.address().port}/api/mcp`;
     const words = [SUITE, "server", "--url", url, "--scenario", scenario, "--spec-version", version];
-    const { stdout, stderr } = await startProgram(node, words, { cwd: makeScratchFolder("conformance"), env: {} })
-      .finished;
+    const { stdout, stderr } = await startProgram(requireService("node"), words, {
+      cwd: makeScratchFolder("conformance"),
+      env: {},
+    }).finished;
     expect(stdout + stderr).toMatch(/Passed: ([1-9]\d*)\/\1, 0 failed/);
   },
 );

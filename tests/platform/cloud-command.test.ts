@@ -51,32 +51,34 @@ async function listTools(system: System, token: string) {
   return response.status;
 }
 
-test.each([
-  ["SIGINT", "redis", 0],
-  ["SIGINT", "postgres", 0],
-  ["SIGKILL", "redis", null],
-] as const)(
-  "%s with the %s queue ends every process, and the next start finds the data",
-  async (signal, queue, code) => {
-    const system = await prepare({ queue });
-    await system.start();
-    expect(system.firstRunLink).toMatch(new RegExp(`^${system.url}/welcome#[\\w-]{43}$`));
-    const { token } = await addOwner(system, { email: EMAIL });
-    const children = childrenOf(system);
-    const commands = children.map(({ command }) => command).join("\n");
-    expect(commands).toContain("postgres");
-    expect(/(redis|valkey)-server/.test(commands)).toBe(queue === "redis");
-    expect(relayOf(system)).toBeDefined();
+for (const queue of ["postgres", "redis"] as const) {
+  test.for([
+    ["SIGINT", 0],
+    ["SIGKILL", null],
+  ] as const)(
+    `%s with the ${queue} queue ends every process, and the next start finds the data`,
+    { tags: queue === "redis" ? ["services"] : [] },
+    async ([signal, code]) => {
+      const system = await prepare({ queue });
+      await system.start();
+      expect(system.firstRunLink).toMatch(new RegExp(`^${system.url}/welcome#[\\w-]{43}$`));
+      const { token } = await addOwner(system, { email: EMAIL });
+      const children = childrenOf(system);
+      const commands = children.map(({ command }) => command).join("\n");
+      expect(commands).toContain("postgres");
+      expect(/(redis|valkey)-server/.test(commands)).toBe(queue === "redis");
+      expect(relayOf(system)).toBeDefined();
 
-    expect(await system.halt(signal)).toMatchObject({ code, stderr: expect.not.stringContaining('"level"') });
-    await expect.poll(() => processes().filter(({ pid }) => children.some((child) => child.pid === pid))).toEqual([]);
+      expect(await system.halt(signal)).toMatchObject({ code, stderr: expect.not.stringContaining('"level"') });
+      await expect.poll(() => processes().filter(({ pid }) => children.some((child) => child.pid === pid))).toEqual([]);
 
-    await system.start();
-    expect(system.firstRunLink).toBe(system.url);
-    expect((await fetch(`${system.url}/readyz`)).status).toBe(200);
-    expect(await listTools(system, token)).toBe(200);
-  },
-);
+      await system.start();
+      expect(system.firstRunLink).toBe(system.url);
+      expect((await fetch(`${system.url}/readyz`)).status).toBe(200);
+      expect(await listTools(system, token)).toBe(200);
+    },
+  );
+}
 
 test("a start right after kill -9 of the server and its Postgres recovers, and a crashed relay is replaced", async () => {
   const system = await prepare();

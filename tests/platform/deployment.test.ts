@@ -9,6 +9,7 @@ import { createLogger } from "../../apps/cloud/src/platform/monitoring/log.ts";
 import { openPlatform } from "../../apps/cloud/src/platform/platform.ts";
 import { stagesOf } from "../../infra/deploy/images.ts";
 import { REPOSITORY_ROOT, requireService } from "../../infra/test-programs.mjs";
+import { BARE_PATH } from "../support/desktop.ts";
 import { queryOnce } from "../support/postgres.ts";
 import { outputOf, startProgram } from "../support/program.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
@@ -20,10 +21,12 @@ for (const file of ["compose.yaml", "Caddyfile", "write-env.sh"]) {
 }
 
 const run = (program: string, words: string[], env = {}) =>
-  startProgram(program, words, { cwd: folder, env: { HOME: folder, PATH: "/usr/bin:/bin", ...env } }).finished;
+  startProgram(program, words, { cwd: folder, env: { HOME: folder, PATH: BARE_PATH, ...env } }).finished;
 const compose = (env?: object) => run(requireService("docker-compose"), ["config", "--format", "json"], env);
 
-test("the compose file needs every secret, publishes only 80 and 443, and gives the server settings that it takes", async () => {
+test("the compose file needs every secret, publishes only 80 and 443, and gives the server settings that it takes", {
+  tags: ["services"],
+}, async () => {
   await outputOf(run("sh", ["write-env.sh", DOMAIN]));
   expect(statSync(join(folder, ".env")).mode & 0o077).toBe(0);
   expect((await run("sh", ["write-env.sh", DOMAIN])).stderr).toContain(".env exists");
@@ -42,7 +45,7 @@ test("the compose file needs every secret, publishes only 80 and 443, and gives 
   expect(JSON.stringify(services.cloud)).not.toContain(services.postgres.environment.POSTGRES_PASSWORD);
 });
 
-test("Caddy takes the Caddyfile, and serves the domain on 443", async () => {
+test("Caddy takes the Caddyfile, and serves the domain on 443", { tags: ["services"] }, async () => {
   const adapted = await outputOf(run(requireService("caddy"), ["adapt"], { HANDBACK_DOMAIN: DOMAIN }));
   const server = JSON.parse(adapted).apps.http.servers.srv0;
   expect(server).toMatchObject({ listen: [":443"], routes: [{ match: [{ host: [DOMAIN] }] }] });

@@ -13,12 +13,6 @@ import { openTestPlatform } from "../support/platform.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { type Seaweed, startSeaweed } from "../support/seaweed.ts";
 
-let seaweed: Seaweed;
-beforeAll(async () => {
-  seaweed = await startSeaweed();
-});
-afterAll(() => seaweed.stop());
-
 const newKey = (workspaceId: string = randomUUID()) => ({ workspaceId, id: randomUUID() });
 
 async function listed(store: FileStore, workspaceId?: string) {
@@ -27,10 +21,7 @@ async function listed(store: FileStore, workspaceId?: string) {
   return files;
 }
 
-describe.each([
-  ["a folder", () => openFolderStore(makeScratchFolder())],
-  ["S3, three to a page", () => openS3Store(parseS3Url(seaweed.url(`team/${randomUUID()}`)), 3)],
-])("%s", (_name, open) => {
+function testStore(open: () => FileStore) {
   test("gives back what was put last, byte for byte, until it is removed", async () => {
     const [store, key, content] = [open(), newKey(), randomBytes(9 * 1024 * 1024)];
     await store.check();
@@ -58,7 +49,9 @@ describe.each([
     await expect(store.put({ workspaceId: one, id: "../x" }, Buffer.from(""))).rejects.toThrow("UUID");
     expect(ids(await listed(store))).toEqual(ids(keys.slice(7)));
   });
-});
+}
+
+describe("a folder", () => testStore(() => openFolderStore(makeScratchFolder())));
 
 test("a listing goes on past a stranger's file whose name XML has to escape", async () => {
   const location = parseS3Url(seaweed.url(randomUUID()));
@@ -86,24 +79,35 @@ test("S3_URL names a bucket by path or by host, and a wrong one is refused witho
   }
 });
 
-test("a wrong secret or a missing bucket stops the start", async () => {
-  const wrong = seaweed.url("a").replace(/:made.*@/, ":hunter2@");
-  await expect(openTestPlatform({ S3_URL: wrong })).rejects.toThrow(/^Cannot use S3_URL(?!.*hunter2).*403/);
-  const missing = seaweed.url("a").replace("/handback/", "/absent/");
-  await expect(openTestPlatform({ S3_URL: missing })).rejects.toThrow(/^Cannot use S3_URL.*NoSuchBucket/);
-});
+describe("S3", { tags: ["services"] }, () => {
+  let seaweed: Seaweed;
+  beforeAll(async () => {
+    seaweed = await startSeaweed();
+  });
+  afterAll(() => seaweed.stop());
 
-test("the folder's images move to a new bucket at the start, and /readyz fails once that is gone", async () => {
-  const [home, key] = [makeScratchFolder(), newKey()];
-  await openFolderStore(home).put(key, Buffer.from("from before"));
-  const cloud = await startTestCloud({ HANDBACK_HOME: home, S3_URL: seaweed.url("moved") });
-  onTestFinished(cloud.close);
-  expect(await listed(cloud.services.files)).toMatchObject([key]);
-  expect(String(await buffer(await cloud.services.files.read(key)))).toBe("from before");
-  expect(readdirSync(join(home, "cloud"))).toContainEqual(expect.stringMatching(/^images-copied-/));
-  expect(await listed(openFolderStore(home))).toEqual([]);
+  // A listing has three files to a page.
+  testStore(() => openS3Store(parseS3Url(seaweed.url(`team/${randomUUID()}`)), 3));
 
-  expect((await fetch(`${cloud.url}/readyz`)).status).toBe(200);
-  await seaweed.stop();
-  await expect.poll(async () => (await fetch(`${cloud.url}/readyz`)).status).toBe(503);
+  test("a wrong secret or a missing bucket stops the start", async () => {
+    const wrong = seaweed.url("a").replace(/:made.*@/, ":hunter2@");
+    await expect(openTestPlatform({ S3_URL: wrong })).rejects.toThrow(/^Cannot use S3_URL(?!.*hunter2).*403/);
+    const missing = seaweed.url("a").replace("/handback/", "/absent/");
+    await expect(openTestPlatform({ S3_URL: missing })).rejects.toThrow(/^Cannot use S3_URL.*NoSuchBucket/);
+  });
+
+  test("the folder's images move to a new bucket at the start, and /readyz fails once that is gone", async () => {
+    const [home, key] = [makeScratchFolder(), newKey()];
+    await openFolderStore(home).put(key, Buffer.from("from before"));
+    const cloud = await startTestCloud({ HANDBACK_HOME: home, S3_URL: seaweed.url("moved") });
+    onTestFinished(cloud.close);
+    expect(await listed(cloud.services.files)).toMatchObject([key]);
+    expect(String(await buffer(await cloud.services.files.read(key)))).toBe("from before");
+    expect(readdirSync(join(home, "cloud"))).toContainEqual(expect.stringMatching(/^images-copied-/));
+    expect(await listed(openFolderStore(home))).toEqual([]);
+
+    expect((await fetch(`${cloud.url}/readyz`)).status).toBe(200);
+    await seaweed.stop();
+    await expect.poll(async () => (await fetch(`${cloud.url}/readyz`)).status).toBe(503);
+  });
 });

@@ -41,11 +41,12 @@ test("an ordinary user runs the installed package, and pairs its relay", async (
   await expect.poll(async () => (await system.handback(["status"])).code).toBe(0);
 });
 
-test.runIf(isRoot)("root runs the package's Postgres from an installation that no other user can enter", async () => {
+test("root runs the package's Postgres where no other user can enter", { tags: ["services"] }, async ({ skip }) => {
+  skip(!isRoot, "It needs root.");
   const installation = join(programs.cloud, "../../..");
   chmodSync(installation, 0o700);
   onTestFinished(() => chmodSync(installation, 0o755));
-  const system = await prepareSystem({ programs, queue: "postgres" });
+  const system = await prepareSystem({ programs });
   onTestFinished(system.stop);
   // Data made by the package's version keeps an older installed Postgres out of the choice.
   await (await startPrivatePostgres({ home: system.home, durable: false, installed: [] })).stop();

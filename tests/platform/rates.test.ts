@@ -1,19 +1,19 @@
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test } from "vitest";
-import { startPrivateRedis } from "../../apps/cloud/src/embedded/redis.ts";
 import { createPoolShares } from "../../apps/cloud/src/platform/database/pool-shares.ts";
 import { openRates, RATES } from "../../apps/cloud/src/platform/limits/rates.ts";
 import { connectRedis } from "../../apps/cloud/src/platform/messaging/redis-connection.ts";
 import { createLogger } from "../../apps/cloud/src/platform/monitoring/log.ts";
-import { findRedisServer } from "../../infra/test-programs.mjs";
-import { makeScratchFolder } from "../support/scratch.ts";
+import { startTestRedis } from "../support/redis.ts";
 
 const { allowed } = RATES.token;
 const passed = (rates, payers, tries = 2 * allowed) =>
   Array.from({ length: tries }, () => rates.spend(payers)).filter((wait) => wait === 0).length;
 
-test("processes share a limit through Redis, and hold it by themselves when Redis is emptied or gone", async () => {
-  const server = await startPrivateRedis(makeScratchFolder(), findRedisServer() as string);
+test("processes share a limit through Redis, and hold it by themselves when Redis is emptied or gone", {
+  tags: ["services"],
+}, async () => {
+  const server = await startTestRedis();
   onTestFinished(server.stop);
   const redis = await connectRedis(server.url, createLogger("silent"));
   onTestFinished(() => redis.disconnect());

@@ -1,21 +1,21 @@
 import { Redis } from "ioredis";
 import pg from "pg";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { startPrivateRedis } from "../../apps/cloud/src/embedded/redis.ts";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { parseConfig } from "../../apps/cloud/src/platform/config/config.ts";
 import { createLogger } from "../../apps/cloud/src/platform/monitoring/log.ts";
 import { openPlatform, type Platform } from "../../apps/cloud/src/platform/platform.ts";
-import { findRedisServer } from "../../infra/test-programs.mjs";
+import { requireService } from "../../infra/test-programs.mjs";
 import { createEmptyDatabase, queryOnce, type TestDatabase } from "../support/postgres.ts";
+import { startTestRedis } from "../support/redis.ts";
 import { findFreePort, makeScratchFolder } from "../support/scratch.ts";
 
 const log = createLogger().child({}, { level: "silent" });
-let sharedRedis: Awaited<ReturnType<typeof startPrivateRedis>>;
 
-beforeAll(async () => {
-  sharedRedis = await startPrivateRedis(makeScratchFolder(), findRedisServer() as string);
-});
-afterAll(() => sharedRedis.stop());
+async function newRedis() {
+  const redis = await startTestRedis();
+  onTestFinished(redis.stop);
+  return redis.url;
+}
 
 async function newDatabase() {
   const database = await createEmptyDatabase();
@@ -42,10 +42,11 @@ async function work(platform: Platform, gatewayId: string) {
   return { delivered, stop };
 }
 
-async function dropConnections(database: TestDatabase) {
+async function dropConnections(database: TestDatabase, redisUrl?: string) {
   const others = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()";
   await queryOnce(database.superuserUrl, `SELECT pg_terminate_backend(pid, 10000) ${others}`);
-  const redis = new Redis(sharedRedis.url);
+  if (!redisUrl) return;
+  const redis = new Redis(redisUrl);
   await redis.call("CLIENT", "KILL", "TYPE", "normal");
   await redis.call("CLIENT", "KILL", "TYPE", "pubsub");
   await redis.quit();
@@ -53,11 +54,15 @@ async function dropConnections(database: TestDatabase) {
 
 const succeeds = (attempt: () => Promise<unknown>) => expect.poll(() => attempt().then(() => true)).toBe(true);
 
-describe.each([
-  ["Postgres alone", (url: string) => open({ DATABASE_URL: url })],
-  ["a private Redis", (url: string) => open({ DATABASE_URL: url }, findRedisServer())],
-  ["REDIS_URL", (url: string) => open({ DATABASE_URL: url, REDIS_URL: sharedRedis.url })],
-])("on %s", (_name, openOn) => {
+describe("on Postgres alone", () => testBusAndQueue((url) => open({ DATABASE_URL: url })));
+describe("on a private Redis", { tags: ["services"] }, () =>
+  testBusAndQueue((url) => open({ DATABASE_URL: url }, requireService("redis"))),
+);
+describe("on REDIS_URL", { tags: ["services"] }, () =>
+  testBusAndQueue(async (url) => open({ DATABASE_URL: url, REDIS_URL: await newRedis() })),
+);
+
+function testBusAndQueue(openOn: (databaseUrl: string) => Promise<Platform>) {
   test("the bus reaches a topic's subscribers once, in order, until they leave", async () => {
     const platform = await openOn((await newDatabase()).url);
     await platform.bus.subscribe("a", () => {
@@ -96,19 +101,21 @@ describe.each([
     const platform = await openOn(database.url);
     const { delivered } = await work(platform, "one");
     const held = await platform.pool.connect();
-    await dropConnections(database);
+    await dropConnections(database, platform.config.redisUrl);
     await expect(held.query("SELECT 1")).rejects.toThrow();
     held.release();
     await succeeds(platform.checkReady);
     await succeeds(() => platform.queue.add("one", { commandId: "after" }));
     await expect.poll(() => delivered).toContain("after");
   });
-});
+}
 
-test("two processes of a server share bus and queue through Redis, and another server there hears nothing", async () => {
-  const env = { DATABASE_URL: (await newDatabase()).url, REDIS_URL: sharedRedis.url, HANDBACK_SECRET: "s".repeat(32) };
+test("two processes of a server share bus and queue through Redis, and another server there hears nothing", {
+  tags: ["services"],
+}, async () => {
+  const env = { DATABASE_URL: (await newDatabase()).url, REDIS_URL: await newRedis(), HANDBACK_SECRET: "s".repeat(32) };
   const [first, second] = [await open(env), await open(env)];
-  const stranger = await open({ DATABASE_URL: (await newDatabase()).url, REDIS_URL: sharedRedis.url });
+  const stranger = await open({ DATABASE_URL: (await newDatabase()).url, REDIS_URL: env.REDIS_URL });
   const [near, far, foreign] = [await listen(first, "a"), await listen(second, "a"), await listen(stranger, "a")];
   const [foreignJobs, jobs] = [await work(stranger, "one"), await work(second, "one")];
 
@@ -130,13 +137,21 @@ test("two processes of a server share bus and queue through Redis, and another s
 test("without REDIS_URL a second server is refused, until the first has gone", async () => {
   const DATABASE_URL = (await newDatabase()).url;
   const first = await open({ DATABASE_URL });
-  await expect(open({ DATABASE_URL }, findRedisServer())).rejects.toThrow("Another Handback server");
+  await expect(open({ DATABASE_URL })).rejects.toThrow("Another Handback server");
   await first.close();
   await (await open({ DATABASE_URL })).checkReady();
 });
 
-test("a server is not ready while Redis is down, refuses jobs at once, and still closes", async () => {
-  const redis = await startPrivateRedis(makeScratchFolder(), findRedisServer() as string);
+test("a second server is refused though it has a private Redis", { tags: ["services"] }, async () => {
+  const DATABASE_URL = (await newDatabase()).url;
+  await open({ DATABASE_URL });
+  await expect(open({ DATABASE_URL }, requireService("redis"))).rejects.toThrow("Another Handback server");
+});
+
+test("a server is not ready while Redis is down, refuses jobs at once, and still closes", {
+  tags: ["services"],
+}, async () => {
+  const redis = await startTestRedis();
   const platform = await open({ DATABASE_URL: (await newDatabase()).url, REDIS_URL: redis.url });
   const [{ stop }, { heard }] = [await work(platform, "one"), await listen(platform, "a")];
   await redis.stop();
@@ -169,9 +184,9 @@ test("a role with BYPASSRLS is refused, with the mend", async () => {
   await expect(open({ DATABASE_URL: url.href })).rejects.toThrow(/ALTER ROLE "bypasser".*NOBYPASSRLS/);
 });
 
-test("an unreachable or refusing REDIS_URL is named without its password", async () => {
+test("an unreachable or refusing REDIS_URL is named without its password", { tags: ["services"] }, async () => {
   const DATABASE_URL = (await newDatabase()).url;
-  for (const port of [await findFreePort(), new URL(sharedRedis.url).port]) {
+  for (const port of [await findFreePort(), new URL(await newRedis()).port]) {
     const opening = open({ DATABASE_URL, REDIS_URL: `redis://:hunter2@127.0.0.1:${port}` });
     await expect(opening).rejects.toThrow(new RegExp(`^Cannot connect to REDIS_URL at 127.0.0.1:${port}(?!.*hunter2)`));
   }

@@ -1,23 +1,24 @@
 // Two built servers with separate data folders, behind a Caddy that sends each request to the other one.
+/** @module-tag services */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Redis } from "ioredis";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { startPrivateRedis } from "../../apps/cloud/src/embedded/redis.ts";
 import { LIVE_PATH, SIGNED_OUT } from "../../apps/cloud/src/gateway/browser-messages.ts";
 import { RATES } from "../../apps/cloud/src/platform/limits/rates.ts";
 import { redisPrefix } from "../../apps/cloud/src/platform/messaging/redis-connection.ts";
 import { deriveKeys } from "../../apps/cloud/src/platform/secrets/keys.ts";
-import { findRedisServer, REPOSITORY_ROOT } from "../../infra/test-programs.mjs";
+import { REPOSITORY_ROOT } from "../../infra/test-programs.mjs";
 import { IMAGES } from "../cloud/bench.ts";
 import { addOwner } from "../support/beside-server.ts";
 import { connectAgent, type TestAgent } from "../support/mcp-client.ts";
 import { createTestDatabase, queryOnce, type TestDatabase } from "../support/postgres.ts";
 import { outputOf } from "../support/program.ts";
+import { startTestRedis } from "../support/redis.ts";
 import { startRoundRobin, VISITOR } from "../support/round-robin.ts";
-import { findFreePort, makeScratchFolder } from "../support/scratch.ts";
+import { findFreePort } from "../support/scratch.ts";
 import { startSeaweed } from "../support/seaweed.ts";
 import { prepareSystem, type System } from "../support/system.ts";
 import { openSocket, watch } from "../support/wire.ts";
@@ -65,10 +66,7 @@ async function openPage(at: string) {
 }
 
 beforeAll(async () => {
-  const [seaweed, redis] = await Promise.all([
-    startSeaweed(),
-    startPrivateRedis(makeScratchFolder(), findRedisServer() as string),
-  ]);
+  const [seaweed, redis] = await Promise.all([startSeaweed(), startTestRedis()]);
   database = await createTestDatabase();
   stops.push(database.drop, seaweed.stop, redis.stop);
   redisUrl = redis.url;

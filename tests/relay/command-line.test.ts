@@ -4,6 +4,7 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { makeClaudeCodeHome } from "../support/claude-code.ts";
+import { BARE_PATH } from "../support/desktop.ts";
 import { outputOf, startProgram } from "../support/program.ts";
 import { makeRepository } from "../support/repository.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
@@ -44,7 +45,7 @@ function isAlive(pid: string) {
 
 test("one relay runs per home, however long its path, and a killed one is no obstacle", async () => {
   const HANDBACK_HOME = join(makeScratchFolder(), "a rather long folder name ".repeat(6).trim());
-  const env = { HANDBACK_HOME, HOME: makeScratchFolder(), PATH: "/usr/bin:/bin" };
+  const env = { HANDBACK_HOME, HOME: makeScratchFolder(), PATH: BARE_PATH };
   const handback = (...words: string[]) => {
     const program = startProgram(process.execPath, [BUILT_PROGRAMS.relay, ...words], { env });
     onTestFinished(() => void program.child.kill());

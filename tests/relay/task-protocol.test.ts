@@ -7,6 +7,7 @@ import { afterAll, expect, onTestFinished, test } from "vitest";
 import { listRequests } from "../../apps/cloud/src/core/commands/requests.ts";
 import { answerQuestion } from "../../apps/cloud/src/core/sessions/questions.ts";
 import { startTestCloud } from "../support/cloud.ts";
+import { OPENER } from "../support/desktop.ts";
 import { startProgram } from "../support/program.ts";
 import { openPage } from "../support/wire.ts";
 import { openWorkbench, PNG } from "./workbench.ts";
@@ -209,12 +210,12 @@ test("handback mcp works a task from its own folder, and outlasts the relay", as
 test("a task opens in Claude Code's desktop app or its cloud, with the exact link or arguments", async () => {
   const { folder, home, user, ...bench } = await openWorkbench(cloud);
   await bench.addTask({ run_in: "desktop" });
-  writeFileSync(join(home, "xdg-open.exit"), "4");
+  writeFileSync(join(home, `${OPENER}.exit`), "4");
   expect((await bench.run("start", "DEV-1")).stderr).toContain("Install the agent's desktop app");
   await expect.poll(() => user.agent.call("list_sessions")).toContain("failed");
-  rmSync(join(home, "xdg-open.exit"));
+  rmSync(join(home, `${OPENER}.exit`));
   const { session } = await bench.json("start", "DEV-1");
-  const [link] = bench.callsOf("xdg-open")[1];
+  const [link] = bench.callsOf(OPENER)[1];
   expect(link).toMatch(
     new RegExp(
       `^claude://code/new\\?q=Work%20on%20Handback%20task%20DEV-1%20as%20session%20${session}[^& ]*&folder=${encodeURIComponent(folder)}$`,

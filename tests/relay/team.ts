@@ -1,5 +1,7 @@
 // A workbench whose project is a git repository, with a plain program that takes messages in the CLI's place.
-import { existsSync, readFileSync } from "node:fs";
+
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished } from "vitest";
@@ -14,14 +16,9 @@ import { openWorkbench } from "./workbench.ts";
 
 const PLAIN_AGENT = fileURLToPath(new URL("plain-agent.cjs", import.meta.url));
 
+/** Where nothing reaps orphans, one that has ended stays as a zombie. */
 export function isAlive(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    // Where nothing reaps orphans, one that has ended stays as a zombie.
-    return !existsSync("/proc") || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-  } catch {
-    return false;
-  }
+  return /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout);
 }
 
 export async function openTeam(cloud: TestCloud, files?: Record<string, string>) {

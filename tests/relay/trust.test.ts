@@ -1,4 +1,4 @@
-// Who can make a real relay start something, with a real cloud, Postgres and Redis on the other side.
+// Who can make a real relay start something, with a real cloud and Postgres on the other side.
 
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
@@ -10,9 +10,10 @@ import { listRequests } from "../../apps/cloud/src/core/commands/requests.ts";
 import { removeComputer } from "../../apps/cloud/src/core/computers/manage-computer.ts";
 import { createPairingCode } from "../../apps/cloud/src/core/computers/pairing.ts";
 import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
-import { findRedisServer } from "../../infra/test-programs.mjs";
 import { startTestCloud } from "../support/cloud.ts";
+import { NOTIFIER } from "../support/desktop.ts";
 import { startProgram } from "../support/program.ts";
+import { startTestRedis } from "../support/redis.ts";
 import { findFreePort } from "../support/scratch.ts";
 import { pairWireComputer } from "../support/wire.ts";
 import { enrol, openWorkbench } from "./workbench.ts";
@@ -20,19 +21,19 @@ import { enrol, openWorkbench } from "./workbench.ts";
 const MINUTE = 60_000;
 const TASK = { task: "DEV-1" };
 
-const redisPort = await findFreePort();
-const redis = startProgram(findRedisServer(), ["--port", String(redisPort), "--bind", "127.0.0.1", "--save", ""], {});
-await redis.waitFor(/Ready to accept/);
-const cloud = await startTestCloud({ REDIS_URL: `redis://127.0.0.1:${redisPort}` });
-afterAll(async () => {
-  await cloud.close();
-  redis.child.kill();
-});
+const cloud = await startTestCloud();
+afterAll(cloud.close);
 
-async function emptyRedis() {
-  const client = new Redis(redisPort, "127.0.0.1");
-  await client.flushall();
-  client.disconnect();
+async function startCloudOnRedis() {
+  const redis = await startTestRedis();
+  onTestFinished(redis.stop);
+  const cloud = await startTestCloud({ REDIS_URL: redis.url });
+  onTestFinished(cloud.close);
+  async function emptyRedis() {
+    const client = new Redis(redis.url);
+    await client.flushall().finally(() => client.disconnect());
+  }
+  return { cloud, emptyRedis };
 }
 
 test("a hosted agent gets a link, waits or runs, as the settings say, and the history tells how", async () => {
@@ -46,7 +47,7 @@ test("a hosted agent gets a link, waits or runs, as the settings say, and the hi
   for (const part of [folder, "Claude Code", "as an agent elsewhere", "  | Say \\u{1b}[8mhello\n  |   Folder"]) {
     expect(stdout).toContain(part);
   }
-  await expect.poll(() => bench.callsOf("notify-send").flat().join()).toContain("Start DEV-1");
+  await expect.poll(() => bench.callsOf(NOTIFIER).flat().join()).toContain("Start DEV-1");
   const inSession = await bench.system.handback(["allow", stdout.slice(0, 8)], {
     environment: { HANDBACK_SESSION: "1" },
   });
@@ -149,7 +150,10 @@ test("no edited, forged, replayed or misaddressed row starts anything", async ()
   expect(bench.callsOf("claude")).toHaveLength(1);
 });
 
-test("a request is neither lost nor doubled by an emptied Redis, a cut link or a killed relay", async () => {
+test("a request is neither lost nor doubled by an emptied Redis, a cut link or a killed relay", {
+  tags: ["services"],
+}, async () => {
+  const { cloud, emptyRedis } = await startCloudOnRedis();
   const { user, withCode, line, order, ...bench } = await openWorkbench(cloud);
   const browser = await bench.linkBrowser();
   const start = await bench.addTask();
@@ -191,7 +195,10 @@ test("a request is neither lost nor doubled by an emptied Redis, a cut link or a
   expect(bench.callsOf("claude")).toHaveLength(1);
 });
 
-test("a start whose gateway is killed in the middle of it goes on through another, once", async () => {
+test("a start whose gateway is killed in the middle of it goes on through another, once", {
+  tags: ["services"],
+}, async () => {
+  const { cloud } = await startCloudOnRedis();
   const { user, withCode, line, home, ...bench } = await openWorkbench(cloud);
   const { config, database } = cloud.platform;
   const port = await findFreePort();
@@ -201,7 +208,7 @@ test("a start whose gateway is killed in the middle of it goes on through anothe
     HANDBACK_URL: config.url,
     PORT: String(port),
     DATABASE_URL: database.url,
-    REDIS_URL: `redis://127.0.0.1:${redisPort}`,
+    REDIS_URL: config.redisUrl,
   };
   const gateway = startProgram(process.execPath, ["--import", "tsx", "tests/relay/gateway-process.ts"], { env });
   onTestFinished(() => void gateway.child.kill("SIGKILL"));

@@ -7,6 +7,7 @@ import express from "express";
 import { expect, onTestFinished, test } from "vitest";
 import { createRelayPackageRoute } from "../../apps/cloud/src/server/routes.ts";
 import { type ClaudeCodeOptions, makeClaudeCodeHome } from "../support/claude-code.ts";
+import { BARE_PATH } from "../support/desktop.ts";
 import { startScriptedModel } from "../support/model/scripted-model.ts";
 import { outputOf, startProgram } from "../support/program.ts";
 import { makeRepository, taskWorktree } from "../support/repository.ts";
@@ -42,7 +43,7 @@ async function setUp(options: Partial<ClaudeCodeOptions> = {}) {
 test("under a service manager's bare PATH the CLI is found through the profile, and outlives the service", async () => {
   const { user, system, launch, ...computer } = await setUp();
   await computer.addTask();
-  const env = { HOME: user.home, SHELL: "/bin/bash", PATH: "/usr/bin:/bin", HANDBACK_HOME: system.home };
+  const env = { HOME: user.home, SHELL: "/bin/bash", PATH: BARE_PATH, HANDBACK_HOME: system.home };
   const first = launch(["service", "run"], env);
   const { session } = await computer.json("start", "DEV-1");
   const agent = () => Number(readFileSync(join(user.home, "pid"), "utf8"));

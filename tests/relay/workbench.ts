@@ -20,6 +20,7 @@ import { startActionFor } from "../../apps/cloud/src/core/sessions/launch.ts";
 import { findTask } from "../../apps/cloud/src/core/tasks/find-task.ts";
 import { makeClaudeCodeHome } from "../support/claude-code.ts";
 import { PASSWORD, type TestCloud } from "../support/cloud.ts";
+import { NOTIFIER, OPENER } from "../support/desktop.ts";
 import { connectAgent } from "../support/mcp-client.ts";
 import { outputOf, type RunningProgram } from "../support/program.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
@@ -95,7 +96,7 @@ export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions 
   const { folder = makeScratchFolder(), program = "exec sleep 600" } = options;
   const claude = { script: standIn("claude", program) };
   const { home, environment } = makeClaudeCodeHome({ modelUrl: line.url, trustedFolders: [folder], claude });
-  for (const name of ["notify-send", "xdg-open"]) {
+  for (const name of [NOTIFIER, OPENER]) {
     writeFileSync(join(home, ".local/bin", name), standIn(name, "exit 0"), { mode: 0o755 });
   }
   const system = await prepareSystem({ environment: options.environment ?? environment });

@@ -1,17 +1,17 @@
 // A scratch HOME in which any of the four real CLIs talks only to the scripted model.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { AGENTS, type Agent } from "@handback/protocol/tasks/vocabulary";
+import type { Agent } from "@handback/protocol/tasks/vocabulary";
 import { parse as parseToml, stringify as toToml } from "smol-toml";
-import { CLIS_FOLDER, findNewerNode } from "../../infra/test-programs.mjs";
+import { CLIS_FOLDER, requireService } from "../../infra/test-programs.mjs";
 import { MADE_UP_KEY, makeClaudeCodeHome } from "./claude-code.ts";
 import { readFiles } from "./claude-code-configuration.ts";
 
 export interface AgentHomeOptions {
   /** The scripted model's `url`. */
   modelUrl: string;
-  /** Those that are installed. By default, all. */
-  agents?: readonly Agent[];
+  /** Those that are installed. Pi needs a newer Node, and so the tag "services". */
+  agents: readonly Agent[];
   /** In any other folder a CLI first asks whether to trust it. Pi asks only where there is, say, a `.pi/settings.json`. */
   trustedFolders?: string[];
   /** By default a command runs without a prompt. Pi never has one. */
@@ -46,7 +46,7 @@ const SHARED_FILES = [
 ];
 
 export function makeAgentHome(options: AgentHomeOptions): AgentHome {
-  const { modelUrl, agents = AGENTS, trustedFolders = [], permissionPrompts = false } = options;
+  const { modelUrl, agents, trustedFolders = [], permissionPrompts = false } = options;
   const claude = makeClaudeCodeHome({
     modelUrl,
     trustedFolders,
@@ -74,8 +74,7 @@ export function makeAgentHome(options: AgentHomeOptions): AgentHome {
 
 /** A script sets the variables, so that the CLI stays on loopback whatever its launcher drops. */
 function install(home: string, agent: Agent, variables: Record<string, string>): void {
-  const node = agent === "pi" ? findNewerNode() : process.execPath;
-  if (!node) throw new Error("Pi needs a newer Node. Run: node infra/set-up-tests.mjs");
+  const node = agent === "pi" ? requireService("node") : process.execPath;
   const script = [
     "#!/bin/sh",
     ...Object.entries(variables).map(([name, value]) => `export ${name}='${value}'`),

@@ -3,6 +3,7 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CLAUDE_CODE, findProgram } from "../../infra/test-programs.mjs";
 import { type ClaudeConfiguration, snapshotClaudeConfiguration } from "./claude-code-configuration.ts";
+import { BARE_PATH, writeProfile } from "./desktop.ts";
 import { makeScratchFolder } from "./scratch.ts";
 
 export const MADE_UP_KEY = "made-up-key-for-the-scripted-model";
@@ -43,10 +44,11 @@ export function makeClaudeCodeHome(options: ClaudeCodeOptions): ClaudeCodeHome {
   installPrograms(programs, options.claude ?? "real");
   writeConfiguration(home, options, variables);
   // PATH is replaced, not extended: /etc/profile may add folders that hold this computer's own `claude`.
-  writeFileSync(join(home, ".profile"), 'export PATH="$HOME/.local/bin:/usr/bin:/bin"\n');
+  const PATH = `${programs}:${BARE_PATH}`;
+  writeProfile(home, PATH);
   return {
     home,
-    environment: { HOME: home, SHELL: "/bin/bash", PATH: `${programs}:/usr/bin:/bin`, LANG: "C.UTF-8", ...variables },
+    environment: { HOME: home, SHELL: "/bin/bash", PATH, LANG: "C.UTF-8", ...variables },
     snapshotConfiguration: () => snapshotClaudeConfiguration(home, options.trustedFolders ?? []),
   };
 }

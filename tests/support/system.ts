@@ -1,12 +1,13 @@
 // Brings up a whole isolated system, the built `handback-cloud up`, for vitest and Playwright alike.
-import { chownSync, copyFileSync, existsSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { chownSync, copyFileSync, existsSync, readdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { findRedisServer, REPOSITORY_ROOT } from "../../infra/test-programs.mjs";
+import { REPOSITORY_ROOT, requireService, SERVICES } from "../../infra/test-programs.mjs";
+import { BARE_PATH, DESKTOP_STAND_INS, writeProfile } from "./desktop.ts";
 import { type Result, type RunningProgram, startProgram } from "./program.ts";
 import { findFreePort, makeScratchFolder } from "./scratch.ts";
 import { WITHOUT_OPTIMISING, WITHOUT_OPTIMISING_WASM } from "./v8-flags.ts";
 
-const REDIS_PROGRAMS = ["redis-server", "valkey-server"];
+const REDIS_PROGRAMS = SERVICES.redis.programs;
 
 /** The two programs, as scripts for Node. */
 export interface Programs {
@@ -20,7 +21,7 @@ export const BUILT_PROGRAMS: Programs = {
 };
 
 export interface SystemOptions {
-  /** `postgres` leaves no Redis on PATH to find. The default is `redis`. */
+  /** The default, `postgres`, leaves no Redis on PATH to find. `redis` is for tests with the tag "services". */
   queue?: "redis" | "postgres";
   /** Those of another installation, such as `installTarball()`'s. */
   programs?: Programs;
@@ -28,7 +29,7 @@ export interface SystemOptions {
   environment?: Record<string, string>;
   /** Instead of `["up"]`. */
   args?: string[];
-  /** Runs the server with no V8 flag, as a benchmark must. */
+  /** Runs the server and its commands with no V8 flag, as production does. */
   isOptimised?: boolean;
   /** Runs everything as this user, when the tests run as root. */
   user?: { uid: number; gid: number };
@@ -50,7 +51,7 @@ export async function startSystem(options: SystemOptions = {}): Promise<System> 
 
 /** A system that has not been started. */
 export async function prepareSystem(options: SystemOptions = {}) {
-  const { queue = "redis", programs = BUILT_PROGRAMS, args = ["up"], user } = options;
+  const { queue = "postgres", programs = BUILT_PROGRAMS, args = ["up"], user } = options;
   const scratch = makeScratchFolder("system");
   // This Node may be in root's home, out of another user's reach.
   const node = user ? join(scratch, "node") : process.execPath;
@@ -66,8 +67,9 @@ export async function prepareSystem(options: SystemOptions = {}) {
     HANDBACK_HOME: home,
     PORT: String(port),
     ...options.environment,
-    PATH: pathFor(queue, options.environment?.PATH ?? "/usr/bin:/bin"),
+    PATH: pathFor(queue, options.environment?.PATH ?? BARE_PATH),
   };
+  writeProfile(scratch, environment.PATH);
   const launch = (program: string[], words: string[], { input, cwd = scratch, ...more }: CommandOptions = {}) =>
     startProgram(node, [...program, ...words], {
       ...user,
@@ -93,7 +95,7 @@ export async function prepareSystem(options: SystemOptions = {}) {
     /** `handback run`, for a system whose server has no relay of its own. The caller ends it. */
     launchRelay: () => launch([programs.relay], ["run"]),
     cloud: (words: string[], given?: CommandOptions) =>
-      launch([...WITHOUT_OPTIMISING_WASM, programs.cloud], words, given).finished,
+      launch([...(options.isOptimised ? [] : WITHOUT_OPTIMISING_WASM), programs.cloud], words, given).finished,
 
     async start(): Promise<void> {
       server = launch([...(options.isOptimised ? [] : WITHOUT_OPTIMISING), programs.cloud], args);
@@ -123,16 +125,21 @@ export async function prepareSystem(options: SystemOptions = {}) {
 
 function pathFor(queue: "redis" | "postgres", path: string): string {
   const folders = path.split(delimiter);
+  if (!folders.includes(DESKTOP_STAND_INS)) throw new Error("A system's PATH must end in BARE_PATH.");
   if (queue === "postgres") return folders.map(withoutRedis).join(delimiter);
-  const redis = findRedisServer();
-  if (!redis) throw new Error("No Redis is installed. Run: node infra/set-up-tests.mjs");
-  return [...new Set([...folders, dirname(redis)])].join(delimiter);
+  return [...new Set([...folders, dirname(requireService("redis"))])].join(delimiter);
 }
+
+const copies = new Map<string, string>();
 
 /** The folder itself or, if it holds a Redis, one with links to everything else in it. */
 function withoutRedis(folder: string): string {
   if (!REDIS_PROGRAMS.some((name) => existsSync(join(folder, name)))) return folder;
+  const real = realpathSync(folder);
+  const made = copies.get(real);
+  if (made && existsSync(made)) return made;
   const copy = makeScratchFolder("path");
+  copies.set(real, copy);
   for (const name of readdirSync(folder)) {
     if (!REDIS_PROGRAMS.includes(name)) symlinkSync(join(folder, name), join(copy, name));
   }

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 import { WebSocket } from "ws";
 import type { Closers } from "../../../apps/cloud/src/platform/closers.ts";
+import { BARE_PATH } from "../../support/desktop.ts";
 import { startProgram } from "../../support/program.ts";
 import { killTree } from "../processes.ts";
 import { makeTerminal, type Terminal } from "./side.ts";
@@ -12,7 +13,7 @@ const HOP = fileURLToPath(new URL("floor-hop.mjs", import.meta.url));
 
 export async function openFloorTerminal(closers: Closers): Promise<Terminal> {
   async function startHop(...next: string[]): Promise<string> {
-    const hop = startProgram(process.execPath, [HOP, randomUUID(), ...next], { env: { PATH: "/usr/bin:/bin" } });
+    const hop = startProgram(process.execPath, [HOP, randomUUID(), ...next], { env: { PATH: BARE_PATH } });
     closers.add(() => killTree(hop.child.pid));
     return (await hop.waitFor(/(\S+)\n/))[1];
   }

@@ -2,6 +2,7 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Closers } from "../../../apps/cloud/src/platform/closers.ts";
+import { BARE_PATH } from "../../support/desktop.ts";
 import { outputOf, startProgram } from "../../support/program.ts";
 import { makeRepository } from "../../support/repository.ts";
 import { makeScratchFolder } from "../../support/scratch.ts";
@@ -17,7 +18,7 @@ export type Handback = Awaited<ReturnType<typeof startHandback>>;
 
 export async function startHandback(closers: Closers, settings: Record<string, string> = {}) {
   const standIn = makeStandIn();
-  const environment = { ...settings, SHELL: "/bin/sh", PATH: `${standIn.folder}:/usr/bin:/bin` };
+  const environment = { ...settings, SHELL: "/bin/sh", PATH: `${standIn.folder}:${BARE_PATH}` };
   const { system, admin, token, agent, cookie } = await startServer(closers, environment);
   const handback = (...words: string[]) => outputOf(system.handback(words));
   const { code } = await admin("pair-code");

@@ -6,6 +6,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { Closers } from "../../../apps/cloud/src/platform/closers.ts";
 import { REPOSITORY_ROOT } from "../../../infra/test-programs.mjs";
+import { BARE_PATH } from "../../support/desktop.ts";
 import { outputOf, startProgram } from "../../support/program.ts";
 import { makeRepository } from "../../support/repository.ts";
 import { findFreePort, makeScratchFolder } from "../../support/scratch.ts";
@@ -48,7 +49,7 @@ export async function startHapi(closers: Closers) {
   const env = {
     HOME: home,
     LANG: "C.UTF-8",
-    PATH: "/usr/bin:/bin",
+    PATH: BARE_PATH,
     SHELL: "/bin/sh",
     CLI_API_TOKEN: randomBytes(24).toString("hex"),
     HAPI_HOME: join(home, "hapi"),

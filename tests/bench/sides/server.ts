@@ -7,7 +7,7 @@ import { signIn } from "../../support/sign-in.ts";
 import { prepareSystem } from "../../support/system.ts";
 
 export async function startServer(closers: Closers, environment: Record<string, string>) {
-  const system = await prepareSystem({ args: ["up", "--no-relay"], environment, isOptimised: true });
+  const system = await prepareSystem({ args: ["up", "--no-relay"], environment, queue: "redis", isOptimised: true });
   closers.add(() => system.halt());
   await system.start();
   const account = { email: "bench@example.com", password: randomBytes(12).toString("base64url") };

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { startPrivatePostgres } from "../../../apps/cloud/src/embedded/postgres.ts";
 import { startPrivateRedis } from "../../../apps/cloud/src/embedded/redis.ts";
 import type { Closers } from "../../../apps/cloud/src/platform/closers.ts";
-import { findRedisServer } from "../../../infra/test-programs.mjs";
+import { requireService } from "../../../infra/test-programs.mjs";
 import { makeScratchFolder } from "../../support/scratch.ts";
 import { processTree } from "../processes.ts";
 
@@ -12,7 +12,7 @@ export async function startService(closers: Closers) {
   const home = makeScratchFolder("service");
   const postgres = await startPrivatePostgres({ home });
   closers.add(postgres.stop);
-  const redis = await startPrivateRedis(home, findRedisServer());
+  const redis = await startPrivateRedis(home, requireService("redis"));
   closers.add(redis.stop);
   const postmaster = Number.parseInt(readFileSync(join(home, "cloud/postgres/data/postmaster.pid"), "utf8"), 10);
   return {

@@ -26,6 +26,9 @@ vi.setConfig({ testTimeout: 60_000 });
 const COMMIT = "git add -A && git commit -qm work";
 const FILES = "seq 1 20 > numbers; echo a > a; echo .env > .gitignore";
 
+/** `sed -i` takes its arguments in one way on Linux, and in another on macOS. */
+const edit = (file, script) => `sed '${script}' ${file} > ${file}.new; mv ${file}.new ${file}`;
+
 /** A repository on `main`, with a worktree on `task` beside it. */
 function project(start = FILES) {
   const home = realpathSync(mkdtempSync(join(tmpdir(), "review-")));
@@ -82,8 +85,10 @@ test("the diff agrees with git diff for commits, staged, unstaged and untracked 
     `${FILES}; seq 100 140 > old; echo x > gone; echo x > run; mkdir was; echo x > was/folder; printf '\\0\\1' > bin; echo y > staged`,
   );
   sh(`echo later > on-main; ${COMMIT}`, top);
-  sh(`sed -i s/^2$/two/ numbers; git mv old new; echo more >> new; ${COMMIT}`);
-  sh("echo z > staged; git add staged; echo secret > .env; sed -i s/^19$/nineteen/ numbers; rm gone; chmod +x run");
+  sh(`${edit("numbers", "s/^2$/two/")}; git mv old new; echo more >> new; ${COMMIT}`);
+  sh(
+    `echo z > staged; git add staged; echo secret > .env; ${edit("numbers", "s/^19$/nineteen/")}; rm gone; chmod +x run`,
+  );
   sh(
     "rm -r was; mkdir real; echo r > real/folder; ln -s real was; printf '\\0\\2' > bin; printf 'no end' > a; touch empty",
   );
@@ -127,7 +132,7 @@ test.each([
   ["CRLF", "seq 1 20 | sed 's/$/\\r/' > text"],
 ])("with core.autocrlf and %s in the repository, one edited line shows and merges as one line", async (_, start) => {
   const { sh, top, overview, patch, merge } = project(start);
-  sh("git config core.autocrlf true; rm text; git checkout -q text; sed -i 's/^7/seven/' text");
+  sh(`git config core.autocrlf true; rm text; git checkout -q text; ${edit("text", "s/^7/seven/")}`);
   expect(sh("grep -c $'\\r' text")).toBe("20\n");
   const seen = await overview();
   expect(seen.totals).toEqual({ files: 1, added: 1, removed: 1 });
@@ -153,7 +158,9 @@ test("huge files and thousands of files are bounded, and come in chunks", async 
 test("reading and merging run no program that the repository's config names", async () => {
   const { sh, top, home, bin, overview, patch, merge } = project(`${FILES}; echo s > kept.secret`);
   sh(`git init -q module; cd module; echo m > m; ${COMMIT}; cd ..; ${COMMIT}`);
-  sh(`git init -q nested; echo n > nested/n; echo new >> a; sed -i s/^2$/two/ numbers; touch -d 2001-01-01 module/m`);
+  sh(
+    `git init -q nested; echo n > nested/n; echo new >> a; ${edit("numbers", "s/^2$/two/")}; touch -t 200101010000 module/m`,
+  );
   sh(`echo other > other; ${COMMIT}`, top);
   const trap = join(bin, "trap-program");
   writeFileSync(trap, `#!/bin/sh\necho "$0 $*" >> '${home}/ran'\ncat\n`, { mode: 0o755 });
@@ -217,13 +224,13 @@ test("the user's own filter is applied as git add would, and a replacement ref h
 
 test("a merge commits what is left in the user's name, and a repeat after a crash does nothing twice", async () => {
   const { sh, top, open, overview, merge, state } = project();
-  sh(`sed -i s/^2$/two/ numbers; ${COMMIT}; echo left > left`);
+  sh(`${edit("numbers", "s/^2$/two/")}; ${COMMIT}; echo left > left`);
   const seen = await overview();
   const untouched = state();
   await expect(finishMerge(await open(), seen)).rejects.toThrow("before it had merged");
   expect(state()).toBe(untouched);
 
-  sh(`sed -i s/^19$/nineteen/ numbers; ${COMMIT}; echo mine > untracked`, top);
+  sh(`${edit("numbers", "s/^19$/nineteen/")}; ${COMMIT}; echo mine > untracked`, top);
   const { commit } = await merge(seen);
   expect(sh("grep -c 'two\\|nineteen' numbers; cat left; git status -s; git log -1 --format='%an %s'", top)).toBe(
     "2\nleft\n?? untracked\nOwner Merge task\n",
@@ -255,7 +262,7 @@ test.each([
   ["an ignored file is in the way", "echo mine > .env", /would overwrite \.env/],
   [
     "a checkout needs the repository's filter",
-    "git config filter.f.smudge cat; echo '.env filter=f' > .git/info/attributes; touch -d 2001-01-01 ../work/.env; git -C ../work update-index -q --refresh; true",
+    "git config filter.f.smudge cat; echo '.env filter=f' > .git/info/attributes; touch -t 200101010000 ../work/.env; git -C ../work update-index -q --refresh; true",
     /Merging \.env takes a filter/,
   ],
   [

@@ -19,7 +19,8 @@ test("a unit doubles % everywhere, and $ only in its command", () => {
   expect(lines).toContain(String.raw`Environment="HANDBACK_HOME=/a b/%%h $HOME \"q\" 'p’ \\ &<> 中\u000ax"`);
 });
 
-test.runIf(which.sync("systemd-analyze", { nothrow: true }))("systemd reads the unit as it was meant", () => {
+test("systemd reads the unit as it was meant", { tags: ["services"] }, ({ skip }) => {
+  skip(!which.sync("systemd-analyze", { nothrow: true }), "It needs systemd-analyze.");
   const folder = mkdtempSync(join(tmpdir(), "handback-unit-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const file = join(folder, "handback.service");
