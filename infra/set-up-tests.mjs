@@ -34,7 +34,8 @@ function setUpBaseTools() {
 function setUpAgentClis() {
   whenLockChanged(CLIS_FOLDER, () => {
     console.log("Installing the agent CLIs…");
-    run("npm", ["ci", "--prefix", CLIS_FOLDER]);
+    // On an older Node, npm would warn at length about Pi, which only the tests with services run.
+    run("npm", ["ci", "--prefix", CLIS_FOLDER, "--loglevel=error"]);
   });
 }
 

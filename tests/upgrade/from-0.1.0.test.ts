@@ -22,7 +22,9 @@ const { known, tables } = recording;
 const account = { email: known.email, password: known.password };
 
 /** For each table whose stored values a later migration changes on purpose, what becomes of a row. */
-const MIGRATED: Record<string, (row) => object> = {};
+const MIGRATED: Record<string, (row) => object> = {
+  tasks: (row) => ({ ...row, arrival: row.arrival ?? row.rank }),
+};
 
 const same = (row: object) => row;
 const without = (row: object, keys: string[] = []) =>
