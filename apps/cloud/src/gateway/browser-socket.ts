@@ -71,8 +71,8 @@ export async function serveBrowser(
   const shownId = new URL(request.url ?? "", services.config.url).searchParams.get(SHOWN_WORKSPACE);
   const workspaceId = shownId || (await listWorkspaces(ctx))[0].id;
   const isMember = async (): Promise<boolean> => (await listWorkspaces(ctx)).some(({ id }) => id === workspaceId);
-  if (isId(workspaceId))
-    await subscribeWhileOpen(services, socket, TOPICS.membership(workspaceId, actor.userId), closeAsNoMember);
+  if (shownId && isId(shownId))
+    await subscribeWhileOpen(services, socket, TOPICS.membership(shownId, actor.userId), closeAsNoMember);
   if (!(await isMember())) {
     socket.resume();
     return closeAsNoMember();

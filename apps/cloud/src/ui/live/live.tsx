@@ -30,7 +30,7 @@ export function Watch({ renderedAt, ...shown }: Shown & { renderedAt: number }):
 }
 
 /** Tells the server what is shown. It answers with whatever changed between the page's render and now. */
-function useWatch(connection: LiveConnection | null, { shown, renderedAt }: Watched): void {
+function useWatch(connection: LiveConnection | null, { shown, renderedAt }: Watched, shellRenderedAt: number): void {
   const url = useUrl();
   const json = JSON.stringify(shown);
   const last = useRef<{ key: string; renderedAt: number }>(null);
@@ -38,9 +38,11 @@ function useWatch(connection: LiveConnection | null, { shown, renderedAt }: Watc
     const key = `${url} ${json}`;
     // A later render of the same page has missed nothing. Going Back brings an earlier one.
     const isCovered = last.current?.key === key && last.current.renderedAt <= renderedAt;
-    if (!isCovered) connection?.tell({ type: "watch", shown: JSON.parse(json), renderedAt });
+    // A new socket also answers for the shell, which navigating does not render again.
+    const since = last.current ? renderedAt : Math.min(renderedAt, shellRenderedAt);
+    if (!isCovered) connection?.tell({ type: "watch", shown: JSON.parse(json), renderedAt: since });
     last.current = connection && { key, renderedAt };
-  }, [connection, url, json, renderedAt]);
+  }, [connection, url, json, renderedAt, shellRenderedAt]);
 }
 
 /** Null while the tab is not connected. */
@@ -78,6 +80,7 @@ export function Live({ workspaceId, renderedAt, inboxSize, hasRequests, children
   useWatch(
     connected,
     watched ? { ...watched, shown: { ...watched.shown, ...tray } } : { shown: "everything", renderedAt },
+    renderedAt,
   );
 
   useEffect(() => {
