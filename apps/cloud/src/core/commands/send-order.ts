@@ -17,7 +17,7 @@ import { TOPICS } from "../topics.ts";
 import { waitFor } from "../wait-for.ts";
 import { checkRoomToWait, checkSubject, findRecipient } from "./check-order.ts";
 import { issueCommand, type WrittenOrder } from "./issue-command.ts";
-import { type CommandView, VIEWED_COLUMNS } from "./view-command.ts";
+import { type CommandWithResult, VIEWED_COLUMNS } from "./view-command.ts";
 
 /** After this long the sender is told that it is still pending. */
 const OUTCOME_WAIT_MILLISECONDS = 5000;
@@ -61,16 +61,17 @@ export function awaitOutcome(
   ctx: AccountContext,
   id: string,
   milliseconds = OUTCOME_WAIT_MILLISECONDS,
-): Promise<CommandView> {
+): Promise<CommandWithResult> {
+  const select = { ...VIEWED_COLUMNS, result: true };
   return waitFor(ctx.services, {
     topic: TOPICS.command(id),
     milliseconds,
-    read: () => readAccount(ctx, ({ db }) => db.command.findUniqueOrThrow({ where: { id }, select: VIEWED_COLUMNS })),
+    read: () => readAccount(ctx, ({ db }) => db.command.findUniqueOrThrow({ where: { id }, select })),
     isSettled: (command) => command.state !== "pending",
   });
 }
 
-export interface OrderAnswer extends CommandView {
+export interface OrderAnswer extends CommandWithResult {
   /** It is pending for a computer that is offline, so no outcome will come soon. */
   isKept: boolean;
 }

@@ -10,7 +10,6 @@ export const VIEWED_COLUMNS = {
   needs: true,
   questionId: true,
   reason: true,
-  result: true,
   sessionId: true,
   createdAt: true,
   expiresAt: true,
@@ -18,6 +17,9 @@ export const VIEWED_COLUMNS = {
 
 /** `pending` until the computer has answered; `waiting` while it asks its owner. `needs` is a `Need`. */
 export type CommandView = Pick<Command, keyof typeof VIEWED_COLUMNS>;
+
+/** Only whoever sent a command and waits for it needs its result. */
+export type CommandWithResult = CommandView & Pick<Command, "result">;
 
 /** Whether a start is still worth showing: it has not run, and its task has had no session since. */
 export function isUnfulfilled(start: CommandView, latestSession: { createdAt: Date } | undefined): boolean {

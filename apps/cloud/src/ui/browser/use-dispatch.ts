@@ -12,7 +12,7 @@ import { explain, useAttempt } from "./use-attempt.ts";
 import { isTurnedDown, requireDone, type SentOrder, useOrder } from "./use-order.ts";
 
 /** An order that is done has its action's result. Only one that may wait, for the owner or an offline computer, can lack it. */
-export type Taken<Type extends ActionType = ActionType> = Omit<CommandView, "result"> & {
+export type Taken<Type extends ActionType = ActionType> = CommandView & {
   result: ResultOf<Type> | ((typeof ACTIONS)[Type]["lifetime"]["waitsOffline"] extends false ? never : null);
 };
 type OnTaken<Type extends ActionType> = (command: Taken<Type>) => void;
