@@ -5,7 +5,7 @@ import { VIEWED_COLUMNS } from "../../apps/cloud/src/core/commands/view-command.
 import { readWorkspace } from "../../apps/cloud/src/core/context.ts";
 import { viewReport, WITH_IMAGES } from "../../apps/cloud/src/core/reports/view-report.ts";
 import { findTask, lockTask } from "../../apps/cloud/src/core/tasks/find-task.ts";
-import { selectTask } from "../../apps/cloud/src/core/tasks/select-task.ts";
+import { selectTask } from "../../apps/cloud/src/core/tasks/get-task.ts";
 import { listMembers } from "../../apps/cloud/src/core/workspaces/list-members.ts";
 import { startTestCloud, type TestCloud, type TestUser } from "../support/cloud.ts";
 import { pairWireComputer } from "../support/wire.ts";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { TaskStatus } from "../tasks/vocabulary.ts";
-import { nextState, nextTaskStatus, STEPS } from "./transitions.ts";
-import type { SessionState } from "./vocabulary.ts";
+import { isClosed, TASK_STATUSES, type TaskStatus } from "../tasks/vocabulary.ts";
+import { mayStepOn, nextState, nextTaskStatus, STEPS, settlementFor } from "./transitions.ts";
+import { isActive, SESSION_STATES, type SessionState } from "./vocabulary.ts";
 
 test("whatever happens to a session, it and its task agree", () => {
   const property = fc.property(fc.array(fc.constantFrom(...STEPS), { maxLength: 30, size: "max" }), (steps) => {
@@ -30,4 +30,19 @@ test("whatever happens to a session, it and its task agree", () => {
     }
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test.each(TASK_STATUSES)("a move to %s leaves a session at work only on a task in progress", (status) => {
+  for (const state of SESSION_STATES) {
+    const { step, endsTerminal } = settlementFor(status, state);
+    const after = step ? nextState(state, step) : state;
+    expect(isActive(after)).toBe(isActive(state) && status === "in_progress");
+    expect(endsTerminal).toBe(isClosed(status) || (isActive(state) && after === "closed"));
+    if (!isClosed(status) && !isActive(state)) expect(after).toBe(state);
+  }
+});
+
+test.each(["done", "canceled"] as const)("only the user's reply reopens a task that is %s", (status) => {
+  const reopening = STEPS.filter((step) => mayStepOn(status, step) && !isClosed(nextTaskStatus(status, step)));
+  expect(reopening).toEqual(["sent_back", "returned"]);
 });

@@ -3,10 +3,9 @@ import type { Prisma } from "@handback/db/generated/client";
 import { LIMITS } from "@handback/protocol/limits";
 import { ACTIVE_STATES } from "@handback/protocol/sessions/vocabulary";
 import type { Work } from "../context.ts";
-import { AWAITED, overdueAt, overdueSince } from "../sessions/check-in.ts";
 import { linesOf, type SessionLine } from "../sessions/list-sessions.ts";
 import { currentSessionIds } from "../sessions/select-sessions.ts";
-import { openQuestions } from "../sessions/view-session.ts";
+import { AWAITED, openQuestions, overdueAt, overdueSince } from "../sessions/view-session.ts";
 import type { InboxKind, SessionItem } from "./items.ts";
 import { listPrompts, promptsOf } from "./prompts.ts";
 

@@ -16,7 +16,7 @@ import {
   type SessionOnTask,
 } from "../sessions/find-session.ts";
 import { recordEvent } from "../sessions/history.ts";
-import { isOvertaken } from "../sessions/runs.ts";
+import { isSuperseded } from "../sessions/runs.ts";
 import { approvedBrief, findTasks, type KeyedTask } from "../tasks/find-task.ts";
 import { takeStep } from "../tasks/task-status.ts";
 import { addImages, checkRoom, findUploads } from "./images.ts";
@@ -83,7 +83,7 @@ export function finishTask(
 
     const active = await findActiveSession(tx, task.id);
     const on = { task, session: named ?? refuseTeammates(tx, active) ?? (await latestOrNewSession(tx, task)) };
-    const late = isOvertaken(tx.actor, on) || (active !== null && active.id !== on.session.id);
+    const late = isSuperseded(tx.actor, on) || (active !== null && active.id !== on.session.id);
     const reportId = await storeReport(tx, on, { report: { ...handBack, followUps: followUps.keys }, images }, late);
 
     const remarks = [];

@@ -9,9 +9,8 @@ import { findReturnable, recordReply } from "../reports/send-back.ts";
 import { type KeyedTask, lockTask } from "../tasks/find-task.ts";
 import { takeStep } from "../tasks/task-status.ts";
 import { createSession } from "./create-session.ts";
-import { describeLaunch, freshRun } from "./describe-launch.ts";
 import { recordEvent } from "./history.ts";
-import { checkTie, findResumable } from "./launch.ts";
+import { checkTie, describeLaunch, findResumable, freshRun } from "./launch.ts";
 
 type Claim = CallInput<"claim_run">;
 

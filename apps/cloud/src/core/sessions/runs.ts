@@ -54,7 +54,7 @@ export function isReplaced(actor: Actor, session: Session): boolean {
 }
 
 /** Whether the task has moved on: it is done or canceled, or a launched agent's session was closed or taken over. */
-export function isOvertaken(actor: Actor, { task, session }: SessionOnTask): boolean {
+export function isSuperseded(actor: Actor, { task, session }: SessionOnTask): boolean {
   const isOver = task.currentSessionId !== session.id || session.state === "closed" || session.state === "done";
   return isClosed(task.status) || isReplaced(actor, session) || (actor.kind === "launched" && isOver);
 }

@@ -9,7 +9,7 @@ import { takeStep } from "../tasks/task-status.ts";
 import { checkFree, createOutsideSession } from "./create-session.ts";
 import { findActiveSession, lockReportedOn, refuseTeammates, sessionChange } from "./find-session.ts";
 import { checkLaunch } from "./launch.ts";
-import { isOvertaken, isReplaced } from "./runs.ts";
+import { isReplaced, isSuperseded } from "./runs.ts";
 
 export interface CheckIn {
   task: FullTask;
@@ -54,7 +54,7 @@ export function startTask(ctx: Context, input: ToolInput<"start_task">): Promise
       (await createOutsideSession(tx, task, input.agent));
     // A check-in that waited in an outbox must not undo what the user has done since.
     const isLate = actor.kind === "launched" && actor.late;
-    if (isReplaced(actor, session) || (isLate && isOvertaken(actor, { task, session }))) {
+    if (isReplaced(actor, session) || (isLate && isSuperseded(actor, { task, session }))) {
       throw new Refusal(
         "conflict",
         `${task.key} has moved on without this run of session ${session.shortId}. You can stop.`,

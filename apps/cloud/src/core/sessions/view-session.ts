@@ -2,7 +2,7 @@
 import type { Prisma, Question, Session } from "@handback/db/generated/client";
 import type { Environment } from "@handback/protocol/sessions/environment";
 import type { Usage } from "@handback/protocol/sessions/usage";
-import { type Activity, isActive, type PlanStep } from "@handback/protocol/sessions/vocabulary";
+import { type Activity, CHECK_IN_MILLISECONDS, isActive, type PlanStep } from "@handback/protocol/sessions/vocabulary";
 
 /** `questions` are the open ones, oldest first. */
 type Row = Session & { questions: Question[] };
@@ -42,4 +42,23 @@ export function viewSession(session: Row, readerId: string): SessionView {
     environment: session.environment as Environment | null,
     usage: session.usage as Usage | null,
   };
+}
+
+/** Sessions whose launched agent has not checked in yet. `isOverdue` applies the same rule to one session. */
+export const AWAITED: Prisma.SessionWhereInput[] = [
+  { state: "starting" },
+  { place: "terminal", taskId: { not: null }, stateIfFailed: { not: null } },
+];
+
+export function overdueSince(now: Date): Date {
+  return new Date(now.getTime() - CHECK_IN_MILLISECONDS);
+}
+
+export function overdueAt({ changedAt }: { changedAt: Date }): Date {
+  return new Date(changedAt.getTime() + CHECK_IN_MILLISECONDS);
+}
+
+export function isOverdue(session: SessionView, now: Date): boolean {
+  const isAwaited = session.state === "starting" || (session.place === "terminal" && session.stateIfFailed !== null);
+  return session.taskId !== null && isAwaited && overdueAt(session) <= now;
 }

@@ -5,8 +5,7 @@ import type { TaskStatus } from "@handback/protocol/tasks/vocabulary";
 import { requireActor } from "../actor.ts";
 import { type Context, readWorkspace } from "../context.ts";
 import { findProject } from "../projects/find-project.ts";
-import { type PlanFilter, selectionFor } from "./plan-filter.ts";
-import { countTasks, selectTasks } from "./select-tasks.ts";
+import { countTasks, type PlanFilter, selectionFor, selectTasks } from "./select-tasks.ts";
 import { type TaskLine, taskLines } from "./task-lines.ts";
 
 export interface PlanRequest {

@@ -1,15 +1,27 @@
 /** One task with what an agent or a page shows beside it. */
 
+import type { Report, Task } from "@handback/db/generated/client";
+import { fromJsonRow, type JsonRow, keepPlan, sql } from "@handback/db/statement";
 import { type Brief, sameWording } from "@handback/protocol/tasks/brief";
 import { isMet } from "@handback/protocol/tasks/dependencies";
-import { taskKey } from "@handback/protocol/tasks/keys";
+import { parseTaskKey, taskKey } from "@handback/protocol/tasks/keys";
 import type { TaskStatus } from "@handback/protocol/tasks/vocabulary";
 import type { CommandView } from "../commands/view-command.ts";
 import type { Context, Work } from "../context.ts";
+import { queryWorkspace } from "../one-trip.ts";
+import { reachableProjectId } from "../projects/find-project.ts";
 import type { ReportView } from "../reports/view-report.ts";
+import { type ImageView, viewReport } from "../reports/view-report.ts";
 import type { Member } from "../workspaces/list-members.ts";
-import { approvedBrief, briefOf, type KeyedTask, type TaskReference } from "./find-task.ts";
-import { type SelectedTask, selectTask } from "./select-task.ts";
+import {
+  approvedBrief,
+  briefOf,
+  fromJsonTask,
+  type JsonTask,
+  type KeyedTask,
+  noSuchTask,
+  type TaskReference,
+} from "./find-task.ts";
 
 export interface Prerequisite {
   id: string;
@@ -20,16 +32,9 @@ export interface Prerequisite {
 }
 
 export type FullTask = KeyedTask &
-  Brief & {
+  Brief &
+  Omit<SelectedTask, "task" | "prerequisites"> & {
     waitsFor: Prerequisite[];
-    /** Of the computer that it or its project is tied to. */
-    computerName: string | null;
-    assignee: Member | null;
-    lastReport: ReportView | null;
-    /** The latest request by the reader, or an agent of theirs, to launch it. It says why if no session came of it. */
-    lastLaunch: CommandView | null;
-    /** A session has got going since `lastLaunch`, so what came of that no longer matters. */
-    startedSinceLaunch: boolean;
     /** The text is a launched session's approved copy, and the task now reads differently. */
     editedSinceApproval: boolean;
   };
@@ -67,5 +72,44 @@ export async function getTask(ctx: Context, reference: TaskReference): Promise<F
     waitsFor: viewPrerequisites(ctx, task, prerequisites),
     computerName: tiedComputerId(task) && (computerName ?? "a teammate's computer"),
     editedSinceApproval: approved !== undefined && !sameWording(approved, task),
+  };
+}
+
+/** One task and all that is shown beside it, in one statement, since agents ask for little else so often. */
+export interface SelectedTask {
+  task: KeyedTask;
+  /** In roadmap order. */
+  prerequisites: Pick<Task, "id" | "number" | "title" | "status" | "outcome">[];
+  /** Of the computer that it or its project is tied to. The statement finds only the reader's own. */
+  computerName: string | null;
+  assignee: Member | null;
+  lastReport: ReportView | null;
+  /** The latest request by the reader, or an agent of theirs, to launch it. It says why if no session came of it. */
+  lastLaunch: CommandView | null;
+  /** A session has got going since `lastLaunch`, so what came of that no longer matters. */
+  startedSinceLaunch: boolean;
+}
+
+type Row = JsonTask &
+  Pick<SelectedTask, "prerequisites" | "computerName" | "assignee" | "startedSinceLaunch"> & {
+    report: JsonRow | null;
+    images: ImageView[];
+    launch: JsonRow | null;
+  };
+
+export async function selectTask(ctx: Context, reference: TaskReference): Promise<SelectedTask> {
+  const id = typeof reference === "string" ? null : reference.id;
+  const { projectKey = null, number = null } = (typeof reference === "string" && parseTaskKey(reference)) || {};
+  const onlyProject = reachableProjectId(ctx.actor) ?? null;
+  const statement = sql<{ found: Row | null }>`
+    SELECT task_in_full(${id}::uuid, ${projectKey}::text, ${number}::int, ${onlyProject}::uuid) AS found`;
+  const [row] = await queryWorkspace(ctx, keepPlan(statement));
+  if (!row?.found) throw noSuchTask(reference);
+  const { task, project, report, images, launch, ...beside } = row.found;
+  return {
+    ...beside,
+    task: fromJsonTask({ task, project }),
+    lastReport: report && viewReport({ ...fromJsonRow<Report>(report, { createdAt: true }), images }),
+    lastLaunch: launch && fromJsonRow<CommandView>(launch, { createdAt: true, expiresAt: true }),
   };
 }

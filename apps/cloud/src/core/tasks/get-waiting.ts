@@ -7,8 +7,7 @@ import { requireActor } from "../actor.ts";
 import { type Context, readWorkspace } from "../context.ts";
 import { findProject } from "../projects/find-project.ts";
 import type { KeyedTask } from "./find-task.ts";
-import { type PlanFilter, selectionFor } from "./plan-filter.ts";
-import { selectTasks } from "./select-tasks.ts";
+import { type PlanFilter, selectionFor, selectTasks } from "./select-tasks.ts";
 import { type TaskLine, taskLines } from "./task-lines.ts";
 
 export interface Waiting {

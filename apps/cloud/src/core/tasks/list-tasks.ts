@@ -5,10 +5,9 @@ import { type Context, readWorkspace } from "../context.ts";
 import { findProject, reachableProjects } from "../projects/find-project.ts";
 import { findTasks } from "./find-task.ts";
 import { type FullTask, getTask } from "./get-task.ts";
-import { selectionFor } from "./plan-filter.ts";
-import { selectTasks } from "./select-tasks.ts";
+import { selectionFor, selectTasks } from "./select-tasks.ts";
 import { type TaskLine, taskLines } from "./task-lines.ts";
-import { prepareSearch } from "./text-search.ts";
+import { prepareSearch } from "./word-index.ts";
 
 export interface TaskPage {
   tasks: TaskLine[];

@@ -8,7 +8,7 @@ import { z } from "zod";
 import { requireActor } from "../actor.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
 import { findProject, reachableProjects } from "../projects/find-project.ts";
-import { prepareSearch, type TextSearch } from "./text-search.ts";
+import { prepareSearch, type TextSearch } from "./word-index.ts";
 
 export const taskSearch = z.object({
   query: text(LIMITS.title).trim().default(""),

@@ -3,9 +3,18 @@ import type { Project } from "@handback/db/generated/client";
 import { OUTCOMES } from "@handback/protocol/reports/vocabulary";
 import { MOST_COUNTED } from "@handback/protocol/tasks/amounts";
 import { isMet } from "@handback/protocol/tasks/dependencies";
-import { type Doer, type Priority, TASK_STATUSES, type TaskStatus, whoDoes } from "@handback/protocol/tasks/vocabulary";
+import {
+  type Doer,
+  OPEN_STATUSES,
+  type Priority,
+  TASK_STATUSES,
+  type TaskStatus,
+  UNBEGUN_STATUSES,
+  whoDoes,
+} from "@handback/protocol/tasks/vocabulary";
 import type { Work } from "../context.ts";
-import type { TextSearch } from "./text-search.ts";
+import type { TextSearch } from "./word-index.ts";
+import { prepareSearch } from "./word-index.ts";
 
 export interface Selection {
   statuses?: readonly TaskStatus[] | undefined;
@@ -76,4 +85,35 @@ export async function countTasks(
     ) AS amount
     FROM unnest(${projectIds}::uuid[]) WITH ORDINALITY project(id, place) ORDER BY place`;
   return rows.map(({ amount }) => amount);
+}
+
+/** What a person narrows a project's tasks by. */
+export interface PlanFilter {
+  query?: string | undefined;
+  status?: TaskStatus | undefined;
+  priority?: Priority | undefined;
+  agent?: Doer | undefined;
+  assignee?: string | undefined;
+  /** `ready` is what `get_next_task` chooses from. */
+  only?: "ready" | "blocked" | undefined;
+}
+
+const STATUSES = { ready: UNBEGUN_STATUSES, blocked: OPEN_STATUSES, all: TASK_STATUSES };
+
+export async function selectionFor(
+  tx: Work,
+  project: Project,
+  filter: PlanFilter,
+  limit: number,
+): Promise<Selection & { statuses: TaskStatus[] }> {
+  const searchIn = await prepareSearch(tx, [project], filter.query, limit);
+  return {
+    statuses: STATUSES[filter.only ?? "all"].filter((status) => !filter.status || status === filter.status),
+    priority: filter.priority,
+    doer: filter.agent,
+    assigneeId: filter.assignee,
+    isBlocked: filter.only && filter.only === "blocked",
+    search: searchIn(project),
+    limit,
+  };
 }

@@ -4,6 +4,7 @@
  * The functions that cut text into words are in the migration that made them.
  */
 import type { Project, Task } from "@handback/db/generated/client";
+import { parseTaskKey } from "@handback/protocol/tasks/keys";
 import type { Work } from "../context.ts";
 
 type Wording = Pick<Task, "title" | "description">;
@@ -98,4 +99,33 @@ export async function findCandidates(
   // A word that no task holds gives one row, with no project.
   if (rows.length === 0) return null;
   return new Map(rows.flatMap(({ projectId, numbers }) => (projectId ? [[projectId, numbers] as const] : [])));
+}
+
+/** A query as it applies to one project. */
+export interface TextSearch {
+  /** For ILIKE. */
+  patterns: string[];
+  /** Of the task that the query names by its key. */
+  number: number | null;
+  /** Only the tasks with these numbers can match. Null if any can. */
+  candidates: number[] | null;
+}
+
+export type SearchIn = (project: Project) => TextSearch | undefined;
+
+/** A query matches a task by its key, or when each term is somewhere in its title or description, in any letter case. */
+export async function prepareSearch(
+  tx: Work,
+  projects: readonly Project[],
+  query: string | undefined,
+  pageSize: number,
+): Promise<SearchIn> {
+  if (!query) return () => undefined;
+  const patterns = query.split(/\s+/).map((term) => `%${term.replace(/[\\%_]/g, "\\$&")}%`);
+  const key = parseTaskKey(query);
+  const found = await findCandidates(tx, projects, query.replace(/\s+/g, " "), pageSize);
+  return (project) => {
+    const named = key?.projectKey === project.key ? [key.number] : [];
+    return { patterns, number: named[0] ?? null, candidates: found && [...named, ...(found.get(project.id) ?? [])] };
+  };
 }

@@ -17,7 +17,7 @@ import {
   IMAGES_FOLDER,
   LAST_FILE,
 } from "./format.ts";
-import { inTransferPlace } from "./places.ts";
+import { withinTransferLimit } from "./transfer-limit.ts";
 
 /** One row can be megabytes. */
 const FETCH_SOME = sql`FETCH 50`;
@@ -66,7 +66,7 @@ export function exportWorkspace(
   ctx: Context,
   deliver: (archive: Readable, workspaceName: string) => Promise<void>,
 ): Promise<void> {
-  return inTransferPlace(ctx, async () => {
+  return withinTransferLimit(ctx, async () => {
     const { name } = await changeWorkspace(ctx, async (tx) => {
       requireRight(tx, "export");
       await logActivity(tx, "exported the workspace");

@@ -17,7 +17,7 @@ import { createWorkspace, workspaceName } from "../workspaces/manage-workspace.t
 import { badArchive, checkImport } from "./check-import.ts";
 import { FIRST_FILE, FORMAT, FORMAT_VERSION } from "./format.ts";
 import { importEntries, readAt } from "./import-entries.ts";
-import { inTransferPlace } from "./places.ts";
+import { withinTransferLimit } from "./transfer-limit.ts";
 
 /** JSON and tar add to what the quotas count. */
 const PACKING_FACTOR = 2;
@@ -113,5 +113,5 @@ export function importWorkspace(
       await entries.return();
     }
   }
-  return inTransferPlace(ctx, () => withUpload(ctx.services, upload, importFile));
+  return withinTransferLimit(ctx, () => withUpload(ctx.services, upload, importFile));
 }

@@ -13,13 +13,12 @@ import { TextEditor } from "../tasks/editable-text.tsx";
 import { optionsFor } from "../tasks/task-options.tsx";
 import type { TaskChange } from "../tasks/use-task-changes.tsx";
 import { useTaskChanges } from "../tasks/use-task-changes.tsx";
-import { applyChange } from "./apply-change.ts";
 import { DragArea, DragRow, type Drop } from "./dragging.tsx";
 import { focusedKey, partOfRow, stepGroup, useRowFocus } from "./row-focus.ts";
 import { RowMenu } from "./row-menu.tsx";
 import { TaskGroup } from "./task-group.tsx";
 import { type MenuKind, type SessionAtWork, TaskCard, TaskRow } from "./task-item.tsx";
-import { type Direction, moveFor, moveTo } from "./task-moves.ts";
+import { applyChange, type Direction, moveFor, moveTo } from "./task-moves.ts";
 
 /** What is nearest to done comes first. */
 const LIST_ORDER: readonly TaskStatus[] = ["in_review", "in_progress", "todo", "backlog", "done", "canceled"];

@@ -91,7 +91,7 @@ function filter(name: string, label: string, any: string, names: Record<string, 
 }
 
 /** `people` are names by user id, and none in a workspace of one. */
-export function planFilters(people: Record<string, string>, hasReadiness: boolean): QueryFilter[] {
+function planFilters(people: Record<string, string>, hasReadiness: boolean): QueryFilter[] {
   return [
     ...(hasReadiness ? [filter("only", "Readiness", "Ready or not", { ready: "Ready", blocked: "Blocked" })] : []),
     filter("status", "Status", "Any status", STATUS_NAMES),

@@ -1,8 +1,8 @@
 /** Why a session needs its user, in the words that the Inbox and a session's page share. */
 import type { Prompt } from "@handback/protocol/sessions/prompts";
 import { CHECK_IN_MILLISECONDS } from "@handback/protocol/sessions/vocabulary";
-import { isOverdue } from "../../core/sessions/check-in.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
+import { isOverdue } from "../../core/sessions/view-session.ts";
 import { agentName } from "./session-words.ts";
 
 export interface SessionProblem {

@@ -7,7 +7,7 @@ import { requireRate } from "../rate-limits.ts";
 const SHARE_OF_POOL = 1 / 4;
 const busyPeople = new Set<string>();
 
-export async function inTransferPlace<Result>(ctx: AccountContext, work: () => Promise<Result>): Promise<Result> {
+export async function withinTransferLimit<Result>(ctx: AccountContext, work: () => Promise<Result>): Promise<Result> {
   const { userId } = requireActor(ctx.actor, "person");
   requireRate(ctx.services, ctx.actor, "actions");
   if (busyPeople.has(userId)) throw new Refusal("throttled", "You have an export or import under way. Let it finish.");
