@@ -92,7 +92,7 @@ async function setUp() {
   /** The owner's terminal, by the viewing that the start's touch gave. */
   async function watch() {
     const terminal = await server.prepareTerminal(run.sessionId);
-    const outcome = await server.deliver(terminal.order, { viewer: viewingKey.sign(terminal.order) });
+    const outcome = await server.deliver(terminal.order, { viewing: viewingKey.sign(terminal.order) });
     expect(outcome).toMatchObject({ state: "done", proof: "passkey" });
     await expect.poll(terminal.screen).toContain("ready");
     return terminal;
@@ -215,13 +215,13 @@ test("the cloud starts, steers, views and changes nothing by itself, whatever it
     const key = newKey();
     await refused(await view(), { authenticator: AUTHENTICATOR.id }, WANTED);
     const byOwnKey = await view({ viewingKey: key.publicKey });
-    await refused(byOwnKey, { viewer: key.sign(byOwnKey) }, WANTED);
+    await refused(byOwnKey, { viewing: key.sign(byOwnKey) }, WANTED);
     const owners = await view();
     const swapped = await view({ id: JSON.parse(owners).id });
-    await refused(swapped, { viewer: owner.viewingKey.sign(owners) }, WANTED);
+    await refused(swapped, { viewing: owner.viewingKey.sign(owners) }, WANTED);
   }
   const steering = write({ type: "interrupt", sessionId });
-  await refused(steering, { viewer: owner.viewingKey.sign(steering) }, WANTED);
+  await refused(steering, { viewing: owner.viewingKey.sign(steering) }, WANTED);
 
   // It answers a touched start with the session that is running already.
   const another = write({ ...START, task: OTHER_TASK });
@@ -322,7 +322,7 @@ test("the cloud adds, moves and repeats no key, and writes nothing into the agen
     server.messages.find((message) => message.type === "call" && message.input.commandId === JSON.parse(start).id);
   await expect.poll(claim).toBeDefined();
   const view = await server.prepareTerminal(run.sessionId);
-  server.post(view.order, { viewer: owner.viewingKey.sign(view.order) });
+  server.post(view.order, { viewing: owner.viewingKey.sign(view.order) });
   await owner.honestly(server.write({ type: "begin_viewing" }));
   expect(await outputOf(handback("keys", "remove", owner.passkey.fingerprint))).toContain("No passkey is accepted");
   await expect.poll(() => server.messages).toContainEqual({ type: "channel_closed", channel: last.terminal.id });
@@ -331,6 +331,6 @@ test("the cloud adds, moves and repeats no key, and writes nothing into the agen
     await expect.poll(log).toMatch(new RegExp(`Command ${id} .*proof: passkey.*refused.*keys changed while`));
   }
   const after = await server.prepareTerminal(randomUUID());
-  await refused(after.order, { viewer: owner.viewingKey.sign(after.order) }, /wants a passkey/);
+  await refused(after.order, { viewing: owner.viewingKey.sign(after.order) }, /wants a passkey/);
   expect([launches().length, typed()]).toEqual([1, "abca"]);
 });

@@ -28,7 +28,7 @@ export function reviewTrust({ proofs, requests, channels, terminals, describer }
   proofs.review();
   requests.review();
   channels.closeUnless((viewer) => proofs.decideAgain("view", viewer).verdict === "run");
-  terminals.closeInputUnless((typist) => proofs.decideAgain("steer", typist).verdict === "run");
+  terminals.closeInputUnless((sender) => proofs.decideAgain("steer", sender).verdict === "run");
   describer.describe();
 }
 

@@ -24,7 +24,7 @@ import type { Channel, Channels } from "./channels.ts";
 const SIZES = { columns: { least: 20, most: 500 }, rows: { least: 5, most: 200 } };
 
 interface Input {
-  typist: Identity;
+  sender: Identity;
   /** The browser has said where its typing begins. */
   hasBegun: boolean;
   idle: NodeJS.Timeout;
@@ -129,17 +129,17 @@ export class TerminalChannels {
   }
 
   /** Only for the channel with those very keys, and the process that it shows. */
-  openInput({ channel, binding }: ActionOf<"open_input">, processId: string, typist: Identity): void {
+  openInput({ channel, binding }: ActionOf<"open_input">, processId: string, sender: Identity): void {
     const watch = this.watches.get(channel);
     if (watch?.processId !== processId || watch.channel.binding !== binding) {
       throw new Refusal("not_found", "This browser is not showing that session's terminal. Open it again.");
     }
     forgetInput(watch);
     const idle = setTimeout(() => closeInput(watch), INPUT_IDLE_MILLISECONDS).unref();
-    watch.input = { typist, hasBegun: false, idle, decoder: new StringDecoder(), closing: new AbortController() };
+    watch.input = { sender, hasBegun: false, idle, decoder: new StringDecoder(), closing: new AbortController() };
   }
 
-  closeInputUnless(mayType: (typist: Identity) => boolean): void {
-    for (const watch of this.watches.values()) if (watch.input && !mayType(watch.input.typist)) closeInput(watch);
+  closeInputUnless(mayType: (sender: Identity) => boolean): void {
+    for (const watch of this.watches.values()) if (watch.input && !mayType(watch.input.sender)) closeInput(watch);
   }
 }

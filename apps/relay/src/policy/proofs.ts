@@ -25,7 +25,7 @@ export class Proofs {
 
   /** The best proof that the command carries. Refuses one with a touch that does not count. */
   async identify(opened: OpenedCommand): Promise<Identity> {
-    const { order, sender, browserKey: signer, viewerKey } = opened;
+    const { order, sender, browserKey: signer, viewingSigner } = opened;
     const { paths, settings, browsers } = this.parts;
     const { name } = sender;
     if (sender.kind === "agent") return { name, proof: "agent" };
@@ -39,7 +39,7 @@ export class Proofs {
     const bare: Identity = { name, proof: isLinked ? "linked_browser" : "none", browserKey };
     if (isHere(bare.proof, settings.trust())) return bare;
     const passes = isViewing(order.action) ? this.passes : undefined;
-    const passkey = sender.passkey ? await this.takeTouch(opened, sender.passkey) : passes?.passkeyFor(viewerKey);
+    const passkey = sender.passkey ? await this.takeTouch(opened, sender.passkey) : passes?.passkeyFor(viewingSigner);
     if (passkey) return { ...bare, proof: "passkey", passkey };
     const authenticator = isAccepted(paths, sender.authenticator)
       ? sender.authenticator

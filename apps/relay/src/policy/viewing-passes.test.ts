@@ -20,15 +20,15 @@ function setUp() {
   const keys = { cloudKey: "AAAA", privateKey: "AAAA", authenticators: [{ id: "AAAA", name: "Phone" }] };
   pairingFile(paths).write({ computerId, name: "", account: "", url: ORIGIN, passkeys: [passkey.identity], ...keys });
   const proofs = new Proofs({ paths, settings, browsers: new LinkedBrowsers(paths, now) }, now);
-  const opened = (order, claims = {}, viewerKey = null) => ({
+  const opened = (order, claims = {}, viewingSigner = null) => ({
     order: { computerId, ...order },
     orderText: "the order",
     sender: { kind: "person", name: "Owner", ...claims },
     browserKey: "browser",
-    viewerKey,
+    viewingSigner,
   });
   const touch = async (order) => proofs.identify(opened(order, { passkey: await passkey.touchOrder("the order") }));
-  const proofOf = async (action, viewerKey) => (await proofs.identify(opened({ action }, {}, viewerKey))).proof;
+  const proofOf = async (action, viewingSigner) => (await proofs.identify(opened({ action }, {}, viewingSigner))).proof;
   return { time, settings, proofs, opened, touch, proofOf };
 }
 

@@ -41,8 +41,8 @@ async function chooseRemote({ work }: Comparison, branch: string, target: string
     `branch.${target}.remote`,
   ];
   const remotes = (await work.git.run("remote")).split("\n").filter(Boolean);
-  const wishes = [...keys.map((key) => settings.get(key)), "origin", remotes.length === 1 ? remotes[0] : undefined];
-  return wishes.find((name) => name !== undefined && remotes.includes(name));
+  const candidates = [...keys.map((key) => settings.get(key)), "origin", remotes.length === 1 ? remotes[0] : undefined];
+  return candidates.find((name) => name !== undefined && remotes.includes(name));
 }
 
 /** Or why there is none. */

@@ -203,7 +203,7 @@ export type BrowserSignature = z.output<typeof browserSignature>;
 export const orderProofs = z.object({
   browser: browserSignature.optional(),
   /** By a `viewingKey`. */
-  viewer: browserSignature.optional(),
+  viewing: browserSignature.optional(),
   /** Its challenge is `orderDigest(orderText)`. */
   passkey: passkeyAssertion.optional(),
 });

@@ -62,7 +62,7 @@ export interface OpenedCommand {
   /** The key of the browser whose signature over the order is good. Whether it is linked is the relay's to say. */
   browserKey: string | null;
   /** The same for a viewing key. */
-  viewerKey: string | null;
+  viewingSigner: string | null;
 }
 
 /** Refuses what the cloud's key did not sign. Address, expiry and repeats are the caller's to check. */
@@ -71,9 +71,9 @@ export function openCommand(cloudKey: string, signed: SignedCommand): OpenedComm
     throw new Refusal("refused", "The command does not carry the server's signature.");
   }
   const { order: orderText, sender } = parseJsonInput(command, signed.body);
-  const { browser, viewer } = sender.kind === "person" ? sender : {};
+  const { browser, viewing } = sender.kind === "person" ? sender : {};
   const signer = (proof: BrowserSignature | undefined): string | null =>
     proof && verifyText(proof.publicKey, "order", orderText, proof.signature) ? proof.publicKey : null;
-  const keys = { browserKey: signer(browser), viewerKey: signer(viewer) };
+  const keys = { browserKey: signer(browser), viewingSigner: signer(viewing) };
   return { order: parseJsonInput(order, orderText), orderText, sender, ...keys };
 }

@@ -52,7 +52,7 @@ export function useOrder(): Send {
       const earlier = unanswered.current;
       const isRetry = earlier?.intent === intent && earlier.order.expiresAt > cloudTime();
       const order = isRetry ? earlier.order : await writeProved(userId, computerId, action, access);
-      const { passkey, viewer } = order.signed;
+      const { passkey, viewing } = order.signed;
 
       async function ask(): Promise<OrderAnswer> {
         unanswered.current = { intent, order };
@@ -69,7 +69,7 @@ export function useOrder(): Send {
 
       const command = await ask();
       const wantsProof = command.needs === "code" || command.needs === "passkey";
-      if (wantsProof && viewer) await forgetViewingKey(userId, computerId);
+      if (wantsProof && viewing) await forgetViewingKey(userId, computerId);
       if (wantsProof && access && access.passkeys.length > 0) throw proofWanted(access, freshCode());
       if (command.needs === "code" && hasAuthenticator)
         throw new ProofWanted("The computer wants a fresh code for that.", { touch: false, code: true });

@@ -30,8 +30,8 @@ export async function writeOrder(userId: string, computerId: string, action: Act
   const fields = { computerId, action, channelKey: channelKey?.publicKey };
   const written = await write(userId, fields, ACTIONS[action.type].lifetime.milliseconds);
   const viewingKey = isViewing(action) ? await findViewingKey(userId, computerId) : undefined;
-  const viewer = viewingKey && (await signOrder(viewingKey, written.signed.order));
-  return { ...written, channelKey, signed: { ...written.signed, viewer } };
+  const viewing = viewingKey && (await signOrder(viewingKey, written.signed.order));
+  return { ...written, channelKey, signed: { ...written.signed, viewing } };
 }
 
 /** Asks for a touch of one of those passkeys, over this order and no other. */
