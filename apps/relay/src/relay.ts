@@ -151,6 +151,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     clock.raiseFloor();
     if (link.connection) runner.finishInterrupted().catch(logFault);
   }, SWEEP_MILLISECONDS).unref();
+  meter.followTurns();
   link.on("pairingChanged", leavePairing);
   requests.on("opened", (request) => {
     environments

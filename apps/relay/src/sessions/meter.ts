@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Reading, Tokens, Transcript } from "../agents/adapter.ts";
 import { ADAPTERS } from "../agents/adapters.ts";
+import type { CloudLink } from "../link/cloud-link.ts";
 import type { Reporter } from "../link/outbox-sender.ts";
 import { messageOf } from "../printable.ts";
 import type { Log } from "../store/log.ts";
@@ -10,8 +11,12 @@ import type { Subscriber } from "./events.ts";
 import type { Processes } from "./processes.ts";
 import { runOf, type SessionRecord, type SessionRecords } from "./records.ts";
 
+/** How far usage lags in a long turn. A reading takes only the lines that the transcript has gained. */
+const IN_TURN_MILLISECONDS = 20_000;
+
 interface Parts {
-  records: Pick<SessionRecords, "change">;
+  records: Pick<SessionRecords, "change" | "withProcess">;
+  link: Pick<CloudLink, "connection">;
   processes: Pick<Processes, "workingTime">;
   outboxSender: Reporter;
   log: Log;
@@ -37,6 +42,15 @@ export class Meter implements Subscriber {
   private readonly readers = new WeakMap<SessionRecord, Reader>();
 
   constructor(private readonly parts: Parts) {}
+
+  /** Reads each working session now and then. Without a link the readings would only pile up in the outbox. */
+  followTurns(): void {
+    const { records, link } = this.parts;
+    setInterval(() => {
+      if (!link.connection) return;
+      for (const record of records.withProcess("live")) if (record.activity === "working") void this.read(record);
+    }, IN_TURN_MILLISECONDS).unref();
+  }
 
   /** Takes in what the transcript has gained. It never fails: no work depends on it. */
   read(record: SessionRecord): Promise<void> {
