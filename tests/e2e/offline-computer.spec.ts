@@ -50,7 +50,12 @@ test("a start waits for an offline computer, and its terminal returns with its r
     await start(page);
     await expect(page.getByRole("main")).toContainText(/Laptop is offline.*Your start is waiting/s);
     await look(page, "task-offline");
+    await button(page, "Cancel start").click();
+    await expect(page.getByRole("main")).toContainText("Start withdrawn");
+    await start(page);
     await goTo(page, "Inbox");
+    await expect(button(page, "Cancel start")).toBeVisible();
+    await look(page, "inbox-start-waiting");
     await region(page, "Failed or stuck").getByRole("link", { name: "Start is waiting" }).click();
     relay.start();
     await expect(region(page, "Terminal")).toContainText("Still at work");

@@ -23,7 +23,7 @@ async function sendBack(s: Scene) {
   return { project: s.project, task, agent: "claude", ...s.finished.run, reportId: await s.idIn("reports", "true") };
 }
 
-async function waitingRequest(s: Scene) {
+export async function waitingRequest(s: Scene) {
   const request = {
     id: randomUUID(),
     action: s.free,

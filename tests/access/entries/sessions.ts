@@ -4,6 +4,7 @@ import { hostedUploadPath } from "../../../apps/cloud/src/core/reports/uploads.t
 import { IMAGES } from "../../cloud/bench.ts";
 import { at, type Entries, here, own, proven, readable, shared } from "../rules.ts";
 import type { Scene } from "../scene.ts";
+import { waitingRequest } from "./computers.ts";
 
 const task = "SEC-1";
 const reply = { kind: "changes", text: "Taken" };
@@ -37,6 +38,7 @@ export const sessions: Entries = {
     finish_task: own({ task, summary: "Taken" }),
   },
   actions: {
+    cancelLaunchAction: own(here(async (s) => ({ commandId: (await waitingRequest(s)).id }))),
     closeSessionAction: shared(here(running)),
     markSessionFinishedAction: shared(here(running)),
     answerQuestionAction: own(here((s) => ({ questionId: s.questionId, text: "Taken" }))),

@@ -46,7 +46,13 @@ export async function checkRoomToWait(tx: Work, computerId: string, task: { id: 
   }
 }
 
+/** Nobody takes the task up until the order is stored, so whoever does so later finds the order and withdraws it. */
+export async function holdTask(tx: Work, taskId: string): Promise<void> {
+  await tx.db.execute`SELECT 1 FROM tasks WHERE id = ${taskId}::uuid FOR SHARE`;
+}
+
 async function checkLaunchOrder(tx: Work, computerId: string, action: LaunchOnTask): Promise<void> {
+  await holdTask(tx, action.task.id);
   const task = await findTask(tx, { id: action.task.id });
   checkProject(task.project, action.project);
   const current = action.type !== "send_back" ? briefOf(task) : { ...briefOf(task), reply: action.task.reply };

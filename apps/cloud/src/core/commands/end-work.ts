@@ -3,17 +3,18 @@
  * They go out as the owner's with no proof, which a computer takes for stopping and denying under every setting.
  */
 import { randomUUID } from "node:crypto";
-import type { Command, Session } from "@handback/db/generated/client";
+import type { Command, Prisma, Session } from "@handback/db/generated/client";
 import { withServerScope } from "@handback/db/workspace-scope";
 import { ACTIONS, type ActionOf } from "@handback/protocol/commands/actions";
 import type { Order } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
 import type { TaskStatus } from "@handback/protocol/tasks/vocabulary";
-import type { AccountWork } from "../context.ts";
+import type { AccountWork, Work } from "../context.ts";
 import { withdrawCommands } from "./delivery.ts";
 import { issueCommand } from "./issue-command.ts";
 
 type Address = Pick<Command, "userId" | "computerId">;
+type NamedTask = { id: string; key: string };
 
 async function sendAsOwner(
   tx: AccountWork,
@@ -37,23 +38,45 @@ export function dropRequest(tx: AccountWork, launch: Address & { id: string }, r
   return sendAsOwner(tx, launch, { type: "deny", requestId: launch.id, withdrawal: reason });
 }
 
-/** Withdraws every member's launch of a task that has not run yet. Reopening the task brings none of them back. */
+/** One that was allowed in its last moment can still be claimed after it has expired here. */
+const CLAIMABLE = {
+  state: { in: ["pending", "waiting", "expired"] },
+  withdrawal: null,
+} satisfies Prisma.CommandWhereInput;
+
+/** Withdraws these launches, whoever sent them. No computer can claim one afterwards, even if it has the command already. */
 export async function withdrawLaunches(
   tx: AccountWork,
-  task: { id: string; key: string },
-  status: TaskStatus,
+  which: Prisma.CommandWhereInput,
+  reason: string,
 ): Promise<void> {
-  const reason = `${task.key} was ${status === "done" ? "marked done" : status} before this launch began, so it was withdrawn.`;
-  await withServerScope(tx.db, async () => {
-    // One that was allowed in its last moment can still be claimed after it has expired here.
+  const ids = await withServerScope(tx.db, async () => {
     const launches = await tx.db.command.updateManyAndReturn({
-      where: { taskId: task.id, state: { in: ["pending", "waiting", "expired"] }, withdrawal: null },
+      where: { ...which, ...CLAIMABLE },
       data: { withdrawal: reason },
       select: { id: true, userId: true, computerId: true, state: true },
     });
     for (const launch of launches) if (launch.state === "waiting") await dropRequest(tx, launch, reason);
+    return launches.map(({ id }) => id);
   });
-  await withdrawCommands(tx, { taskId: task.id, state: { in: ["pending", "waiting"] } }, reason);
+  if (ids.length > 0) await withdrawCommands(tx, { id: { in: ids }, state: { in: ["pending", "waiting"] } }, reason);
+}
+
+/** Reopening the task brings none of its launches back. */
+export function withdrawOnClosing(tx: Work, task: NamedTask, status: TaskStatus): Promise<void> {
+  const reason = `${task.key} was ${status === "done" ? "marked done" : status} before this launch began, so it was withdrawn.`;
+  return withdrawLaunches(tx, { taskId: task.id }, reason);
+}
+
+/** A session has taken the task up, so no launch that still waits may run it again. The caller holds the task's lock. */
+export async function withdrawOvertaken(tx: Work, task: NamedTask): Promise<void> {
+  const runs = await tx.db.run.findMany({ where: { taskId: task.id }, select: { commandId: true } });
+  const unclaimed = { taskId: task.id, id: { notIn: runs.map(({ commandId }) => commandId) } };
+  await withdrawLaunches(
+    tx,
+    unclaimed,
+    `${task.key} was taken up elsewhere before this launch began, so it was withdrawn.`,
+  );
 }
 
 /** The computer may not have heard yet that the launch was withdrawn. */

@@ -21,9 +21,28 @@ export type CommandView = Pick<Command, keyof typeof VIEWED_COLUMNS>;
 /** Only whoever sent a command and waits for it needs its result. */
 export type CommandWithResult = CommandView & Pick<Command, "result">;
 
-/** Whether a start is still worth showing: it has not run, and its task has had no session since. */
-export function isUnfulfilled(start: CommandView, latestSession: { createdAt: Date } | undefined): boolean {
-  return start.state !== "done" && !(latestSession && latestSession.createdAt >= start.createdAt);
+export const LAUNCH_COLUMNS = { ...VIEWED_COLUMNS, withdrawal: true } as const;
+
+/** A start, a resume or a sending back. */
+export type LaunchView = Pick<Command, keyof typeof LAUNCH_COLUMNS>;
+
+export function isWaiting({ state }: CommandView): boolean {
+  return state === "pending" || state === "waiting";
+}
+
+/**
+ * Which of one task's launches, newest first, nothing has come of: all that still wait, and the newest if it ended
+ * without a run. `session` is the one that the task last had.
+ */
+export function unfulfilled<Launch extends LaunchView>(
+  launches: readonly Launch[],
+  session: { createdAt: Date; changedAt: Date } | undefined,
+): Launch[] {
+  return launches.filter((launch, index) => {
+    if (launch.state === "done" || (index > 0 && !isWaiting(launch))) return false;
+    if (launch.type === "start") return !session || launch.createdAt > session.createdAt;
+    return session !== undefined && launch.createdAt > session.changedAt;
+  });
 }
 
 /** The reader's `answer` orders for these sessions' open questions, newest first. */

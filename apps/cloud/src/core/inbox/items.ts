@@ -1,7 +1,7 @@
 /** What the Inbox holds. */
 import type { Prompt } from "@handback/protocol/sessions/prompts";
 import type { RequestView } from "../commands/requests.ts";
-import type { CommandView } from "../commands/view-command.ts";
+import type { LaunchView } from "../commands/view-command.ts";
 import type { SessionLine } from "../sessions/list-sessions.ts";
 
 /** Most urgent first: a request lapses within minutes, and a prompt or a question holds an agent up. */
@@ -18,6 +18,6 @@ interface Occurrence {
 
 export type SessionItem = Occurrence & { session: SessionLine; prompts: Prompt[] };
 /** A start, a resume or a sending back that nothing has come of. */
-export type LaunchItem = Occurrence & { launch: CommandView; task: { key: string; title: string } };
+export type LaunchItem = Occurrence & { launch: LaunchView; task: { key: string; title: string } };
 export type RequestItem = Occurrence & { request: RequestView };
 export type InboxItem = SessionItem | LaunchItem | RequestItem;

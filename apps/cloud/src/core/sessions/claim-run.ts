@@ -3,7 +3,7 @@ import type { CallInput } from "@handback/protocol/link/calls";
 import type { RunIdentity } from "@handback/protocol/link/facts";
 import { Refusal } from "@handback/protocol/refusal";
 import { type Relay, requireActor } from "../actor.ts";
-import { checkNotWithdrawn, endTerminal } from "../commands/end-work.ts";
+import { checkNotWithdrawn, endTerminal, withdrawOvertaken } from "../commands/end-work.ts";
 import { type Context, changeWorkspace, type Work } from "../context.ts";
 import { findReturnable, recordReply } from "../reports/send-back.ts";
 import { type KeyedTask, lockTask } from "../tasks/find-task.ts";
@@ -80,6 +80,7 @@ export function claimRun(ctx: Context, claim: Claim): Promise<RunIdentity> {
     await tx.db.run.create({
       data: { workspaceId, commandId, taskId: task.id, sessionId: session.id, number: run },
     });
+    await withdrawOvertaken(asAsker, task);
 
     // This computer ends its own earlier process of the task; the others have to be told.
     const elsewhere = { taskId: task.id, live: true, computerId: { not: computer.computerId } };

@@ -4,6 +4,7 @@ import type { Prisma, Session } from "@handback/db/generated/client";
 import { Refusal } from "@handback/protocol/refusal";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { type Agent, whoDoes } from "@handback/protocol/tasks/vocabulary";
+import { withdrawOvertaken } from "../commands/end-work.ts";
 import type { Work } from "../context.ts";
 import { holdToQuota } from "../quotas.ts";
 import type { KeyedTask } from "../tasks/find-task.ts";
@@ -69,5 +70,6 @@ export async function createSession(tx: Work, task: KeyedTask, particulars: Part
 export async function createOutsideSession(tx: Work, task: KeyedTask, agent?: Agent): Promise<Session> {
   const session = await createSession(tx, task, { state: "running", agent });
   await recordEvent(tx, session.id, "started_outside");
+  await withdrawOvertaken(tx, task);
   return session;
 }

@@ -5,6 +5,7 @@ import { Refusal } from "@handback/protocol/refusal";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { decide } from "@handback/protocol/trust/decide";
 import { computerOf, requireActor } from "../actor.ts";
+import { holdTask } from "../commands/check-order.ts";
 import { awaitOutcome, placeFreshStart } from "../commands/send-order.ts";
 import type { CommandView } from "../commands/view-command.ts";
 import { chooseComputer } from "../computers/choose-computer.ts";
@@ -30,6 +31,7 @@ async function routeStart(tx: Work, input: ToolInput<"start_session">): Promise<
     );
   }
   const task = await findTask(tx, input.task);
+  await holdTask(tx, task.id);
   await checkFree(tx, task);
   const action = await startActionFor(tx, task, input);
   const computer = await chooseComputer(tx, task, { agent: action.agent, named: input.computer });

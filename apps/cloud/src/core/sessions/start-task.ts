@@ -2,6 +2,7 @@ import type { Session } from "@handback/db/generated/client";
 import { Refusal } from "@handback/protocol/refusal";
 import { type Environment, sortServers } from "@handback/protocol/sessions/environment";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
+import { withdrawOvertaken } from "../commands/end-work.ts";
 import { type Context, changeWorkspace, type Work } from "../context.ts";
 import { lockTask } from "../tasks/find-task.ts";
 import { type FullTask, getTask } from "../tasks/get-task.ts";
@@ -37,6 +38,7 @@ async function takeTaskIfFree(tx: Work, key: string): Promise<Work> {
   const { count } = await tx.db.session.updateMany({ where: { id: actor.sessionId, taskId: null }, data: taken });
   if (count === 0) throw new Refusal("conflict", "Your session has just taken another task.");
   tx.emit(sessionChange({ ...task, id: actor.sessionId, taskId: task.id }));
+  await withdrawOvertaken(tx, task);
   // The task's next run must not have the number of this session's present one.
   await tx.db.task.update({ where: { id: task.id }, data: { lastRun: Math.max(task.lastRun, actor.run) } });
   return { ...tx, actor: { ...actor, taskId: task.id } };

@@ -16,7 +16,7 @@ import {
 import { ACTIVE_STATES, hasHandedBack, isActive, type SessionState } from "@handback/protocol/sessions/vocabulary";
 import { isClosed, STATUS_NAMES, TASK_STATUSES, type TaskStatus } from "@handback/protocol/tasks/vocabulary";
 import { isAgent } from "../actor.ts";
-import { endTerminal, withdrawLaunches } from "../commands/end-work.ts";
+import { endTerminal, withdrawOnClosing, withdrawOvertaken } from "../commands/end-work.ts";
 import type { Work } from "../context.ts";
 import { taskUrl } from "../links.ts";
 import type { LockedSession } from "../sessions/find-session.ts";
@@ -49,6 +49,9 @@ const TAKES_OVER: readonly Step[] = [
   "sent_back",
   "returned",
 ];
+
+/** With these, a session that had ended takes its task up again without any launch. */
+const REVIVES: readonly Step[] = ["checked_in", "handed_back", "marked_finished"];
 
 async function writeStatus(tx: Work, task: KeyedTask, status: TaskStatus, columns: TaskColumns = {}): Promise<void> {
   const { id, key } = task;
@@ -97,6 +100,7 @@ export async function takeStep(
     if (!mayStepOn(task.status, step)) checkOpen(task);
     const columns = { ...(hasHandedBack(state) && NO_REPLY), ...details.task, currentSessionId: session.id };
     await writeStatus(tx, task, nextTaskStatus(task.status, step), columns);
+    if (REVIVES.includes(step) && !isActive(session.state)) await withdrawOvertaken(tx, task);
   }
   return moveSession(tx, session, step, details);
 }
@@ -170,7 +174,7 @@ export async function changeStatus(tx: Work, task: KeyedTask, status: TaskStatus
     if (endsTerminal) await endTerminal(tx, session);
   }
   await writeStatus(tx, task, status, columns);
-  if (isClosed(status)) await withdrawLaunches(tx, task, status);
+  if (isClosed(status)) await withdrawOnClosing(tx, task, status);
 }
 
 /**

@@ -28,13 +28,20 @@ export function tieOptions(
   ];
 }
 
+interface OfflineNoticeProps {
+  computer: ComputerView;
+  meaning: string;
+  children?: ReactNode;
+}
+
 /** What stands between this browser and a computer, each with its mend. */
-export function OfflineNotice({ computer, meaning }: { computer: ComputerView; meaning: string }): ReactNode {
+export function OfflineNotice({ computer, meaning, children }: OfflineNoticeProps): ReactNode {
   if (computer.online) return null;
   return (
     <Notice tone="warn" title={`${computer.name} is offline`}>
       <p>{meaning} Wake it, or start its relay there:</p>
       <CopyLine text={commandLine(computer, "run")} />
+      {children}
     </Notice>
   );
 }

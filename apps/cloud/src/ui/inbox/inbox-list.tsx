@@ -34,7 +34,8 @@ export function InboxSummary({ items }: { items: InboxItem[] }): ReactNode {
   ));
 }
 
-export function InboxList({ workspaceId, ...around }: Surroundings & { workspaceId: string }): ReactNode {
+export function InboxList(around: Surroundings): ReactNode {
+  const { workspaceId } = around;
   const { items, dismissed } = around.inbox;
 
   function row(item: InboxItem, isDismissed: boolean): ReactNode {

@@ -29,7 +29,7 @@ import { OpenQuestions } from "../sessions/open-questions.tsx";
 import { LastOutput } from "../sessions/problem-notice.tsx";
 import { isAskedOnCard, problemOf } from "../sessions/session-problem.ts";
 import { subjectOf } from "../sessions/session-words.ts";
-import { describeStart } from "../tasks/start-notice.tsx";
+import { CancelLaunch, describeStart } from "../tasks/start-notice.tsx";
 import { STATUS_ICONS } from "../tasks/task-marks.tsx";
 import type { RowContent } from "./inbox-row.tsx";
 import { type DialogKind, InlineRequest } from "./on-demand.tsx";
@@ -43,6 +43,7 @@ const ASKING_ICONS: Partial<Record<InboxKind, LucideIcon>> = {
 export interface Surroundings {
   inbox: Inbox;
   computers: readonly ComputerView[];
+  workspaceId: string;
   paths: Paths;
   now: Date;
 }
@@ -92,7 +93,9 @@ function launchContent({ launch, task }: LaunchItem, around: Surroundings): RowC
         </div>
       </Disclosure>
     ),
-    buttons: !isPending && (
+    buttons: isPending ? (
+      <CancelLaunch workspaceId={around.workspaceId} start={launch} />
+    ) : (
       <DialogLink dialog={isSendBack ? "changes" : "start"} task={task.key}>
         {isSendBack ? "Send again" : "Start again"}
       </DialogLink>

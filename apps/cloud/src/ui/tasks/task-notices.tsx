@@ -4,7 +4,6 @@ import type { Prompt } from "@handback/protocol/sessions/prompts";
 import { hasHandedBack } from "@handback/protocol/sessions/vocabulary";
 import { isClosed } from "@handback/protocol/tasks/vocabulary";
 import type { ReactNode } from "react";
-import { isUnfulfilled } from "../../core/commands/view-command.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import { PromptCards } from "../inbox/session-prompts.tsx";
@@ -23,7 +22,7 @@ interface TaskNoticesProps {
 }
 
 export function TaskNotices({
-  detail: { task, sessions, answers },
+  detail: { task, answers, launches },
   session,
   computers,
   prompts,
@@ -32,18 +31,16 @@ export function TaskNotices({
   const computerOf = (on: { computerId: string | null }): ComputerView | undefined =>
     computers.find(({ id }) => id === on.computerId);
   const isOpen = !isClosed(task.status);
-  const launch = task.lastLaunch;
-  const showsLaunch =
-    launch?.type === "send_back" || launch?.type === "resume"
-      ? launch.state !== "done" && session && launch.createdAt > session.changedAt
-      : launch && isOpen && isUnfulfilled(launch, sessions[0]);
+  const shownLaunches = launches.filter(({ type }) => isOpen || type !== "start");
   const lastEvent = session?.history.at(-1);
   const hasFallenBack = session && hasHandedBack(session.state) && lastEvent?.type === "failed";
   return (
     <>
       {session && <PromptCards session={session} computer={computerOf(session)} prompts={prompts} />}
-      {launch && showsLaunch && <StartNotice start={launch} computer={computerOf(launch)} />}
-      {hasFallenBack && !showsLaunch && (
+      {shownLaunches.map((launch) => (
+        <StartNotice key={launch.id} workspaceId={task.workspaceId} start={launch} computer={computerOf(launch)} />
+      ))}
+      {hasFallenBack && shownLaunches.length === 0 && (
         <Notice tone="bad" title="Sending back failed">
           <Explanation text={lastEvent.text} />
           <LastOutput session={session} />
