@@ -33,7 +33,8 @@ async function setUp(claude: ClaudeCodeOptions["claude"]) {
 test("a missing CLI leaves no session, and is found once the user's profile leads to it", async () => {
   const { user, failure, ...computer } = await setUp("missing");
   const message = await failure("DEV-1");
-  expect(message).toContain(`There is no program "claude" in: ${user.home}/.local/bin, /usr/bin`);
+  expect(message).toContain(`There is no program "claude" in: ${user.home}/.local/bin, `);
+  expect(message).toContain(", /usr/bin, ");
   expect(message).toContain("npm install -g @anthropic-ai/claude-code");
   expect(await computer.json("sessions")).toEqual([]);
   expect(await computer.hosted("list_sessions")).not.toContain("DEV-1");

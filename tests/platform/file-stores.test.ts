@@ -53,19 +53,6 @@ function testStore(open: () => FileStore) {
 
 describe("a folder", () => testStore(() => openFolderStore(makeScratchFolder())));
 
-test("a listing goes on past a stranger's file whose name XML has to escape", async () => {
-  const location = parseS3Url(seaweed.url(randomUUID()));
-  const [store, key] = [openS3Store(location, 1), newKey()];
-  await store.put(key, Buffer.from("ours"));
-  const strangers = `${location.bucketUrl}/${location.prefix}images/%26z`;
-  const answer = await new AwsClient({ ...location, service: "s3" }).fetch(strangers, {
-    method: "PUT",
-    body: "theirs",
-  });
-  expect(answer.status).toBe(200);
-  expect(await listed(store)).toMatchObject([key]);
-});
-
 test("S3_URL names a bucket by path or by host, and a wrong one is refused without its secret", () => {
   expect(parseS3Url("https://KEY:a%2Fb@s3.example.com/shots/a/b/?region=eu-west-1&style=host")).toEqual({
     bucketUrl: "https://shots.s3.example.com",
@@ -88,6 +75,19 @@ describe("S3", { tags: ["services"] }, () => {
 
   // A listing has three files to a page.
   testStore(() => openS3Store(parseS3Url(seaweed.url(`team/${randomUUID()}`)), 3));
+
+  test("a listing goes on past a stranger's file whose name XML has to escape", async () => {
+    const location = parseS3Url(seaweed.url(randomUUID()));
+    const [store, key] = [openS3Store(location, 1), newKey()];
+    await store.put(key, Buffer.from("ours"));
+    const strangers = `${location.bucketUrl}/${location.prefix}images/%26z`;
+    const answer = await new AwsClient({ ...location, service: "s3" }).fetch(strangers, {
+      method: "PUT",
+      body: "theirs",
+    });
+    expect(answer.status).toBe(200);
+    expect(await listed(store)).toMatchObject([key]);
+  });
 
   test("a wrong secret or a missing bucket stops the start", async () => {
     const wrong = seaweed.url("a").replace(/:made.*@/, ":hunter2@");
