@@ -4,7 +4,11 @@ import { ACTIONS, TOUCHED_MILLISECONDS, VIEWING_MILLISECONDS } from "@handback/p
 import { LIMITS } from "@handback/protocol/limits";
 import { PING_MILLISECONDS } from "@handback/protocol/link/heartbeat";
 import { ASK_WAIT_MILLISECONDS } from "@handback/protocol/sessions/questions";
-import { CHECK_IN_MILLISECONDS, QUESTION_OPEN_MILLISECONDS } from "@handback/protocol/sessions/vocabulary";
+import {
+  CHECK_IN_MILLISECONDS,
+  QUESTION_OPEN_MILLISECONDS,
+  QUIET_MILLISECONDS,
+} from "@handback/protocol/sessions/vocabulary";
 import { MOST_COUNTED, MOST_DRAWN } from "@handback/protocol/tasks/amounts";
 import { count, paragraphs } from "@handback/protocol/wording";
 import { SIGN_IN_IDLE_SECONDS } from "../../apps/cloud/src/core/accounts/cookie.ts";
@@ -68,7 +72,8 @@ const OTHERS = [
   ["Tasks counted in a group or a project", plain(MOST_COUNTED), "Counting all would slow every page."],
   ["Dependencies in one picture", plain(MOST_DRAWN), "More cannot be followed by eye."],
   ["One wait of `ask_user`", time(ASK_WAIT_MILLISECONDS), "Clients give a call up after a minute."],
-  ["An open question", time(QUESTION_OPEN_MILLISECONDS), "Then the agent hands back as blocked."],
+  ["An idle agent on a task", time(QUIET_MILLISECONDS), "Then it is in your Inbox as quiet."],
+  ["An open `ask_user` question", time(QUESTION_OPEN_MILLISECONDS), "Then the agent hands back as blocked."],
   ["A launched agent's silence before you are told", time(CHECK_IN_MILLISECONDS), "It may be waiting at a prompt."],
   ["A launch request", time(ACTIONS.start.lifetime.milliseconds), "Nothing starts long after you asked."],
   [

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
+import { QUIET_MILLISECONDS } from "@handback/protocol/sessions/vocabulary";
 import { expect, test } from "vitest";
 import { setDismissed } from "../../apps/cloud/src/core/inbox/dismiss.ts";
 import { getInbox } from "../../apps/cloud/src/core/inbox/get-inbox.ts";
 import { listPrompts } from "../../apps/cloud/src/core/inbox/prompts.ts";
 import { pairWireComputer } from "../support/wire.ts";
-import { useBench } from "./bench.ts";
+import { MINUTE, useBench } from "./bench.ts";
 
 const bench = useBench();
 
@@ -34,6 +35,46 @@ test("the most urgent comes first, and what was dismissed comes back when it nee
   await blocked.becomes("waiting_permission");
   expect((await itemsOf()).map(({ kind }) => kind)).toEqual(["permission", "review"]);
   await expect(setDismissed(bench.user.ctx, { key: items[0].key, dismissed: true })).rejects.toThrow("no longer");
+});
+
+const kinds = async () => (await itemsOf()).map(({ kind }) => kind);
+
+test("an agent that ends its turn without handing back is quiet after a moment, each time, until it works", async () => {
+  const agent = await working();
+  for (const _turn of [1, 2]) {
+    await agent.becomes("idle");
+    expect(await kinds()).toEqual([]);
+    bench.cloud.advanceClock(QUIET_MILLISECONDS);
+    const [item] = await itemsOf();
+    expect(item.kind).toBe("quiet");
+    await setDismissed(bench.user.ctx, { key: item.key, dismissed: true });
+    await agent.becomes("working");
+    expect((await getInbox(bench.user.ctx)).dismissed.map(({ key }) => key)).not.toContain(item.key);
+  }
+});
+
+test("an agent that has not checked in is quiet only once it has had a turn", async () => {
+  const { run } = await bench.launch(await bench.addTask());
+  async function idleFor(...activities) {
+    for (const activity of activities) await bench.link.tell({ type: "activity", ...run, activity });
+    bench.cloud.advanceClock(QUIET_MILLISECONDS);
+    return kinds();
+  }
+  expect(await idleFor("idle")).toEqual([]);
+  expect(await idleFor("working", "idle")).toEqual(["quiet"]);
+});
+
+test("a question speaks for an agent that stops for it, but an old one does not hide a later stop", async () => {
+  const agent = await working();
+  await bench.link.tell({ type: "question", caller: agent.caller, id: randomUUID(), text: "Which?", lasts: true });
+  await agent.becomes("idle");
+  bench.cloud.advanceClock(3 * MINUTE);
+  expect(await kinds()).toEqual(["question"]);
+  await agent.becomes("working");
+  expect(await itemsOf()).toMatchObject([{ kind: "question", session: { activity: "working" } }]);
+  await agent.becomes("idle");
+  bench.cloud.advanceClock(QUIET_MILLISECONDS);
+  expect(await itemsOf()).toMatchObject([{ kind: "quiet", session: { questions: [{ text: "Which?" }] } }]);
 });
 
 test("a sending back whose launch fails is stuck, and not new work to review", async () => {

@@ -1,11 +1,15 @@
 import { createPublicKey, randomUUID, verify } from "node:crypto";
+import { QUIET_MILLISECONDS, TYPING_MILLISECONDS } from "@handback/protocol/sessions/vocabulary";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { findSignIn, openSignIn, signOut } from "../../apps/cloud/src/core/accounts/sign-ins.ts";
 import { publishChange } from "../../apps/cloud/src/core/changes.ts";
+import { getInbox } from "../../apps/cloud/src/core/inbox/get-inbox.ts";
 import { sendTestNotification } from "../../apps/cloud/src/core/notifications/deliver.ts";
 import { runNotificationJob } from "../../apps/cloud/src/core/notifications/notify.ts";
 import { setPreference } from "../../apps/cloud/src/core/notifications/preferences.ts";
 import { listSubscriptions, pushAddress, subscribe } from "../../apps/cloud/src/core/notifications/subscriptions.ts";
+import { writeBack } from "../../apps/cloud/src/core/reports/send-back.ts";
+import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { removeMember } from "../../apps/cloud/src/core/workspaces/members.ts";
 import { createPushSender } from "../../apps/cloud/src/platform/network/web-push.ts";
 import { startTestCloud, type TestCloud } from "../support/cloud.ts";
@@ -105,6 +109,54 @@ test("a start that becomes overdue is pushed with no event, and a kind that is t
   await cloud.sql("UPDATE sessions SET changed_at = now() - interval '88 seconds' WHERE id = $1", [run.sessionId]);
   publishChange(cloud.services, { kind: "workspace", workspaceId: ctx.workspaceId });
   await expect.poll(phone.titles).toEqual(["DEV-2 has not checked in"]);
+});
+
+test("a quiet agent is pushed with no event, but not while its person types in its terminal", async () => {
+  const { ctx, link, launch } = await setUp();
+  const phone = await addDevice(ctx);
+  await cloud.sql("UPDATE push_subscriptions SET created_at = now() - interval '1 hour' WHERE user_id = $1", [
+    ctx.actor.userId,
+  ]);
+  const [attended, alone] = [await launch(), await launch()];
+  async function backdate({ run }, column: string, milliseconds: number) {
+    const earlier = `${column} - interval '${milliseconds} milliseconds'`;
+    await cloud.sql(`UPDATE sessions SET ${column} = ${earlier} WHERE id = $1`, [run.sessionId]);
+    publishChange(cloud.services, { kind: "workspace", workspaceId: ctx.workspaceId });
+  }
+  await link.tell({ type: "typing", ...attended.run });
+  for (const agent of [attended, alone]) {
+    await link.tell(agent.queued("start_task", {}));
+    await link.tell({ type: "activity", ...agent.run, activity: "idle" });
+    for (const column of ["changed_at", "activity_at"]) await backdate(agent, column, QUIET_MILLISECONDS - 2000);
+  }
+  await expect.poll(phone.read).toMatchObject([{ title: "DEV-2 has gone quiet", badge: 2 }]);
+  await backdate(attended, "typed_at", TYPING_MILLISECONDS - 6000);
+  await expect.poll(phone.titles).toEqual(["DEV-2 has gone quiet", "DEV-1 has gone quiet"]);
+});
+
+test("a teammate's request for changes reaches the session's owner, until the task is started again", async () => {
+  const owner = await found(await cloud.addUser());
+  const member = await admit(owner, await cloud.addUser());
+  await owner.agent.call("create_project", { name: "Site", key: "DEV" });
+  const link = await (await pairWireComputer(cloud, member)).connect();
+  onTestFinished(() => link.socket.close());
+  async function requestChanges(ctx, task: string) {
+    const [{ id: reportId }] = (await getTaskDetail(ctx, task)).reports;
+    await writeBack(ctx, { task, reportId, reply: { kind: "changes", text: "A secret wish" } });
+  }
+  for (const title of ["Theirs", "Own"]) await owner.agent.call("create_task", { project: "DEV", title });
+  await link.tell((await launchOnWire(link, "DEV-1")).queued("finish_task", { summary: "Done" }));
+  await owner.agent.call("finish_task", { task: "DEV-2", summary: "Done" });
+  const phone = await addDevice(member.ctx);
+  for (const task of ["DEV-1", "DEV-2"]) await requestChanges(owner.ctx, task);
+
+  await expect.poll(phone.read).toMatchObject([{ title: "DEV-1 needs changes", body: "Theirs" }]);
+  expect((await getInbox(member.ctx)).items).toMatchObject([
+    { kind: "returned", session: { returnedBy: owner.ctx.actor.name, returnedWith: { text: "A secret wish" } } },
+  ]);
+  expect((await getInbox(owner.ctx)).items).toEqual([]);
+  expect((await launchOnWire(link, "DEV-1")).start.task.reply.text).toBe("A secret wish");
+  expect((await getInbox(member.ctx)).items).toEqual([]);
 });
 
 test("what was queued about a workspace is not sent to someone who has been removed from it", async () => {

@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { getInbox } from "../../apps/cloud/src/core/inbox/get-inbox.ts";
 import { answerQuestion } from "../../apps/cloud/src/core/sessions/questions.ts";
 import * as waitModule from "../../apps/cloud/src/core/wait-for.ts";
 import { MINUTE, useBench } from "./bench.ts";
@@ -129,4 +130,23 @@ test("it needs a running session, and a question or an ask of that session", asy
   await bench.hosted.refuses("ask_user", { task: await bench.addTask(), question }, "start_task");
   await bench.hosted.refuses("ask_user", { task: one.task }, "Give a `question`");
   await bench.hosted.refuses("ask_user", { task: one.task, ask: await unanswered(other.task) }, "has no ask");
+});
+
+test.each([
+  ["report_progress", { message: "Going on" }],
+  ["start_task", {}],
+  ["finish_task", { summary: "Done" }],
+])("a progress update's question stays until it is answered, and %s brings the answer once", async (tool, input) => {
+  const { task } = await running();
+  for (const _again of [1, 2])
+    await bench.hosted.call("report_progress", { task, kind: "question", message: question });
+  await bench.hosted.call("report_progress", { task, message: "Meanwhile, the tests pass" });
+  bench.cloud.advanceClock(31 * MINUTE);
+  const { items } = await getInbox(bench.user.ctx);
+  expect(items.filter(({ session }) => session?.task?.key === task)).toMatchObject([
+    { kind: "question", session: { questions: [{ text: question }] } },
+  ]);
+  await answer(task);
+  expect(await bench.hosted.call(tool, { task, ...input })).toContain(`The user answered "${question}":\nGreen`);
+  expect(await bench.hosted.call(tool, { task, ...input })).not.toContain("Green");
 });

@@ -28,7 +28,9 @@ describe.each(["hosted", "local", "launched"])("a %s agent", (kind) => {
       await call("report_progress", { task, plan: JSON.stringify(plan), kind: "question", message: "Blue?" }),
     ).toContain("conversation");
     const [session] = (await bench.detail(task)).sessions;
-    expect(session).toMatchObject({ plan, activity: "waiting_answer", place: kind === "launched" ? "terminal" : null });
+    // A launched agent's relay sends the question itself.
+    const expected = kind === "launched" ? { place: "terminal" } : { place: null, activity: "waiting_answer" };
+    expect(session).toMatchObject({ plan, ...expected });
     expect(session.history.slice(-2).map((event) => event.type)).toEqual(["plan", "question"]);
 
     const summary = "Added it";

@@ -144,7 +144,7 @@ test("the Inbox deals with prompts, questions, requests, stuck starts and finish
     await expect(button(page, "Send a test")).toBeVisible();
     await page.reload();
     await expect(page.getByText("Notifications are on")).toBeVisible();
-    await expect(region(page, "Notify me of").getByRole("checkbox", { checked: false })).toHaveCount(5);
+    await expect(region(page, "Notify me of").getByRole("checkbox", { checked: false })).toHaveCount(7);
     await look(page, "notifications-on");
     await button(page, "Turn off").click();
     await expect(page.getByText("Notifications are off")).toBeVisible();

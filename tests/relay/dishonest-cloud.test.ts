@@ -118,6 +118,8 @@ test("the cloud starts, steers, views and changes nothing by itself, whatever it
     SHELL,
     { type: "resume", project, sessionId, task: null },
     { type: "interrupt", sessionId },
+    { type: "carry_on", sessionId },
+    { type: "send_message", sessionId },
     { type: "answer", sessionId, questionId: randomUUID(), question: "Which?", text: "Mine" },
     { type: "merge", ...work },
     { type: "create_worktree", project, branch: "mine", mode: "new" },

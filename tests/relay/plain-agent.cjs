@@ -27,6 +27,7 @@ function take(message) {
     note("servers.calls", spawn("sleep", ["600"], { detached: true, stdio: "ignore" }).pid);
   }
   if (message === "need a permission") tell("blocked:kind=permission");
+  else if (message === "fail") tell("error");
   else if (message !== "keep working") setTimeout(() => tell("idle"), 100);
 }
 

@@ -9,6 +9,9 @@ import { ACTIONS } from "@handback/protocol/commands/actions";
 import { linkProof, readLinkOffer } from "@handback/protocol/commands/linking";
 import type { Action } from "@handback/protocol/commands/order";
 import { exportPublicKey, signText } from "@handback/protocol/commands/signatures";
+import { joinFrame, splitFrame } from "@handback/protocol/link/channel";
+import { makeEphemeralKey } from "@handback/protocol/link/key-agreement";
+import { ViewerEnd } from "@handback/protocol/link/viewer-end";
 import { generate } from "otplib";
 import { expect, onTestFinished } from "vitest";
 import { beginEnrolment, finishEnrolment } from "../../apps/cloud/src/core/accounts/authenticators.ts";
@@ -18,6 +21,7 @@ import { createPairingCode } from "../../apps/cloud/src/core/computers/pairing.t
 import { type Context, readWorkspace } from "../../apps/cloud/src/core/context.ts";
 import { startActionFor } from "../../apps/cloud/src/core/sessions/launch.ts";
 import { findTask } from "../../apps/cloud/src/core/tasks/find-task.ts";
+import { sendMessage } from "../../apps/cloud/src/ui/sessions/send-message.ts";
 import { makeClaudeCodeHome } from "../support/claude-code.ts";
 import { PASSWORD, type TestCloud } from "../support/cloud.ts";
 import { NOTIFIER, OPENER } from "../support/desktop.ts";
@@ -25,6 +29,7 @@ import { connectAgent } from "../support/mcp-client.ts";
 import { outputOf, type RunningProgram } from "../support/program.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { prepareSystem } from "../support/system.ts";
+import { openPage } from "../support/wire.ts";
 
 export const PNG = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
@@ -123,15 +128,16 @@ export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions 
   await json("project", "add", folder, "--key", "DEV");
   const computerId: string = paired.computer;
 
-  function send(ctx: Context, action: Action, browserKey?: KeyObject) {
+  function write(action: Action, browserKey?: KeyObject, channelKey?: string) {
     const expiresAt = cloud.services.now().getTime() + ACTIONS[action.type].lifetime.milliseconds;
-    const order = JSON.stringify({ id: randomUUID(), computerId, expiresAt, action });
+    const order = JSON.stringify({ id: randomUUID(), computerId, expiresAt, action, channelKey });
     const browser = browserKey && {
       publicKey: exportPublicKey(browserKey),
       signature: signText(browserKey, "order", order),
     };
-    return sendOrder(ctx, { order, browser });
+    return { order, browser };
   }
+  const send = (ctx: Context, action: Action, browserKey?: KeyObject) => sendOrder(ctx, write(action, browserKey));
   const command = async (id: string) =>
     (
       await cloud.sql(
@@ -180,6 +186,26 @@ export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions 
       const proof = Buffer.from(await linkProof(secret, publicKey)).toString("base64url");
       await order(user.ctx, { type: "link_browser", publicKey, proof, label: "Firefox" });
       return key;
+    },
+    /** Sends a message over its own sealed channel, as a linked browser does. Rejects with what the page would show. */
+    async sendMessage(browserKey: KeyObject, sessionId: string, text: string) {
+      const [page, key] = await Promise.all([openPage(cloud, user), makeEphemeralKey()]);
+      const signed = write({ type: "send_message", sessionId }, browserKey, key.publicKey);
+      const { id } = JSON.parse(signed.order);
+      const connection = {
+        openChannel(_order, { onPayload, onClose }) {
+          const onFrame = (frame) => page.socket.send(joinFrame(id, frame));
+          const listener = { onFrame, onPayload, onEnd: onClose, onFault: (message) => onClose({ message }) };
+          const end = new ViewerEnd({ order: signed.order, key, isExpected: async () => true }, listener);
+          page.socket.on("message", (data: Buffer, isBinary) => {
+            if (isBinary) end.receive(splitFrame(data).payload);
+            else if (JSON.parse(String(data)).refusal) onClose(JSON.parse(String(data)).refusal);
+          });
+          page.send({ type: "open_channel", ...signed });
+          return end;
+        },
+      };
+      await sendMessage(connection, signed, text, new AbortController().signal).finally(() => page.socket.close());
     },
     /** Connects with the key of the launch with this number, counting from 0. */
     async launchedAgent(index = 0) {

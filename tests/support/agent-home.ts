@@ -105,6 +105,8 @@ function codexFiles({ modelUrl, trustedFolders = [], permissionPrompts }: AgentH
     base_url: `${modelUrl}/v1`,
     wire_api: "responses",
     env_key: "SCRIPTED_MODEL_KEY",
+    // Otherwise it tries a refused key five more times.
+    stream_max_retries: 0,
   };
   const configuration = {
     model: "scripted",

@@ -24,6 +24,8 @@ const account = { email: known.email, password: known.password };
 /** For each table whose stored values a later migration changes on purpose, what becomes of a row. */
 const MIGRATED: Record<string, (row) => object> = {
   tasks: (row) => ({ ...row, arrival: row.arrival ?? row.rank }),
+  // It is among the questions, or else in the session's note.
+  sessions: ({ question: _question, ...row }) => row,
 };
 
 const same = (row: object) => row;

@@ -33,7 +33,9 @@ import { messageOf } from "./printable.ts";
 import { Environments } from "./programs/environment.ts";
 import { changesReporter } from "./review/report-changes.ts";
 import { SessionEvents } from "./sessions/events.ts";
+import { lateAnswers } from "./sessions/late-answers.ts";
 import { Meter } from "./sessions/meter.ts";
+import { modelFaults } from "./sessions/model-faults.ts";
 import { Processes } from "./sessions/processes.ts";
 import { Prompts } from "./sessions/prompts.ts";
 import { Questions } from "./sessions/questions.ts";
@@ -96,8 +98,10 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   };
 
   events.subscribe(questions);
+  events.subscribe(lateAnswers(parts));
   events.subscribe(prompts);
   events.subscribe(meter);
+  events.subscribe(modelFaults(parts));
   events.subscribe(changesReporter(parts));
   events.subscribe({ name: "shell", on: { ended: (_, end) => (end.hasFailed ? environments.forget() : undefined) } });
 

@@ -58,6 +58,8 @@ export const computers: Entries = {
     new_session: own(project({ worktree: "default", agent: "shell" })),
     stop: own(session({ run: 1 })),
     interrupt: own(session()),
+    send_message: own(session()),
+    carry_on: own(session()),
     delete_session: own(session()),
     view_terminal: own(session()),
     open_input: own(session({ channel: randomUUID(), binding: "AAAA" })),

@@ -70,6 +70,7 @@ export const sessions: Entries = {
     usage: own(ofRun({ usage })),
     environment: own(ofRun({ servers: [] })),
     activity: own(ofRun({ activity: "idle" })),
+    typing: own(ofRun({})),
     ended: own(ofRun({ how: "exited" })),
     changes: own((s) => ({ ...s.finished.run, changes })),
     delivered: own((s) => ({ ...s.finished.run, how: "merged", text: "Taken" })),

@@ -11,6 +11,13 @@ import { openaiResponses } from "./openai-responses.ts";
 
 const WIRE_FORMATS: WireFormat[] = [anthropicMessages, openaiResponses, openaiChat];
 
+/** Errors as the vendors send them. The headers and the wording tell each CLI that trying again is of no use. */
+const API_ERRORS = {
+  429: { type: "usage_limit_reached", code: "insufficient_quota", message: "Usage limit reached: quota exceeded." },
+  401: { type: "authentication_error", code: "invalid_api_key", message: "The key has expired." },
+  400: { type: "invalid_request_error", code: "invalid_request", message: "The request is malformed." },
+};
+
 export type Script = (agent: Agent) => Promise<void>;
 
 export interface ScriptRuns {
@@ -21,6 +28,8 @@ export interface ScriptRuns {
 export class ScriptedModel {
   /** Every request of every conversation, oldest first. Side requests are left out. */
   readonly requests: ModelRequest[] = [];
+  /** While this is set, every request gets that HTTP error, and no script hears of it. */
+  failsWith: keyof typeof API_ERRORS | undefined;
   private readonly conversations = new Map<string, Conversation>();
   private readonly events = new EventEmitter();
   private readonly unreportedErrors: unknown[] = [];
@@ -79,6 +88,11 @@ export class ScriptedModel {
       if (incoming.complete) throw error;
     });
     if (body === undefined) return;
+    if (this.failsWith) {
+      response.writeHead(this.failsWith, { "content-type": "application/json", "x-should-retry": "false" });
+      response.end(JSON.stringify({ type: "error", error: API_ERRORS[this.failsWith] }));
+      return;
+    }
 
     const request = format.readRequest(body, incoming.headers);
     const answer = format.openResponse(request, response);

@@ -25,7 +25,13 @@ import { closeSession } from "../core/sessions/end-session.ts";
 import { prepareStart } from "../core/sessions/launch.ts";
 import { recordAnswer, recordQuestion } from "../core/sessions/questions.ts";
 import { recordDeleted, recordEnd, recordOpened, recordWorktreeRenamed } from "../core/sessions/relay-changes.ts";
-import { launchedContext, recordActivity, recordEnvironment, sessionStates } from "../core/sessions/runs.ts";
+import {
+  launchedContext,
+  recordActivity,
+  recordEnvironment,
+  recordTyping,
+  sessionStates,
+} from "../core/sessions/runs.ts";
 import { recordUsage } from "../core/usage/record-usage.ts";
 import { chooseWorkspace } from "../core/workspaces/choose-workspace.ts";
 import { listWorkspaces } from "../core/workspaces/list-workspaces.ts";
@@ -119,6 +125,8 @@ export async function applyFact(ctx: AccountContext, given: unknown): Promise<un
       return recordDelivery(ctx, parsed);
     case "activity":
       return recordActivity(ctx, parsed);
+    case "typing":
+      return recordTyping(ctx, parsed);
     case "usage":
       return recordUsage(ctx, parsed);
     case "environment":

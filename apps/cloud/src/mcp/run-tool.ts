@@ -86,13 +86,14 @@ const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName>]: Handler<Name> }
     return sessions.map((session) => formatSession(ctx.actor, session)).join("\n") || "No session matches.";
   },
   async start_task(ctx, input) {
-    const { task, sessionId, isInWorktree } = await startTask(ctx, input);
+    const { task, sessionId, isInWorktree, answers } = await startTask(ctx, input);
     // Anyone with a token can add a report after the launch, so one is not handed over as part of the approved task.
     const isWithheld = task.lastReport !== null && approvedBrief(ctx.actor, task.id) !== undefined;
     const text = paragraphs(
       formatTask(ctx, isWithheld ? { ...task, lastReport: null } : task),
       isWithheld && "This task has an earlier report, which get_task shows.",
       workGuidance(task, sessionId, isInWorktree),
+      ...answers,
     );
     return { text, took: ctx.actor.kind === "launched" && !ctx.actor.brief ? briefOf(task) : undefined };
   },

@@ -1,6 +1,9 @@
 /** The actions that launch a session, or act on one. */
 import type { ResultOf } from "@handback/protocol/commands/actions";
 import { Refusal } from "@handback/protocol/refusal";
+import { carryOnMessage } from "@handback/protocol/sessions/guidance";
+import type { Channels } from "../channels/channels.ts";
+import { takeMessage } from "../channels/message-channel.ts";
 import type { TerminalChannels } from "../channels/terminal-channels.ts";
 import { checkMessage } from "../keeper/message.ts";
 import type { Launcher } from "../launches/launcher.ts";
@@ -13,13 +16,17 @@ import type { Prompts } from "../sessions/prompts.ts";
 import type { Questions } from "../sessions/questions.ts";
 import type { SessionRecord } from "../sessions/records.ts";
 import type { ActionHandlers } from "./act.ts";
-import { type DeletionParts, deleteSession, interruptSession, sendFirstPrompt } from "./steering.ts";
+import { type DeletionParts, deleteSession, interruptSession, sendFirstPrompt, sendMessage } from "./steering.ts";
+
+/** A reply is meant for an agent whose turn is over, so it waits only for the screen to settle. */
+const REPLY_MILLISECONDS = 3000;
 
 interface Parts extends DeletionParts {
   launcher: Launcher;
   proofs: Pick<Proofs, "checkStillAllowed">;
   describer: Pick<Describer, "rescan">;
   link: Pick<CloudLink, "call">;
+  channels: Pick<Channels, "open">;
   terminals: Pick<TerminalChannels, "open" | "openInput">;
   questions: Pick<Questions, "answer">;
   prompts: Pick<Prompts, "answer">;
@@ -71,6 +78,20 @@ export function sessionActions(parts: Parts) {
     },
     interrupt: async (job) => interruptSession(parts, await liveSession(job)),
     open_input: async (job) => terminals.openInput(job.action, (await liveSession(job)).commandId, job.askedBy),
+    async send_message(job) {
+      const record = await liveSession(job);
+      await parts.channels.open(job, (channel) =>
+        takeMessage(channel, (text) => {
+          proofs.checkStillAllowed(job);
+          return sendMessage(parts, record, text, channel.closed, REPLY_MILLISECONDS);
+        }),
+      );
+    },
+    async carry_on(job) {
+      const record = await liveSession(job);
+      if (record.agent === "shell") throw new Refusal("refused", "A shell would run those words as a command.");
+      await sendMessage(parts, record, carryOnMessage(record.brief !== null), undefined, REPLY_MILLISECONDS);
+    },
     async delete_session(job, wasInterrupted) {
       const { sessionId } = job.action;
       await awaitLaunches(job);

@@ -47,9 +47,10 @@ export async function sendMessage(
   parts: Parts,
   record: SessionRecord,
   text: string,
-  signal: AbortSignal,
+  signal?: AbortSignal,
+  patienceMilliseconds: number = TURN_MILLISECONDS,
 ): Promise<void> {
-  const message = { id: record.commandId, text, patienceMilliseconds: TURN_MILLISECONDS };
+  const message = { id: record.commandId, text, patienceMilliseconds };
   const obstacle = await (await keeperOf(parts, record)).call("send", message, signal);
   if (obstacle) throw notSent(obstacle);
 }

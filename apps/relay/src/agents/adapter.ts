@@ -2,6 +2,7 @@
 import type { FactOf } from "@handback/protocol/link/facts";
 import type { PromptAnswer } from "@handback/protocol/sessions/prompts";
 import type { Usage } from "@handback/protocol/sessions/usage";
+import type { ModelFault } from "@handback/protocol/sessions/vocabulary";
 import type { Agent, Program } from "@handback/protocol/tasks/vocabulary";
 import type { TerminalRules } from "../keeper/contract.ts";
 
@@ -73,6 +74,8 @@ export type Tokens = Omit<Usage, "workingMilliseconds">;
 
 export interface Reading extends Pick<FactOf<"environment">, "model" | "servers"> {
   tokens: Tokens;
+  /** If the conversation ends in an error from the model's service. */
+  fault?: ModelFault | undefined;
 }
 
 export interface Transcript {

@@ -1,5 +1,6 @@
-/** Reads a conversation's tokens and model from a file of JSON rows that a CLI appends to. */
+/** Reads a conversation's tokens, model and latest fault from a file of JSON rows that a CLI appends to. */
 import { readdirSync } from "node:fs";
+import type { ModelFault } from "@handback/protocol/sessions/vocabulary";
 import { z } from "zod";
 import { GrowingFiles } from "../store/growing-files.ts";
 import type { Reading, Tokens, Transcript } from "./adapter.ts";
@@ -11,9 +12,18 @@ export const MODEL_NAME = /^\w[ -~]{0,99}$/;
 export interface Row {
   model?: string;
   /** Of one reply. */
-  added?: Tokens;
+  added?: Tokens | undefined;
   /** Of all the replies so far. */
   total?: Tokens;
+  /** Null for a row that shows that the conversation has gone on. */
+  fault?: ModelFault | null;
+}
+
+/** Sorts an error by whatever a CLI has recorded of it: its HTTP status, its code or its message. */
+export function faultOf(...recorded: unknown[]): ModelFault {
+  const words = JSON.stringify(recorded);
+  if (/\b(402|429)\b|(rate|usage).?limit|quota|billing/i.test(words)) return "waiting_limit";
+  return /\b401\b|authenticat|unauthori[sz]ed/i.test(words) ? "waiting_sign_in" : "waiting_error";
 }
 
 /** None for a folder that is not there. */
@@ -38,6 +48,7 @@ export class RowTranscript implements Transcript {
   private readonly files = new GrowingFiles();
   private readonly tokens: Tokens = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
   private model: string | undefined;
+  private fault: ModelFault | undefined;
   private file: string | undefined;
 
   constructor(
@@ -49,13 +60,14 @@ export class RowTranscript implements Transcript {
     this.file ??= this.find();
     if (!this.file) return undefined;
     for await (const line of this.files.newLines(this.file)) {
-      const { model, added, total } = parseRow(line, this.schema) ?? {};
+      const { model, added, total, fault } = parseRow(line, this.schema) ?? {};
       if (model && MODEL_NAME.test(model)) this.model = model;
+      if (fault !== undefined) this.fault = fault ?? undefined;
       Object.assign(this.tokens, total);
       this.tokens.inputTokens += added?.inputTokens ?? 0;
       this.tokens.cachedTokens += added?.cachedTokens ?? 0;
       this.tokens.outputTokens += added?.outputTokens ?? 0;
     }
-    return { tokens: { ...this.tokens }, model: this.model, servers: [] };
+    return { tokens: { ...this.tokens }, model: this.model, servers: [], fault: this.fault };
   }
 }

@@ -122,8 +122,9 @@ export interface KeeperMethods {
   /**
    * Submits the text as one message and returns null, or says why not. A program that is working or starting is
    * waited for, for as long as `patienceMilliseconds`. Nothing is typed after the call has ended or been cancelled.
+   * A `messageId` that it has submitted before is not typed again, except by a keeper that 0.1.0 started.
    */
-  send(input: { id: string; text: string; patienceMilliseconds?: number }): Obstacle | null;
+  send(input: { id: string; text: string; patienceMilliseconds?: number; messageId?: string }): Obstacle | null;
   /** Null once a first prompt could be sent. It waits a minute at most, and not at all for an answer about trust. */
   awaitReady(input: { id: string }): Obstacle | null;
   /** Refuses unless that very prompt still waits. Nothing is typed. */
@@ -146,6 +147,8 @@ export interface KeeperMethods {
 export interface RelayMethods {
   /** `workingMilliseconds` is how long the program has worked in all. A keeper that 0.1.0 started leaves it out. */
   status(input: { id: string; status: ProgramStatus; workingMilliseconds?: number }): void;
+  /** A person is typing in its terminal. A keeper that 0.1.0 started never says so. */
+  typing(input: { id: string }): void;
   /** The id that resumes what the program now works in. */
   conversation(input: { id: string; conversationId: string }): void;
   /** All of the process's prompts that can be answered now. */

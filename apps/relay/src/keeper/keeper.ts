@@ -31,6 +31,7 @@ export class Keeper {
         const workingMilliseconds = this.table.live.get(id)?.state.workingTime.read();
         this.relay.peer?.tell("status", { id, status, workingMilliseconds });
       },
+      typing: () => this.relay.peer?.tell("typing", { id }),
       conversation: (conversationId) => this.relay.peer?.tell("conversation", { id, conversationId }),
       prompts: (prompts) => this.relay.peer?.tell("prompts", { id, prompts }),
       readPrompt: (body) => this.relay.require().call("readPrompt", { id, body }),
@@ -81,8 +82,8 @@ export class Keeper {
       list: () => [...this.table.live.keys()],
       spawn: (request) => this.table.spawn(request),
       stop: ({ id }) => this.table.live.get(id)?.stop("stopped"),
-      send: ({ id, text, patienceMilliseconds = 0 }, signal) =>
-        this.table.find(id).input.send(text, patienceMilliseconds, signal),
+      send: ({ id, text, patienceMilliseconds = 0, messageId }, signal) =>
+        this.table.find(id).input.send(text, patienceMilliseconds, signal, messageId),
       awaitReady: ({ id }, signal) => this.table.live.get(id)?.input.awaitReady(signal) ?? "ended",
       answerPrompt: ({ id, promptId, answer }) => this.table.find(id).prompts.answer(promptId, answer),
       interrupt: ({ id }) => this.table.find(id).input.press(CONTROL_C),
@@ -96,10 +97,7 @@ export class Keeper {
         watched.viewer.redraw();
       },
       drawn: ({ amount }) => watched?.viewer.drawn(amount),
-      type: ({ text }) => {
-        watched?.terminal.prompts.onKeys();
-        watched?.terminal.input.press(text);
-      },
+      type: ({ text }) => watched?.terminal.type(text),
       resize: (size) => watched?.terminal.resize(size),
     });
     socket.once("close", () => {

@@ -6,6 +6,8 @@ import { Stopwatch } from "./stopwatch.ts";
 
 /** A program with no signal of its own has finished starting when its screen stays the same for this long. */
 const STILL_MILLISECONDS = 1500;
+/** A CLI with no signal of its own works while its screen keeps changing for this long around an empty input box. */
+const BUSY_MILLISECONDS = 3000;
 /** How soon after output the screen is looked at. It bounds what a flood of output costs. */
 const CHECK_MILLISECONDS = 100;
 
@@ -32,6 +34,7 @@ export class ProgramState {
   private hasDrawn = false;
   private isStill = false;
   private hasLeftInputBox = false;
+  private changingSince: number | undefined;
   private nextCheck: NodeJS.Timeout | undefined;
   private stillness: NodeJS.Timeout | undefined;
 
@@ -97,6 +100,8 @@ export class ProgramState {
     if (this.phase === "ended") return "ended";
     if (!this.status) return "not_ready";
     const { state, kind } = this.status;
+    // A refused sign-in leaves the input box open. A dialog for signing in shows on the screen, as any other does.
+    if (state === "blocked" && kind === "auth") return null;
     if (state === "blocked") return kind === "permission" || kind === "trust" ? kind : "dialog";
     return state === "working" ? "working" : null;
   }
@@ -133,10 +138,21 @@ export class ProgramState {
     this.shown = shown;
     this.hasDrawn = true;
     this.restartStillness();
+    if (!this.hasOwnStatus && this.reported === IDLE) this.noticeWork();
     if (this.rules.idleWords === undefined || this.reported?.state !== "blocked") return;
     // No hook tells that a prompt was answered, but the input box comes back.
     if (this.input() === undefined) this.hasLeftInputBox = true;
     else if (this.hasLeftInputBox) this.onStatus(WORKING);
+  }
+
+  /** Otherwise an older CLI would pass for idle, and so for quiet, all through its later turns. */
+  private noticeWork(): void {
+    const now = performance.now();
+    const isUnprompted = this.rules.inputMark !== undefined && this.isInputEmpty;
+    this.changingSince = isUnprompted ? (this.changingSince ?? now) : undefined;
+    if (now - (this.changingSince ?? now) < BUSY_MILLISECONDS) return;
+    this.reported = WORKING;
+    this.publish();
   }
 
   private restartStillness(): void {
@@ -148,6 +164,11 @@ export class ProgramState {
   private becomeStill(): void {
     if (!this.hasDrawn || this.shown === "") return;
     this.isStill = true;
+    this.changingSince = undefined;
+    if (!this.hasOwnStatus && this.reported === WORKING) {
+      this.reported = IDLE;
+      this.publish();
+    }
     const { inputMark, idleWords } = this.rules;
     if (inputMark !== undefined && this.input() === undefined) {
       this.hasLeftInputBox = true;

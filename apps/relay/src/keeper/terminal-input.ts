@@ -37,6 +37,8 @@ export class TerminalInput {
   private heldKeys: string[] | undefined;
   private lastKeyAt = Number.NEGATIVE_INFINITY;
   private isLineBegun = false;
+  /** A relay that died before it heard what became of a message sends it again, under the same id. */
+  private readonly submitted = new Set<string>();
 
   constructor(
     private readonly screen: Screen,
@@ -64,10 +66,15 @@ export class TerminalInput {
   }
 
   /** Messages are sent one at a time, in order. */
-  send(text: string, timeout: number, signal: AbortSignal): Promise<Obstacle | null> {
+  send(text: string, timeout: number, signal: AbortSignal, messageId?: string): Promise<Obstacle | null> {
     const message = asMessage(text, this.rules);
     const deadline = performance.now() + timeout;
-    return this.queue(() => this.sendNow(message, deadline, signal));
+    return this.queue(async () => {
+      if (messageId && this.submitted.has(messageId)) return null;
+      const obstacle = await this.sendNow(message, deadline, signal);
+      if (messageId && !obstacle) this.submitted.add(messageId);
+      return obstacle;
+    });
   }
 
   /** From a message's paste until its Enter has had its effect. */

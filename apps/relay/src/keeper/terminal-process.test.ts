@@ -124,6 +124,15 @@ test("a message whose call was cancelled is not typed later", async () => {
   expect(await keys()).toBe("");
 });
 
+test("a CLI with no status of its own works while its screen moves by itself, and is idle when it stops", async () => {
+  const spin = String.raw`until read -t 0.2 -n 1; do printf '\e7\e[5H%s\e8' $((n++)); done`;
+  const { terminal } = start(`${PARTS}; box; read -n 1; ${spin}; cat`, CLI);
+  for (const state of ["idle", "working", "idle"]) {
+    await expect.poll(() => terminal.state.status).toEqual({ state });
+    terminal.input.press("x");
+  }
+});
+
 test("keys that a full terminal cannot take yet arrive later, and none overtakes them", async () => {
   const { terminal, shows, keys } = start("stty raw -echo; printf ready; cat > keys");
   await shows("ready");

@@ -1,5 +1,6 @@
 /** One program in a PTY, with its screen and its viewers. */
 import { LIMITS } from "@handback/protocol/limits";
+import { TYPING_REPORT_MILLISECONDS } from "@handback/protocol/sessions/vocabulary";
 import { type IPty, spawn } from "@lydell/node-pty";
 import { messageOf } from "../printable.ts";
 import {
@@ -28,12 +29,14 @@ const BACKLOG_CHARACTERS = 1024 * 1024;
 const SIGNAL_BASE = 128;
 /** As shells report a program that could not be started. */
 const CANNOT_RUN = 126;
+/** A terminal sends these by itself, when it gains or loses the focus. */
+const FOCUS_REPORTS = ["\x1b[I", "\x1b[O"];
 
 function clamp(value: number, largest: number): number {
   return Math.min(Math.max(Math.trunc(value) || 0, 2), largest);
 }
 
-export type ProcessListener = StateListener & PromptListener;
+export type ProcessListener = StateListener & PromptListener & { typing(): void };
 
 export class TerminalProcess {
   readonly screen: Screen;
@@ -47,12 +50,13 @@ export class TerminalProcess {
   private pty: IPty;
   private how: Exit["how"] = "exited";
   private isRunning = true;
+  private toldOfTypingAt = Number.NEGATIVE_INFINITY;
   private ending: Promise<void> | undefined;
 
   constructor(
     private readonly request: SpawnRequest,
     privateFolder: string,
-    listener: ProcessListener,
+    private readonly listener: ProcessListener,
   ) {
     const { rules, setup } = request;
     this.prompts = new HeldPrompts(listener);
@@ -87,6 +91,15 @@ export class TerminalProcess {
       throw error;
     }
     this.ended = this.run();
+  }
+
+  /** A viewer's keys. */
+  type(keys: string): void {
+    this.prompts.onKeys();
+    this.input.press(keys);
+    if (FOCUS_REPORTS.includes(keys) || performance.now() - this.toldOfTypingAt < TYPING_REPORT_MILLISECONDS) return;
+    this.toldOfTypingAt = performance.now();
+    this.listener.typing();
   }
 
   resize(wanted: Size): void {

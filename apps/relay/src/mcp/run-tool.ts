@@ -6,6 +6,7 @@ import { formatBrief } from "@handback/protocol/tasks/brief";
 import { parseArguments } from "@handback/protocol/tools/arguments";
 import { TOOLS, type ToolName } from "@handback/protocol/tools/catalogue";
 import { isManagingTool } from "@handback/protocol/tools/managing-tools";
+import { paragraphs } from "@handback/protocol/wording";
 import type { CloudLink } from "../link/cloud-link.ts";
 import type { AskParts } from "../policy/agent-requests.ts";
 import { distrustsServer, marked } from "../policy/untrusted-server.ts";
@@ -17,7 +18,9 @@ import { logged, type ManagingParts, runManagingTool } from "./managing/run-mana
 import { listOwnSessions } from "./managing/views.ts";
 import { CUT_OFF, checkOwn, isCutOff, namesOwnTask, type QueueParts, runQueued } from "./queued-tools.ts";
 
-type Parts = ManagingParts & AskParts & QueueParts & { link: CloudLink; questions: Pick<Questions, "ask"> };
+type Parts = ManagingParts &
+  AskParts &
+  QueueParts & { link: CloudLink; questions: Pick<Questions, "ask" | "post" | "takeAnswers"> };
 type Given = Record<string, unknown>;
 
 /** A link that has died unnoticed must not hold up a list that the relay can give itself. */
@@ -62,6 +65,16 @@ async function listSessions(call: Call<Parts>, given: Given): Promise<string> {
   return (await Promise.race([fromServer, sleep(LISTING_MILLISECONDS, undefined, { ref: false })])) ?? own();
 }
 
+/** A call about the session's task also carries the answers that the agent has not had yet. */
+async function runOnTask({ parts, caller, signal }: Call<Parts>, tool: ToolName, given: Given): Promise<string> {
+  const text = await runQueued(parts, caller, tool, given);
+  if (tool === "report_progress") {
+    const { kind, message } = parseArguments(tool, given);
+    if (kind === "question" && message) parts.questions.post(caller, message);
+  }
+  return signal.aborted ? text : paragraphs(text, ...(await parts.questions.takeAnswers(caller)));
+}
+
 export async function runTool(
   parts: Parts,
   caller: SessionRecord,
@@ -74,7 +87,7 @@ export async function runTool(
   if (isManagingTool(tool) || (tool === "start_session" && given.session)) return runManagingTool(call, tool, given);
   if (tool === "start_task" && !caller.brief && !isCutOff(parts, caller))
     return logged(call, tool, given, () => takeTask(call, given));
-  if (TOOLS[tool].queued) return runQueued(parts, caller, tool, given);
+  if (TOOLS[tool].queued) return runOnTask(call, tool, given);
   if (isCutOff(parts, caller)) throw new Refusal("refused", `${CUT_OFF}, so ${tool} did nothing. Tell the user.`);
   if (tool === "ask_user") return parts.questions.ask(caller, checkOwn(caller, parseArguments(tool, given)), signal);
   if (tool === "get_task" && distrustsServer(parts) && namesOwnTask(caller, parseArguments(tool, given).task)) {

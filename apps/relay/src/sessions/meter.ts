@@ -26,6 +26,7 @@ interface Reader {
   /** By id. A process has several if the user begins a new conversation in it. */
   transcripts: Map<string, Transcript>;
   toldEnvironment?: unknown;
+  fault?: Reading["fault"];
   inTurn: LimitFunction;
 }
 
@@ -61,6 +62,12 @@ export class Meter implements Subscriber {
       .catch((error: unknown) => this.parts.log(`A transcript could not be read: ${messageOf(error)}`));
   }
 
+  /** The error that the conversation now ends in, if any. */
+  async readFault(record: SessionRecord): Promise<Reading["fault"]> {
+    await this.read(record);
+    return this.readers.get(record)?.fault;
+  }
+
   private async readTranscript(record: SessionRecord, { transcripts }: Reader): Promise<Reading | undefined> {
     const { agent, transcriptFolder, conversationId } = record;
     const adapter = ADAPTERS.find((candidate) => candidate.agent === agent);
@@ -75,7 +82,8 @@ export class Meter implements Subscriber {
     const { conversationId } = record;
     const reading = await this.readTranscript(record, reader);
     if (!reading) return;
-    const { tokens, ...environment } = reading;
+    const { tokens, fault, ...environment } = reading;
+    reader.fault = fault;
     if (!isDeepStrictEqual(environment, reader.toldEnvironment)) {
       outboxSender.report({ type: "environment", ...runOf(record), ...environment });
       reader.toldEnvironment = environment;

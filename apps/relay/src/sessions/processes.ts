@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { storableTail } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
-import { type Activity, shortId } from "@handback/protocol/sessions/vocabulary";
+import { type Activity, isModelFault, type ModelFault, shortId } from "@handback/protocol/sessions/vocabulary";
 import pLimit from "p-limit";
 import { promptHookHandlers } from "../agents/adapters.ts";
 import { KEEPER_SCRIPT } from "../installation.ts";
@@ -44,8 +44,10 @@ interface Adopted {
   mcpUrl: string;
 }
 
+/** An error counts as idle until the transcript has said which kind it is. */
 function activityOf({ state, kind }: ProgramStatus): Activity {
   if (state === "blocked" && kind === "trust") return "waiting_trust";
+  if (state === "blocked" && kind === "auth") return "waiting_sign_in";
   if (state === "blocked") return kind === "permission" ? "waiting_permission" : "waiting_answer";
   return state === "working" ? "working" : "idle";
 }
@@ -54,6 +56,8 @@ export class Processes {
   private adopted: Adopted | undefined;
   private readonly inTurn = pLimit(1);
   private readonly stopwatches = new WeakMap<SessionRecord, Stopwatch>();
+  /** Those whose status this relay has heard. The first that it hears may be one that an earlier relay had. */
+  private readonly heard = new WeakSet<SessionRecord>();
 
   constructor(
     private readonly parts: Parts,
@@ -95,13 +99,22 @@ export class Processes {
     return stopwatch;
   }
 
+  markFault(record: SessionRecord, activity: ModelFault): void {
+    this.parts.outboxSender.report({ type: "activity", ...runOf(record), activity });
+    this.parts.events.publish(record, { activity }, { type: "activity_changed", activity });
+  }
+
   reportUnstarted(record: SessionRecord, reason: string): void {
     this.end(record, { how: "unstarted", reason: storableTail(reason, LIMITS.summary) });
   }
 
   private async takeOver(keeper: KeeperPeer | null): Promise<void> {
     keeper?.serve<RelayMethods>({
-      status: ({ id, status, workingMilliseconds }) => this.onStatus(id, activityOf(status), workingMilliseconds),
+      status: ({ id, status, workingMilliseconds }) => this.onStatus(id, status, workingMilliseconds),
+      typing: ({ id }) => {
+        const record = this.parts.records.launchedBy(id);
+        if (record) this.parts.outboxSender.report({ type: "typing", ...runOf(record) });
+      },
       conversation: ({ id, conversationId }) => this.onConversation(id, conversationId),
       prompts: ({ id, prompts }) => {
         const record = this.parts.records.launchedBy(id);
@@ -146,7 +159,7 @@ export class Processes {
     );
   }
 
-  private onStatus(id: string, activity: Activity, keepersCount: number | undefined): void {
+  private onStatus(id: string, status: ProgramStatus, keepersCount: number | undefined): void {
     const { records, events, outboxSender } = this.parts;
     const record = records.launchedBy(id);
     if (!record) return;
@@ -154,20 +167,22 @@ export class Processes {
     this.markSetupDone(record);
     if (record.process === "ended") return;
     const stopwatch = this.workingTime(record);
+    const activity = activityOf(status);
     stopwatch.set(activity === "working", keepersCount);
+    // The working time also shows a whole turn that passed while no relay ran.
+    const hasWorked = record.activity === "working" || stopwatch.read() > (record.workingMilliseconds ?? 0);
+    const hasEndedTurn = hasWorked && (activity === "idle" || activity === "waiting_sign_in");
+    const isRepeat = !this.heard.has(record) && !hasWorked && activity === "idle" && isModelFault(record.activity);
+    this.heard.add(record);
+    if (isRepeat) return;
     const changes: Partial<SessionRecord> = { activity };
     const happened: SessionEvent[] = [];
-    if (record.activity !== activity) {
-      outboxSender.report({ type: "activity", ...runOf(record), activity });
-      happened.push({ type: "activity_changed", activity });
-    }
-    // The working time also shows a whole turn that passed while no relay ran.
-    if (
-      activity === "idle" &&
-      (record.activity === "working" || stopwatch.read() > (record.workingMilliseconds ?? 0))
-    ) {
+    const hasChanged = record.activity !== activity;
+    if (hasChanged || hasEndedTurn) outboxSender.report({ type: "activity", ...runOf(record), activity });
+    if (hasChanged) happened.push({ type: "activity_changed", activity });
+    if (hasEndedTurn) {
       changes.workingMilliseconds = stopwatch.read();
-      happened.push({ type: "turn_ended" });
+      happened.push({ type: "turn_ended", hasError: status.state === "error" });
     }
     if (happened.length > 0) events.publish(record, changes, ...happened);
   }

@@ -5,25 +5,30 @@ import type { ActionOf } from "@handback/protocol/commands/actions";
 import { Refusal } from "@handback/protocol/refusal";
 import {
   ASK_WAIT_MILLISECONDS,
+  type Ask,
   chooseAsk,
   concludeAsk,
+  formatAnswer,
   isOpen,
+  isUnread,
   isWaiting,
+  questionExpiry,
 } from "@handback/protocol/sessions/questions";
-import { QUESTION_OPEN_MILLISECONDS } from "@handback/protocol/sessions/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
+import pLimit, { type LimitFunction } from "p-limit";
 import { z } from "zod";
 import type { Clock } from "../link/cloud-clock.ts";
 import type { OutboxSender } from "../link/outbox-sender.ts";
 import { type DistrustParts, refusalOf } from "../policy/untrusted-server.ts";
 import type { Paths } from "../store/paths.ts";
 import { StoredFolder } from "../store/stored-file.ts";
-import type { Subscriber } from "./events.ts";
+import type { SessionEvents, Subscriber } from "./events.ts";
 import { callerOf, runOf, type SessionRecord, type SessionRecords } from "./records.ts";
 
 interface Parts extends DistrustParts {
   paths: Paths;
   records: Pick<SessionRecords, "get">;
+  events: Pick<SessionEvents, "publish">;
   clock: Clock;
   outboxSender: Pick<OutboxSender, "report" | "deliver">;
 }
@@ -50,6 +55,7 @@ export class Questions implements Subscriber {
   };
   /** A file for each run. */
   private readonly folder: StoredFolder<StoredAsk[]>;
+  private readonly handOvers = new WeakMap<SessionRecord, LimitFunction>();
   private readonly changes = new EventEmitter().setMaxListeners(0);
 
   constructor(
@@ -74,17 +80,51 @@ export class Questions implements Subscriber {
       while (!over.signal.aborted && !gone.aborted && isWaiting(this.read(record), id, clock.now())) {
         await once(this.changes, record.commandId, { signal: over.signal }).catch(() => undefined);
       }
-      const { text, delivered } = concludeAsk(this.read(record), id, clock.now());
-      if (!gone.aborted) this.change(record, (ask) => delivered.includes(ask.id), { delivered: true });
-      return text;
+      return await this.inTurn(record, () => {
+        const { text, delivered } = concludeAsk(this.read(record), id, clock.now());
+        if (!gone.aborted) this.change(record, (ask) => delivered.includes(ask.id), { delivered: true });
+        return text;
+      });
     } finally {
       clearTimeout(deadline);
       gone.removeEventListener("abort", stop);
     }
   }
 
+  /** Opens a question from a progress update, which the agent does not wait for. */
+  post(record: SessionRecord, text: string): void {
+    const { clock, outboxSender } = this.parts;
+    const same = this.read(record).find((ask) => ask.text === text && isOpen(ask, clock.now()));
+    const { id } = same ?? this.add(record, text, true);
+    outboxSender.report({ type: "question", caller: callerOf(record), id, text, lasts: true });
+  }
+
+  hasUnread(record: SessionRecord): boolean {
+    return this.read(record).some(isUnread);
+  }
+
+  /** Offers each answer that the agent has not had, oldest first, until `deliver` says that one did not arrive. */
+  handOver(record: SessionRecord, deliver: (ask: Ask) => boolean | Promise<boolean>): Promise<void> {
+    return this.inTurn(record, async () => {
+      for (const ask of this.read(record).filter(isUnread)) {
+        if (!(await deliver(ask))) return;
+        this.change(record, ({ id }) => id === ask.id, { delivered: true });
+      }
+    });
+  }
+
+  /** The answers that the agent has not had, for the result of its call. */
+  async takeAnswers(record: SessionRecord): Promise<string[]> {
+    const answers: string[] = [];
+    await this.handOver(record, (ask) => {
+      answers.push(formatAnswer(ask));
+      return true;
+    });
+    return answers;
+  }
+
   answer(answerId: string, { sessionId, questionId, question, text }: ActionOf<"answer">, by: string): void {
-    const { records, clock, outboxSender } = this.parts;
+    const { records, events, clock, outboxSender } = this.parts;
     const record = records.get(sessionId);
     const ask = record && this.read(record).find(({ id }) => id === questionId);
     if (!ask || (ask.answerId !== answerId && !isOpen(ask, clock.now()))) {
@@ -98,22 +138,13 @@ export class Questions implements Subscriber {
     }
     this.change(record, ({ id }) => id === questionId, { answer: text, answerId });
     outboxSender.report({ type: "answered", ...runOf(record), questionId, text, by });
+    events.publish(record, {}, { type: "answered" });
   }
 
   private async pose(record: SessionRecord, input: ToolInput<"ask_user">): Promise<string> {
     const now = this.parts.clock.now();
-    const asks = this.read(record);
-    let ask = chooseAsk(asks, input, now);
-    if (typeof ask === "string") {
-      ask = {
-        id: randomUUID(),
-        text: ask,
-        expiresAt: now + QUESTION_OPEN_MILLISECONDS,
-        answer: null,
-        delivered: false,
-      };
-      this.folder.file(record.commandId).write([...asks, ask]);
-    }
+    const chosen = chooseAsk(this.read(record), input, now);
+    const ask = typeof chosen === "string" ? this.add(record, chosen, false) : chosen;
     const { id, text } = ask;
     // An agent that asks again may have been cut off before the server was told. It takes a repeat as the same.
     if (input.ask || !isOpen(ask, now)) return id;
@@ -121,6 +152,20 @@ export class Questions implements Subscriber {
     if (answer?.ok !== false) return id;
     this.change(record, (refused) => refused.id === id, { expiresAt: 0 });
     throw refusalOf(this.parts, answer);
+  }
+
+  private add(record: SessionRecord, text: string, lasts: boolean): Ask {
+    const expiresAt = questionExpiry(this.parts.clock.now(), lasts);
+    const ask = { id: randomUUID(), text, expiresAt, answer: null, delivered: false };
+    this.folder.file(record.commandId).write([...this.read(record), ask]);
+    return ask;
+  }
+
+  /** An answer that is being typed must not also go out in a call's result. */
+  private inTurn<Result>(record: SessionRecord, work: () => Result | Promise<Result>): Promise<Result> {
+    const limit = this.handOvers.get(record) ?? pLimit(1);
+    this.handOvers.set(record, limit);
+    return limit(work);
   }
 
   private read({ commandId }: SessionRecord): StoredAsk[] {

@@ -24,8 +24,10 @@ const sessionEvent = z.discriminatedUnion("type", [
   /** The run's process has started. A launch into a desktop app has no process, and so no events. */
   z.object({ type: z.literal("launched") }),
   z.object({ type: z.literal("activity_changed"), activity: z.enum(ACTIVITIES) }),
-  /** The program has worked, and is now idle. */
-  z.object({ type: z.literal("turn_ended") }),
+  /** The program has worked, and has stopped. `hasError` is what its status says, and not every CLI's does. */
+  z.object({ type: z.literal("turn_ended"), hasError: z.boolean().optional() }),
+  /** One of the agent's questions has an answer, which the agent may not have had yet. */
+  z.object({ type: z.literal("answered") }),
   /** The agent's report is with the server, or in the outbox. */
   z.object({ type: z.literal("handed_back") }),
   /** The run has no process any more, or never got one. */

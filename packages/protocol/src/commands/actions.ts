@@ -68,6 +68,8 @@ export const ACTIONS = {
   close: { ...REPEATABLE, power: "stop", summary: (action) => `Close ${session(action)} of ${action.taskKey}` },
   interrupt: { ...ONCE, power: "steer", summary: (action) => `Interrupt ${session(action)}` },
   open_input: { ...ONCE, power: "steer", summary: (action) => `Type into ${session(action)}` },
+  send_message: { ...CHANNEL, power: "steer", summary: (action) => `Send a message to ${session(action)}` },
+  carry_on: { ...ONCE, power: "steer", summary: (action) => `Tell ${session(action)} to carry on` },
   delete_session: { ...REPEATABLE, power: "steer", summary: (action) => `Delete ${session(action)}` },
   answer: {
     ...REPEATABLE,

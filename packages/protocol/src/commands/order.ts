@@ -118,6 +118,10 @@ export const action = z.discriminatedUnion("type", [
    */
   z.object({ type: z.literal("open_input"), sessionId: z.uuid(), channel: z.uuid(), binding: encodedBytes }),
   z.object({ type: z.literal("interrupt"), sessionId: z.uuid() }),
+  /** Opens a channel that carries one message for the session; see link/message.ts. */
+  z.object({ type: z.literal("send_message"), sessionId: z.uuid() }),
+  /** Tells a session that has stopped working to go on, in the relay's own words. */
+  z.object({ type: z.literal("carry_on"), sessionId: z.uuid() }),
   z.object({ type: z.literal("delete_session"), sessionId: z.uuid() }),
   z.object({
     type: z.literal("create_worktree"),
@@ -136,7 +140,7 @@ export const action = z.discriminatedUnion("type", [
     keepBranch: z.boolean(),
     stopSessions: z.boolean(),
   }),
-  /** Answers `ask_user`. It counts only if `question`, as the sender saw it, is what the agent asked. */
+  /** Answers an agent's question. It counts only if `question`, as the sender saw it, is what the agent asked. */
   z.object({
     type: z.literal("answer"),
     sessionId: z.uuid(),

@@ -70,8 +70,15 @@ export const fact = z.discriminatedUnion("type", [
   }),
   /** It ends with an `outcome` under its id. */
   z.object({ type: z.literal("request"), request: waitingRequest }),
-  /** A launched agent's `ask_user`. The relay keeps the question, and the answer that it is sent. */
-  z.object({ type: z.literal("question"), caller: launchedCaller, id: z.uuid(), text: filled(LIMITS.summary) }),
+  /** A launched agent's question. The relay keeps it, and the answer that it is sent. */
+  z.object({
+    type: z.literal("question"),
+    caller: launchedCaller,
+    id: z.uuid(),
+    text: filled(LIMITS.summary),
+    /** It is from `report_progress`, and not from `ask_user`. */
+    lasts: z.boolean().optional(),
+  }),
   runIdentity.extend({
     type: z.literal("answered"),
     questionId: z.uuid(),
@@ -91,6 +98,8 @@ export const fact = z.discriminatedUnion("type", [
   }),
   z.object({ type: z.literal("outcome"), commandId: z.uuid(), outcome: commandOutcome }),
   runIdentity.extend({ type: z.literal("activity"), activity: z.enum(ACTIVITIES) }),
+  /** A person is typing in the run's terminal. */
+  runIdentity.extend({ type: z.literal("typing") }),
   /** The run has no process any more, or never got one. */
   runIdentity.extend({
     type: z.literal("ended"),

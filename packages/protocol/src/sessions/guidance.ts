@@ -11,6 +11,15 @@ export function firstMessage(taskKey: string, sessionId: string): string {
   );
 }
 
+/** What Carry on types. The order for it has no text, so these words are the relay's own. */
+export function carryOnMessage(isOnTask: boolean): string {
+  if (!isOnTask) return "Carry on.";
+  return (
+    "Carry on with your task, using your own judgement. If you cannot go on without my decision, call ask_user. " +
+    "When you are done or blocked, hand back with finish_task."
+  );
+}
+
 export function workGuidance(task: Brief, sessionId: string, isInWorktree = false): string {
   const criteria =
     task.doneWhen.length > 0 ? " In `criteria`, give each Done when item's number and an honest verdict." : "";

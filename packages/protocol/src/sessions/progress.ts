@@ -7,6 +7,6 @@ export function checkProgress({ message, plan, kind }: ToolInput<"report_progres
   if (kind === "question" && !message) throw new Refusal("invalid_input", "Give the question as `message`.");
   if (!message && !plan?.length) throw new Refusal("invalid_input", "Give a `message`, a `plan`, or both.");
   return kind === "question"
-    ? "Recorded, and the user is notified. Ask the question in your conversation too, so that they can answer there."
+    ? "Recorded, and the user is notified. Carry on with what you can. Their answer will come in the result of a later call on this task, or as a message in your conversation."
     : "Recorded. Carry on.";
 }

@@ -1,27 +1,41 @@
 /**
- * The rules of `ask_user`. The cloud follows them for hosted and local agents. The relay follows them for launched
- * ones, whose answers come to it as signed commands.
+ * The rules of agents' questions, from `ask_user` and `report_progress`. The cloud follows them for hosted and local
+ * agents. The relay follows them for launched ones, whose answers come to it as signed commands.
  */
 import { LIMITS } from "../limits.ts";
 import { Refusal } from "../refusal.ts";
 import type { ToolInput } from "../tools/catalogue.ts";
 import { excerpt, paragraphs } from "../wording.ts";
-import { shortId } from "./vocabulary.ts";
+import { QUESTION_OPEN_MILLISECONDS, shortId } from "./vocabulary.ts";
 
 /** Under the 60 seconds after which clients give a call up. */
 export const ASK_WAIT_MILLISECONDS = 45_000;
 const QUESTION_QUOTED = 200;
+/** The expiry of a lasting question: one from `report_progress`, which only an answer or its session's end closes. */
+const NEVER = Date.UTC(9999, 0);
 
 export interface Ask {
   id: string;
   text: string;
   expiresAt: number;
   answer: string | null;
-  /** The answer went out in a result whose caller was still there. */
+  /** The answer went out in a result whose caller was still there, or was typed into the agent's terminal. */
   delivered: boolean;
 }
 
-function isUnread(ask: Ask): boolean {
+export function questionExpiry(now: number, lasts: boolean): number {
+  return lasts ? NEVER : now + QUESTION_OPEN_MILLISECONDS;
+}
+
+export function isLasting({ expiresAt }: { expiresAt: number | Date }): boolean {
+  return Number(expiresAt) === NEVER;
+}
+
+export function formatAnswer({ text, answer }: Pick<Ask, "text" | "answer">): string {
+  return `The user answered "${excerpt(text, QUESTION_QUOTED)}":\n${answer}`;
+}
+
+export function isUnread(ask: Ask): boolean {
   return ask.answer !== null && !ask.delivered;
 }
 
@@ -45,7 +59,7 @@ export function chooseAsk(asks: readonly Ask[], input: ToolInput<"ask_user">, no
   if (!question) throw new Refusal("invalid_input", "Give a `question`, or the `ask` id of one to keep waiting for.");
   const repeated = asks.find((ask) => ask.text === question && (isOpen(ask, now) || isUnread(ask)));
   if (repeated) return repeated;
-  if (asks.length < LIMITS.questionsPerSession) return question;
+  if (asks.filter((ask) => !isLasting(ask)).length < LIMITS.questionsPerSession) return question;
   throw new Refusal(
     "refused",
     `This session has asked its ${LIMITS.questionsPerSession} questions. Put the rest in finish_task.`,
@@ -60,7 +74,7 @@ export function isWaiting(asks: readonly Ask[], id: string, now: number): boolea
 /** What the call returns when it stops waiting, and which answers that delivers. */
 export function concludeAsk(asks: readonly Ask[], id: string, now: number): { text: string; delivered: string[] } {
   const answered = asks.filter((ask) => isUnread(ask) || (ask.id === id && ask.answer !== null));
-  const answers = answered.map((ask) => `The user answered "${excerpt(ask.text, QUESTION_QUOTED)}":\n${ask.answer}`);
+  const answers = answered.map(formatAnswer);
   const own = asks.find((ask) => ask.id === id && ask.answer === null);
   const closed = `Question ${shortId(id)} was closed unanswered. Hand back with finish_task as blocked, with it in \`questions\`.`;
   const waiting = `No answer yet to question ${shortId(id)}. Call ask_user with ask "${shortId(id)}" to keep waiting.`;

@@ -14,7 +14,18 @@ export function hasHandedBack(state: SessionState): boolean {
   return state === "finished" || state === "done";
 }
 
-export const ACTIVITIES = ["working", "idle", "waiting_permission", "waiting_answer", "waiting_trust"] as const;
+/** A turn that the model's service ended: at a usage limit, with another error, or for want of a sign-in. */
+export const MODEL_FAULTS = ["waiting_limit", "waiting_error", "waiting_sign_in"] as const;
+export type ModelFault = (typeof MODEL_FAULTS)[number];
+
+export const ACTIVITIES = [
+  "working",
+  "idle",
+  "waiting_permission",
+  "waiting_answer",
+  "waiting_trust",
+  ...MODEL_FAULTS,
+] as const;
 export type Activity = (typeof ACTIVITIES)[number];
 
 export const ACTIVITY_WORDS: Record<Activity, string> = {
@@ -23,7 +34,14 @@ export const ACTIVITY_WORDS: Record<Activity, string> = {
   waiting_permission: "waiting for a permission",
   waiting_answer: "waiting for an answer",
   waiting_trust: "waiting for folder trust",
+  waiting_limit: "at a usage limit",
+  waiting_error: "stopped by an API error",
+  waiting_sign_in: "waiting for a sign-in",
 };
+
+export function isModelFault(activity: Activity | null | undefined): activity is ModelFault {
+  return MODEL_FAULTS.includes(activity as ModelFault);
+}
 
 export const PROGRESS_KINDS = ["progress", "issue", "question"] as const;
 export type ProgressKind = (typeof PROGRESS_KINDS)[number];
@@ -32,6 +50,14 @@ export type PlanStep = { step: string; done: boolean };
 
 /** A session still `starting` after this long needs a look from the user. */
 export const CHECK_IN_MILLISECONDS = 90_000;
+
+/** An agent that is idle for less than this may be between two steps. After it, its task waits for the user. */
+export const QUIET_MILLISECONDS = 10_000;
+
+/** While someone types in a terminal, the server is told so this often. */
+export const TYPING_REPORT_MILLISECONDS = 15_000;
+/** After such a report, the person is taken to be at the terminal for this long, and needs no notification. */
+export const TYPING_MILLISECONDS = 60_000;
 
 export const QUESTION_OPEN_MILLISECONDS = 30 * 60_000;
 

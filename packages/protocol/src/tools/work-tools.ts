@@ -45,7 +45,10 @@ export const WORK_TOOLS = {
     input: z.strictObject({
       ...own,
       message: text(LIMITS.progressMessage).trim().optional().describe("What the user should know."),
-      kind: z.enum(PROGRESS_KINDS).optional().describe("`progress` by default. A `question` notifies the user."),
+      kind: z
+        .enum(PROGRESS_KINDS)
+        .optional()
+        .describe("`progress` by default. A `question` notifies the user, whose answer reaches you later."),
       plan: list(z.object({ step: line(LIMITS.item), done: z.boolean().default(false) }), LIMITS.planSteps)
         .optional()
         .describe("The whole plan as it stands, shown as a checklist."),

@@ -8,7 +8,7 @@ import { type Context, readWorkspace } from "../context.ts";
 import { INBOX_KINDS, type InboxItem, type RequestItem } from "./items.ts";
 import { listLaunchItems } from "./launch-items.ts";
 import { dismissedKeys } from "./marks.ts";
-import { listCheckInDeadlines, listSessionItems } from "./session-items.ts";
+import { listSessionItems } from "./session-items.ts";
 
 export interface Inbox {
   /** Most urgent first, and within a kind whatever has waited longest. */
@@ -24,7 +24,7 @@ export interface Inbox {
   deadlines: Deadline[];
 }
 
-/** When a session will be overdue, or a question or a request ends, which changes the Inbox without any operation. */
+/** When a session will be overdue or quiet, or a question or a request ends, which changes the Inbox without any operation. */
 export interface Deadline {
   at: number;
   change: Change;
@@ -39,9 +39,11 @@ export function getInbox(ctx: Context): Promise<Inbox> {
   return readWorkspace(ctx, async (tx) => {
     const launches = await listLaunchItems(tx);
     const relaunched = new Set(launches.map(({ task }) => task.key));
+    const found = await listSessionItems(tx);
     // A later launch that is stuck too speaks for the session that it was to replace.
-    const sessions = (await listSessionItems(tx)).filter(
-      ({ kind, session }) => kind !== "stuck" || !session.task || !relaunched.has(session.task.key),
+    const sessions = found.items.filter(
+      ({ kind, session }) =>
+        !["stuck", "returned"].includes(kind) || !session.task || !relaunched.has(session.task.key),
     );
     const requests = await listRequests(tx);
     const all = [
@@ -53,12 +55,8 @@ export function getInbox(ctx: Context): Promise<Inbox> {
     const items = all.filter(({ key }) => !hidden.has(key));
     const lines = sessions.map(({ session }) => session);
     const { workspaceId } = tx;
-    const sessionDeadlines = [
-      ...(await listCheckInDeadlines(tx)),
-      ...lines.flatMap(({ questions }) => questions.map(({ expiresAt, sessionId }) => ({ at: expiresAt, sessionId }))),
-    ];
     const deadlines = [
-      ...sessionDeadlines.map(
+      ...found.deadlines.map(
         ({ at, sessionId }): Deadline => ({ at: at.getTime(), change: { kind: "session", workspaceId, sessionId } }),
       ),
       ...requests.map(({ expiresAt }): Deadline => ({ at: expiresAt, change: { kind: "request", userId } })),

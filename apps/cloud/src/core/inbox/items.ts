@@ -5,7 +5,7 @@ import type { LaunchView } from "../commands/view-command.ts";
 import type { SessionLine } from "../sessions/list-sessions.ts";
 
 /** Most urgent first: a request lapses within minutes, and a prompt or a question holds an agent up. */
-export const INBOX_KINDS = ["request", "permission", "question", "stuck", "review"] as const;
+export const INBOX_KINDS = ["request", "permission", "question", "quiet", "stuck", "returned", "review"] as const;
 export type InboxKind = (typeof INBOX_KINDS)[number];
 
 interface Occurrence {
@@ -14,6 +14,8 @@ interface Occurrence {
   kind: InboxKind;
   /** Since when it has needed them. */
   at: Date;
+  /** No notification goes before this, since the person is at the terminal. */
+  notifyAt?: Date | undefined;
 }
 
 export type SessionItem = Occurrence & { session: SessionLine; prompts: Prompt[] };

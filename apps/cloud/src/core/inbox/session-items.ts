@@ -1,16 +1,23 @@
 /** The sessions that need a person: those that something holds up, and those that have finished. */
 import type { Prisma } from "@handback/db/generated/client";
 import { LIMITS } from "@handback/protocol/limits";
-import { ACTIVE_STATES } from "@handback/protocol/sessions/vocabulary";
+import { isLasting } from "@handback/protocol/sessions/questions";
+import { ACTIVE_STATES, isModelFault, MODEL_FAULTS } from "@handback/protocol/sessions/vocabulary";
 import type { Work } from "../context.ts";
 import { linesOf, type SessionLine } from "../sessions/list-sessions.ts";
+import { attendedUntil, isQuiet } from "../sessions/quiet.ts";
 import { currentSessionIds } from "../sessions/select-sessions.ts";
-import { AWAITED, openQuestions, overdueAt, overdueSince } from "../sessions/view-session.ts";
+import { AWAITED, isOverdue, openQuestions, overdueAt, overdueSince } from "../sessions/view-session.ts";
 import type { InboxKind, SessionItem } from "./items.ts";
 import { listPrompts, promptsOf } from "./prompts.ts";
 
+interface SessionDeadline {
+  at: Date;
+  sessionId: string;
+}
+
 /** When each of the person's launched agents will be overdue to check in. */
-export async function listCheckInDeadlines(tx: Work): Promise<{ at: Date; sessionId: string }[]> {
+async function listCheckInDeadlines(tx: Work): Promise<SessionDeadline[]> {
   const awaited = await tx.db.session.findMany({
     where: { OR: AWAITED, userId: tx.actor.userId, changedAt: { gt: overdueSince(tx.now) } },
     select: { id: true, changedAt: true },
@@ -33,47 +40,64 @@ async function concerningActor({ db, actor, workspaceId }: Work): Promise<Prisma
   };
 }
 
-function occurrenceOf(session: SessionLine): Pick<SessionItem, "key" | "kind" | "at"> {
+type Occurrence = Omit<SessionItem, "session" | "prompts">;
+
+/** Null for a session that needs nobody yet. */
+function occurrenceOf(session: SessionLine, now: Date): Occurrence | null {
   const { id, state, activity, changedAt, questions, report } = session;
-  const since = (kind: InboxKind, at: Date): ReturnType<typeof occurrenceOf> => ({
-    key: `${id}:${kind}:${at.getTime()}`,
-    kind,
-    at,
-  });
+  const since = (kind: InboxKind, at: Date): Occurrence => ({ key: `${id}:${kind}:${at.getTime()}`, kind, at });
+  const notifyAt = attendedUntil(session);
   const activityAt = session.activityAt ?? changedAt;
   const latestQuestion = questions.at(-1);
   // A sending back whose launch failed leaves the session finished, with the very work that was turned down.
   const isUndelivered = Boolean(report?.replyKind) && !report?.replySent && !session.isTeammates;
   if (state === "finished") return since(isUndelivered ? "stuck" : "review", changedAt);
+  if (state === "closed") return since("returned", changedAt);
   if (state === "failed" || state === "stopped") return since("stuck", changedAt);
   if (activity === "waiting_permission" || activity === "waiting_trust") return since("permission", activityAt);
+  if (isModelFault(activity)) return { ...since("stuck", activityAt), notifyAt };
+  if (isQuiet(session, now)) return { ...since("quiet", activityAt), notifyAt };
   if (latestQuestion) return since("question", latestQuestion.createdAt);
-  if (session.question !== null) return { key: `${id}:update:${session.updates}`, kind: "question", at: activityAt };
   if (activity === "waiting_answer") return since("question", activityAt);
-  return since("stuck", overdueAt(session));
+  return isOverdue(session, now) ? since("stuck", overdueAt(session)) : null;
+}
+
+/** When the session will be quiet, and when each of its questions will close. */
+function deadlinesOf({ id, quietFrom, questions }: SessionLine): SessionDeadline[] {
+  const closings = questions.filter((question) => !isLasting(question)).map(({ expiresAt }) => expiresAt);
+  return [...(quietFrom ? [quietFrom] : []), ...closings].map((at) => ({ at, sessionId: id }));
 }
 
 /** Of a task's sessions only the current one counts, and only while the task is open. */
-export async function listSessionItems(tx: Work): Promise<SessionItem[]> {
+export async function listSessionItems(tx: Work): Promise<{ items: SessionItem[]; deadlines: SessionDeadline[] }> {
   const active = { in: [...ACTIVE_STATES] };
   const current = { id: { in: await currentSessionIds(tx) } };
   const heldUp: Prisma.SessionWhereInput[] = [
-    { state: active, activity: { in: ["waiting_permission", "waiting_answer", "waiting_trust"] } },
-    { state: active, question: { not: null } },
+    { state: active, activity: { in: ["waiting_permission", "waiting_answer", "waiting_trust", ...MODEL_FAULTS] } },
+    { state: active, activity: "idle", taskId: { not: null } },
     { state: active, questions: { some: openQuestions(tx.now).where } },
     { state: active, OR: AWAITED, changedAt: { lte: overdueSince(tx.now) } },
+  ];
+  const leftUndone: Prisma.SessionWhereInput[] = [
+    { deleted: false, state: { in: ["failed", "stopped"] } },
+    { state: "closed", returnedBy: { not: null }, task: { replyKind: { not: null } } },
   ];
   const own = await concerningActor(tx);
   // Separate lists, so that a pile of stopped or finished work cannot push out what holds an agent up.
   const sessions = [
     ...(await linesOf(tx, { deleted: false, AND: [current, own, { OR: heldUp }] }, LIMITS.page)),
-    ...(await linesOf(tx, { ...current, ...own, deleted: false, state: { in: ["failed", "stopped"] } }, LIMITS.page)),
+    ...(await linesOf(tx, { AND: [current, own, { OR: leftUndone }] }, LIMITS.page)),
     ...(await linesOf(tx, { ...current, ...own, state: "finished" }, LIMITS.page)),
   ];
   const prompts = sessions.some(({ activity }) => activity !== null) ? await listPrompts(tx) : [];
-  return sessions.map((session) => ({
-    ...occurrenceOf(session),
-    session,
-    prompts: promptsOf(session, prompts),
-  }));
+  const items = sessions.flatMap((session) => {
+    const occurrence = occurrenceOf(session, tx.now);
+    return occurrence ? { ...occurrence, session, prompts: promptsOf(session, prompts) } : [];
+  });
+  const deadlines = [
+    ...(await listCheckInDeadlines(tx)),
+    ...sessions.flatMap(deadlinesOf),
+    ...items.flatMap(({ notifyAt, session }) => (notifyAt ? { at: notifyAt, sessionId: session.id } : [])),
+  ];
+  return { items, deadlines: deadlines.filter(({ at }) => at > tx.now) };
 }

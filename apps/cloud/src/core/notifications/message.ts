@@ -1,5 +1,6 @@
 /** What a notification says. It shows on a locked screen, so it never quotes a prompt, a question or a report. */
 import { summarize } from "@handback/protocol/commands/actions";
+import { isModelFault, type ModelFault } from "@handback/protocol/sessions/vocabulary";
 import { programName } from "@handback/protocol/tasks/vocabulary";
 import { excerpt } from "@handback/protocol/wording";
 import type { PushOptions } from "../../platform/network/web-push.ts";
@@ -27,9 +28,18 @@ export interface Message extends PushOptions {
   notification: Notification;
 }
 
+const FAULT_WORDS: Record<ModelFault, string> = {
+  waiting_limit: "hit a usage limit",
+  waiting_error: "was stopped by an API error",
+  waiting_sign_in: "needs you to sign its agent in",
+};
+
 function whatHappened({ kind, session }: SessionItem): string {
   if (kind === "review") return "is ready for review";
   if (kind === "question") return "has a question";
+  if (kind === "quiet") return "has gone quiet";
+  if (kind === "returned") return session.returnedWith?.kind === "answers" ? "has its answers" : "needs changes";
+  if (isModelFault(session.activity)) return FAULT_WORDS[session.activity];
   if (session.activity === "waiting_trust") return "asks to trust a folder";
   if (kind === "permission") return "needs a permission";
   if (session.state === "finished") return "could not be sent back";
@@ -61,6 +71,6 @@ export function messageFor(item: InboxItem, inbox: { workspaceId: string; size: 
   return {
     notification: { ...notification, body: excerpt(notification.body, TEXT_LENGTH), badge: inbox.size },
     seconds: "request" in item ? Math.ceil((item.request.expiresAt - now.getTime()) / 1000) : KEPT_SECONDS,
-    isUrgent: item.kind !== "review" && item.kind !== "stuck",
+    isUrgent: !["review", "returned", "stuck"].includes(item.kind),
   };
 }

@@ -54,7 +54,7 @@ async function checkInbox(tx: Work): Promise<void> {
   const { services, workspaceId, now } = tx;
   const { userId } = tx.actor;
   const { items, dismissed, size, deadlines } = await getInbox(tx);
-  const keys = items.map(({ key }) => key);
+  const keys = items.filter(({ notifyAt = now }) => notifyAt <= now).map(({ key }) => key);
   const fresh = await addMarks(tx, "notified", keys);
   if (fresh.length > 0) {
     await forgetOldMarks(tx, [...items, ...dismissed]);

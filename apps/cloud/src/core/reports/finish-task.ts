@@ -16,6 +16,7 @@ import {
   type SessionOnTask,
 } from "../sessions/find-session.ts";
 import { recordEvent } from "../sessions/history.ts";
+import { takeAnswers } from "../sessions/questions.ts";
 import { isSuperseded } from "../sessions/runs.ts";
 import { approvedBrief, findTasks, type KeyedTask } from "../tasks/find-task.ts";
 import { takeStep } from "../tasks/task-status.ts";
@@ -86,7 +87,7 @@ export function finishTask(
     const late = isSuperseded(tx.actor, on) || (active !== null && active.id !== on.session.id);
     const reportId = await storeReport(tx, on, { report: { ...handBack, followUps: followUps.keys }, images }, late);
 
-    const remarks = [];
+    const remarks = await takeAnswers(tx, on.session.id);
     if (followUps.unknown.length > 0)
       remarks.push(`Left out of follow_ups, being no task: ${followUps.unknown.join(", ")}.`);
     if (late) remarks.push(LATE);

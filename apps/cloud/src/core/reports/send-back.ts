@@ -78,7 +78,8 @@ export function writeBack(ctx: Context, input: z.output<typeof writtenReply>): P
     const on = await findReturnable(tx, await lockTask(tx, input.task), input.reportId);
     if (isRelaunchable(on.session, userId))
       throw new Refusal("refused", `Send it to ${on.session.computerName}, which ran it.`);
-    await recordReply(tx, on, input.reply, "returned");
+    const returnedBy = on.session.userId === userId ? null : tx.actor.name;
+    await recordReply(tx, on, input.reply, "returned", { session: { returnedBy } });
   });
 }
 

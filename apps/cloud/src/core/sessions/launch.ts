@@ -106,7 +106,10 @@ export async function describeLaunch(
   };
 }
 
-type RunColumns = Pick<Session, "run" | "live" | "folder" | "worktree" | "activity" | "exitCode" | "lastOutput">;
+type RunColumns = Pick<
+  Session,
+  "run" | "live" | "folder" | "worktree" | "activity" | "hasWorked" | "exitCode" | "lastOutput"
+>;
 
 /** The columns of a session that has just got a new terminal. */
 export function freshRun(run: number, place: { folder: string; worktree?: string | undefined }): RunColumns {
@@ -116,6 +119,7 @@ export function freshRun(run: number, place: { folder: string; worktree?: string
     folder: place.folder,
     worktree: place.worktree ?? null,
     activity: null,
+    hasWorked: false,
     exitCode: null,
     lastOutput: null,
   };

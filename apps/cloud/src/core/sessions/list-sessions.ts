@@ -2,6 +2,7 @@
 
 import type { Prisma } from "@handback/db/generated/client";
 import { ACTIVE_STATES, hasHandedBack } from "@handback/protocol/sessions/vocabulary";
+import type { Reply } from "@handback/protocol/tasks/brief";
 import { taskKey } from "@handback/protocol/tasks/keys";
 import type { Doer } from "@handback/protocol/tasks/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
@@ -19,6 +20,8 @@ export type SessionLine = SessionView & {
   task: { key: string; title: string; doneBy: Doer | null } | null;
   /** Its last one, while it stands handed back. */
   report: ReportView | null;
+  /** What a teammate wrote back to that report, if the session is `returnedBy` one. */
+  returnedWith: Reply | null;
 };
 
 const STATES = { waiting: ["finished"], running: ACTIVE_STATES, all: undefined } as const;
@@ -45,6 +48,10 @@ export async function linesOf(tx: Work, where: Prisma.SessionWhereInput, take: n
     },
     // Mark finished leaves no note, and an earlier report does not speak for it.
     report: report && hasHandedBack(session.state) && session.note !== null ? viewReport(report) : null,
+    returnedWith:
+      session.returnedBy !== null && report?.replyKind
+        ? { kind: report.replyKind, text: report.replyText ?? "" }
+        : null,
   }));
 }
 

@@ -1,4 +1,4 @@
-/** Questions from `ask_user`, and their answers. */
+/** Questions from `ask_user` and `report_progress`, and their answers. */
 import { randomUUID } from "node:crypto";
 import type { Question, Session } from "@handback/db/generated/client";
 import { filled } from "@handback/protocol/input";
@@ -11,10 +11,11 @@ import {
   type Ask,
   chooseAsk,
   concludeAsk,
+  formatAnswer,
   isOpen,
   isWaiting,
+  questionExpiry,
 } from "@handback/protocol/sessions/questions";
-import { QUESTION_OPEN_MILLISECONDS } from "@handback/protocol/sessions/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { z } from "zod";
 import { requireActor } from "../actor.ts";
@@ -24,8 +25,7 @@ import { announce, TOPICS } from "../topics.ts";
 import { waitFor } from "../wait-for.ts";
 import { lockSession } from "./find-session.ts";
 import { recordEvent } from "./history.ts";
-import { lockRunningSession } from "./report-progress.ts";
-import { changeRun } from "./runs.ts";
+import { changeRun, lockRunningSession } from "./runs.ts";
 
 function asAsk(question: Question): Ask {
   return { ...question, expiresAt: question.expiresAt.getTime() };
@@ -41,11 +41,13 @@ async function storeQuestion(
   tx: Work,
   session: Session,
   question: Pick<Question, "id" | "text" | "atRelay">,
+  lasts = false,
 ): Promise<string> {
-  const expiresAt = new Date(tx.now.getTime() + QUESTION_OPEN_MILLISECONDS);
+  const expiresAt = new Date(questionExpiry(tx.now.getTime(), lasts));
   const data = { ...question, workspaceId: tx.workspaceId, sessionId: session.id, createdAt: tx.now, expiresAt };
   const { count } = await tx.db.question.createMany({ data, skipDuplicates: true });
-  if (count > 0) await recordEvent(tx, session.id, "asked", question.text);
+  // A lasting question is in the history already, as its progress update.
+  if (count > 0 && !lasts) await recordEvent(tx, session.id, "asked", question.text);
   return question.id;
 }
 
@@ -54,8 +56,32 @@ async function storeAnswer(tx: Work, sessionId: string, questionId: string, answ
     where: { id: questionId, sessionId, answer: null },
     data: { answer },
   });
-  if (count > 0) await recordEvent(tx, sessionId, "answered", answer);
+  if (count > 0) {
+    await recordEvent(tx, sessionId, "answered", answer);
+    // The answer is about to wake an idle agent, which is quiet only if it stays idle from now on.
+    await tx.db.session.updateMany({ where: { id: sessionId, activity: "idle" }, data: { activityAt: tx.now } });
+  }
   tx.afterCommit(() => announce(tx.services, TOPICS.questions(sessionId)));
+}
+
+/** Stores a question from a progress update. A launched agent's comes from its relay, through `recordQuestion`. */
+export async function postQuestion(tx: Work, session: Session, text: string): Promise<void> {
+  if (tx.actor.kind === "launched") return;
+  const isRepeat = (await asksOf(tx, session.id)).some((ask) => ask.text === text && isOpen(ask, tx.now.getTime()));
+  if (!isRepeat) await storeQuestion(tx, session, { id: randomUUID(), text, atRelay: false }, true);
+}
+
+/** The answers that a hosted or local agent has not had yet, for the result of its call. */
+export async function takeAnswers({ db, actor }: Work, sessionId: string): Promise<string[]> {
+  if (actor.kind === "launched") return [];
+  const unread = await db.query<Pick<Question, "text" | "answer">>`
+    WITH taken AS (
+      UPDATE questions SET delivered = true
+      WHERE session_id = ${sessionId}::uuid AND NOT at_relay AND NOT delivered AND answer IS NOT NULL
+      RETURNING text, answer, created_at
+    )
+    SELECT text, answer FROM taken ORDER BY created_at`;
+  return unread.map(formatAnswer);
 }
 
 /** For a hosted or local agent. `gone` says that the caller has stopped waiting. Returns what the agent is told. */
@@ -88,11 +114,11 @@ export async function askUser(ctx: Context, input: ToolInput<"ask_user">, gone: 
 }
 
 /** A launched agent's question, which its relay holds. */
-export function recordQuestion(ctx: Context, { id, text }: FactOf<"question">): Promise<void> {
+export function recordQuestion(ctx: Context, { id, text, lasts }: FactOf<"question">): Promise<void> {
   const { brief } = requireActor(ctx.actor, "launched");
   if (!brief) throw new Refusal("conflict", NO_TASK_YET);
   return changeWorkspace(ctx, async (tx) => {
-    await storeQuestion(tx, await lockRunningSession(tx, { task: brief.key }), { id, text, atRelay: true });
+    await storeQuestion(tx, await lockRunningSession(tx, { task: brief.key }), { id, text, atRelay: true }, lasts);
   });
 }
 

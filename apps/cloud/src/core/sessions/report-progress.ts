@@ -1,28 +1,13 @@
-import type { Session } from "@handback/db/generated/client";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { checkProgress } from "@handback/protocol/sessions/progress";
 import type { PlanStep } from "@handback/protocol/sessions/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
-import { count } from "@handback/protocol/wording";
-import { type Context, changeSession, type Work } from "../context.ts";
-import { checkOpen } from "../tasks/task-status.ts";
-import { findActiveSession, lockReportedOn, refuseTeammates } from "./find-session.ts";
+import { count, paragraphs } from "@handback/protocol/wording";
+import { type Context, changeSession } from "../context.ts";
 import { recordEvent } from "./history.ts";
-import { isReplaced } from "./runs.ts";
-
-/** The session that the agent names, else the task's running one. It must have checked in. */
-export async function lockRunningSession(
-  tx: Work,
-  named: { task: string; session?: string | undefined },
-): Promise<Session> {
-  const { task, session: own } = await lockReportedOn(tx, named);
-  const session = own ?? refuseTeammates(tx, await findActiveSession(tx, task.id));
-  if (session?.state === "running" && !isReplaced(tx.actor, session)) return session;
-  checkOpen(task);
-  const problem = session ? `Session ${session.shortId} is ${session.state}.` : `${task.key} has no running session.`;
-  throw new Refusal("conflict", `${problem} Call start_task first.`);
-}
+import { postQuestion, takeAnswers } from "./questions.ts";
+import { lockRunningSession } from "./runs.ts";
 
 function describePlan(plan: readonly PlanStep[]): string {
   return `${plan.filter((step) => step.done).length} of ${count(plan.length, "step")} done`;
@@ -41,11 +26,11 @@ export function reportProgress(ctx: Context, input: ToolInput<"report_progress">
     }
     if (plan) await recordEvent(tx, session.id, "plan", describePlan(plan));
     if (message) await recordEvent(tx, session.id, kind, message);
-    const question = kind === "question" ? message : null;
+    if (kind === "question" && message) await postQuestion(tx, session, message);
     await tx.db.session.update({
       where: { id: session.id },
-      data: { plan, note: message, question, updates: { increment: 1 } },
+      data: { plan, note: message, updates: { increment: 1 } },
     });
-    return receipt;
+    return paragraphs(receipt, ...(await takeAnswers(tx, session.id)));
   });
 }

@@ -15,7 +15,16 @@ import {
   readWorkspace,
   type Work,
 } from "../context.ts";
-import { type LockedSession, lockSession, type SessionOnTask, sessionChange } from "./find-session.ts";
+import { checkOpen } from "../tasks/task-status.ts";
+import {
+  findActiveSession,
+  type LockedSession,
+  lockReportedOn,
+  lockSession,
+  refuseTeammates,
+  type SessionOnTask,
+  sessionChange,
+} from "./find-session.ts";
 
 /** A computer speaks only for the sessions that it launched. */
 export async function findOwnSession(tx: Work, sessionId: string): Promise<Session> {
@@ -53,6 +62,19 @@ export function isReplaced(actor: Actor, session: Session): boolean {
   return actor.kind === "launched" && actor.run !== session.run;
 }
 
+/** The session that the agent names, else the task's running one. It must have checked in. */
+export async function lockRunningSession(
+  tx: Work,
+  named: { task: string; session?: string | undefined },
+): Promise<Session> {
+  const { task, session: own } = await lockReportedOn(tx, named);
+  const session = own ?? refuseTeammates(tx, await findActiveSession(tx, task.id));
+  if (session?.state === "running" && !isReplaced(tx.actor, session)) return session;
+  checkOpen(task);
+  const problem = session ? `Session ${session.shortId} is ${session.state}.` : `${task.key} has no running session.`;
+  throw new Refusal("conflict", `${problem} Call start_task first.`);
+}
+
 /** Whether the task has moved on: it is done or canceled, or a launched agent's session was closed or taken over. */
 export function isSuperseded(actor: Actor, { task, session }: SessionOnTask): boolean {
   const isOver = task.currentSessionId !== session.id || session.state === "closed" || session.state === "done";
@@ -79,13 +101,20 @@ export function recordActivity(ctx: AccountContext, fact: FactOf<"activity">): P
     ctx,
     fact,
     (tx, { session }) => {
-      // An idle agent that sets to work again has had its answer in the terminal.
-      const isAnswered = session.activity === "idle" && fact.activity === "working";
-      const data = { activity: fact.activity, activityAt: tx.now, question: isAnswered ? null : session.question };
+      const { activity } = fact;
+      const data = { activity, activityAt: tx.now, hasWorked: session.hasWorked || activity === "working" };
       return tx.db.session.update({ where: { id: session.id }, data });
     },
     changeSession,
   );
+}
+
+/** No page shows it, so it announces no change. */
+export function recordTyping(ctx: AccountContext, { workspaceId, sessionId }: FactOf<"typing">): Promise<void> {
+  return readWorkspace({ ...ctx, workspaceId }, async (tx) => {
+    const { id } = await findOwnSession(tx, sessionId);
+    await tx.db.session.updateMany({ where: { id }, data: { typedAt: tx.now } });
+  });
 }
 
 export function recordEnvironment(ctx: AccountContext, fact: FactOf<"environment">): Promise<void> {

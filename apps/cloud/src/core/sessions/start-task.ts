@@ -10,12 +10,15 @@ import { takeStep } from "../tasks/task-status.ts";
 import { checkFree, createOutsideSession } from "./create-session.ts";
 import { findActiveSession, lockReportedOn, refuseTeammates, sessionChange } from "./find-session.ts";
 import { checkLaunch } from "./launch.ts";
+import { takeAnswers } from "./questions.ts";
 import { isReplaced, isSuperseded } from "./runs.ts";
 
 export interface CheckIn {
   task: FullTask;
   sessionId: string;
   isInWorktree: boolean;
+  /** To its earlier questions. */
+  answers: string[];
 }
 
 /** What the agent says of its servers gives way to its CLI's transcript, which a launched Claude Code has. */
@@ -71,6 +74,11 @@ export function startTask(ctx: Context, input: ToolInput<"start_task">): Promise
     const plan = session.stateIfFailed ? [] : undefined;
     if (isRepeat) await tx.db.session.update({ where: { id: session.id }, data: said });
     else await takeStep(tx, { task, session }, "checked_in", { session: { ...said, note: null, plan } });
-    return { task: await getTask(tx, { id: task.id }), sessionId: session.id, isInWorktree: session.worktree !== null };
+    return {
+      task: await getTask(tx, { id: task.id }),
+      sessionId: session.id,
+      isInWorktree: session.worktree !== null,
+      answers: await takeAnswers(tx, session.id),
+    };
   });
 }

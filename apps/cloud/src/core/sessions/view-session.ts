@@ -1,8 +1,16 @@
 /** A session's row as it is shown. */
 import type { Prisma, Question, Session } from "@handback/db/generated/client";
 import type { Environment } from "@handback/protocol/sessions/environment";
+import { isLasting } from "@handback/protocol/sessions/questions";
 import type { Usage } from "@handback/protocol/sessions/usage";
-import { type Activity, CHECK_IN_MILLISECONDS, isActive, type PlanStep } from "@handback/protocol/sessions/vocabulary";
+import {
+  type Activity,
+  CHECK_IN_MILLISECONDS,
+  isActive,
+  isModelFault,
+  type PlanStep,
+} from "@handback/protocol/sessions/vocabulary";
+import { quietFrom } from "./quiet.ts";
 
 /** `questions` are the open ones, oldest first. */
 type Row = Session & { questions: Question[] };
@@ -13,6 +21,8 @@ export type SessionView = Omit<Row, "plan" | "environment" | "usage"> & {
   usage: Usage | null;
   /** Someone else's than the reader's, so what it says of their computer's folders and output is left out. */
   isTeammates: boolean;
+  /** From when it counts as quiet, unless it works again first. */
+  quietFrom: Date | null;
 };
 
 /** In place of why a teammate's launch failed, which names folders and programs on their computer. */
@@ -22,11 +32,11 @@ export function openQuestions(now: Date): { where: Prisma.QuestionWhereInput; or
   return { where: { answer: null, expiresAt: { gt: now } }, orderBy: { createdAt: "asc" } };
 }
 
-/** A prompt in the terminal comes first, since it holds up everything; then a question; then what the CLI says. */
-function shownActivity({ state, activity, question, questions }: Row): Activity | null {
+/** A prompt or a fault comes first, since it holds up everything; then a question that is waited for; then the rest. */
+function shownActivity({ state, activity, questions }: Row): Activity | null {
   if (!isActive(state)) return null;
-  if (activity === "waiting_permission" || activity === "waiting_trust") return activity;
-  return question === null && questions.length === 0 ? activity : "waiting_answer";
+  if (activity === "waiting_permission" || activity === "waiting_trust" || isModelFault(activity)) return activity;
+  return questions.some((question) => activity !== "working" || !isLasting(question)) ? "waiting_answer" : activity;
 }
 
 export function viewSession(session: Row, readerId: string): SessionView {
@@ -38,6 +48,7 @@ export function viewSession(session: Row, readerId: string): SessionView {
     ...(isTeammates && session.state === "failed" && { note: WITHHELD_REASON }),
     isTeammates,
     activity: shownActivity(session),
+    quietFrom: quietFrom(session),
     plan: session.plan as PlanStep[],
     environment: session.environment as Environment | null,
     usage: session.usage as Usage | null,

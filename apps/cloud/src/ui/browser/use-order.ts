@@ -22,7 +22,12 @@ export interface SentOrder extends OrderAnswer {
 type Send = (computerId: string, action: Action, access?: Access) => Promise<SentOrder>;
 
 /** With a touch if the computer wants one, and nothing that this browser holds would do. */
-async function writeProved(userId: string, computerId: string, action: Action, access?: Access): Promise<WrittenOrder> {
+export async function writeProved(
+  userId: string,
+  computerId: string,
+  action: Action,
+  access?: Access,
+): Promise<WrittenOrder> {
   if (!access || !lacksProof(access, freshCode())) return writeOrder(userId, computerId, action);
   // Browsers may ask for a passkey only just after a press. Without one, the prompt gives a button.
   const mayAsk = access.passkeys.length > 0 && navigator.userActivation?.isActive !== false;

@@ -19,19 +19,18 @@ export interface WrittenOrder {
 async function write(userId: string, fields: Omit<Order, "id" | "expiresAt">, lifetime: number): Promise<WrittenOrder> {
   const id = crypto.randomUUID();
   const expiresAt = Math.round(cloudTime()) + lifetime;
-  const order = JSON.stringify({ id, expiresAt, ...fields } satisfies Order);
+  const channelKey = opensChannel(fields.action) ? await makeEphemeralKey() : undefined;
+  const order = JSON.stringify({ id, expiresAt, ...fields, channelKey: channelKey?.publicKey } satisfies Order);
   const browser = await signOrder(await ensureKey(userId), order);
-  return { id, computerId: fields.computerId, expiresAt, signed: { order, browser } };
+  return { id, computerId: fields.computerId, expiresAt, channelKey, signed: { order, browser } };
 }
 
 /** It asks the user for nothing. One that only views also draws on the latest touch. */
 export async function writeOrder(userId: string, computerId: string, action: Action): Promise<WrittenOrder> {
-  const channelKey = opensChannel(action) ? await makeEphemeralKey() : undefined;
-  const fields = { computerId, action, channelKey: channelKey?.publicKey };
-  const written = await write(userId, fields, ACTIONS[action.type].lifetime.milliseconds);
+  const written = await write(userId, { computerId, action }, ACTIONS[action.type].lifetime.milliseconds);
   const viewingKey = isViewing(action) ? await findViewingKey(userId, computerId) : undefined;
   const viewing = viewingKey && (await signOrder(viewingKey, written.signed.order));
-  return { ...written, channelKey, signed: { ...written.signed, viewing } };
+  return { ...written, signed: { ...written.signed, viewing } };
 }
 
 /** Asks for a touch of one of those passkeys, over this order and no other. */

@@ -10,8 +10,9 @@ import { rowContent, type Surroundings } from "./row-content.tsx";
 
 const GROUPS: { title: string; word: string; kinds: InboxKind[] }[] = [
   { title: "Requests", word: "to allow", kinds: ["request"] },
-  { title: "Waiting for you", word: "waiting", kinds: ["permission", "question"] },
+  { title: "Waiting for you", word: "waiting", kinds: ["permission", "question", "quiet"] },
   { title: "Failed or stuck", word: "stuck", kinds: ["stuck"] },
+  { title: "Sent back by a teammate", word: "sent back", kinds: ["returned"] },
   { title: "Ready for review", word: "to review", kinds: ["review"] },
 ];
 

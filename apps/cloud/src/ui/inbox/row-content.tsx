@@ -6,9 +6,11 @@ import {
   CircleAlert,
   Hand,
   type LucideIcon,
+  MessageCircleMore,
   MessageCircleQuestion,
   ShieldQuestion,
   SquareTerminal,
+  Undo2,
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { markTaskDoneAction } from "../../app/_actions/planning.ts";
@@ -32,12 +34,13 @@ import { subjectOf } from "../sessions/session-words.ts";
 import { CancelLaunch, describeStart } from "../tasks/start-notice.tsx";
 import { STATUS_ICONS } from "../tasks/task-marks.tsx";
 import type { RowContent } from "./inbox-row.tsx";
-import { type DialogKind, InlineRequest } from "./on-demand.tsx";
+import { type DialogKind, InlineRequest, MessageForm } from "./on-demand.tsx";
 import { PromptCards } from "./session-prompts.tsx";
 
 const ASKING_ICONS: Partial<Record<InboxKind, LucideIcon>> = {
   permission: ShieldQuestion,
   question: MessageCircleQuestion,
+  quiet: MessageCircleMore,
 };
 
 export interface Surroundings {
@@ -146,17 +149,28 @@ function reviewPart({ session, kind }: SessionItem): SessionPart {
 
 function heldUpPart({ session, kind, prompts }: SessionItem, around: Surroundings): SessionPart {
   const computer = computerOf(around, session);
-  const { tone, title, text = "", inTerminal } = problemOf(session, around.now) ?? {};
+  const { tone, title, text = "", inTerminal, takesReply } = problemOf(session, around.now) ?? {};
   const Icon = ASKING_ICONS[kind] ?? CircleAlert;
   const isOver = session.state === "failed" || session.state === "stopped";
-  const isAskedHere = isAskedOnCard(session, prompts);
+  const isAskedHere = isAskedOnCard(session, prompts, around.now);
+  const openTerminal = computer?.online && (
+    <ButtonLink href={subjectOf(session).href}>
+      <SquareTerminal />
+      Open terminal
+    </ButtonLink>
+  );
   return {
     icon: <Icon className={TONE_TEXT[tone ?? "warn"]} />,
     note: isAskedHere ? `${title}.` : `${title}. ${withoutCommands(text)}`,
-    cards: (isAskedHere || session.questions.length > 0) && (
+    cards: (isAskedHere || takesReply || session.questions.length > 0) && (
       <>
         <PromptCards {...{ session, computer, prompts }} />
         <OpenQuestions session={session} computer={computer} answers={around.inbox.answers} />
+        {takesReply && computer && (
+          <MessageForm sessionId={session.id} computer={computer}>
+            {openTerminal}
+          </MessageForm>
+        )}
       </>
     ),
     details: session.state === "failed" && (
@@ -173,15 +187,27 @@ function heldUpPart({ session, kind, prompts }: SessionItem, around: Surrounding
             Start again
           </DialogLink>
         )
-      : inTerminal &&
-        !isAskedHere &&
-        computer?.online && (
-          <ButtonLink href={subjectOf(session).href}>
-            <SquareTerminal />
-            Open terminal
-          </ButtonLink>
-        ),
+      : inTerminal && !isAskedHere && !takesReply && openTerminal,
   };
+}
+
+/** A start gives the agent the teammate's words, which its owner reads in the dialog first. */
+function returnedPart({ session: { returnedBy, returnedWith, task } }: SessionItem): SessionPart {
+  const what = returnedWith?.kind === "answers" ? "answered its questions" : "requested changes";
+  return {
+    icon: <Undo2 className={TONE_TEXT.accent} />,
+    note: `${returnedBy} ${what}: ${returnedWith?.text ?? ""}`,
+    buttons: task && (
+      <DialogLink dialog="start" task={task.key}>
+        Send to the agent
+      </DialogLink>
+    ),
+  };
+}
+
+function sessionPart(item: SessionItem, around: Surroundings): SessionPart {
+  if (item.kind === "returned") return returnedPart(item);
+  return item.session.state === "finished" ? reviewPart(item) : heldUpPart(item, around);
 }
 
 export function rowContent(item: InboxItem, around: Surroundings): RowContent {
@@ -191,6 +217,6 @@ export function rowContent(item: InboxItem, around: Surroundings): RowContent {
     anchor: item.session.id,
     subject: subjectOf(item.session),
     computer: computerOf(around, item.session),
-    ...(item.session.state === "finished" ? reviewPart(item) : heldUpPart(item, around)),
+    ...sessionPart(item, around),
   };
 }

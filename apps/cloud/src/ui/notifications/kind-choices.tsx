@@ -16,7 +16,12 @@ const WORDS: Record<InboxKind, { label: string; hint: string }> = {
   },
   permission: { label: "Permission prompts", hint: "An agent asks before it uses a tool, or trusts a folder." },
   question: { label: "Questions", hint: "An agent needs your answer." },
-  stuck: { label: "Failed or stuck", hint: "A start failed or is overdue, or an agent stopped early." },
+  quiet: { label: "Quiet agents", hint: "An agent ended its turn without handing its task back." },
+  stuck: {
+    label: "Failed or stuck",
+    hint: "A start failed or is overdue, or an agent stopped early, hit a limit or needs signing in.",
+  },
+  returned: { label: "Sent back by a teammate", hint: "A teammate wrote back to your agent's report." },
   review: { label: "Ready for review", hint: "Work was handed back." },
 };
 

@@ -123,7 +123,7 @@ export function ReplyDialog({ offer, kind, preface, onClose }: ReplyDialogProps)
       ) : (
         <Notice tone="neutral">
           None of your computers ran this session, so none can start it again. The task goes back to To do, and the
-          agent that takes it up reads this first.
+          agent that takes it up reads this first. If the session is a teammate's, they are asked to send it on.
         </Notice>
       )}
     </Dialog>

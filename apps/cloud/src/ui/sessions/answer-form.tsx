@@ -1,6 +1,7 @@
 "use client";
 /** Answers an agent's open question: through its computer if it was launched there, else directly. */
 import { Refusal } from "@handback/protocol/refusal";
+import { isLasting } from "@handback/protocol/sessions/questions";
 import type { ReactNode } from "react";
 import { answerQuestionAction } from "../../app/_actions/sessions.ts";
 import type { CommandView } from "../../core/commands/view-command.ts";
@@ -78,7 +79,7 @@ export function AnswerForm({ question, computer, sent }: AnswerFormProps): React
         <div className="flex items-center justify-between gap-3">
           <span className="text-muted text-xs">
             {atRelay && computer?.online === false && `${computer.name} is offline, so your answer will wait for it. `}
-            Open for another {minutesLeft(question.expiresAt.getTime(), now)}
+            {!isLasting(question) && `Open for another ${minutesLeft(question.expiresAt.getTime(), now)}`}
           </span>
           <Button type="submit" variant="primary" busy={busy} disabled={atRelay && access?.obstacle !== null}>
             Send answer

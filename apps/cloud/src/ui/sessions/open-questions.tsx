@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import type { CommandView } from "../../core/commands/view-command.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
+import { Markdown } from "../kit/markdown.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 import { AnswerForm } from "./answer-form.tsx";
 import { agentName } from "./session-words.ts";
@@ -19,7 +20,9 @@ export function OpenQuestions({ session, computer, answers }: OpenQuestionsProps
     <section key={question.id} aria-label="Question" className="card space-y-3 border-warn/40 p-4">
       <div>
         <h3 className="font-medium text-warn text-xs">{agentName(session)} asks</h3>
-        <p className="mt-1 whitespace-pre-wrap text-base">{revealHidden(question.text)}</p>
+        <div className="mt-1">
+          <Markdown>{revealHidden(question.text)}</Markdown>
+        </div>
       </div>
       {session.isTeammates ? (
         <p className="text-muted">This is a teammate's agent, so only they can answer.</p>

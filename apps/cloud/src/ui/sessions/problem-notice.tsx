@@ -3,8 +3,10 @@
 import type { Prompt } from "@handback/protocol/sessions/prompts";
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
+import { attendedUntil } from "../../core/sessions/quiet.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { commandLine } from "../computers/computer.ts";
+import { MessageForm } from "../inbox/on-demand.tsx";
 import { CopyLine } from "../kit/copy-line.tsx";
 import { Explanation, Notice } from "../kit/notice.tsx";
 import { isAskedOnCard, problemOf } from "./session-problem.ts";
@@ -20,7 +22,9 @@ interface ProblemNoticeProps {
 
 export function ProblemNotice({ session, computer, prompts, now }: ProblemNoticeProps): ReactNode {
   const problem = problemOf(session, now);
-  if (!problem || isAskedOnCard(session, prompts)) return null;
+  if (!problem || isAskedOnCard(session, prompts, now)) return null;
+  // The notice would push the terminal down under its typist's hands, at every turn.
+  if (session.activity === "idle" && problem.takesReply && (attendedUntil(session) ?? now) > now) return null;
   if (session.isTeammates) {
     return (
       <Notice tone="neutral" title={problem.title}>
@@ -31,7 +35,8 @@ export function ProblemNotice({ session, computer, prompts, now }: ProblemNotice
   return (
     <Notice tone={problem.tone} title={problem.title}>
       {session.state === "failed" ? <Explanation text={problem.text} /> : <p>{problem.text}</p>}
-      {problem.inTerminal && computer && (
+      {problem.takesReply && computer && <MessageForm sessionId={session.id} computer={computer} />}
+      {problem.inTerminal && !problem.takesReply && computer && (
         <>
           <p>
             {computer.online

@@ -1,6 +1,7 @@
 /** Why a session needs its user, in the words that the Inbox and a session's page share. */
 import type { Prompt } from "@handback/protocol/sessions/prompts";
-import { CHECK_IN_MILLISECONDS } from "@handback/protocol/sessions/vocabulary";
+import { CHECK_IN_MILLISECONDS, isModelFault, type ModelFault } from "@handback/protocol/sessions/vocabulary";
+import { isQuiet } from "../../core/sessions/quiet.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { isOverdue } from "../../core/sessions/view-session.ts";
 import { agentName } from "./session-words.ts";
@@ -11,11 +12,30 @@ export interface SessionProblem {
   text: string;
   /** It is mended by typing in the session's terminal. */
   inTerminal: boolean;
+  /** The agent's turn is over, and a message gets it going again. */
+  takesReply?: boolean;
 }
 
+const FAULTS: Record<ModelFault, { what: string; mend: string }> = {
+  waiting_limit: {
+    what: "hit a usage limit",
+    mend: "Its terminal shows what its provider said. Carry on once the limit has reset, or you have raised it.",
+  },
+  waiting_error: {
+    what: "was stopped by an API error",
+    mend: "Carry on to try again. If it fails again, its terminal shows the error.",
+  },
+  waiting_sign_in: {
+    what: "needs you to sign in",
+    mend: "Its sign-in or key has expired or was refused. Sign in again in its terminal, then carry on.",
+  },
+};
+
 /** A card then says what the agent asks and takes the answer, so nothing else sends the user to the terminal. */
-export function isAskedOnCard({ activity, questions }: SessionView, prompts: readonly Prompt[]): boolean {
-  return prompts.length > 0 || (activity === "waiting_answer" && questions.length > 0);
+export function isAskedOnCard(session: SessionView, prompts: readonly Prompt[], now: Date): boolean {
+  const { activity, questions } = session;
+  const isAsking = activity === "waiting_answer" || activity === "working";
+  return prompts.length > 0 || (isAsking && questions.length > 0 && !isQuiet(session, now));
 }
 
 export function problemOf(session: SessionView, now: Date): SessionProblem | null {
@@ -44,11 +64,16 @@ export function problemOf(session: SessionView, now: Date): SessionProblem | nul
   if (session.activity === "waiting_permission") {
     return waits(`${agent} is waiting for a permission`, "It goes on once you have allowed or denied what it asks.");
   }
-  if (session.activity === "waiting_answer") {
-    return waits(
-      `${agent} has a question`,
-      session.question ?? session.questions[0]?.text ?? "It goes on once you have answered.",
-    );
+  if (isModelFault(session.activity)) {
+    const { what, mend } = FAULTS[session.activity];
+    return { ...waits(`${agent} ${what}`, mend), takesReply: true };
+  }
+  if (isQuiet(session, now)) {
+    const text = "It ended its turn without handing back, and may have asked you something in its terminal.";
+    return { ...waits(`${agent} has gone quiet`, text), takesReply: true };
+  }
+  if (session.activity === "waiting_answer" || (session.activity === "working" && session.questions.length > 0)) {
+    return waits(`${agent} has a question`, "It goes on once you have answered.");
   }
   if (isOverdue(session, now)) {
     const title = `${agent} has not checked in after ${CHECK_IN_MILLISECONDS / 1000} seconds`;

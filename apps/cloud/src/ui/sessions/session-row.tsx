@@ -17,7 +17,7 @@ const NOTE_LENGTH = 240;
 function noteOf(session: SessionLine): string | null {
   if (!isActive(session.state)) return session.note;
   const step = session.plan.find(({ done }) => !done)?.step;
-  return session.question ?? session.questions[0]?.text ?? step ?? session.note;
+  return session.questions[0]?.text ?? step ?? session.note;
 }
 
 function Progress({ plan }: { plan: readonly PlanStep[] }): ReactNode {

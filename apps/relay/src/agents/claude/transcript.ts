@@ -3,13 +3,17 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { LIMITS } from "@handback/protocol/limits";
 import type { ServerState } from "@handback/protocol/sessions/environment";
+import type { ModelFault } from "@handback/protocol/sessions/vocabulary";
 import { z } from "zod";
 import { GrowingFiles } from "../../store/growing-files.ts";
 import type { Reading, Tokens, Transcript } from "../adapter.ts";
-import { MODEL_NAME, namesIn, parseRow, tokenCount } from "../row-transcript.ts";
+import { faultOf, MODEL_NAME, namesIn, parseRow, tokenCount } from "../row-transcript.ts";
 
 const reply = z.object({
   type: z.literal("assistant"),
+  isApiErrorMessage: z.boolean().optional(),
+  error: z.unknown().optional(),
+  apiErrorStatus: z.unknown().optional(),
   message: z.object({
     id: z.string(),
     model: z.string(),
@@ -59,6 +63,7 @@ export class ClaudeTranscript implements Transcript {
   private readonly tools = new Set<string>();
   private readonly unconnected = new Map<ServerState, string[]>();
   private model: string | undefined;
+  private fault: ModelFault | undefined;
   /** The transcript's path without its extension. */
   private base: string | undefined;
 
@@ -81,15 +86,17 @@ export class ClaudeTranscript implements Transcript {
       cachedTokens: sum("cachedTokens"),
       outputTokens: sum("outputTokens"),
     };
-    return { tokens, model: this.model, servers: this.servers() };
+    return { tokens, model: this.model, servers: this.servers(), fault: this.fault };
   }
 
   private take(line: string, isMain: boolean): void {
+    if (isMain && this.fault && line.includes('"type":"user"')) this.fault = undefined;
     if (!line.includes('"usage"') && !line.includes('"deferred_tools_delta"')) return;
     const found = parseRow(line, row);
     if (found?.type === "assistant") {
       const { id, model, usage } = found.message;
       if (isMain && MODEL_NAME.test(model)) this.model = model;
+      if (isMain) this.fault = found.isApiErrorMessage ? faultOf(found.error, found.apiErrorStatus) : undefined;
       this.tokens.set(id, {
         inputTokens: usage.input_tokens + usage.cache_creation_input_tokens,
         cachedTokens: usage.cache_read_input_tokens,

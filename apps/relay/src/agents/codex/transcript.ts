@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import type { Transcript } from "../adapter.ts";
-import { namesIn, RowTranscript, tokenCount } from "../row-transcript.ts";
+import { faultOf, namesIn, RowTranscript, tokenCount } from "../row-transcript.ts";
 
 const ROLLOUT = /^rollout-.*-([0-9a-f]{8}-[0-9a-f-]{27})\.jsonl$/;
 /** Year, month and day. */
@@ -23,6 +23,9 @@ const row = z.union([
         outputTokens: output_tokens,
       },
     })),
+  z
+    .object({ payload: z.object({ type: z.enum(["task_started", "task_complete"]), error: z.unknown().optional() }) })
+    .transform(({ payload: { error } }) => ({ fault: error ? faultOf(error) : null })),
 ]);
 
 export interface Rollout {

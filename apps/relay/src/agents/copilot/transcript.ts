@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Transcript } from "../adapter.ts";
-import { RowTranscript, tokenCount } from "../row-transcript.ts";
+import { faultOf, RowTranscript, tokenCount } from "../row-transcript.ts";
 
 const usage = z.object({
   model: z.string().optional(),
@@ -11,7 +11,7 @@ const usage = z.object({
   cacheReadTokens: tokenCount,
   outputTokens: tokenCount,
 });
-const row = z
+const usageRow = z
   .object({ type: z.literal("session.usage_record"), data: z.object({ usage }) })
   .transform(({ data: { usage } }) => ({
     model: usage.model,
@@ -21,6 +21,15 @@ const row = z
       outputTokens: usage.outputTokens,
     },
   }));
+
+const row = z.union([
+  usageRow,
+  // Copilot has no status for an error, and its hook for one also fires for tries that it will repeat.
+  z
+    .object({ type: z.literal("session.error"), data: z.record(z.string(), z.unknown()) })
+    .transform(({ data }) => ({ fault: faultOf(data.errorType, data.statusCode) })),
+  z.object({ type: z.enum(["user.message", "assistant.message"]) }).transform(() => ({ fault: null })),
+]);
 
 export function findEvents(folder: string, conversationId: string): string | undefined {
   return [join(folder, conversationId, "events.jsonl")].find(existsSync);

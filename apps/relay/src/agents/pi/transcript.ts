@@ -2,15 +2,24 @@
 import { join } from "node:path";
 import { z } from "zod";
 import type { Transcript } from "../adapter.ts";
-import { namesIn, RowTranscript, tokenCount } from "../row-transcript.ts";
+import { faultOf, namesIn, RowTranscript, tokenCount } from "../row-transcript.ts";
 
 const usage = z.object({ input: tokenCount, cacheWrite: tokenCount, cacheRead: tokenCount, output: tokenCount });
-const row = z
-  .object({ message: z.object({ model: z.string().optional(), usage }) })
-  .transform(({ message: { model, usage } }) => ({
-    model,
-    added: { inputTokens: usage.input + usage.cacheWrite, cachedTokens: usage.cacheRead, outputTokens: usage.output },
-  }));
+const message = z.object({
+  model: z.string().optional(),
+  usage: usage.optional(),
+  stopReason: z.string().optional(),
+  errorMessage: z.string().optional(),
+});
+const row = z.object({ message }).transform(({ message: { model, usage, stopReason, errorMessage } }) => ({
+  model,
+  fault: stopReason === "error" ? faultOf(errorMessage) : null,
+  added: usage && {
+    inputTokens: usage.input + usage.cacheWrite,
+    cachedTokens: usage.cacheRead,
+    outputTokens: usage.output,
+  },
+}));
 
 /** Pi's own folder has one within it for each project. A folder that the user chose has none. */
 function findSession(folder: string, conversationId: string): string | undefined {
