@@ -6,7 +6,8 @@ import type { ReportView } from "../../core/reports/view-report.ts";
 import { Badge } from "../kit/badge.tsx";
 import { Link } from "../kit/link.tsx";
 import { NumberedList } from "../kit/list.tsx";
-import { Markdown, OutsideLink } from "../kit/markdown.tsx";
+import { Markdown } from "../kit/markdown.tsx";
+import { OutsideLink } from "../kit/outside-link.tsx";
 import { TimeAgo } from "../kit/time-ago.tsx";
 import { pathsIn } from "../paths.ts";
 import { REPLY_NAMES } from "../tasks/exact-text.tsx";
@@ -35,7 +36,7 @@ function Entries({
   if (entries.length === 0) return null;
   return (
     <Part title={title}>
-      <NumberedList items={entries.map((entry) => <Markdown key={entry}>{entry}</Markdown>)} />
+      <NumberedList items={entries.map((entry) => <Markdown key={entry} among={entries.length}>{entry}</Markdown>)} />
       {children && <div className="pt-1.5 md:text-sm">{children}</div>}
     </Part>
   );

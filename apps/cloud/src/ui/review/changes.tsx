@@ -3,7 +3,7 @@
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { Notes } from "../browser/notes.tsx";
 import { ViewGate } from "../computers/view-gate.tsx";
-import { OutsideLink } from "../kit/markdown.tsx";
+import { OutsideLink } from "../kit/outside-link.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { Section } from "../kit/page.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";

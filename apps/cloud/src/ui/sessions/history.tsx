@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import type { EventType } from "../../core/sessions/history.ts";
 import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import { TONE_TEXT, type Tone } from "../kit/badge.tsx";
-import { OutsideLink } from "../kit/markdown.tsx";
+import { OutsideLink } from "../kit/outside-link.tsx";
 import { Section } from "../kit/page.tsx";
 import { TimeAgo } from "../kit/time-ago.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
