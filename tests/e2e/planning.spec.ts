@@ -244,3 +244,54 @@ test("a project is planned by keyboard, mouse and touch", async ({
   });
   await agent.client.close();
 });
+
+test("Enter waits for a search's results, and never creates a task by itself", async ({ page, joinServer }) => {
+  const { arrive } = await joinServer();
+  await arrive(page);
+  await callAction(page, "createProjectAction", workspaceOf(page), { name: "Website", key: "WEB" });
+  const agent = await connectHostedAgent(page);
+  for (const title of ["Design", "Build"]) await agent.call("create_task", { project: "WEB", title });
+  await expect(page.getByRole("link", { name: "Website" }).first()).toBeVisible();
+  const input = page.getByRole("dialog").getByRole("combobox");
+  async function enterBefore(address: RegExp, typing: () => Promise<void>) {
+    let release: () => void;
+    const released = new Promise<void>((resolve) => {
+      release = resolve;
+    });
+    await page.route(address, (route) => released.then(() => route.fallback()));
+    await typing();
+    await press(page, "Enter");
+    release();
+  }
+
+  await test.step("before the palette itself has loaded", async () => {
+    await enterBefore(/\/_next\/static\/.*\.js/, async () => {
+      await press(page, "Control+k");
+      await page.keyboard.type("web-2");
+      await expect(input).toBeHidden();
+    });
+    await expect(page).toHaveURL(/tasks\/WEB-2$/);
+  });
+
+  await test.step("among the tasks to wait for", async () => {
+    await button(page, "Wait for a task").click();
+    await enterBefore(/\/search\?/, () => input.fill("web-1"));
+    await expect(region(page, "Waits for")).toContainText("WEB-1");
+    await expect(page.getByRole("dialog")).toBeHidden();
+  });
+
+  await test.step("a mistyped search is offered for retyping, early or late", async () => {
+    await press(page, "Control+k");
+    await enterBefore(/\/search\?/, () => input.fill("Desing"));
+    await expect(highlighted(page)).toHaveText("Change the search");
+    await look(page, "palette-no-match");
+    await press(page, "Enter");
+    await page.keyboard.type("Publish");
+    await expect(input).toHaveValue("Publish");
+    await expect(page.getByRole("option", { name: "Add “Publish”" })).toBeVisible();
+    await press(page, "ArrowDown", "Enter");
+    await expect(page.getByRole("heading", { name: "Publish" })).toBeVisible();
+    await expect(page).toHaveURL(/tasks\/WEB-3$/);
+  });
+  await agent.client.close();
+});

@@ -3,27 +3,29 @@
 import { Dialog } from "@base-ui/react/dialog";
 import { Command as Cmdk } from "cmdk";
 import { Search, X } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import type { FoundTask } from "../../core/tasks/search-tasks.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
 import { IconButton } from "../kit/button.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
 import { STATUS_ICONS } from "../tasks/task-marks.tsx";
-import type { PaletteItem } from "./overlay.ts";
+import type { PaletteItem, Typed } from "./overlay.ts";
 
 export interface ChoiceGroup {
   heading: string;
   choices: readonly PaletteItem[];
   /** They are for an earlier query, so Enter must not take one. */
   isStale?: boolean;
+  /** They create something, so Enter takes one only after the person has moved to it. */
+  isDeliberate?: boolean;
 }
 
 interface ChooserProps {
   label: string;
   placeholder: string;
-  query: string;
-  onQuery(query: string): void;
+  typed: Typed;
+  onTyped(typed: Typed): void;
   groups: readonly ChoiceGroup[];
   isLoading: boolean;
   error: string | null;
@@ -43,21 +45,46 @@ function valueFor(heading: string, { hint, label }: PaletteItem): string {
   return JSON.stringify([heading, hint, label]);
 }
 
-export function Chooser({ label, placeholder, query, onQuery, groups, onClose, ...search }: ChooserProps): ReactNode {
+export function Chooser({ label, placeholder, typed, onTyped, groups, onClose, ...search }: ChooserProps): ReactNode {
   const attempt = useAttempt();
   const [pointedAt, pointAt] = useState("");
+  const input = useRef<HTMLInputElement>(null);
   const filled = groups.filter(({ choices }) => choices.length > 0);
+  // The list always highlights its first choice, so that choice has to be harmless.
+  const retype = { label: "Change the search", icon: <Search />, run: () => input.current?.select() };
+  if (filled[0]?.isDeliberate) {
+    filled.unshift({ heading: search.error ? "The search failed" : "Nothing matches", choices: [retype] });
+  }
+  const first = filled.find(({ isStale }) => !isStale)?.choices[0];
   const values = filled.flatMap(({ heading, choices, isStale }) =>
     isStale ? [] : choices.map((choice) => valueFor(heading, choice)),
   );
 
   function choose(choice: PaletteItem): void {
     if (attempt.busy) return;
+    if (choice === retype) {
+      retype.run();
+      return;
+    }
     attempt.run(async () => {
       await choice.run();
       onClose();
     });
   }
+
+  function keepEarlyEnter({ key, nativeEvent }: KeyboardEvent): void {
+    const isEarly = !first && search.isLoading && typed.query.trim() !== "";
+    if (key === "Enter" && isEarly && !nativeEvent.isComposing) onTyped({ query: typed.query, isEntered: true });
+  }
+
+  const takeFirst = useEffectEvent(() => {
+    onTyped({ query: typed.query });
+    if (first) choose(first);
+  });
+  const isDue = typed.isEntered && (first !== undefined || !search.isLoading);
+  useEffect(() => {
+    if (isDue) takeFirst();
+  }, [isDue]);
 
   return (
     <Dialog.Root open onOpenChange={onClose}>
@@ -79,10 +106,12 @@ export function Chooser({ label, placeholder, query, onQuery, groups, onClose, .
             <div className="flex items-center gap-2.5 border-b pr-2 pl-4 text-muted">
               {search.isLoading || attempt.busy ? <Spinner /> : <Search />}
               <Cmdk.Input
-                value={query}
-                onValueChange={(typed) => {
+                ref={input}
+                value={typed.query}
+                onKeyDown={keepEarlyEnter}
+                onValueChange={(query) => {
                   pointAt("");
-                  onQuery(typed);
+                  onTyped({ query });
                 }}
                 placeholder={placeholder}
                 className="h-12 min-w-0 flex-1 text-ink text-lg outline-none placeholder:text-muted md:text-base"

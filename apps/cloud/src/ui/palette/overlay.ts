@@ -10,7 +10,13 @@ export interface PaletteItem {
   run(): unknown;
 }
 
-export const overlay = createStore<{ type: "palette"; query: string } | { type: "help" } | null>(null);
+export interface Typed {
+  query: string;
+  /** Enter was pressed before there was anything to choose, and takes the first choice when it comes. */
+  isEntered?: boolean;
+}
+
+export const overlay = createStore<({ type: "palette" } & Typed) | { type: "help" } | null>(null);
 export const pageItems = createStore<readonly PaletteItem[]>([]);
 
 export function openPalette(query = ""): void {

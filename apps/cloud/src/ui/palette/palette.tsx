@@ -9,14 +9,14 @@ import { useStore } from "../browser/store.ts";
 import { pathsIn } from "../paths.ts";
 import { ProjectMark } from "../projects/project-mark.tsx";
 import { Chooser, taskChoices } from "./chooser.tsx";
-import { openPalette, overlay, type PaletteItem, pageItems } from "./overlay.ts";
+import { overlay, type PaletteItem, pageItems, type Typed } from "./overlay.ts";
 import { type NamedProject, PLACES, projectAt } from "./places.ts";
 import { useFoundTasks } from "./use-found-tasks.ts";
 
 interface PaletteProps {
   workspaceId: string;
   projects: readonly NamedProject[];
-  query: string;
+  typed: Typed;
 }
 
 function close(): void {
@@ -24,11 +24,11 @@ function close(): void {
   if (overlay.get()?.type === "palette") overlay.set(null);
 }
 
-export function Palette({ workspaceId, projects, query }: PaletteProps): ReactNode {
+export function Palette({ workspaceId, projects, typed }: PaletteProps): ReactNode {
   const router = useRouter();
   const paths = pathsIn(workspaceId);
   const here = projectAt(usePathname(), projects);
-  const title = query.trim();
+  const title = typed.query.trim();
   const found = useFoundTasks(workspaceId, title);
   const [newId] = useState(() => crypto.randomUUID());
   const terms = title.toLowerCase().split(/\s+/);
@@ -66,14 +66,14 @@ export function Palette({ workspaceId, projects, query }: PaletteProps): ReactNo
     { heading: "This page", choices: matching(useStore(pageItems)) },
     { heading: "Actions", choices: matching(actions) },
     { heading: title ? "Tasks" : "Newest tasks", choices: tasks, isStale: found.isLoading },
-    { heading: "New task", choices: title && !found.isLoading ? adding : [] },
+    { heading: "New task", choices: title && !found.isLoading ? adding : [], isDeliberate: true },
   ];
   return (
     <Chooser
       label="Search and commands"
       placeholder="Search tasks, or type a command…"
-      query={query}
-      onQuery={openPalette}
+      typed={typed}
+      onTyped={(next) => overlay.set({ type: "palette", ...next })}
       groups={groups}
       isLoading={found.isLoading}
       error={found.error}

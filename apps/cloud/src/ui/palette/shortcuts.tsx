@@ -30,6 +30,10 @@ export function Shortcuts({ workspaceId, projects }: { workspaceId: string; proj
     // What is typed while the palette loads belongs in its field.
     if (asked?.type === "palette" && !document.querySelector("[cmdk-input]:focus")) {
       if (event.key === "Escape") overlay.set(null);
+      if (event.key === "Enter") {
+        event.preventDefault();
+        overlay.set({ ...asked, isEntered: asked.query.trim() !== "" });
+      }
       if (event.key.length > 1 || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
       openPalette(asked.query + event.key);
@@ -51,6 +55,6 @@ export function Shortcuts({ workspaceId, projects }: { workspaceId: string; proj
     return () => window.removeEventListener("keydown", listener);
   }, []);
 
-  if (shown?.type === "palette") return <Palette workspaceId={workspaceId} projects={projects} query={shown.query} />;
+  if (shown?.type === "palette") return <Palette workspaceId={workspaceId} projects={projects} typed={shown} />;
   return shown && <Help />;
 }

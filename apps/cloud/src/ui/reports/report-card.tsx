@@ -36,7 +36,13 @@ function Entries({
   if (entries.length === 0) return null;
   return (
     <Part title={title}>
-      <NumberedList items={entries.map((entry) => <Markdown key={entry} among={entries.length}>{entry}</Markdown>)} />
+      <NumberedList
+        items={entries.map((entry) => (
+          <Markdown key={entry} among={entries.length}>
+            {entry}
+          </Markdown>
+        ))}
+      />
       {children && <div className="pt-1.5 md:text-sm">{children}</div>}
     </Part>
   );

@@ -3,8 +3,8 @@
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { Notes } from "../browser/notes.tsx";
 import { ViewGate } from "../computers/view-gate.tsx";
-import { OutsideLink } from "../kit/outside-link.tsx";
 import { Notice } from "../kit/notice.tsx";
+import { OutsideLink } from "../kit/outside-link.tsx";
 import { Section } from "../kit/page.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 import { StoredChanges } from "./file-list.tsx";

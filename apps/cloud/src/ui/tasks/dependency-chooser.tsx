@@ -2,6 +2,7 @@
 /** Finds a task of the same project to wait for. */
 import { type ReactNode, useState } from "react";
 import { Chooser, taskChoices } from "../palette/chooser.tsx";
+import type { Typed } from "../palette/overlay.ts";
 import { useFoundTasks } from "../palette/use-found-tasks.ts";
 
 interface DependencyChooserProps {
@@ -20,15 +21,15 @@ export function DependencyChooser({
   onChoose,
   onClose,
 }: DependencyChooserProps): ReactNode {
-  const [query, setQuery] = useState("");
-  const { tasks, isLoading, error } = useFoundTasks(workspaceId, query.trim(), project);
+  const [typed, setTyped] = useState<Typed>({ query: "" });
+  const { tasks, isLoading, error } = useFoundTasks(workspaceId, typed.query.trim(), project);
   const offered = tasks.filter(({ key }) => !taken.includes(key));
   return (
     <Chooser
       label="Wait for a task"
       placeholder="Which task comes first?"
-      query={query}
-      onQuery={setQuery}
+      typed={typed}
+      onTyped={setTyped}
       groups={[{ heading: "Tasks", choices: taskChoices(offered, onChoose), isStale: isLoading }]}
       isLoading={isLoading}
       error={error}
