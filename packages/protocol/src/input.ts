@@ -40,13 +40,26 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
   return undefined;
 }
 
+/** As a form labels it: `done_when[1]` is "Done when item 2", and `newPassword` is "New password". */
+function labelOf(path: readonly PropertyKey[]): string {
+  const name = path.findLast((key) => typeof key === "string") ?? "that";
+  const words = name.replace(/_|(?=[A-Z])/g, " ").toLowerCase();
+  const last = path.at(-1);
+  return `${words.charAt(0).toUpperCase()}${words.slice(1)}${typeof last === "number" ? ` item ${last + 1}` : ""}`;
+}
+
+/** Our own messages go on from the field's name. Zod's start with a capital, and speak of types and patterns. */
+function sayToPerson({ path, message }: z.core.$ZodIssue): string {
+  const isPlain = /^[a-z]/.test(message) && !/^must be (of type|one of)/.test(message);
+  return `${labelOf(path)} ${isPlain ? message : "is not valid"}.`;
+}
+
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
   const result = schema.safeParse(input, { error: explain });
   if (result.success) return result.data;
-  const problems = result.error.issues
-    .slice(0, ISSUES_SHOWN)
-    .map((issue) => `${z.core.toDotPath(issue.path)} ${issue.message}`.trim());
-  throw new Refusal("invalid_input", `${problems.join("; ")}.`);
+  const issues = result.error.issues.slice(0, ISSUES_SHOWN);
+  const problems = issues.map((issue) => `${z.core.toDotPath(issue.path)} ${issue.message}`.trim());
+  throw new Refusal("invalid_input", issues.map(sayToPerson).join(" "), { instead: `${problems.join("; ")}.` });
 }
 
 export function parseJsonInput<Schema extends z.ZodType>(schema: Schema, json: string): z.output<Schema> {

@@ -14,12 +14,23 @@ export const REFUSAL_CODES = [
 ] as const;
 export type RefusalCode = (typeof REFUSAL_CODES)[number];
 
+/** What only an agent or a program is told: the names of tools and parameters. */
+interface ForAgents {
+  /** Follows the words. */
+  hint?: string;
+  /** Replaces the words. */
+  instead?: string;
+}
+
+/** Its `message` is for agents and programs. Whatever answers a person shows `forPeople`. */
 export class Refusal extends Error {
   override readonly name = "Refusal";
   readonly code: RefusalCode;
+  readonly forPeople: string;
 
-  constructor(code: RefusalCode, message: string) {
-    super(message);
+  constructor(code: RefusalCode, words: string, { hint, instead }: ForAgents = {}) {
+    super(instead ?? (hint ? `${words} ${hint}` : words));
+    this.forPeople = words;
     this.code = code;
   }
 }

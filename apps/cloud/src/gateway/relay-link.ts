@@ -169,7 +169,7 @@ export class RelayLink {
       (error): Answer => {
         // It may have been committed. Told no, the relay would leave that session starting, so it has to claim again.
         if (name === "claim_run" && !isRefusal(error) && !wouldFailAgain(error)) throw error;
-        return { ok: false, ...explainError(this.ctx.services, error) };
+        return { ok: false, ...explainError(this.ctx.services, error, name === "call_tool") };
       },
     );
     this.calls.delete(id);

@@ -26,8 +26,12 @@ export async function subscribeWhileOpen(
 }
 
 /** A refusal as it is; any other error goes to the log, and the other end hears only to try again. */
-export function explainError(services: Services, error: unknown): { code: RefusalCode; message: string } {
-  if (isRefusal(error)) return { code: error.code, message: error.message };
+export function explainError(
+  services: Services,
+  error: unknown,
+  isForAgent = false,
+): { code: RefusalCode; message: string } {
+  if (isRefusal(error)) return { code: error.code, message: isForAgent ? error.message : error.forPeople };
   services.log.error({ err: error }, "a socket's message failed");
   return { code: "unavailable", message: explainFault(services) };
 }

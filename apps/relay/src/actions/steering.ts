@@ -20,7 +20,7 @@ export function checkLive({ process, state, sessionId }: SessionRecord): void {
   if (process === "live") return;
   const name = `Session ${shortId(sessionId)}`;
   if (process === "launching") throw new Refusal("conflict", `${name} is still starting. Try again in a moment.`);
-  throw new Refusal("conflict", `${name} is ${state} and has no terminal. Resume it with start_session.`);
+  throw new Refusal("conflict", `${name} is ${state} and has no terminal.`, { hint: "Resume it with start_session." });
 }
 
 /** Refuses where the session's activity already shows that nothing would be typed. */

@@ -28,7 +28,7 @@ export class Postponed extends Refusal {
 
 export function unsuccessful(error: unknown): CommandOutcome {
   const state = isRefusal(error) && error.code === "refused" ? "refused" : "failed";
-  return { state, reason: storableTail(messageOf(error), LIMITS.summary) };
+  return { state, reason: storableTail(isRefusal(error) ? error.forPeople : messageOf(error), LIMITS.summary) };
 }
 
 export class JobRunner {

@@ -69,7 +69,9 @@ export class Questions implements Subscriber {
   async ask(record: SessionRecord, input: ToolInput<"ask_user">, gone: AbortSignal): Promise<string> {
     const { clock } = this.parts;
     if (record.state !== "running") {
-      throw new Refusal("conflict", `Your session is ${record.state}, not running. Call start_task first.`);
+      throw new Refusal("conflict", `Your session is ${record.state}, not running.`, {
+        hint: "Call start_task first.",
+      });
     }
     const over = new AbortController();
     const stop = (): void => over.abort();

@@ -24,7 +24,7 @@ async function authorize(services: Services, credentials: object | undefined): P
     return { id: token };
   } catch (error) {
     const hasCode = credentials && "code" in credentials;
-    if (isRefusal(error)) throw error.code === "needs_code" && !hasCode ? new Error(NEEDS_CODE) : error;
+    if (isRefusal(error)) throw new Error(error.code === "needs_code" && !hasCode ? NEEDS_CODE : error.forPeople);
     services.log.error({ err: error }, "could not sign in");
     throw new Error(services.isDatabaseAway() ? DATABASE_AWAY : "The server could not sign you in. Try again.");
   }

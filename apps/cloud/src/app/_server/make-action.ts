@@ -20,7 +20,7 @@ async function answer<Value>(work: () => Promise<Value>): Promise<Result<Value>>
   try {
     return { ok: true, value: await work() };
   } catch (error) {
-    if (isRefusal(error)) return { ok: false, code: error.code, message: error.message };
+    if (isRefusal(error)) return { ok: false, code: error.code, message: error.forPeople };
     if (sharedServices().isDatabaseAway()) return { ok: false, code: "unavailable", message: DATABASE_AWAY };
     throw error;
   }

@@ -71,7 +71,7 @@ export async function returnFromProvider(services: Services, profile: ProviderPr
     return await carryOut(services, flow, profile);
   } catch (error) {
     if (!isRefusal(error)) services.log.error({ err: error }, "could not sign in through a provider");
-    const message = isRefusal(error) ? error.message : "The server could not finish that. Try again.";
+    const message = isRefusal(error) ? error.forPeople : "The server could not finish that. Try again.";
     return stopAt({ step: "failed", message, returnTo: flow?.returnTo ?? "/" });
   }
 }

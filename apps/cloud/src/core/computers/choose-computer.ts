@@ -37,7 +37,7 @@ export async function chooseComputer(
   const chosen = wanted ? computers.find(({ id }) => id === wanted) : suggestComputer(computers, task, agent);
   if (chosen) return chosen;
   if (tied) throw new Refusal("refused", `${task.key} is tied to a teammate's computer. Only they can start it there.`);
-  throw new Refusal("refused", NO_COMPUTER_YET);
+  throw new Refusal("refused", "You have no computer yet. Add one under Computers.", { instead: NO_COMPUTER_YET });
 }
 
 /** One of the actor's computers, by id or name, or by a start of either that only one has. */

@@ -28,7 +28,7 @@ export function findProject(ctx: Context, reference: string | undefined): Promis
     const mend = choices ? `Choose from: ${choices}.` : "There are none yet; create one first.";
     if (reference === undefined) {
       if (tx.actor.kind === "launched" && projects[0]) return projects[0];
-      throw new Refusal("invalid_input", `project is required. ${mend}`);
+      throw new Refusal("invalid_input", "Choose a project.", { instead: `project is required. ${mend}` });
     }
     const byKey = projects.find((project) => project.key === reference.trim().toUpperCase());
     const [found, another] = byKey ? [byKey] : projectsNamed(projects, reference);

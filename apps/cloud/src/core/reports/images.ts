@@ -20,7 +20,8 @@ export async function storeImage(tx: Work, id: string, content: Uint8Array): Pro
   const data = { ...key, ...inspectImage(content), digest: hash("sha256", content), createdAt: tx.now };
   await shareFilesLock(tx.db, tx.workspaceId);
   const { count } = await tx.db.image.createMany({ data, skipDuplicates: true });
-  if (count === 0) throw new Refusal("conflict", "That upload URL has been used. Call attach_image for another.");
+  if (count === 0)
+    throw new Refusal("conflict", "That upload URL has been used.", { hint: "Call attach_image for another." });
   await checkQuota(tx, "images");
   holdToQuota(tx, "images");
   await tx.services.files.put(key, content);
@@ -30,10 +31,9 @@ export async function storeImage(tx: Work, id: string, content: Uint8Array): Pro
 export async function findUploads(tx: Work, ids: readonly string[], expected: number): Promise<Image[]> {
   if (expected === 0) return [];
   if (tx.actor.kind === "hosted") {
-    throw new Refusal(
-      "invalid_input",
-      "Handback cannot read your files. Call attach_image with no `path` for a line to upload with.",
-    );
+    throw new Refusal("invalid_input", "Handback cannot read your files.", {
+      hint: "Call attach_image with no `path` for a line to upload with.",
+    });
   }
   const rows = await tx.db.image.findMany({ where: { id: { in: [...ids] }, sessionId: null } });
   if (rows.length !== expected) throw new Refusal("not_found", "An image did not reach the server. Attach it again.");

@@ -21,7 +21,9 @@ type Particulars = Omit<
 export function agentFor(task: KeyedTask): Agent {
   const doer = whoDoes(task, task.project);
   if (doer !== "human") return doer;
-  throw new Refusal("refused", `${task.key} is for a person to do, so it gets no session. Leave it to the user.`);
+  throw new Refusal("refused", `${task.key} is for a person to do, so it gets no session.`, {
+    hint: "Leave it to the user.",
+  });
 }
 
 export async function checkNoOtherActive(tx: Work, task: KeyedTask, sessionId?: string): Promise<void> {

@@ -31,7 +31,7 @@ export function requestClose(ctx: Context, input: SessionChoice): Promise<Extrac
   return readWorkspace(ctx, async (tx) => {
     const { task, session } = await lockSession(tx, input.session);
     if (session.id === actor.sessionId)
-      throw new Refusal("refused", "A session does not close itself. Hand back with finish_task.");
+      throw new Refusal("refused", "A session does not close itself.", { hint: "Hand back with finish_task." });
     stateAfter(session, "closed");
     const project = await findProject(tx, undefined);
     return { type: "close", project: identityOf(project), sessionId: session.id, taskKey: task?.key ?? project.key };

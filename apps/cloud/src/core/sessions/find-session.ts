@@ -33,10 +33,10 @@ export function findActiveSession(tx: Work, taskId: string): Promise<Session | n
 /** An agent works and reports only in sessions of its own person. */
 export function refuseTeammates<Found extends Session | null>(tx: Work, session: Found): Found {
   if (!session || session.userId === tx.actor.userId) return session;
-  const mend = isActive(session.state)
+  const hint = isActive(session.state)
     ? "Leave the task to them, or ask the user."
     : "Call start_task with no `session` for one of your own.";
-  throw new Refusal("refused", `Session ${session.shortId} is a teammate's. ${mend}`);
+  throw new Refusal("refused", `Session ${session.shortId} is a teammate's.`, { hint });
 }
 
 /** The one that last took the task up, which is not the newest if an earlier one was revived. */
@@ -49,10 +49,9 @@ export async function findSession(tx: Work, reference: string): Promise<Session>
   const where = { ...whereIs(reference), projectId: reachableProjectId(tx.actor), deleted: false };
   const found = await tx.db.session.findFirst({ where, orderBy: NEWEST_FIRST });
   if (found) return found;
-  throw new Refusal(
-    "not_found",
-    `There is no session ${JSON.stringify(reference)}. Look its id up with list_sessions.`,
-  );
+  throw new Refusal("not_found", `There is no session ${JSON.stringify(reference)}.`, {
+    hint: "Look its id up with list_sessions.",
+  });
 }
 
 export function sessionChange(
@@ -95,8 +94,8 @@ export async function lockReportedOn(
   if (!reference) return { task, session: null };
   const session = await tx.db.session.findFirst({ where: { ...whereIs(reference), taskId: task.id, deleted: false } });
   if (!session) {
-    const mend = "Leave `session` out, or look its id up with list_sessions.";
-    throw new Refusal("not_found", `${task.key} has no session ${JSON.stringify(reference)}. ${mend}`);
+    const hint = "Leave `session` out, or look its id up with list_sessions.";
+    throw new Refusal("not_found", `${task.key} has no session ${JSON.stringify(reference)}.`, { hint });
   }
   return { task, session: refuseTeammates(tx, session) };
 }

@@ -45,7 +45,9 @@ export async function findTasks(tx: Work, references: readonly TaskReference[]):
 
 export function noSuchTask(reference: TaskReference): Refusal {
   if (typeof reference !== "string") return new Refusal("not_found", "There is no such task.");
-  return new Refusal("not_found", `There is no task ${JSON.stringify(reference)}. Look its key up with list_tasks.`);
+  return new Refusal("not_found", `There is no task ${JSON.stringify(reference)}.`, {
+    hint: "Look its key up with list_tasks.",
+  });
 }
 
 export async function findTask(tx: Work, reference: TaskReference): Promise<KeyedTask> {

@@ -82,10 +82,9 @@ async function moveSession(tx: Work, session: Session, step: Step, details: Step
 /** Refuses work on a task that is done or canceled. */
 export function checkOpen({ key, status }: KeyedTask): void {
   if (!isClosed(status)) return;
-  throw new Refusal(
-    "conflict",
-    `${key} is ${status}, so work on it stops. It goes on only if the user has it reopened.`,
-  );
+  throw new Refusal("conflict", `${key} is ${status}. Reopen it first.`, {
+    instead: `${key} is ${status}, so work on it stops. It goes on only if the user has it reopened.`,
+  });
 }
 
 /** Moves a session through the state machine, with its task and its history. */
@@ -145,11 +144,13 @@ function checkAgentMaySettle(tx: Work, task: KeyedTask, session: Session, { step
   const isAtWork = isActive(session.state) && (session.userId !== actor.userId || actor.kind === "launched");
   const hasProcess = session.live && !hasHandedBack(session.state);
   if (!(step || endsTerminal) || !(isAtWork || hasProcess)) return;
-  const problem =
-    actor.kind === "launched" && actor.sessionId === session.id
-      ? `You are working on ${task.key}. Hand it back with finish_task, and say there what should become of it.`
-      : `Session ${session.shortId} is still at work on ${task.key}, and an agent may not stop it.`;
-  throw new Refusal("refused", `${problem} The user can move the task at ${taskUrl(tx, task.key)}`);
+  const mend = `The user can move the task at ${taskUrl(tx, task.key)}`;
+  if (actor.kind === "launched" && actor.sessionId === session.id) {
+    const hint = `Hand it back with finish_task, and say there what should become of it. ${mend}`;
+    throw new Refusal("refused", `You are working on ${task.key}.`, { hint });
+  }
+  const problem = `Session ${session.shortId} is still at work on ${task.key}, and an agent may not stop it.`;
+  throw new Refusal("refused", problem, { hint: mend });
 }
 
 /**
@@ -158,8 +159,8 @@ function checkAgentMaySettle(tx: Work, task: KeyedTask, session: Session, { step
  */
 export async function changeStatus(tx: Work, task: KeyedTask, status: TaskStatus, endsSession = false): Promise<void> {
   if (status === "done" && tx.actor.kind !== "person") {
-    const mend = `Hand it back with finish_task, or give the user its link: ${taskUrl(tx, task.key)}`;
-    throw new Refusal("refused", `Only a person marks a task done. ${mend}`);
+    const hint = `Hand it back with finish_task, or give the user its link: ${taskUrl(tx, task.key)}`;
+    throw new Refusal("refused", "Only a person marks a task done.", { hint });
   }
   // A closed task can be closed again, which withdraws a reply that waits to reopen it.
   if (status === task.status && !isClosed(status)) return;

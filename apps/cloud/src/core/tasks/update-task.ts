@@ -45,7 +45,7 @@ function checkMayEditText({ actor }: Work, task: KeyedTask, edit: TaskEdit): voi
   const editsText = [edit.title, edit.description, edit.done_when].some((value) => value !== undefined);
   if (!editsText || actor.kind !== "launched" || actor.taskId === task.id) return;
   const own = actor.brief?.key ?? "your own task";
-  throw new Refusal("refused", `You may edit the text of ${own} only. Use create_task for other work.`);
+  throw new Refusal("refused", `You may edit the text of ${own} only.`, { hint: "Use create_task for other work." });
 }
 
 async function checkNoAgentAtWork(tx: Work, task: KeyedTask, mend: string): Promise<void> {

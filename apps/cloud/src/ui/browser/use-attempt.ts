@@ -6,15 +6,8 @@ import { codeRequest, ProofWanted } from "./fresh-code.ts";
 
 const NO_ANSWER = "The server did not answer properly. Check your connection and try again; what you typed is kept.";
 
-/** The operations' messages may start with a field's name, in lower case. */
 export function explain(problem: unknown): string {
-  return isRefusal(problem)
-    ? problem.message.replace(/^(name|key|email|password|title|description)\b/, capitalise)
-    : NO_ANSWER;
-}
-
-function capitalise(word: string): string {
-  return word.charAt(0).toUpperCase() + word.slice(1);
+  return isRefusal(problem) ? problem.forPeople : NO_ANSWER;
 }
 
 export function needsCode(problem: unknown): boolean {

@@ -21,7 +21,7 @@ export async function GET(request: NextRequest, { params }: WorkspaceProps): Pro
     const input = parseInput(taskSearch, Object.fromEntries(request.nextUrl.searchParams));
     return answer({ ok: true, value: await searchTasks(ctx, input) });
   } catch (error) {
-    if (isRefusal(error)) return answer({ ok: false, code: error.code, message: error.message });
+    if (isRefusal(error)) return answer({ ok: false, code: error.code, message: error.forPeople });
     throw error;
   }
 }
