@@ -9,7 +9,7 @@ import {
   QUESTION_OPEN_MILLISECONDS,
   QUIET_MILLISECONDS,
 } from "@handback/protocol/sessions/vocabulary";
-import { MOST_COUNTED, MOST_DRAWN } from "@handback/protocol/tasks/amounts";
+import { EARLIER_REPORTS_SHOWN, MOST_COUNTED, MOST_DRAWN } from "@handback/protocol/tasks/amounts";
 import { count, paragraphs } from "@handback/protocol/wording";
 import { SIGN_IN_IDLE_SECONDS } from "../../apps/cloud/src/core/accounts/cookie.ts";
 import { FRESH_MILLISECONDS } from "../../apps/cloud/src/core/accounts/fresh-code.ts";
@@ -23,6 +23,8 @@ import { TEAM_LIMITS } from "../../apps/cloud/src/core/workspaces/limits.ts";
 import { REGISTRATIONS_PER_HOUR } from "../../apps/cloud/src/oauth/routes.ts";
 import { ALLOWED, ALLOWED_CODES, WINDOW_SECONDS } from "../../apps/cloud/src/platform/limits/throttle.ts";
 import { MAILS_AN_HOUR } from "../../apps/cloud/src/platform/mail/allowance.ts";
+import { MARKDOWN_LIMITS } from "../../apps/cloud/src/ui/kit/parse-markdown.ts";
+import { COLOURED, LINES_AT_ONCE } from "../../apps/cloud/src/ui/review/diff-limits.ts";
 import { SERVICE_LIMITS } from "./service-limits.ts";
 import { table } from "./table.ts";
 
@@ -71,6 +73,28 @@ const window = time(WINDOW_SECONDS * 1000);
 const OTHERS = [
   ["Tasks counted in a group or a project", plain(MOST_COUNTED), "Counting all would slow every page."],
   ["Dependencies in one picture", plain(MOST_DRAWN), "More cannot be followed by eye."],
+  [
+    "Nesting in Markdown",
+    count(MARKDOWN_LIMITS.depth, "element"),
+    "Deeper text is shown plain. A level of a list takes two.",
+  ],
+  [
+    "Markdown in one text, or in one list of a report",
+    count(MARKDOWN_LIMITS.elements, "element"),
+    `Text with more is shown plain. A link counts once more for every ${characters(MARKDOWN_LIMITS.addressCharacters)} of its address.`,
+  ],
+  [
+    "Parsing that Markdown",
+    count(MARKDOWN_LIMITS.steps, "step"),
+    "A step is a look at a line, a sign or a run of words. Text that takes more, or many rereadings, is shown plain.",
+  ],
+  ["Earlier reports on a task's page at once", plain(EARLIER_REPORTS_SHOWN), "Older ones are a link away."],
+  ["Lines of one file that a diff draws at once", plain(LINES_AT_ONCE), "Show more draws the next."],
+  [
+    "Colouring one file of a diff",
+    characters(COLOURED.characters),
+    "Past that, or with very long lines or very many colours, the code is shown plain.",
+  ],
   ["One wait of `ask_user`", time(ASK_WAIT_MILLISECONDS), "Clients give a call up after a minute."],
   ["An idle agent on a task", time(QUIET_MILLISECONDS), "Then it is in your Inbox as quiet."],
   ["An open `ask_user` question", time(QUESTION_OPEN_MILLISECONDS), "Then the agent hands back as blocked."],

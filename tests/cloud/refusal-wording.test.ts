@@ -13,7 +13,7 @@ import { unsuccessful } from "../../apps/relay/src/policy/job-runner.ts";
 
 const SOURCES = ["apps/cloud/src", "apps/relay/src", "packages/protocol/src"];
 
-/** Only a tool's call reaches the refusals in these. */
+/** Only agents read the sentences in these that name a tool. */
 const FOR_AGENTS_ONLY = [
   "apps/cloud/src/mcp/",
   "apps/cloud/src/core/reports/attach-image.ts",
@@ -21,6 +21,8 @@ const FOR_AGENTS_ONLY = [
   "apps/cloud/src/core/sessions/report-progress.ts",
   "apps/cloud/src/core/sessions/request-start.ts",
   "apps/cloud/src/core/tasks/list-tasks.ts",
+  "apps/relay/src/keeper/relay-connection.ts",
+  "apps/relay/src/launches/cloud-message.ts",
   "apps/relay/src/mcp/",
   "packages/protocol/src/reports/hand-back.ts",
   "packages/protocol/src/sessions/questions.ts",

@@ -3,8 +3,18 @@ import { expect } from "@playwright/test";
 import { askUntilAnswered } from "../support/mcp-client.ts";
 import { test } from "./support/fixtures.ts";
 import { look } from "./support/look.ts";
-import { connectHostedAgent } from "./support/server-actions.ts";
-import { addProject, button, claimServer, field, fillAccount, goTo, region, workspaceOf } from "./support/steps.ts";
+import { callAction, connectHostedAgent } from "./support/server-actions.ts";
+import {
+  addProject,
+  alert,
+  button,
+  claimServer,
+  field,
+  fillAccount,
+  goTo,
+  region,
+  workspaceOf,
+} from "./support/steps.ts";
 
 const HTML = '<img src=x onerror=alert(1)><script>alert(2)</script>"\u202E\x1b[31m😀';
 const MARKDOWN = "[a](javascript:alert(3)) ![b](https://remote.invalid/b.png) <iframe src=//remote.invalid></iframe>";
@@ -140,4 +150,35 @@ test("hostile text in every field is shown as text, and images are only for thei
   for (const address of [image, image.replace(workspaceOf(page), workspaceOf(second))]) {
     expect((await second.request.get(address)).status()).toBe(404);
   }
+});
+
+test("text that is costly to format is shown plain, and many reports are shown a few at a time", async ({
+  page,
+  joinServer,
+}) => {
+  const { arrive, system } = await joinServer();
+  await arrive(page);
+  await callAction(page, "createProjectAction", workspaceOf(page), { name: "Website", key: "WEB" });
+  const agent = await connectHostedAgent(page);
+  const task = "WEB-1";
+  await agent.call("create_task", { project: "WEB", title: "Deep", description: `${"- ".repeat(6000)}x` });
+  for (let number = 1; number <= 6; number++) {
+    await agent.call("start_task", { task });
+    await agent.call("finish_task", { task, summary: `${">".repeat(number === 6 ? 5000 : 1)} Report ${number}` });
+  }
+  await agent.client.close();
+
+  await page.goto(`${system.url}/w/${workspaceOf(page)}/tasks/${task}`);
+  await expect(region(page, "Description")).toContainText(/Shown as plain text.*- - - x/);
+  await page.getByText("5 earlier reports").click();
+  await expect(page.getByRole("article")).toContainText([">>> Report 6", "Report 5", "Report 4", "Report 3"]);
+  await expect(page.getByRole("article")).toHaveCount(4);
+  await page.getByRole("link", { name: "Older" }).click();
+  await expect(page.getByRole("article")).toContainText(["Report 6", "Report 2", "Report 1"], { useInnerText: true });
+  await look(page, "costly-text");
+
+  await page.goto(`${system.url}/w/${workspaceOf(page)}/tasks/${task}/edit`);
+  await field(page, "Waits for").fill("WEB-9");
+  await page.keyboard.press("Enter");
+  await expect(alert(page)).toHaveText('There is no task "WEB-9".');
 });

@@ -14,6 +14,13 @@ export function excerpt(value: string, limit: number): string {
   return characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : characters.join("");
 }
 
+/** No script puts more than 30 marks on a letter, and sorting a longer run takes quadratic time, so the rest are dropped. */
+export function normalized(text: string, form: "NFC" | "NFKC"): string {
+  return text
+    .replace(/[\p{Mark}\p{Grapheme_Extend}]{31,}/gu, (marks) => [...marks].slice(0, 30).join(""))
+    .normalize(form);
+}
+
 /** Joins the parts that are there, with a blank line between them. */
 export function paragraphs(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join("\n\n");

@@ -1,6 +1,7 @@
 /** Turns a text into pastes that a program takes as one message, and recognises that text on the screen. */
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
+import { normalized } from "@handback/protocol/wording";
 import type { Obstacle, TerminalRules } from "./contract.ts";
 
 /** Put before a text that a CLI would run as a command, or read as a file's name. */
@@ -59,7 +60,7 @@ export function asPastes(message: string, { needsShortPastes }: TerminalRules): 
 
 /** What survives wrapping, indenting and a box's own marks. */
 export function lettersOf(text: string): string {
-  return text.normalize().replace(/[^\p{Letter}\p{Number}]/gu, "");
+  return normalized(text, "NFC").replace(/[^\p{Letter}\p{Number}]/gu, "");
 }
 
 /** Whether an input box shows this message, or its end, and nothing else. */

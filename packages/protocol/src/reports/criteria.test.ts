@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { isRefusal } from "../refusal.ts";
 import { matchCriteria } from "./criteria.ts";
 import { VERDICTS } from "./vocabulary.ts";
@@ -68,4 +68,22 @@ test("a fragment of several items is an extra line, and the worse of two verdict
     [2, null],
     [null, "met"],
   ]);
+});
+
+test("a long quote finds its item, and only its start is searched for", () => {
+  const quote = Array.from({ length: 300 }, (_, index) => `word${index}`).join(" ");
+  const searches = [vi.spyOn(String.prototype, "includes"), vi.spyOn(String.prototype, "indexOf")];
+  const lines = matchCriteria(
+    [`It says ${quote}, kindly`, `It says ${quote.slice(0, -1)}`],
+    [{ item: quote, verdict: "met" }],
+  );
+  const sought = searches.flatMap((search) => search.mock.calls.map(([text]) => text.length));
+  vi.restoreAllMocks();
+  expect(lines.map(({ verdict }) => verdict)).toEqual(["met", null]);
+  expect(Math.max(...sought)).toBe(100);
+});
+
+test("marks past the thirtieth on one letter are not compared", () => {
+  const heaped = (marks: number) => `x${"\u0301".repeat(marks)}`;
+  expect(matchCriteria([heaped(40)], [{ item: heaped(3000), verdict: "met" }])).toMatchObject([{ verdict: "met" }]);
 });

@@ -1,6 +1,7 @@
 /** Matches an agent's verdicts to a task's Done when items. */
+import { LIMITS } from "../limits.ts";
 import { Refusal } from "../refusal.ts";
-import { numbered } from "../wording.ts";
+import { normalized, numbered } from "../wording.ts";
 import { type Criterion, VERDICTS, type Verdict } from "./vocabulary.ts";
 
 export interface Answer {
@@ -12,8 +13,18 @@ export interface Answer {
 const NUMBER = /^(?:item ?)?#?(-?\d+(?:\.\d+)?)[.)]?$/;
 const NUMBERED_WORDING = /^#?(\d+)[.):] (.+)$/;
 
+/** Searching for a long text that nearly matches everywhere takes quadratic time, so only its start is searched for. */
+const SOUGHT_CHARACTERS = 100;
+
+function contains(wording: string, quote: string): boolean {
+  const start = wording.indexOf(quote.slice(0, SOUGHT_CHARACTERS));
+  return start >= 0 && wording.startsWith(quote, start);
+}
+
 function comparable(text: string): string {
-  return text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim().replace(/\.$/, "");
+  // Normalising makes some characters 18 times as long.
+  const plain = normalized(text, "NFKC").slice(0, 2 * LIMITS.item);
+  return plain.toLowerCase().replace(/\s+/g, " ").trim().replace(/\.$/, "");
 }
 
 interface Item {
@@ -38,9 +49,9 @@ function findItem(items: readonly Item[], reference: string): Item | undefined {
 
   const [, position, rest] = NUMBERED_WORDING.exec(wanted) ?? [];
   const quoted = items[Number(position) - 1];
-  if (rest && quoted?.wording.includes(rest)) return quoted;
+  if (rest && quoted && contains(quoted.wording, rest)) return quoted;
 
-  const containing = wanted ? items.filter((item) => item.wording.includes(wanted)) : [];
+  const containing = wanted ? items.filter((item) => contains(item.wording, wanted)) : [];
   return containing.length === 1 ? containing[0] : undefined;
 }
 

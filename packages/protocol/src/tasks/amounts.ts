@@ -22,6 +22,9 @@ export function isLatestFirst(status: TaskStatus): boolean {
 /** Dependencies in one picture. More cannot be followed by eye. */
 export const MOST_DRAWN = 100;
 
+/** On a task's page at once. Each may hold a megabyte of text. */
+export const EARLIER_REPORTS_SHOWN = 3;
+
 export function countOpenTasks(amount: number): string {
   return amount > MOST_COUNTED ? `${MOST_COUNTED}+ open tasks` : count(amount, "open task");
 }

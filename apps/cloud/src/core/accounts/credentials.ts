@@ -1,5 +1,6 @@
 /** Makes bearer secrets and the codes that people type, and the hashes under which they are stored. */
 import { createHmac, randomBytes, randomInt } from "node:crypto";
+import { normalized } from "@handback/protocol/wording";
 import type { Services } from "../services.ts";
 
 export type CredentialKind =
@@ -40,8 +41,7 @@ export function newTypedCode(): string {
 
 /** The same for a code however it was typed or pasted. */
 export function plainCode(typed: string): string {
-  return typed
-    .normalize("NFKC")
+  return normalized(typed, "NFKC")
     .toUpperCase()
     .replace(/[\s\p{Dash}]/gu, "")
     .replace(/O/g, "0")

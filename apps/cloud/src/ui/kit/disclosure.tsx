@@ -2,9 +2,16 @@
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 
-export function Disclosure({ label, children }: { label: ReactNode; children: ReactNode }): ReactNode {
+interface DisclosureProps {
+  label: ReactNode;
+  /** It starts unfolded. */
+  isOpen?: boolean;
+  children: ReactNode;
+}
+
+export function Disclosure({ label, isOpen, children }: DisclosureProps): ReactNode {
   return (
-    <details>
+    <details open={isOpen}>
       <summary className="flex list-none items-center gap-1.5 py-2 text-muted hover:text-ink md:py-1">
         <ChevronRight className="size-3.5 transition-transform [[open]>summary>&]:rotate-90" />
         {label}

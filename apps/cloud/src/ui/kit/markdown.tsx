@@ -1,7 +1,7 @@
 /** Renders what people and agents wrote. HTML stays text, images become links, and links lead only to the web or to mail. */
 import { type CSSProperties, createElement, Fragment, type ReactNode } from "react";
 import { OutsideLink } from "./outside-link.tsx";
-import { describeImage, MARKDOWN_LIMITS, type MarkdownNode, parseMarkdown } from "./parse-markdown.ts";
+import { describeImage, type MarkdownNode, parseMarkdown } from "./parse-markdown.ts";
 
 const TASK_MARK = /^\[([ xX])\]\s/;
 
@@ -86,12 +86,12 @@ function attributesOf({ token }: MarkdownNode): object {
 
 interface MarkdownProps {
   children: string;
-  /** How many texts of a list share one text's limit of elements. */
+  /** How many texts of a list share one text's limits. */
   among?: number;
 }
 
-export function Markdown({ children, among = 1 }: MarkdownProps): ReactNode {
-  const nodes = parseMarkdown(children, MARKDOWN_LIMITS.elements / among);
+export function Markdown({ children, among }: MarkdownProps): ReactNode {
+  const nodes = parseMarkdown(children, among);
   if (nodes) return <div className="prose">{renderAll(nodes)}</div>;
   return (
     <div className="prose">

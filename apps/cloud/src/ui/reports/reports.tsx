@@ -1,10 +1,12 @@
 /** A task's reports: the one that stands, with the others folded away. */
 
+import { EARLIER_REPORTS_SHOWN } from "@handback/protocol/tasks/amounts";
 import { count } from "@handback/protocol/wording";
 import type { ReactNode } from "react";
 import type { ReportView } from "../../core/reports/view-report.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { Disclosure } from "../kit/disclosure.tsx";
+import { Link } from "../kit/link.tsx";
 import { Section } from "../kit/page.tsx";
 import { ReplyButton } from "./reply-button.tsx";
 import { type ReplyOffer, ranOutOfReach } from "./reply-offer.ts";
@@ -14,16 +16,34 @@ interface ReportsProps {
   reports: readonly ReportView[];
   session: SessionView;
   reply: ReplyOffer | null;
+  /** Which page of the earlier reports the address asks for, from 1. */
+  page: string | string[] | undefined;
 }
 
 /** `reports` is newest first. Only one from the session that is shown stands, until it is sent back. */
-export function Reports({ reports, session, reply }: ReportsProps): ReactNode {
+export function Reports({ reports, session, reply, page }: ReportsProps): ReactNode {
   const standing = reports.find((report) => report.sessionId === session.id && !report.replySent);
   const earlier = reports.filter((report) => report !== standing);
+  const pages = Math.ceil(earlier.length / EARLIER_REPORTS_SHOWN);
+  const shown = Math.max(1, Math.min(Math.floor(Number(page)) || 1, pages));
+  const turnTo = (number: number, label: string): ReactNode => (
+    <Link href={`?reports=${number}`} scroll={false} className="link py-2">
+      {label}
+    </Link>
+  );
   const folded = earlier.length > 0 && (
-    <Disclosure label={count(earlier.length, "earlier report")}>
+    <Disclosure label={count(earlier.length, "earlier report")} isOpen={page !== undefined}>
       <div className="space-y-3">
-        {earlier.map((report) => (
+        {pages > 1 && (
+          <nav aria-label="Earlier reports" className="flex items-center gap-4">
+            <span className="mr-auto text-muted">
+              Page {shown} of {pages}
+            </span>
+            {shown > 1 && turnTo(shown - 1, "Newer")}
+            {shown < pages && turnTo(shown + 1, "Older")}
+          </nav>
+        )}
+        {earlier.slice((shown - 1) * EARLIER_REPORTS_SHOWN, shown * EARLIER_REPORTS_SHOWN).map((report) => (
           <ReportCard key={report.id} report={report} />
         ))}
       </div>

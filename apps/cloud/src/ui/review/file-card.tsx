@@ -2,22 +2,24 @@
 /** One changed file. Its lines are fetched when it comes near the screen or, if there are very many, when asked for. */
 import { LIMITS } from "@handback/protocol/limits";
 import { type Answer, type ChangedFile, patchKey } from "@handback/protocol/review/channel";
+import { count } from "@handback/protocol/wording";
 import { clsx } from "clsx";
 import { ChevronRight, TriangleAlert } from "lucide-react";
 import { type ComponentProps, memo, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { Button } from "../kit/button.tsx";
 import { Spinner } from "../kit/spinner.tsx";
+import { LINES_AT_ONCE } from "./diff-limits.ts";
 import type { DiffReader } from "./diff-reader.ts";
 import { factsOf, sizesOf, withoutLines } from "./file-facts.ts";
 import { LineCounts } from "./file-list.tsx";
-import { parsePatch } from "./parse-patch.ts";
+import { firstLines, parsePatch } from "./parse-patch.ts";
 import { PatchView } from "./patch-view.tsx";
 
 /** More is mostly a lock file or generated, and would push the rest out of sight. */
 const LINES_SHOWN_UNASKED = 600;
 const NEAR = "1200px 0px";
 
-type FileCardProps = Omit<ComponentProps<typeof PatchView>, "patch"> & { id: string; reader: DiffReader | undefined };
+type FileCardProps = Omit<ComponentProps<typeof PatchView>, "hunks"> & { id: string; reader: DiffReader | undefined };
 
 function Remark({ children }: { children: ReactNode }): ReactNode {
   return <div className="flex flex-wrap items-center gap-x-3 gap-y-2 px-3 py-2.5 text-muted">{children}</div>;
@@ -33,8 +35,11 @@ function whyHeldBack(file: ChangedFile): { text: string; button?: string } | und
   return undefined;
 }
 
-function Lines({ text, ...props }: Omit<ComponentProps<typeof PatchView>, "patch"> & { text: string }): ReactNode {
+function Lines({ text, ...props }: Omit<ComponentProps<typeof PatchView>, "hunks"> & { text: string }): ReactNode {
   const patch = useMemo(() => parsePatch(text), [text]);
+  const [shown, setShown] = useState(LINES_AT_ONCE);
+  const hunks = useMemo(() => firstLines(patch.hunks, shown), [patch, shown]);
+  const left = patch.hunks.reduce((sum, { changes }) => sum + changes.length, 0) - shown;
   return (
     <>
       {patch.hasHidden && (
@@ -43,7 +48,12 @@ function Lines({ text, ...props }: Omit<ComponentProps<typeof PatchView>, "patch
           It adds characters that an editor would not show. They are spelled out here as ‹U+…›.
         </p>
       )}
-      <PatchView {...props} patch={patch} />
+      <PatchView {...props} hunks={hunks} />
+      {left > 0 && (
+        <Remark>
+          {count(left, "more line")}.<Button onClick={() => setShown(shown + LINES_AT_ONCE)}>Show more</Button>
+        </Remark>
+      )}
       {patch.remarks.length > 0 && <p className="border-t px-3 py-1.5 text-muted text-xs">{patch.remarks.join(" ")}</p>}
     </>
   );

@@ -1,5 +1,6 @@
-import { expect, test } from "vitest";
-import { colour, parsePatch } from "./parse-patch.ts";
+import { expect, test, vi } from "vitest";
+import { colour } from "./colour.ts";
+import { firstLines, parsePatch } from "./parse-patch.ts";
 
 const linesOf = (text: string) =>
   parsePatch(text).hunks.flatMap(({ changes }) => changes.map(({ content }) => content));
@@ -32,4 +33,22 @@ test("code is coloured by its file's ending, and left plain where that would be 
     expect(JSON.stringify(colour(hunks, path))).not.toContain("keyword");
   }
   expect(colour(parsePatch(`@@ -0,0 +1 @@\n+${"a".repeat(5000)}\n`).hunks, "a.js")).toBeUndefined();
+});
+
+test("code whose colours would make too many elements is left plain", () => {
+  const added = (text: string) => parsePatch(`@@ -0,0 +1,50 @@\n${text}`).hunks;
+  expect(colour(added(`+${"1,".repeat(400)}\n`.repeat(50)), "a.json")).toBeUndefined();
+});
+
+test("a long patch is cut after a number of lines, across its hunks", () => {
+  const { hunks } = parsePatch("@@ -0,0 +1,2 @@\n+a\n+b\n@@ -5,0 +8,2 @@\n+c\n+d\n@@ -9,0 +20 @@\n+e\n");
+  expect(firstLines(hunks, 3).map(({ changes }) => changes.map(({ content }) => content))).toEqual([["a", "b"], ["c"]]);
+});
+
+test("added lines follow the lines that they replace, and none is moved to make room", () => {
+  const splice = vi.spyOn(Array.prototype, "splice");
+  const lines = linesOf("@@ -1,7 +1,7 @@\n-a\n-b\n-c\n+A\n+B\n d\n+D\n-e\n+E\n+F\n-g\n h\n+H\n");
+  const moves = splice.mock.calls.length;
+  splice.mockRestore();
+  expect([lines.join(""), moves]).toEqual(["aAbBcdDeEFghH", 0]);
 });

@@ -1,39 +1,9 @@
-/** Turns a patch into hunks that hide nothing, and colours them. */
-import { type ChangeData, type HunkData, type HunkTokens, markEdits, parseDiff, tokenize } from "react-diff-view";
-import { refractor } from "refractor";
-import docker from "refractor/lang/docker.js";
-import jsx from "refractor/lang/jsx.js";
-import toml from "refractor/lang/toml.js";
-import tsx from "refractor/lang/tsx.js";
+/** Turns a patch into hunks that hide nothing. */
+import { type ChangeData, type HunkData, parseDiff } from "react-diff-view";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
-
-for (const grammar of [docker, jsx, toml, tsx]) refractor.register(grammar);
 
 /** The real names never reach the parser, which cannot read them all. */
 const HEADER = "diff --git a/file b/file\n--- a/file\n+++ b/file\n";
-
-/** Colouring blocks the page, for a time that grows with each of these. Beyond one, the code is shown plain. */
-const COLOURED = { characters: 100_000, lineLength: 1000, lastLine: 20_000 };
-
-/** Endings that are no name of their language in refractor. */
-const LANGUAGES = new Map(
-  Object.entries({
-    cjs: "js",
-    mjs: "js",
-    cts: "ts",
-    mts: "ts",
-    h: "c",
-    cc: "cpp",
-    hpp: "cpp",
-    rs: "rust",
-    pl: "perl",
-    m: "objc",
-    zsh: "bash",
-    vue: "html",
-    svelte: "html",
-    jsonc: "json",
-  }),
-);
 
 export interface Patch {
   hunks: HunkData[];
@@ -42,10 +12,26 @@ export interface Patch {
   hasHidden: boolean;
 }
 
+/** Puts each added line after the removed line that it replaces. The parser's own option for this is quadratic. */
+function pairUp(changes: readonly ChangeData[]): ChangeData[] {
+  const rows: ChangeData[][] = [];
+  let unpaired = 0;
+  for (const [index, change] of changes.entries()) {
+    if (change.type === "insert" && unpaired < rows.length) {
+      rows[unpaired++]?.push(change);
+      continue;
+    }
+    if (changes[index - 1]?.type !== "delete") unpaired = rows.length;
+    rows.push([change]);
+    if (change.type !== "delete") unpaired = rows.length;
+  }
+  return rows.flat();
+}
+
 export function parsePatch(text: string): Patch {
   // A carriage return is spelled out, unless every line has one.
   const isCrlf = text.includes("\r\n") && !/(?:^|\n)[ +-](?:[^\n]*[^\r\n])?\n(?!\\)/.test(text);
-  const [file] = parseDiff(HEADER + (isCrlf ? text.replaceAll("\r\n", "\n") : text), { nearbySequences: "zip" });
+  const [file] = parseDiff(HEADER + (isCrlf ? text.replaceAll("\r\n", "\n") : text));
   let hasHidden = false;
   function reveal(change: ChangeData): ChangeData {
     const content = revealHidden(change.content);
@@ -55,7 +41,7 @@ export function parsePatch(text: string): Patch {
   const hunks = (file?.hunks ?? []).map((hunk) => ({
     ...hunk,
     content: revealHidden(hunk.content),
-    changes: hunk.changes.map(reveal),
+    changes: pairUp(hunk.changes).map(reveal),
   }));
   const remarks = [
     isCrlf && "Lines end in CRLF.",
@@ -65,18 +51,12 @@ export function parsePatch(text: string): Patch {
   return { hunks, remarks: remarks.filter((remark) => remark !== false), hasHidden };
 }
 
-export function colour(hunks: HunkData[], path: string): HunkTokens | undefined {
-  const lengths = hunks.flatMap(({ changes }) => changes.map(({ content }) => content.length));
-  const isTooMuch =
-    lengths.some((length) => length > COLOURED.lineLength) ||
-    lengths.reduce((total, length) => total + length + 1, 0) > COLOURED.characters ||
-    hunks.some(({ oldStart, newStart }) => Math.max(oldStart, newStart) > COLOURED.lastLine);
-  if (isTooMuch) return undefined;
-  const ending = path.split(/[./]/).at(-1)?.toLowerCase() ?? "";
-  const language = LANGUAGES.get(ending) ?? ending;
-  const enhancers = [markEdits(hunks, { type: "line" })];
-  if (!refractor.listLanguages().includes(language)) return tokenize(hunks, { enhancers });
-  // react-diff-view takes the list of nodes that refractor gave before its version 4.
-  const highlight = (code: string): unknown => refractor.highlight(code, language).children;
-  return tokenize(hunks, { highlight: true, refractor: { highlight: highlight as never }, language, enhancers });
+/** The hunks as far as that many lines go. */
+export function firstLines(hunks: readonly HunkData[], amount: number): HunkData[] {
+  let left = amount;
+  return hunks.flatMap((hunk) => {
+    const changes = hunk.changes.slice(0, left);
+    left -= changes.length;
+    return changes.length > 0 ? { ...hunk, changes } : [];
+  });
 }

@@ -24,16 +24,16 @@ import {
   type HunkData,
   type ViewType,
 } from "react-diff-view";
+import { colour } from "./colour.ts";
 import { CommentBox } from "./comment-box.tsx";
 import { describeLine, type LineComment, type LinePlace, placeKey } from "./comments.ts";
-import { colour, type Patch } from "./parse-patch.ts";
 import type { CommentEdits } from "./use-comments.ts";
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20 };
 
 interface PatchViewProps {
   file: ChangedFile;
-  patch: Patch;
+  hunks: HunkData[];
   view: ViewType;
   /** This file's. */
   comments: readonly LineComment[];
@@ -60,7 +60,7 @@ function gutterWidth(hunks: HunkData[]): CSSProperties {
   return { "--gutter": `${Math.max(2, String(highest).length) + 2}ch` } as CSSProperties;
 }
 
-export function PatchView({ file, patch: { hunks }, view, comments, edits }: PatchViewProps): ReactNode {
+export function PatchView({ file, hunks, view, comments, edits }: PatchViewProps): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
   const hintId = useId();
   const changes = useMemo(() => hunks.flatMap((hunk) => hunk.changes), [hunks]);

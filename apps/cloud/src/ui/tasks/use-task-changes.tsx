@@ -65,7 +65,7 @@ export function useTaskChanges(workspaceId: string, showAtOnce: (change: TaskCha
         announce("");
         if (!isRefusal(problem)) setError(`The server did not answer, so ${wanted.task} may be unchanged. Try again.`);
         else if (problem.code === "needs_confirmation") ask({ text: problem.message, change: wanted });
-        else setError(`${wanted.task} was not changed. ${problem.message}`);
+        else setError(`${wanted.task} was not changed. ${problem.forPeople}`);
       }
     });
   }

@@ -39,7 +39,7 @@ import {
   workspaceContext,
 } from "../../../../_server/page-context.ts";
 
-type Props = WorkspaceProps<{ task: string }>;
+type Props = WorkspaceProps<{ task: string }> & { searchParams: Promise<{ reports?: string | string[] }> };
 
 const COLUMN = "w-full min-w-0 space-y-7 px-4 md:px-8";
 
@@ -47,7 +47,7 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
   return { title: (await params).task.toUpperCase() };
 }
 
-export default async function TaskPage({ params }: Props): Promise<ReactNode> {
+export default async function TaskPage({ params, searchParams }: Props): Promise<ReactNode> {
   const { workspace, task: key } = await params;
   const ctx = await workspaceContext(workspace);
   const [detail, computers] = await Promise.all([orNotFound(getTaskDetail(ctx, key)), readComputers(ctx)]);
@@ -102,7 +102,9 @@ export default async function TaskPage({ params }: Props): Promise<ReactNode> {
             now={ctx.services.now()}
           />
           <SideBySide offer={review}>
-            {session && <Reports reports={reports} session={session} reply={reply} />}
+            {session && (
+              <Reports reports={reports} session={session} reply={reply} page={(await searchParams).reports} />
+            )}
           </SideBySide>
         </div>
         <div className={clsx(COLUMN, "col-start-1 max-w-4xl py-7", !review && "mx-auto")}>
