@@ -30,7 +30,19 @@ function expectNothingLearnt(who: Who, text: string) {
   if (!["member", "admin", "owner"].includes(who)) expect(text, `what ${who} was told`).not.toContain(TEAMS_WORD);
 }
 
-async function check(call: (who: Who, input: unknown) => Promise<Answer>, rule: Rule) {
+/** These only tell of what happened, or count it. */
+const LOGS = /^(security_events|workspace_events|session_events|storage_entries|letters)\{/;
+
+/** The table of each row that is more than a log's. */
+async function tablesOfRows() {
+  return (await scene.database.rows()).filter((row) => !LOGS.test(row)).map((row) => row.slice(0, row.indexOf("{")));
+}
+
+async function check(
+  call: (who: Who, input: unknown) => Promise<Answer>,
+  rule: Rule,
+  withRequestId?: (input) => unknown,
+) {
   const { database, workspaceId, member, people } = scene;
   const input = typeof rule.input === "function" ? await rule.input(scene) : rule.input;
   const theirs = rule.forged ? { ...input, ...rule.forged } : input;
@@ -60,8 +72,17 @@ async function check(call: (who: Who, input: unknown) => Promise<Answer>, rule: 
   expect(guarded(await database.rows()), "the member's and the workspace's rows").toEqual(guarded(before));
 
   if (!rule.allowed) return;
-  const { ok, text } = await call(rule.allowed, input);
+  const sent = withRequestId?.(input) ?? input;
+  const { ok, text } = await call(rule.allowed, sent);
   expect(ok, `it must work for the ${rule.allowed}: ${text.slice(0, 300)}`).toBe(true);
+
+  if (!withRequestId || rule.addsAgain) return;
+  const once = await tablesOfRows();
+  await call(rule.allowed, sent);
+  const twice = await tablesOfRows();
+  const count = (tables: string[], table: string) => tables.filter((other) => other === table).length;
+  const grown = [...new Set(twice)].filter((table) => count(twice, table) > count(once, table));
+  expect(grown, "a repeat added rows: make its operation `repeatable`").toEqual([]);
 }
 
 describe.each(Object.entries(ENTRY_POINTS))("%s", (_kind, entryPoint) => {
@@ -72,7 +93,11 @@ describe.each(Object.entries(ENTRY_POINTS))("%s", (_kind, entryPoint) => {
   });
 
   test.each(entries.filter(([name]) => entryPoint.serves?.(name) ?? true))("%s", (name, rule) =>
-    check((who, input) => entryPoint.call(scene, who, name, input), entryPoint.tighten?.(rule) ?? rule),
+    check(
+      (who, input) => entryPoint.call(scene, who, name, input),
+      entryPoint.tighten?.(rule) ?? rule,
+      entryPoint.withRequestId && ((input) => entryPoint.withRequestId(name, input, randomUUID())),
+    ),
   );
 });
 

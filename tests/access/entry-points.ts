@@ -23,6 +23,8 @@ interface EntryPoint {
   /** For a entryPoint that keeps more people out than its entries say. */
   tighten?(rule: Rule): Rule;
   call(scene: Scene, who: Who, name: string, input): Promise<Answer>;
+  /** The input with a request id. The calls of an entry point that has this are also repeated. */
+  withRequestId?(name: string, input, id: string): unknown;
 }
 
 const typesOf = (union) => union.options.map((option) => option.shape.type.value);
@@ -121,7 +123,11 @@ function alsoDeny(rule: Rule, ...more: Who[]): Rule {
   return { ...rule, harmless, denied: [...new Set([...rule.denied, ...more])] };
 }
 
-const tools = { entries: "tools", list: () => toolsFor("hosted") } as const;
+const tools = {
+  entries: "tools",
+  list: () => toolsFor("hosted"),
+  withRequestId: (name, given, id) => (TOOLS[name].input.shape.request_id ? { ...given, request_id: id } : given),
+} as const;
 
 export const ENTRY_POINTS: Record<string, EntryPoint> = {
   "hosted tool": { ...tools, tighten: (rule) => alsoDeny(rule, "removed"), call: callHosted },
@@ -142,11 +148,27 @@ export const ENTRY_POINTS: Record<string, EntryPoint> = {
         : call(scene, who, "call_tool", sent);
     },
   },
-  action: { entries: "actions", list: () => Object.keys(builtActions()), call: act },
+  action: {
+    entries: "actions",
+    list: () => Object.keys(builtActions()),
+    call: act,
+    withRequestId: (_name, input, id) => [input, id].flat(),
+  },
   order: { entries: "orders", list: () => typesOf(action), call: order },
   page: { entries: "pages", list: () => Object.values(JSON.parse(readFileSync(PAGES_MANIFEST, "utf8"))), call: visit },
-  route: { entries: "routes", list: ({ services }) => routesOf(createRoutes(services, async () => {})), call: visit },
-  "relay's call": { entries: "calls", list: () => Object.keys(CALLS), call: call },
+  route: {
+    entries: "routes",
+    list: ({ services }) => routesOf(createRoutes(services, async () => {})),
+    call: visit,
+    withRequestId: (name, input, id) =>
+      name.startsWith("POST /api/imports") ? { ...input, path: `${input.path}?request=${id}` } : input,
+  },
+  "relay's call": {
+    entries: "calls",
+    list: () => Object.keys(CALLS),
+    call: call,
+    withRequestId: (_name, input) => input,
+  },
   "relay's fact": { entries: "facts", list: () => typesOf(fact), call: tell },
   "relay's message": { entries: "relayMessages", list: () => [...typesOf(relayMessage), "frame"], call: run },
   "page's message": { entries: "pageMessages", list: () => [...typesOf(fromBrowser), "frame"], call: run },

@@ -19,6 +19,8 @@ export interface Rule {
   forged?: object;
   /** Its input names no workspace, but a relay's call of it does. */
   isInCallersWorkspace?: boolean;
+  /** Why a repeat of it may add a row. Any other call must add none when it is repeated with its request id. */
+  addsAgain?: string;
 }
 
 const OUTSIDERS: Who[] = ["stranger", "removed", "visitor"];
@@ -53,6 +55,11 @@ export function lists(input: Input = {}): Rule {
 /** A tool that acts on whichever workspace its caller is in. */
 export function callersWorkspace(rule: Rule): Rule {
   return { ...rule, isInCallersWorkspace: true };
+}
+
+/** One that is not safe to repeat, and why that does no harm. */
+export function addsAgain(why: string, rule: Rule): Rule {
+  return { ...rule, addsAgain: why };
 }
 
 /** It takes no sign-in, but a secret that the others have to make up. */

@@ -1,6 +1,4 @@
-import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
-import { createTaskOnce } from "../../apps/cloud/src/core/tasks/create-task.ts";
 import { linkTasks } from "../../apps/cloud/src/core/tasks/dependencies.ts";
 import { getPlan } from "../../apps/cloud/src/core/tasks/get-plan.ts";
 import { getTask } from "../../apps/cloud/src/core/tasks/get-task.ts";
@@ -136,11 +134,4 @@ test("Done shows the latest to arrive first, page after page, and the roadmap st
   const first = await page();
   expect([keysOf(first.tasks), keysOf((await page(first.end)).tasks)]).toEqual([[tasks[2], tasks[0]], [tasks[1]]]);
   expect(keysOf(await roadmap())).toEqual(tasks);
-});
-
-test("a quick add that is sent twice adds one task", async () => {
-  const input = { id: randomUUID(), project: bench.project, title: "Once" };
-  const keys = await Promise.all([createTaskOnce(bench.user.ctx, input), createTaskOnce(bench.user.ctx, input)]);
-  expect(keysOf(await roadmap())).toEqual([keys[0]]);
-  expect(keys[1]).toBe(keys[0]);
 });

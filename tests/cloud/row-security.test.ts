@@ -20,7 +20,7 @@ let tables: string[];
 /** Puts at least one row in every table. */
 async function fill(user: TestUser) {
   await user.agent.call("create_project", { name: "Site", key: "DEV" });
-  await user.agent.call("create_task", { project: "DEV", title: "One" });
+  await user.agent.call("create_task", { project: "DEV", title: "One", request_id: "one" });
   await user.agent.call("create_task", { project: "DEV", title: "Two", waits_for: ["DEV-1"] });
   const computer = await pairWireComputer(cloud, user);
   const link = await computer.connect();

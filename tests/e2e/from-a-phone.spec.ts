@@ -1,6 +1,6 @@
 // Starting from a browser that is not linked: two cloud processes on one Redis, two relays, and the real Claude Code.
 
-import { randomBytes, randomUUID } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { expect, type Page } from "@playwright/test";
 import { startPrivatePostgres } from "../../apps/cloud/src/embedded/postgres.ts";
 import { authorization, register } from "../oauth/flow.ts";
@@ -67,7 +67,6 @@ test("a phone starts agents with a code, as each computer's settings say", { tag
   const home = `${first.system.url}/w/${workspaceOf(desk)}`;
   for (const title of ["Second task", "Third task", "Fourth task"]) {
     await callAction(desk, "createTaskAction", workspaceOf(desk), {
-      id: randomUUID(),
       project: "WEB",
       title,
       description: `Text of the ${title}`,

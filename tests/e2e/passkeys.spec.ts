@@ -1,6 +1,5 @@
 // A phone with a passkey and a computer that requires one, with the real Claude Code. Both reach the server through a
 // proxy that records all that it is sent and sends.
-import { randomUUID } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, type Page } from "@playwright/test";
@@ -86,7 +85,6 @@ test("a phone starts, answers, types and merges with a touch each, and the serve
   await expect(phone).toHaveURL(/\/w\//);
   const home = `${proxy.url}/w/${workspaceOf(phone)}`;
   await callAction(phone, "createTaskAction", workspaceOf(phone), {
-    id: randomUUID(),
     project: "WEB",
     title: "Greet the world",
   });

@@ -1,6 +1,5 @@
 // One cluster, through outages and a rolling restart.
 /** @module-tag services */
-import { randomUUID } from "node:crypto";
 import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Browser, type BrowserContext, chromium, type Page } from "playwright-core";
@@ -92,7 +91,7 @@ describe("outages", () => {
       const task = { project: "DEV", title: "During an outage" };
       const [early, earlyAction, queued] = await Promise.all([
         farAgent.attempt("create_task", task).catch((error) => ({ isError: true, text: String(error) })),
-        outage === "freeze" ? act("createTaskAction", { ...task, id: randomUUID() }) : { ok: false },
+        outage === "freeze" ? act("createTaskAction", task) : { ok: false },
         launched.call("report_progress", { task: launched.task, message: `Through a ${outage}` }),
       ]);
       expect([early.isError, earlyAction.ok, queued]).toEqual([true, false, expect.stringContaining("queued")]);
@@ -105,7 +104,7 @@ describe("outages", () => {
       const late = await openBoard();
       await shown(late, "Handback cannot reach its database");
       expect((await visit("/api/auth/session")).headers.getSetCookie()).toEqual([]);
-      expect(await act("createTaskAction", { ...task, id: randomUUID() })).toEqual({
+      expect(await act("createTaskAction", task)).toEqual({
         ok: false,
         code: "unavailable",
         message: DATABASE_AWAY,
@@ -146,9 +145,7 @@ describe("outages", () => {
     const page = await openBoard();
     await shown(page, "updates and terminals lag");
     expect((await signIn(cluster)).error).toBeNull();
-    expect(
-      await act("createTaskAction", { id: randomUUID(), project: "DEV", title: `Near a ${outage}` }),
-    ).toMatchObject({ ok: true });
+    expect(await act("createTaskAction", { project: "DEV", title: `Near a ${outage}` })).toMatchObject({ ok: true });
     await shown(page, `Near a ${outage}`);
     const progress = { task: launched.task, message: `Without Redis, by a ${outage}` };
     expect(await launched.call("report_progress", progress)).not.toContain("queued");

@@ -1,6 +1,6 @@
 import { askConsent } from "../../../apps/cloud/src/core/oauth/consent.ts";
 import { allow, authorization, CALLBACK, connectByOauth, register } from "../../oauth/flow.ts";
-import { at, type Entries, here, open, own, proven, readable, self, shared } from "../rules.ts";
+import { addsAgain, at, type Entries, here, open, own, proven, readable, self, shared } from "../rules.ts";
 import type { Scene } from "../scene.ts";
 
 const query = async (s: Scene) => authorization((await register(s)).client_id).query;
@@ -20,7 +20,10 @@ export const agents: Entries = {
   actions: {
     createAgentTokenAction: shared(here({ name: "Taken" })),
     revokeAgentTokenAction: own(async (s) => ({ tokenId: await s.idIn("agent_tokens") })),
-    allowClientAction: own(here(consent)),
+    allowClientAction: addsAgain(
+      "An unused code lapses in 5 minutes, and only its client could use it.",
+      own(here(consent)),
+    ),
     denyClientAction: own(consent),
   },
   pages: {

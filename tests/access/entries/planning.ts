@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { at, callersWorkspace, type Entries, here, lists, readable, self, shared } from "../rules.ts";
 
 const [project, task] = ["SEC", "SEC-5"];
@@ -20,7 +19,7 @@ export const planning: Entries = {
       here({ task, title: "Taken", status: "backlog", beside: { task: "SEC-1", side: "before" }, endsSession: true }),
     ),
     markTaskDoneAction: shared(here({ task })),
-    createTaskAction: shared(here({ project, title: "Taken", id: randomUUID() })),
+    createTaskAction: shared(here({ project, title: "Taken" })),
     linkTasksAction: shared(here({ task, on: "SEC-1", waits: true })),
   },
   calls: {

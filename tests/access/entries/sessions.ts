@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { hostedContext } from "../../../apps/cloud/src/core/accounts/agent-tokens.ts";
 import { hostedUploadPath } from "../../../apps/cloud/src/core/reports/uploads.ts";
 import { IMAGES } from "../../cloud/bench.ts";
-import { at, type Entries, here, own, proven, readable, shared } from "../rules.ts";
+import { addsAgain, at, type Entries, here, own, proven, readable, shared } from "../rules.ts";
 import type { Scene } from "../scene.ts";
 import { waitingRequest } from "./computers.ts";
 
@@ -28,7 +28,7 @@ async function upload(s: Scene) {
 export const sessions: Entries = {
   tools: {
     list_sessions: readable({ project: "SEC" }),
-    start_session: shared({ task: "SEC-5" }),
+    start_session: addsAgain("Only one of a task's starts can claim its run.", shared({ task: "SEC-5" })),
     close_session: shared((s) => s.idIn("sessions", "place IS NULL").then((session) => ({ session }))),
     request_changes: shared({ task: "SEC-3", changes: "Taken" }),
     start_task: own({ task }),

@@ -15,6 +15,8 @@ import type { Services } from "./services.ts";
 export interface AccountContext {
   services: Services;
   actor: Actor;
+  /** The caller chose it, and sends it again when it repeats a creation. See repeatable.ts. */
+  requestId?: string | undefined;
 }
 
 /** For what belongs to a workspace. Nobody has checked yet that the actor is a member. */

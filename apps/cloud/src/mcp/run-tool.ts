@@ -56,8 +56,8 @@ const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName>]: Handler<Name> }
     );
     return lines.join("\n") || "There are no projects yet. Make one with create_project.";
   },
-  async create_project(ctx, input) {
-    const { key, name } = await createProject(ctx, input);
+  async create_project(ctx, { request_id: requestId, ...input }) {
+    const { key, name } = await createProject({ ...ctx, requestId }, input);
     return `Created project ${key}: ${name}. Add tasks to it with create_task.`;
   },
   async list_tasks(ctx, input) {
@@ -68,8 +68,8 @@ const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName>]: Handler<Name> }
   async get_task(ctx, { task }) {
     return formatTask(ctx, await getTask(ctx, task));
   },
-  async create_task(ctx, input) {
-    const { key, title } = await createTask(ctx, input);
+  async create_task(ctx, { request_id: requestId, ...input }) {
+    const { key, title } = await createTask({ ...ctx, requestId }, input);
     return `Created ${key}: ${title}`;
   },
   async update_task(ctx, input) {

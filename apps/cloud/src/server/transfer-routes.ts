@@ -4,6 +4,7 @@ import { parseInput } from "@handback/protocol/input";
 import { Refusal } from "@handback/protocol/refusal";
 import express, { type Request, type Router } from "express";
 import type { AccountContext } from "../core/context.ts";
+import { requestId } from "../core/ids.ts";
 import { exportPath, IMPORT_PATH } from "../core/links.ts";
 import type { Services } from "../core/services.ts";
 import { exportWorkspace } from "../core/transfer/export-workspace.ts";
@@ -42,7 +43,7 @@ export function createTransferRoutes(services: Services): Router {
     });
   });
   routes.post(IMPORT_PATH, async (request, response) => {
-    const ctx = await contextOf(services, request);
+    const ctx = { ...(await contextOf(services, request)), requestId: parseInput(requestId, request.query.request) };
     checkArchiveSize(services, Number(request.headers["content-length"] ?? 0));
     response.json({ workspaceId: await importWorkspace(ctx, parseInput(importChoice, request.query), request) });
   });

@@ -12,6 +12,7 @@ import { requirePairing } from "../store/pairing.ts";
 import type { Paths } from "../store/paths.ts";
 import type { ProjectFolders } from "../store/project-folders.ts";
 import { readImages } from "./read-images.ts";
+import { withRequestId } from "./request-ids.ts";
 
 /** Covers a relay or a server that has just restarted. */
 export const RECONNECT_MILLISECONDS = 2000;
@@ -29,7 +30,7 @@ export async function forwardTool(
   agentName: string,
   signal: AbortSignal,
 ): Promise<string> {
-  const { text, request } = await parts.link.call("call_tool", call, signal);
+  const { text, request } = await withRequestId(call, signal, (sent) => parts.link.call("call_tool", sent, signal));
   if (!request) return text;
   if (request.type !== REQUEST_TYPES[call.tool]) {
     throw new Refusal(

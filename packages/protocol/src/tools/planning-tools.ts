@@ -8,6 +8,14 @@ import type { Tool } from "./tool.ts";
 
 export const DEFAULT_TASKS_LISTED = 50;
 
+const repeating = {
+  request_id: text(LIMITS.name)
+    .optional()
+    .describe(
+      "A new random string. If the answer is lost, repeat the call with the same one: it creates nothing twice.",
+    ),
+};
+
 export const PLANNING_TOOLS = {
   list_projects: {
     description: "List the projects, with their keys and how many tasks are open.",
@@ -16,7 +24,7 @@ export const PLANNING_TOOLS = {
   },
   create_project: {
     description: "Create a project.",
-    input: newProject,
+    input: newProject.extend(repeating),
     effect: "adds",
     callers: ["local", "hosted"],
   },
@@ -41,7 +49,7 @@ export const PLANNING_TOOLS = {
   },
   create_task: {
     description: "Create an open task at the end of a project's roadmap, and get its key. Nothing starts by itself.",
-    input: newTask,
+    input: newTask.extend(repeating),
     effect: "adds",
   },
   update_task: {

@@ -7,9 +7,9 @@ import {
   revokeAgentToken,
 } from "../../core/accounts/agent-tokens.ts";
 import { allowClient, consentAnswer, denyClient } from "../../core/oauth/consent.ts";
-import { accountAction, workspaceAction } from "../_server/make-action.ts";
+import { accountAction, creating, workspaceAction } from "../_server/make-action.ts";
 
-export const createAgentTokenAction = workspaceAction(newAgentToken, createAgentToken);
+export const createAgentTokenAction = creating(workspaceAction(newAgentToken, createAgentToken));
 export const revokeAgentTokenAction = accountAction(agentTokenReference, revokeAgentToken);
 
 /** The two answers on the consent page. */

@@ -10,10 +10,10 @@ import {
   renameComputer,
 } from "../../core/computers/manage-computer.ts";
 import { createPairingCode } from "../../core/computers/pairing.ts";
-import { accountAction } from "../_server/make-action.ts";
+import { accountAction, creating } from "../_server/make-action.ts";
 
 export const sendOrderAction = accountAction(sentOrder, sendOrder);
-export const createPairingCodeAction = accountAction(z.object({}), createPairingCode);
+export const createPairingCodeAction = creating(accountAction(z.object({}), (ctx) => createPairingCode(ctx)));
 export const renameComputerAction = accountAction(computerName, renameComputer);
 export const makeDefaultComputerAction = accountAction(computerChoice, makeDefaultComputer);
 export const removeComputerAction = accountAction(computerChoice, removeComputer);

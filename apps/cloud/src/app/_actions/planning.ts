@@ -1,16 +1,18 @@
 "use server";
 /** Projects and tasks. */
-import { newProject } from "@handback/protocol/tasks/fields";
+import { newProject, newTask } from "@handback/protocol/tasks/fields";
 import { createProject } from "../../core/projects/create-project.ts";
 import { projectChanges, updateProject } from "../../core/projects/update-project.ts";
-import { createTaskOnce, newTaskWithId } from "../../core/tasks/create-task.ts";
+import { createTask } from "../../core/tasks/create-task.ts";
 import { linkTasks, taskLink } from "../../core/tasks/dependencies.ts";
 import { markTaskDone, taskChoice, taskEdit, updateTask } from "../../core/tasks/update-task.ts";
-import { workspaceAction } from "../_server/make-action.ts";
+import { creating, workspaceAction } from "../_server/make-action.ts";
 
-export const createProjectAction = workspaceAction(newProject, createProject);
+export const createProjectAction = creating(workspaceAction(newProject, createProject));
 export const updateProjectAction = workspaceAction(projectChanges, updateProject);
-export const createTaskAction = workspaceAction(newTaskWithId, createTaskOnce);
+export const createTaskAction = creating(
+  workspaceAction(newTask, async (ctx, input) => (await createTask(ctx, input)).key),
+);
 export const updateTaskAction = workspaceAction(taskEdit, updateTask);
 export const markTaskDoneAction = workspaceAction(taskChoice, markTaskDone);
 export const linkTasksAction = workspaceAction(taskLink, linkTasks);

@@ -7,13 +7,13 @@ import { invitationToken, joinWorkspace, readInvitation } from "../../core/works
 import { invitationChoice, invite, newInvitation, revokeInvitation } from "../../core/workspaces/invite.ts";
 import { createWorkspace, renameWorkspace, workspaceName } from "../../core/workspaces/manage-workspace.ts";
 import { changeRole, leaveWorkspace, memberChoice, removeMember, roleChange } from "../../core/workspaces/members.ts";
-import { accountAction, publicAction, workspaceAction } from "../_server/make-action.ts";
+import { accountAction, creating, publicAction, workspaceAction } from "../_server/make-action.ts";
 import { withAddress } from "../_server/request.ts";
 
-export const createWorkspaceAction = accountAction(workspaceName, createWorkspace);
+export const createWorkspaceAction = creating(accountAction(workspaceName, createWorkspace));
 export const renameWorkspaceAction = workspaceAction(workspaceName, renameWorkspace);
 export const deleteWorkspaceAction = workspaceAction(workspaceName, deleteWorkspace);
-export const inviteAction = workspaceAction(newInvitation, invite);
+export const inviteAction = creating(workspaceAction(newInvitation, invite));
 export const revokeInvitationAction = workspaceAction(invitationChoice, revokeInvitation);
 export const readInvitationAction = publicAction(invitationToken, readInvitation);
 export const joinWorkspaceAction = accountAction(invitationToken, joinWorkspace);

@@ -7,6 +7,7 @@ import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import { refresh } from "next/cache";
 import { z } from "zod";
 import type { AccountContext, Context } from "../../core/context.ts";
+import { requestId } from "../../core/ids.ts";
 import { DATABASE_AWAY } from "../../core/outage.ts";
 import { requireRate } from "../../core/rate-limits.ts";
 import type { Services } from "../../core/services.ts";
@@ -27,12 +28,12 @@ async function answer<Value>(work: () => Promise<Value>): Promise<Result<Value>>
 }
 
 /** The answer also carries the page as it is afterwards. */
-function answerPerson<Value>(work: (ctx: AccountContext) => Promise<Value>): Promise<Result<Value>> {
+function answerPerson<Value>(request: unknown, work: (ctx: AccountContext) => Promise<Value>): Promise<Result<Value>> {
   return answer(async () => {
     const actor = await currentPerson();
     if (!actor) throw new Refusal("unauthenticated", "You are signed out. Reload the page to sign in again.");
     requireRate(sharedServices(), actor, "actions");
-    const value = await work({ services: sharedServices(), actor });
+    const value = await work({ services: sharedServices(), actor, requestId: parseInput(requestId, request) });
     refresh();
     return value;
   });
@@ -49,16 +50,23 @@ export function publicAction<Schema extends z.ZodType, Value>(
 export function accountAction<Schema extends z.ZodType, Value>(
   schema: Schema,
   operation: Operation<AccountContext, Schema, Value>,
-): (input: z.input<Schema>) => Promise<Result<Value>> {
-  return async (input) => answerPerson((ctx) => operation(ctx, parseInput(schema, input)));
+): (input: z.input<Schema>, requestId?: string) => Promise<Result<Value>> {
+  return async (input, request) => answerPerson(request, (ctx) => operation(ctx, parseInput(schema, input)));
 }
 
 export function workspaceAction<Schema extends z.ZodType, Value>(
   schema: Schema,
   operation: Operation<Context, Schema, Value>,
-): (workspaceId: string, input: z.input<Schema>) => Promise<Result<Value>> {
-  return async (workspaceId, input) =>
-    answerPerson((ctx) =>
+): (workspaceId: string, input: z.input<Schema>, requestId?: string) => Promise<Result<Value>> {
+  return async (workspaceId, input, request) =>
+    answerPerson(request, (ctx) =>
       operation({ ...ctx, workspaceId: parseInput(z.string(), workspaceId) }, parseInput(schema, input)),
     );
+}
+
+/** For an action whose operation is `repeatable`. A page that calls it without a request id does not compile. */
+export function creating<Given extends unknown[], Answer>(
+  action: (...given: Given) => Answer,
+): (...given: Required<Given>) => Answer {
+  return action;
 }

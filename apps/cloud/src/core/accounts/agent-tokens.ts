@@ -18,6 +18,7 @@ import {
 import { id } from "../ids.ts";
 import { publisherOf } from "../oauth/client.ts";
 import { ACCESS_PREFIX, hashOauthToken } from "../oauth/secrets.ts";
+import { repeatable } from "../repeatable.ts";
 import type { Services } from "../services.ts";
 import { announce, TOPICS } from "../topics.ts";
 import { hashCredential, newSecret, shouldNoteUse } from "./credentials.ts";
@@ -38,8 +39,7 @@ export interface AgentTokenView {
   lastUsedAt: Date | null;
 }
 
-/** Returns the token, which is never shown again. */
-export function createAgentToken(ctx: Context, { name }: z.output<typeof newAgentToken>): Promise<string> {
+function addAgentToken(ctx: Context, { name }: z.output<typeof newAgentToken>): Promise<string> {
   const { userId } = requireActor(ctx.actor, "person", "operator");
   const token = newSecret("hb_");
   const tokenHash = hashCredential(ctx.services, "agent-token", token);
@@ -52,6 +52,18 @@ export function createAgentToken(ctx: Context, { name }: z.output<typeof newAgen
     return token;
   });
 }
+
+/** Returns the token, which is never shown again. */
+export const createAgentToken = repeatable({
+  name: "agent token",
+  create: addAgentToken,
+  remember: (token) => token,
+  async find(tx, token) {
+    await requireFreshFactor(tx);
+    const where = { tokenHash: hashCredential(tx.services, "agent-token", token) };
+    return (await tx.db.agentToken.findUnique({ where })) && token;
+  },
+});
 
 export async function listAgentTokens(ctx: Context): Promise<AgentTokenView[]> {
   requireActor(ctx.actor, "person");

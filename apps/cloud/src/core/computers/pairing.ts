@@ -10,6 +10,7 @@ import { logSecurity } from "../accounts/security-log.ts";
 import { requireActor } from "../actor.ts";
 import { publishChange } from "../changes.ts";
 import { type AccountContext, readAccount } from "../context.ts";
+import { repeatable } from "../repeatable.ts";
 import type { Services } from "../services.ts";
 import { lockComputers } from "./list-computers.ts";
 
@@ -19,7 +20,12 @@ function hashCode(services: Services, typed: string): string {
   return hashCredential(services, "pairing-code", plainCode(typed));
 }
 
-export function createPairingCode(ctx: AccountContext): Promise<{ code: string; expiresAt: Date }> {
+interface PairingCode {
+  code: string;
+  expiresAt: Date;
+}
+
+function addPairingCode(ctx: AccountContext): Promise<PairingCode> {
   const { userId } = requireActor(ctx.actor, "person", "operator");
   const code = newTypedCode();
   return readAccount(ctx, async (tx) => {
@@ -31,6 +37,18 @@ export function createPairingCode(ctx: AccountContext): Promise<{ code: string; 
     return { code, expiresAt };
   });
 }
+
+export const createPairingCode = repeatable<AccountContext, void, PairingCode>({
+  name: "pairing code",
+  create: addPairingCode,
+  remember: ({ code }) => code,
+  async find(tx, code) {
+    await requireFreshFactor(tx);
+    const where = { codeHash: hashCode(tx.services, code), expiresAt: { gt: tx.now } };
+    const found = await tx.db.pairingCode.findUnique({ where });
+    return found && { code, expiresAt: found.expiresAt };
+  },
+});
 
 function freeName(wanted: string, taken: readonly { name: string }[]): string {
   let name = wanted;

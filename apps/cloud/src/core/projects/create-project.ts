@@ -2,8 +2,9 @@ import type { Project } from "@handback/db/generated/client";
 import { Refusal } from "@handback/protocol/refusal";
 import type { NewProject } from "@handback/protocol/tasks/fields";
 import { suggestProjectKey } from "@handback/protocol/tasks/keys";
-import { type Context, changeWorkspace, type Work } from "../context.ts";
+import { type Context, changeWorkspace, readWorkspace, type Work } from "../context.ts";
 import { holdToQuota } from "../quotas.ts";
+import { repeatable } from "../repeatable.ts";
 import { logActivity } from "../workspaces/activity.ts";
 import { projectsNamed, reachableProjects } from "./find-project.ts";
 
@@ -13,7 +14,7 @@ async function lockProjects(tx: Work): Promise<Project[]> {
   return reachableProjects(tx);
 }
 
-export function createProject(ctx: Context, input: NewProject): Promise<Project> {
+function addProject(ctx: Context, input: NewProject): Promise<Project> {
   if (ctx.actor.kind === "launched") throw new Refusal("refused", "A launched session cannot create projects.");
   return changeWorkspace(ctx, async (tx) => {
     const taken = (await lockProjects(tx)).map((project) => project.key);
@@ -30,6 +31,13 @@ export function createProject(ctx: Context, input: NewProject): Promise<Project>
     return tx.db.project.create({ data: { workspaceId: tx.workspaceId, key, name: input.name, createdAt: tx.now } });
   });
 }
+
+export const createProject = repeatable({
+  name: "project",
+  create: addProject,
+  remember: (project) => project.id,
+  find: async (ctx, id) => (await readWorkspace(ctx, reachableProjects)).find((project) => project.id === id),
+});
 
 /** The project with that key or, given no key, that name. It is made if there is none. */
 export function ensureProject(ctx: Context, input: NewProject): Promise<{ project: Project; created: boolean }> {

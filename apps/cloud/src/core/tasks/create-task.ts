@@ -1,11 +1,10 @@
 import type { NewTask } from "@handback/protocol/tasks/fields";
-import { newTask } from "@handback/protocol/tasks/fields";
-import type { z } from "zod";
-import { requireActor } from "../actor.ts";
-import { type Context, changeWorkspace } from "../context.ts";
-import { id } from "../ids.ts";
-import { findProject, lockProject } from "../projects/find-project.ts";
+import { isClosed } from "@handback/protocol/tasks/vocabulary";
+import { isAgent } from "../actor.ts";
+import { type Context, changeWorkspace, readWorkspace } from "../context.ts";
+import { findProject } from "../projects/find-project.ts";
 import { holdToQuota } from "../quotas.ts";
+import { repeatable } from "../repeatable.ts";
 import { logActivity } from "../workspaces/activity.ts";
 import { setDependencies } from "./dependencies.ts";
 import { findTasks, type KeyedTask, withKey } from "./find-task.ts";
@@ -13,8 +12,7 @@ import { columnsFor } from "./task-values.ts";
 import { logAssignee } from "./update-task.ts";
 import { indexWords } from "./word-index.ts";
 
-/** Adds a task at the end of its project's roadmap. */
-export function createTask(ctx: Context, input: NewTask, id?: string): Promise<KeyedTask> {
+function addTask(ctx: Context, input: NewTask): Promise<KeyedTask> {
   return changeWorkspace(ctx, async (tx) => {
     const { id: projectId } = await findProject(tx, input.project);
     const columns = await columnsFor(tx, input);
@@ -25,7 +23,6 @@ export function createTask(ctx: Context, input: NewTask, id?: string): Promise<K
     const row = await tx.db.task.create({
       data: {
         ...columns,
-        id,
         title: input.title,
         status: input.status,
         workspaceId: tx.workspaceId,
@@ -47,17 +44,14 @@ export function createTask(ctx: Context, input: NewTask, id?: string): Promise<K
   });
 }
 
-export const newTaskWithId = newTask.extend({ id });
-
-/** Gives the new task's key. The page chooses the id, so it can ask again after a lost answer and still add one task. */
-export function createTaskOnce(
-  ctx: Context,
-  { id: taskId, ...input }: z.output<typeof newTaskWithId>,
-): Promise<string> {
-  requireActor(ctx.actor, "person");
-  return changeWorkspace(ctx, async (tx) => {
-    await lockProject(tx, (await findProject(tx, input.project)).id);
-    const [added] = await findTasks(tx, [{ id: taskId }]);
-    return (added ?? (await createTask(tx, input, taskId))).key;
-  });
-}
+/** Adds a task at the end of its project's roadmap. */
+export const createTask = repeatable({
+  name: "task",
+  create: addTask,
+  remember: (task) => task.id,
+  async find(ctx, id) {
+    const [task] = await readWorkspace(ctx, (tx) => findTasks(tx, [{ id }]));
+    // An agent that runs each week may well choose the same request id each time.
+    return task && isAgent(ctx.actor) && isClosed(task.status) ? null : task;
+  },
+});

@@ -1,5 +1,5 @@
 /** Makes a new workspace from an archive, which may come from anyone. All of it arrives, or none. */
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { type FileHandle, open, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { parseInput } from "@handback/protocol/input";
@@ -8,12 +8,18 @@ import { z } from "zod";
 import { type Entry, PastBounds, readArchive } from "../../platform/files/archive.ts";
 import { makeCloudFolder } from "../../platform/home/cloud-folder.ts";
 import { type AccountContext, atLength, changeWorkspace, type Work } from "../context.ts";
+import { repeatable } from "../repeatable.ts";
 import type { Services } from "../services.ts";
 import { closeImportedSessions } from "../tasks/task-status.ts";
 import { indexAllWords } from "../tasks/word-index.ts";
 import { logActivity } from "../workspaces/activity.ts";
 import { eraseImages } from "../workspaces/delete-workspace.ts";
-import { createWorkspace, workspaceName } from "../workspaces/manage-workspace.ts";
+import {
+  createWorkspace,
+  findOwnWorkspace,
+  type WorkspaceName,
+  workspaceName,
+} from "../workspaces/manage-workspace.ts";
 import { badArchive, checkImport } from "./check-import.ts";
 import { FIRST_FILE, FORMAT, FORMAT_VERSION } from "./format.ts";
 import { importEntries, readAt } from "./import-entries.ts";
@@ -40,19 +46,21 @@ export function checkArchiveSize(services: Services, bytes: number): void {
 async function withUpload<Result>(
   services: Services,
   upload: AsyncIterable<Buffer>,
-  use: (file: FileHandle) => Promise<Result>,
+  use: (file: FileHandle, digest: string) => Promise<Result>,
 ): Promise<Result> {
   const path = join(await makeCloudFolder(services.config.home), `import-${randomUUID()}`);
   const file = await open(path, "wx+", 0o600);
   try {
     await rm(path);
+    const hash = createHash("sha256");
     let bytes = 0;
     for await (const chunk of upload) {
       bytes += chunk.length;
       checkArchiveSize(services, bytes);
+      hash.update(chunk);
       await file.appendFile(chunk);
     }
-    return await use(file);
+    return await use(file, hash.digest("hex"));
   } finally {
     await file.close();
   }
@@ -100,15 +108,21 @@ export function importWorkspace(
   choice: z.output<typeof importChoice>,
   upload: AsyncIterable<Buffer>,
 ): Promise<string> {
-  async function importFile(file: FileHandle): Promise<string> {
+  async function importFile(file: FileHandle, digest: string): Promise<string> {
     const entries = entriesIn(ctx.services, file);
     try {
       const name = readName((await entries.next()).value ?? undefined);
-      return await atLength(ctx, "change", async (tx) => {
-        const workspaceId = await createWorkspace(tx, { name: choice.name ?? name });
-        await changeWorkspace({ ...tx, workspaceId }, (inside) => fillWorkspace(inside, entries));
-        return workspaceId;
+      const importOnce = repeatable({
+        name: `import ${digest}`,
+        async create(tx: AccountContext, named: WorkspaceName) {
+          const workspaceId = await createWorkspace(tx, named);
+          await changeWorkspace({ ...tx, workspaceId }, (inside) => fillWorkspace(inside, entries));
+          return workspaceId;
+        },
+        remember: (id) => id,
+        find: findOwnWorkspace,
       });
+      return await atLength(ctx, "change", (tx) => importOnce(tx, { name: choice.name ?? name }));
     } finally {
       await entries.return();
     }

@@ -1,6 +1,7 @@
 /** How long rows are kept. docs/limits.md is made from this list. */
 import { identifier, type Statement, sql } from "@handback/db/statement";
 import { SIGN_IN_IDLE_SECONDS } from "../accounts/cookie.ts";
+import { REPEATABLE_DAYS } from "../repeatable.ts";
 import type { Services } from "../services.ts";
 
 export const DAY = 24 * 60 * 60_000;
@@ -36,6 +37,7 @@ export const RETENTION: Retention[] = [
   keep("pairing_codes", sql`expires_at`, 1, "A pairing code, after it expires"),
   keep("mailed_links", sql`expires_at`, 1, "A mailed link, after it expires"),
   keep("invitations", sql`expires_at`, 30, "An invitation, after it expires"),
+  keep("creations", sql`created_at`, REPEATABLE_DAYS, "The note of a creation, which makes it safe to repeat"),
   keep("pages", sql`open_until`, 1, "The note that a page was open"),
   keep("throttles", sql`to_timestamp(expire / 1000.0)`, 1, "A count of wrong guesses, after it lapses"),
 ];

@@ -32,7 +32,12 @@ export function hashInvitationToken(services: Services, token: string): string {
   return hashCredential(services, "invitation", token.trim());
 }
 
-async function lookUp(services: Services, db: Transaction, token: string): Promise<OpenInvitation | null> {
+/** The transaction needs the server's scope. */
+export async function lookUpInvitation(
+  services: Services,
+  db: Transaction,
+  token: string,
+): Promise<OpenInvitation | null> {
   const name = { select: { name: true } } as const;
   const found = await db.invitation.findUnique({
     where: { tokenHash: hashInvitationToken(services, token), expiresAt: { gt: services.now() } },
@@ -45,7 +50,7 @@ async function lookUp(services: Services, db: Transaction, token: string): Promi
 
 /** Null unless it can still be accepted. */
 export function findInvitation(services: Services, token: string): Promise<OpenInvitation | null> {
-  return services.database.asServer((db) => lookUp(services, db, token));
+  return services.database.asServer((db) => lookUpInvitation(services, db, token));
 }
 
 /** Refuses unless it is open, and for this address. */
@@ -55,7 +60,7 @@ export async function requireInvitation(
   token: string,
   email: string,
 ): Promise<OpenInvitation> {
-  const invitation = await lookUp(services, db, token);
+  const invitation = await lookUpInvitation(services, db, token);
   if (!invitation) throw new Refusal("not_found", DEAD_INVITATION);
   if (invitation.email !== email) {
     throw new Refusal("refused", `This invitation is for ${invitation.email}. Use that address, or ask for another.`);

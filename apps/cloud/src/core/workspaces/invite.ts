@@ -1,6 +1,7 @@
 /** Makes, mails, lists and revokes a workspace's invitations. */
 
 import type { Invitation } from "@handback/db/generated/client";
+import { withServerScope } from "@handback/db/workspace-scope";
 import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import { count, paragraphs } from "@handback/protocol/wording";
 import { z } from "zod";
@@ -11,8 +12,9 @@ import type { AccountContext } from "../context.ts";
 import { type Context, readWorkspace, reshapeWorkspace, type Work } from "../context.ts";
 import { id } from "../ids.ts";
 import { invitationPath } from "../links.ts";
+import { repeatable } from "../repeatable.ts";
 import { logActivity } from "./activity.ts";
-import { hashInvitationToken } from "./invitations.ts";
+import { hashInvitationToken, lookUpInvitation } from "./invitations.ts";
 import { TEAM_LIMITS } from "./limits.ts";
 import { listMembers } from "./list-members.ts";
 import { findSharedWorkspace } from "./list-workspaces.ts";
@@ -39,10 +41,14 @@ async function makeRoom(tx: Work, email: string): Promise<void> {
   }
 }
 
-/** It never looks for an account with that address, so neither its answer nor its time tells of one. */
-export async function invite(ctx: Context, { email, role }: z.output<typeof newInvitation>): Promise<Invited> {
+type NewInvitation = z.output<typeof newInvitation>;
+
+function addInvitation(
+  ctx: Context,
+  { email, role }: NewInvitation,
+): Promise<{ token: string; workspaceName: string }> {
   const { userId: inviterId } = requireActor(ctx.actor, "person");
-  const { link, workspaceName } = await reshapeWorkspace(ctx, async (tx) => {
+  return reshapeWorkspace(ctx, async (tx) => {
     const { db, services, workspaceId, now } = tx;
     requireRight(tx, "invite", role);
     const { name } = await findSharedWorkspace(
@@ -58,8 +64,28 @@ export async function invite(ctx: Context, { email, role }: z.output<typeof newI
     const expiresAt = new Date(now.getTime() + TEAM_LIMITS.invitationDays * 24 * 60 * 60_000);
     await db.invitation.create({ data: { workspaceId, inviterId, email, role, tokenHash, createdAt: now, expiresAt } });
     await logActivity(tx, `invited ${email} as ${aRole(role)}`);
-    return { link: services.config.url + invitationPath(token), workspaceName: name };
+    return { token, workspaceName: name };
   });
+}
+
+const createInvitation = repeatable({
+  name: "invitation",
+  create: addInvitation,
+  remember: ({ token }) => token,
+  async find(tx, token) {
+    // An invitation goes when its inviter loses the right to make it.
+    const found = await withServerScope(tx.db, () => lookUpInvitation(tx.services, tx.db, token));
+    return found && { token, workspaceName: found.workspaceName };
+  },
+});
+
+/**
+ * It never looks for an account with that address, so neither its answer nor its time tells of one. A repeat mails the
+ * same link again, since the first call may have ended before its mail was queued.
+ */
+export async function invite(ctx: Context, { email, role }: NewInvitation): Promise<Invited> {
+  const { token, workspaceName } = await createInvitation(ctx, { email, role });
+  const link = ctx.services.config.url + invitationPath(token);
   return { email, link, ...(await mailInvitation(ctx, { email, role, link, workspaceName })) };
 }
 

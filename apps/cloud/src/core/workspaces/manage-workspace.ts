@@ -8,7 +8,8 @@ import { z } from "zod";
 import { lockAccount } from "../accounts/lock-account.ts";
 import { requireActor } from "../actor.ts";
 import { publishToMembers } from "../changes.ts";
-import { type AccountContext, type Context, changeWorkspace, readAccount } from "../context.ts";
+import { type AccountContext, type AccountWork, type Context, changeWorkspace, readAccount } from "../context.ts";
+import { repeatable } from "../repeatable.ts";
 import { logActivity } from "./activity.ts";
 import { announceMembership } from "./invitations.ts";
 import { TEAM_LIMITS } from "./limits.ts";
@@ -17,8 +18,7 @@ import { requireRight } from "./roles.ts";
 export const workspaceName = z.object({ name: line(LIMITS.name) });
 export type WorkspaceName = z.output<typeof workspaceName>;
 
-/** Gives its id. The actor is its owner. */
-export function createWorkspace(ctx: AccountContext, { name }: WorkspaceName): Promise<string> {
+function addWorkspace(ctx: AccountContext, { name }: WorkspaceName): Promise<string> {
   const { userId } = requireActor(ctx.actor, "person");
   const workspaceId = randomUUID();
   return readAccount(ctx, async (tx) => {
@@ -35,6 +35,19 @@ export function createWorkspace(ctx: AccountContext, { name }: WorkspaceName): P
     return workspaceId;
   });
 }
+
+/** The same id, while the actor is a member there. */
+export async function findOwnWorkspace({ db, actor }: AccountWork, workspaceId: string): Promise<string | undefined> {
+  return (await db.membership.findFirst({ where: { workspaceId, userId: actor.userId } }))?.workspaceId;
+}
+
+/** Gives its id. The actor is its owner. */
+export const createWorkspace = repeatable({
+  name: "workspace",
+  create: addWorkspace,
+  remember: (id) => id,
+  find: findOwnWorkspace,
+});
 
 export function renameWorkspace(ctx: Context, { name }: WorkspaceName): Promise<void> {
   requireActor(ctx.actor, "person");

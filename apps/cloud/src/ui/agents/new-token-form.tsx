@@ -18,7 +18,7 @@ export function NewTokenForm({ workspaceId, serverUrl }: { workspaceId: string; 
   const { busy, error, run } = useAttempt();
 
   async function submit(): Promise<void> {
-    setToken(await unwrap(createAgentTokenAction(workspaceId, draft.values)));
+    setToken(await unwrap(createAgentTokenAction(workspaceId, draft.values, draft.requestId())));
     draft.reset();
   }
 

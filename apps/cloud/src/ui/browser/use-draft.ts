@@ -12,6 +12,8 @@ export interface Draft<Values> {
   /** Forgets the stored copy. The form stays as it is until the page changes. */
   forget(): void;
   reset(): void;
+  /** For a form that creates something. It stays the same until the draft is forgotten, so a second try makes no second one. */
+  requestId(): string;
 }
 
 export function draftKey(userId: string, name: string): string {
@@ -29,7 +31,10 @@ export function useDraft<Values extends Record<string, string>>(name: string, sa
   useLayoutEffect(() => setEdits(JSON.parse(localStorage.getItem(key) ?? "{}")), [key]);
 
   const values = { ...saved, ...edits };
-  const forget = (): void => localStorage.removeItem(key);
+  const forget = (): void => {
+    localStorage.removeItem(key);
+    localStorage.removeItem(`${key}:request`);
+  };
   return {
     values,
     edits,
@@ -42,6 +47,11 @@ export function useDraft<Values extends Record<string, string>>(name: string, sa
       },
     }),
     forget,
+    requestId(): string {
+      const id = localStorage.getItem(`${key}:request`) ?? crypto.randomUUID();
+      localStorage.setItem(`${key}:request`, id);
+      return id;
+    },
     reset(): void {
       forget();
       setEdits({});

@@ -33,12 +33,14 @@ function Arrived({ computer }: { computer: ComputerView }): ReactNode {
 
 export function AddComputer({ serverUrl, isLocal, phonePath, computers }: AddComputerProps): ReactNode {
   const [offer, setOffer] = useState<{ code: string; expiresAt: Date; known: string[] }>();
+  const [requestId, setRequestId] = useState(() => crypto.randomUUID());
   const { busy, error, run } = useAttempt();
   const now = useNow();
   const arrived = offer && computers.find(({ id }) => !offer.known.includes(id));
 
   async function add(): Promise<void> {
-    setOffer({ ...(await unwrap(createPairingCodeAction({}))), known: computers.map(({ id }) => id) });
+    setOffer({ ...(await unwrap(createPairingCodeAction({}, requestId))), known: computers.map(({ id }) => id) });
+    setRequestId(crypto.randomUUID());
   }
 
   if (!offer || arrived || offer.expiresAt.getTime() <= now) {

@@ -15,7 +15,7 @@ const EXAMPLE = {
 };
 
 export function ExampleTask({ workspaceId, project }: { workspaceId: string; project: string }): ReactNode {
-  const [id] = useState(() => crypto.randomUUID());
+  const [requestId] = useState(() => crypto.randomUUID());
   return (
     <>
       <p className="rounded-md border bg-subtle px-3 py-2">{EXAMPLE.title}</p>
@@ -23,7 +23,7 @@ export function ExampleTask({ workspaceId, project }: { workspaceId: string; pro
         <WorkButton
           label="Use this example"
           variant="primary"
-          work={() => unwrap(createTaskAction(workspaceId, { ...EXAMPLE, project, id }))}
+          work={() => unwrap(createTaskAction(workspaceId, { ...EXAMPLE, project }, requestId))}
         />
         <Link href={pathsIn(workspaceId).newTask(project)} className="link py-2">
           Write your own

@@ -30,7 +30,7 @@ export function Palette({ workspaceId, projects, typed }: PaletteProps): ReactNo
   const here = projectAt(usePathname(), projects);
   const title = typed.query.trim();
   const found = useFoundTasks(workspaceId, title);
-  const [newId] = useState(() => crypto.randomUUID());
+  const [requestId] = useState(() => crypto.randomUUID());
   const terms = title.toLowerCase().split(/\s+/);
   const matching = (items: readonly PaletteItem[]): PaletteItem[] =>
     items.filter(({ label, hint }) => terms.every((term) => `${label} ${hint ?? ""}`.toLowerCase().includes(term)));
@@ -57,7 +57,7 @@ export function Palette({ workspaceId, projects, typed }: PaletteProps): ReactNo
     icon: <Plus />,
     hint: key,
     async run(): Promise<void> {
-      router.push(paths.task(await unwrap(createTaskAction(workspaceId, { id: newId, project: key, title }))));
+      router.push(paths.task(await unwrap(createTaskAction(workspaceId, { project: key, title }, requestId))));
     },
   }));
   const tasks = taskChoices(found.tasks, (key) => router.push(paths.task(key)));

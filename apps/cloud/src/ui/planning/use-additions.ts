@@ -9,6 +9,7 @@ import { explain } from "../browser/use-attempt.ts";
 import { draftKey } from "../browser/use-draft.ts";
 
 interface Addition {
+  /** Its request id too. */
   id: string;
   title: string;
   status: NewTask["status"];
@@ -40,8 +41,9 @@ export function useAdditions(workspaceId: string, project: string): Additions {
     setError(null);
     try {
       for (let [next] = read(); next; [next] = read()) {
-        setAdded(await unwrap(createTaskAction(workspaceId, { ...next, project })));
-        remove(next.id);
+        const { id, ...task } = next;
+        setAdded(await unwrap(createTaskAction(workspaceId, { ...task, project }, id)));
+        remove(id);
       }
     } catch (problem) {
       setError(explain(problem));

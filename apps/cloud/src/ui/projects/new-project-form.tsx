@@ -57,7 +57,9 @@ export function NewProjectForm({ workspaceId, takenKeys, computers }: NewProject
   }
 
   async function submit(): Promise<void> {
-    const made = await unwrap(createProjectAction(workspaceId, { name, key: key.trim() || undefined }));
+    const made = await unwrap(
+      createProjectAction(workspaceId, { name, key: key.trim() || undefined }, draft.requestId()),
+    );
     draft.forget();
     router.push(await setFolder({ id: made.id, workspaceId, key: made.key, name: made.name }));
   }

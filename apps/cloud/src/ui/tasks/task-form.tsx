@@ -4,7 +4,7 @@ import { isRefusal } from "@handback/protocol/refusal";
 import type { TaskValues } from "@handback/protocol/tasks/fields";
 import { OPEN_STATUSES } from "@handback/protocol/tasks/vocabulary";
 import { useRouter } from "next/navigation";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { createTaskAction, updateTaskAction } from "../../app/_actions/planning.ts";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
@@ -45,7 +45,6 @@ export function TaskForm({ project, computers, task, values }: TaskFormProps): R
   const draft = useTaskDraft(`task:${workspaceId}:${task ?? project.key}`, values);
   const { busy, error, run } = useAttempt();
   const [question, ask] = useState<{ text: string; consent: Consent } | null>(null);
-  const asked = useRef<{ intent: string; id: string }>(null);
 
   function finish(key: string): void {
     draft.forget();
@@ -55,10 +54,7 @@ export function TaskForm({ project, computers, task, values }: TaskFormProps): R
   async function create(): Promise<void> {
     const { title = "", status, was: _was, ...rest } = draft.changes();
     const input = { ...rest, title, status: OPEN_STATUSES.find((open) => open === status), project: project.key };
-    const intent = JSON.stringify(input);
-    // Asking again after a lost answer adds no second task. With other text it does, or that text would be lost.
-    if (asked.current?.intent !== intent) asked.current = { intent, id: crypto.randomUUID() };
-    finish(await unwrap(createTaskAction(workspaceId, { ...input, id: asked.current.id })));
+    finish(await unwrap(createTaskAction(workspaceId, input, draft.requestId())));
   }
 
   async function save(key: string, consent: Consent): Promise<void> {

@@ -7,7 +7,7 @@ import { FORM_FIELDS, type FormField, formatField, parseFields } from "./task-co
 
 type Texts = Record<FormField, string>;
 
-interface TaskDraft extends Pick<Draft<Texts>, "bind" | "forget"> {
+interface TaskDraft extends Pick<Draft<Texts>, "bind" | "forget" | "requestId"> {
   saved: Texts;
   /** The fields whose text differs from what is saved. */
   edited: FormField[];
@@ -30,6 +30,7 @@ export function useTaskDraft(name: string, values: Partial<TaskValues>): TaskDra
 
   return {
     saved,
+    requestId: draft.requestId,
     edited,
     conflicts: edited.filter((field) => base.values[field] !== savedJson[field]),
     changes: (replacesTheirs) => ({

@@ -16,7 +16,7 @@ export function ImportForm(): ReactNode {
   const { name } = draft.values;
 
   async function submit(): Promise<void> {
-    const query = new URLSearchParams(name.trim() ? { name } : {});
+    const query = new URLSearchParams({ ...(name.trim() && { name }), request: draft.requestId() });
     const response = await fetch(`${IMPORT_PATH}?${query}`, { method: "POST", body: file });
     const answer = await response.json();
     if (!response.ok) throw new Refusal("invalid_input", answer.error);

@@ -40,7 +40,7 @@ export function InviteForm({ workspace, open }: InviteFormProps): ReactNode {
   const roles = ROLES.filter((role) => may(workspace.role, "invite", role));
 
   async function submit(): Promise<void> {
-    setInvited(await unwrap(inviteAction(workspace.id, draft.values)));
+    setInvited(await unwrap(inviteAction(workspace.id, draft.values, draft.requestId())));
     draft.reset();
   }
 

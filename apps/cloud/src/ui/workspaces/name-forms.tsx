@@ -19,7 +19,7 @@ export function NewWorkspaceForm(): ReactNode {
   const draft = useDraft("new-workspace", { name: "" });
 
   async function submit(): Promise<void> {
-    const id = await unwrap(createWorkspaceAction(draft.values));
+    const id = await unwrap(createWorkspaceAction(draft.values, draft.requestId()));
     draft.forget();
     router.push(pathsIn(id).members);
   }
