@@ -1,12 +1,14 @@
 // A creation that is asked for again after a lost answer. tests/access checks that no entry point is left out.
 import { randomUUID } from "node:crypto";
 import { Refusal } from "@handback/protocol/refusal";
+import { generate } from "otplib";
 import { expect, test } from "vitest";
 import {
   createAgentToken,
   listAgentTokens,
   revokeAgentToken,
 } from "../../apps/cloud/src/core/accounts/agent-tokens.ts";
+import { beginEnrolment, finishEnrolment } from "../../apps/cloud/src/core/accounts/authenticators.ts";
 import { createPairingCode } from "../../apps/cloud/src/core/computers/pairing.ts";
 import { createProject } from "../../apps/cloud/src/core/projects/create-project.ts";
 import { createTask } from "../../apps/cloud/src/core/tasks/create-task.ts";
@@ -16,6 +18,7 @@ import { createWorkspace } from "../../apps/cloud/src/core/workspaces/manage-wor
 import { removeMember } from "../../apps/cloud/src/core/workspaces/members.ts";
 import { Unanswered } from "../../apps/relay/src/link/connection.ts";
 import { forwardTool } from "../../apps/relay/src/mcp/forward-tool.ts";
+import { PASSWORD } from "../support/cloud.ts";
 import { admit, found } from "../support/teams.ts";
 import { MINUTE, useBench, withoutChange } from "./bench.ts";
 
@@ -76,6 +79,17 @@ test("a repeat never gives a secret that has stopped working", async () => {
   const { code } = await createPairingCode(request);
   await bench.cloud.sql("UPDATE pairing_codes SET expires_at = $1", [new Date(Date.now() - MINUTE)]);
   expect((await createPairingCode(request)).code).not.toBe(code);
+});
+
+test("a repeat shows the recovery codes that came with the first authenticator", async () => {
+  const request = requestOf(await bench.cloud.addUser());
+  const { secret, ticket } = await beginEnrolment(request, { password: PASSWORD }, "127.0.0.1");
+  const input = { ticket, code: await generate({ secret }), name: "Phone" };
+  const { recoveryCodes } = await finishEnrolment(request, input);
+  expect(recoveryCodes).not.toEqual([]);
+  expect(await finishEnrolment(request, input)).toMatchObject({ recoveryCodes });
+  const elsewhere = { ...request, actor: { ...request.actor, signInId: randomUUID() } };
+  await expect(finishEnrolment(elsewhere, input)).rejects.toThrow("expired");
 });
 
 test("an agent's request_id holds until its task is closed", async () => {

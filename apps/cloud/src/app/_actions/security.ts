@@ -13,16 +13,18 @@ import {
 import { changePassword, passwordChange } from "../../core/accounts/change-password.ts";
 import { enterCode, enteredCode } from "../../core/accounts/fresh-code.ts";
 import { revokeSignIn, signInChoice } from "../../core/accounts/sign-ins.ts";
-import { accountAction } from "../_server/make-action.ts";
+import { accountAction, creating } from "../_server/make-action.ts";
 import { currentFreshCode, withAddress } from "../_server/request.ts";
 import { keepFreshCode } from "../_server/sign-in-cookies.ts";
 
 export const beginEnrolmentAction = accountAction(enrolmentStart, withAddress(beginEnrolment));
-export const finishEnrolmentAction = accountAction(enrolmentEnd, async (ctx, input) => {
-  const { freshCode, ...enrolled } = await finishEnrolment(ctx, input);
-  await keepFreshCode(freshCode);
-  return enrolled;
-});
+export const finishEnrolmentAction = creating(
+  accountAction(enrolmentEnd, async (ctx, input) => {
+    const { freshCode, ...enrolled } = await finishEnrolment(ctx, input);
+    await keepFreshCode(freshCode);
+    return enrolled;
+  }),
+);
 export const removeAuthenticatorAction = accountAction(authenticatorChoice, removeAuthenticator);
 export const renewRecoveryCodesAction = accountAction(z.object({}), renewRecoveryCodes);
 export const changePasswordAction = accountAction(passwordChange, withAddress(changePassword));

@@ -8,6 +8,7 @@ import { z } from "zod";
 import { type Person, requireActor } from "../actor.ts";
 import { type AccountContext, type AccountWork, changeAccount, readAccount } from "../context.ts";
 import { id } from "../ids.ts";
+import { repeatable } from "../repeatable.ts";
 import { defineSeal } from "../sealed.ts";
 import { confirmPassword } from "./change-password.ts";
 import {
@@ -21,7 +22,7 @@ import {
 } from "./check-code.ts";
 import { unsealPasskey } from "./check-touch.ts";
 import { newTypedCode } from "./credentials.ts";
-import { requireFreshFactor, sealFreshCode } from "./fresh-code.ts";
+import { requireFreshFactor, sealFreshCode, withFreshCode } from "./fresh-code.ts";
 import { lockAccount } from "./lock-account.ts";
 import { password } from "./passwords.ts";
 import { logSecurity } from "./security-log.ts";
@@ -128,7 +129,7 @@ export interface Enrolled {
   freshCode: string;
 }
 
-export function finishEnrolment(ctx: AccountContext, input: z.output<typeof enrolmentEnd>): Promise<Enrolled> {
+function addAuthenticator(ctx: AccountContext, input: z.output<typeof enrolmentEnd>): Promise<Enrolled> {
   const person = requireActor(ctx.actor, "person");
   const { userId } = person;
   return changeAccount(ctx, async (tx) => {
@@ -154,6 +155,17 @@ export function finishEnrolment(ctx: AccountContext, input: z.output<typeof enro
     return { identity, recoveryCodes, freshCode: sealFreshCode(services, person, { authenticator: identity }) };
   });
 }
+
+/** A repeat shows the recovery codes that the lost answer held, in the same sign-in and while its code is fresh. */
+export const finishEnrolment = repeatable({
+  name: "authenticator",
+  create: addAuthenticator,
+  remember: (enrolled) => JSON.stringify(enrolled),
+  async find({ services, actor }, remembered) {
+    const enrolled: Enrolled = JSON.parse(remembered);
+    return withFreshCode(services, requireActor(actor, "person"), enrolled.freshCode).factor && enrolled;
+  },
+});
 
 export const authenticatorChoice = z.object({ authenticatorId: id });
 

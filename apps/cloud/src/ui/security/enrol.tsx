@@ -40,9 +40,12 @@ function PasswordStep({ go }: { go: Go }): ReactNode {
 function ScanStep({ enrolment, go }: { enrolment: Enrolment; go: Go }): ReactNode {
   const [name, setName] = useState("Phone");
   const [code, setCode] = useState("");
+  const [requestId] = useState(() => crypto.randomUUID());
 
   async function finish(): Promise<void> {
-    const { identity, recoveryCodes } = await unwrap(finishEnrolmentAction({ ticket: enrolment.ticket, code, name }));
+    const { identity, recoveryCodes } = await unwrap(
+      finishEnrolmentAction({ ticket: enrolment.ticket, code, name }, requestId),
+    );
     go({ name: "added", authenticator: { id: identity, name: name.trim() }, recoveryCodes });
   }
 
