@@ -84,7 +84,15 @@ test("the diff is read and commented on, a conflict is sent back, and the work i
       .click();
     await field(page, "Comment on removed line 5").fill("Keep this for the afternoon.");
     await look(page, "diff-comment");
+    const other = await page.context().newPage();
+    await other.goto(page.url());
+    await button(other, "Request changes").click();
+    await field(other, "What should change?").fill("Typed in another tab");
+    await expect(other.getByRole("dialog"), "a comment that is still being written").not.toContainText("the afternoon");
     await page.keyboard.press("Escape");
+    await expect(other.getByRole("dialog")).toContainText("Keep this for the afternoon.");
+    await field(other, "What should change?").clear();
+    await other.close();
     for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);
     await page.keyboard.type("Put a space between them.");
     await page.setViewportSize(PHONE);

@@ -32,13 +32,14 @@ test("a lost answer doubles nothing, and a late one undoes nothing", async ({ pa
   await addProject(page, repository.folder);
   const find = page.getByRole("searchbox", { name: "Find in this project" });
 
-  await test.step("Create task is pressed again", async () => {
+  await test.step("Create task is pressed again, even after a reload", async () => {
     await page.getByRole("link", { name: "New task" }).click();
     await field(page, "Title").fill("Only once");
     const { caught } = await holdAnswer(page, sends("Only once"));
     await button(page, "Create task").click();
     await (await caught).lose();
     await expect(alert(page)).toContainText("try again");
+    await page.reload();
     await button(page, "Create task").click();
     await expect(page).toHaveURL(/\/tasks\/WEB-1$/);
     await goTo(page, "Website");

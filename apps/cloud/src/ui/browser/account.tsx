@@ -3,6 +3,7 @@
 import type { AuthenticatorIdentity } from "@handback/protocol/commands/order";
 import { createContext, type ReactNode, use, useEffect, useLayoutEffect, useState } from "react";
 import { cloudTime, setCloudTime } from "./cloud-clock.ts";
+import { inheritDrafts } from "./draft-storage.ts";
 import { type FreshCode, noteFreshCode } from "./fresh-code.ts";
 
 /** Often enough for "2m ago", and for noticing an agent that is late to check in. */
@@ -47,6 +48,7 @@ export function AccountProvider({
     latestRender = renderedAt;
     setCloudTime(renderedAt);
   }, [renderedAt]);
+  useEffect(inheritDrafts, []);
   useLayoutEffect(() => noteFreshCode(freshCode), [freshCode]);
   useEffect(() => {
     const timer = setInterval(() => setTicked(cloudTime()), TICK_MILLISECONDS);

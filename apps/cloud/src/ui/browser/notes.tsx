@@ -7,8 +7,8 @@ import { Button } from "../kit/button.tsx";
 import { CopyLine } from "../kit/copy-line.tsx";
 import { bringIntoView, Explanation, Notice } from "../kit/notice.tsx";
 import { useUserId } from "./account.tsx";
+import { draftKey } from "./draft-storage.ts";
 import { changeList, useList } from "./stored-list.ts";
-import { draftKey } from "./use-draft.ts";
 
 interface Note {
   /** The command's. */

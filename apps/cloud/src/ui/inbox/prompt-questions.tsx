@@ -2,11 +2,11 @@
 /** A CLI's own multiple-choice questions, each of which also takes the user's own words. */
 import type { Prompt, PromptQuestion } from "@handback/protocol/sessions/prompts";
 import { type ReactNode, useId } from "react";
-import { useDraft } from "../browser/use-draft.ts";
+import { type DraftField, useDraft } from "../browser/use-draft.ts";
 import { TextArea } from "../kit/fields.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 
-type Field = { value: string; onChange(value: string): void };
+type Field = DraftField<string>;
 
 export interface Choices {
   /** For each question. Empty where it has none yet. */
@@ -22,7 +22,7 @@ function numbersIn({ value }: Field): number[] {
 }
 
 export function usePromptAnswers({ id, questions = [] }: Prompt): Choices {
-  const blank = questions.flatMap((_, index) => [`picked${index}`, `written${index}`]).map((name) => [name, ""]);
+  const blank = questions.flatMap((_, index) => [`written${index}`, `picked${index}`]).map((name) => [name, ""]);
   const draft = useDraft<Record<string, string>>(`prompt:${id}`, Object.fromEntries(blank));
   const picked = (question: number): Field => draft.bind(`picked${question}`);
   const written = (question: number): Field => draft.bind(`written${question}`);

@@ -2,6 +2,8 @@
 import { clsx } from "clsx";
 import { ChevronDown } from "lucide-react";
 import { type ComponentProps, type ReactNode, useId } from "react";
+import type { LeftDraft } from "../browser/use-draft.ts";
+import { LeftDrafts } from "./left-drafts.tsx";
 
 /** Text under 16 pixels makes a phone zoom in on the field. */
 export const CONTROL = clsx(
@@ -15,6 +17,7 @@ export const VERBATIM = { autoCapitalize: "none", autoCorrect: "off", spellCheck
 interface Labelled {
   label: string;
   hint?: ReactNode;
+  left?: LeftDraft[] | undefined;
 }
 
 interface Bound<Value> {
@@ -25,11 +28,12 @@ interface Bound<Value> {
 type Native<Tag extends "input" | "textarea"> = Omit<ComponentProps<Tag>, "value" | "onChange">;
 type Wiring = { id: string; "aria-describedby": string | undefined };
 
-function Field({ label, hint, control }: Labelled & { control(wiring: Wiring): ReactNode }): ReactNode {
+function Field({ label, hint, left, control }: Labelled & { control(wiring: Wiring): ReactNode }): ReactNode {
   const id = useId();
   const hintId = hint ? `${id}hint` : undefined;
   return (
     <div className="min-w-0 space-y-1.5">
+      <LeftDrafts left={left} />
       <label htmlFor={id} className="block font-medium">
         {label}
       </label>
@@ -44,7 +48,7 @@ function Field({ label, hint, control }: Labelled & { control(wiring: Wiring): R
 }
 
 export function TextField(props: Labelled & Bound<string> & Native<"input">): ReactNode {
-  const { label, hint, onChange, className, ...rest } = props;
+  const { label, hint, left, onChange, className, ...rest } = props;
   const control = (wiring: Wiring): ReactNode => (
     <input
       autoComplete="off"
@@ -54,11 +58,11 @@ export function TextField(props: Labelled & Bound<string> & Native<"input">): Re
       className={clsx(CONTROL, "h-10 read-only:bg-subtle read-only:text-muted md:h-8", className)}
     />
   );
-  return <Field label={label} hint={hint} control={control} />;
+  return <Field label={label} hint={hint} left={left} control={control} />;
 }
 
 export function FileField(props: Labelled & { required?: boolean; onChange(file: File | undefined): void }): ReactNode {
-  const { label, hint, required, onChange } = props;
+  const { label, hint, left, required, onChange } = props;
   const control = (wiring: Wiring): ReactNode => (
     <input
       type="file"
@@ -72,11 +76,11 @@ export function FileField(props: Labelled & { required?: boolean; onChange(file:
       )}
     />
   );
-  return <Field label={label} hint={hint} control={control} />;
+  return <Field label={label} hint={hint} left={left} control={control} />;
 }
 
 export function TextArea(props: Labelled & Bound<string> & Native<"textarea">): ReactNode {
-  const { label, hint, onChange, className, ...rest } = props;
+  const { label, hint, left, onChange, className, ...rest } = props;
   const control = (wiring: Wiring): ReactNode => (
     <textarea
       {...wiring}
@@ -85,7 +89,7 @@ export function TextArea(props: Labelled & Bound<string> & Native<"textarea">): 
       className={clsx(CONTROL, "field-sizing-content max-h-[60vh] py-2", className)}
     />
   );
-  return <Field label={label} hint={hint} control={control} />;
+  return <Field label={label} hint={hint} left={left} control={control} />;
 }
 
 export function Checkbox({ label, hint, value, onChange }: Labelled & Bound<boolean>): ReactNode {
@@ -139,6 +143,7 @@ export function SelectBox<Value extends string>({
 export function Select<Value extends string>({
   label,
   hint,
+  left,
   value,
   onChange,
   options,
@@ -146,5 +151,5 @@ export function Select<Value extends string>({
   const control = (wiring: Wiring): ReactNode => (
     <SelectBox {...wiring} value={value} onChange={onChange} options={options} />
   );
-  return <Field label={label} hint={hint} control={control} />;
+  return <Field label={label} hint={hint} left={left} control={control} />;
 }

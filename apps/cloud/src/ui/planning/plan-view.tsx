@@ -5,7 +5,7 @@ import { clsx } from "clsx";
 import { type ReactNode, useOptimistic, useState } from "react";
 import type { PlanGroup } from "../../core/tasks/get-plan.ts";
 import type { TaskLine } from "../../core/tasks/task-lines.ts";
-import { useDraft } from "../browser/use-draft.ts";
+import { useRemembered } from "../browser/use-remembered.ts";
 import type { Query } from "../kit/query.ts";
 import { usePageKeys } from "../palette/keys.ts";
 import { pathsIn } from "../paths.ts";
@@ -45,12 +45,12 @@ export function PlanView({ project, groups: saved, isBoard, whole, sessions, peo
   const [menu, setMenu] = useState<{ task: TaskLine; kind: MenuKind; anchor: HTMLElement; groups: PlanGroup[] } | null>(
     null,
   );
-  const renaming = useDraft(`renaming:${workspaceId}`, { key: "" });
+  const [renaming, setRenaming] = useRemembered("sessionStorage", `renaming:${workspaceId}`, { key: "" });
   const focus = useRowFocus();
   const groups = (drag ?? menu)?.groups ?? latest;
   const find = (key: string | undefined): TaskLine | undefined =>
     groups.flatMap(({ tasks }) => tasks).find((task) => task.key === key);
-  const rename = (task: TaskLine): void => renaming.bind("key").onChange(task.key);
+  const rename = (task: TaskLine): void => setRenaming({ key: task.key });
 
   function changeAndFollow(wanted: TaskChange | null): void {
     if (!wanted) return;
@@ -96,17 +96,17 @@ export function PlanView({ project, groups: saved, isBoard, whole, sessions, peo
     <DragRow
       key={task.id}
       task={task}
-      isFixed={task.key === renaming.values.key}
+      isFixed={task.key === renaming.key}
       className={isBoard ? "card scroll-m-2 shadow-xs hover:border-edge" : "scroll-my-24 border-b hover:bg-subtle"}
     >
-      {task.key === renaming.values.key ? (
+      {task.key === renaming.key ? (
         <div className={isBoard ? "p-2" : "px-4 py-2 md:px-5"}>
           <TextEditor
             workspaceId={workspaceId}
             task={task.key}
             field="title"
             saved={task.title}
-            onClose={renaming.reset}
+            onClose={() => setRenaming({ key: "" })}
           />
         </div>
       ) : (

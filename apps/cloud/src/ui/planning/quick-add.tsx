@@ -6,6 +6,7 @@ import { type ReactNode, useRef } from "react";
 import { useDraft } from "../browser/use-draft.ts";
 import { useHydrated } from "../browser/use-hydrated.ts";
 import { Button } from "../kit/button.tsx";
+import { LeftDrafts } from "../kit/left-drafts.tsx";
 import { Link } from "../kit/link.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
@@ -25,7 +26,7 @@ export function QuickAdd({ workspaceId, project, status }: QuickAddProps): React
   const field = useRef<HTMLInputElement>(null);
   const draft = useDraft(`quick-add:${workspaceId}:${project}`, { title: "" });
   const { waiting, added, error, add, remove, send } = useAdditions(workspaceId, project);
-  const { value, onChange } = draft.bind("title");
+  const { value, onChange, left } = draft.bind("title");
   const [first] = waiting;
   usePageKeys({ c: () => field.current?.focus() });
 
@@ -74,6 +75,9 @@ export function QuickAdd({ workspaceId, project, status }: QuickAddProps): React
           )}
         </span>
       </form>
+      <div className="space-y-2 px-4 py-3 empty:hidden md:px-5">
+        <LeftDrafts left={left} onRestore={() => field.current?.focus()} />
+      </div>
       {first && error && (
         <div className="px-4 py-3 md:px-5">
           <Notice tone="bad" title="Not added yet">

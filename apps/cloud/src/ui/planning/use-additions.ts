@@ -3,10 +3,10 @@ import type { NewTask } from "@handback/protocol/tasks/fields";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { createTaskAction } from "../../app/_actions/planning.ts";
 import { useUserId } from "../browser/account.tsx";
+import { draftKey } from "../browser/draft-storage.ts";
 import { unwrap } from "../browser/result.ts";
 import { changeList, readList, useList } from "../browser/stored-list.ts";
 import { explain } from "../browser/use-attempt.ts";
-import { draftKey } from "../browser/use-draft.ts";
 
 interface Addition {
   /** Its request id too. */

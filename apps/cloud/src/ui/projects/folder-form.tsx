@@ -5,7 +5,7 @@ import { Check, Monitor } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
-import { useDraft } from "../browser/use-draft.ts";
+import { type DraftField, useDraft } from "../browser/use-draft.ts";
 import { requireDone, useOrder } from "../browser/use-order.ts";
 import { AccessNotice } from "../computers/access-notice.tsx";
 import { folderOn } from "../computers/computer.ts";
@@ -72,7 +72,7 @@ export function folderDraftName(projectId: string, computerId: string): string {
   return `folder:${projectId}:${computerId}`;
 }
 
-export function FolderField(props: { value: string; onChange(value: string): void; required?: boolean }): ReactNode {
+export function FolderField(props: DraftField<string> & { required?: boolean }): ReactNode {
   return (
     <TextField
       label="Folder"

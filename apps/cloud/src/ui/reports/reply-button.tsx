@@ -53,11 +53,15 @@ export function ReplyDialog({ offer, kind, preface, onClose }: ReplyDialogProps)
   const [questions] = useState(offer.questions);
   const labels = kind === "changes" ? ["What should change?"] : questions.map(revealHidden);
   const blank = Object.fromEntries(labels.map((_, index) => [index, kind === "changes" ? offer.unsent : ""]));
+  const isSpent = ({ sentFor = reportId }: Record<string, string>): boolean => sentFor !== reportId;
   // Changes that were never sent outlive the report that they were begun on. Answers fit only its questions.
-  const draft = useDraft<Record<string, string>>(`${kind}:${kind === "changes" ? sessionId : reportId}`, blank);
-  const { sentFor = reportId } = draft.values;
+  const draft = useDraft<Record<string, string>>(
+    `${kind}:${kind === "changes" ? sessionId : reportId}`,
+    blank,
+    isSpent,
+  );
   useLayoutEffect(() => {
-    if (sentFor !== reportId) draft.reset();
+    if (isSpent(draft.values)) draft.reset();
   });
   const { comments, edits } = useComments(offer);
   const typed = (draft.values[0] ?? "").trim();

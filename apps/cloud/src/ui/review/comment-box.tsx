@@ -1,7 +1,7 @@
 "use client";
 /** One comment, under its line. */
 import { Pencil, Trash2 } from "lucide-react";
-import type { KeyboardEvent, ReactNode } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent } from "react";
 import { Button, IconButton } from "../kit/button.tsx";
 import { TextArea } from "../kit/fields.tsx";
 import { bringIntoView } from "../kit/notice.tsx";
@@ -19,6 +19,8 @@ interface CommentBoxProps {
 
 export function CommentBox({ comment, edits, isEditing, onEdit, onLeave }: CommentBoxProps): ReactNode {
   const line = describeLine(comment);
+  const release = useEffectEvent(() => edits.release(comment));
+  useEffect(() => (isEditing ? () => release() : undefined), [isEditing]);
 
   function remove(): void {
     edits.remove(comment);
@@ -34,6 +36,13 @@ export function CommentBox({ comment, edits, isEditing, onEdit, onLeave }: Comme
     finish();
   }
 
+  if (comment.isOpenElsewhere) {
+    return (
+      <p className="border-y bg-subtle p-3 font-sans text-muted text-xs">
+        You are writing a comment on {line} in another tab.
+      </p>
+    );
+  }
   return (
     <div className="border-y bg-subtle p-2 font-sans text-base md:text-sm">
       {isEditing ? (

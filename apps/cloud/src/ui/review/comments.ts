@@ -13,6 +13,8 @@ export interface LineComment extends LinePlace {
   text: string;
   /** Its file has changed since it was written, or may have. */
   isOutdated?: boolean;
+  /** Another tab has its box open, so this one neither sends nor changes it. */
+  isOpenElsewhere?: boolean;
 }
 
 /** As a session's comments are kept, from one of its reports to the next. */
@@ -21,6 +23,8 @@ export interface KeptComment extends LineComment {
   currentIn?: string | undefined;
   /** The report that it was sent in answer to. That launch can still fail, so it stays until the next. */
   sentFor?: string | undefined;
+  /** The page that has its box open. */
+  openIn?: string | undefined;
 }
 
 export const OUTDATED = "Written on an earlier version of the file, so the line may have moved.";
@@ -48,9 +52,9 @@ export function formatComment(comment: LineComment): string {
   return `${describePlace(comment)}:\n${comment.text.trim()}${comment.isOutdated ? `\n(${OUTDATED})` : ""}`;
 }
 
-/** Those that say something, by file and line. */
+/** Those that say something and that no other tab is still writing, by file and line. */
 export function writtenComments(comments: readonly LineComment[]): LineComment[] {
   return comments
-    .filter(({ text }) => text.trim() !== "")
+    .filter(({ text, isOpenElsewhere }) => text.trim() !== "" && !isOpenElsewhere)
     .sort((one, other) => one.path.localeCompare(other.path) || one.line - other.line);
 }

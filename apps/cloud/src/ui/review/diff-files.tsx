@@ -5,7 +5,7 @@ import { count } from "@handback/protocol/wording";
 import { Columns2, Rows2 } from "lucide-react";
 import { type ReactNode, useEffect, useId, useState } from "react";
 import { flushSync } from "react-dom";
-import { useDraft } from "../browser/use-draft.ts";
+import { useRemembered } from "../browser/use-remembered.ts";
 import { Button } from "../kit/button.tsx";
 import { Disclosure } from "../kit/disclosure.tsx";
 import { CommentList } from "./comment-list.tsx";
@@ -32,8 +32,9 @@ function isOn({ path, before, after }: ChangedFile, comment: LinePlace): boolean
 export function DiffFiles({ overview: { files, totals }, reader, report }: DiffFilesProps): ReactNode {
   const prefix = useId();
   const [shown, setShown] = useState(PAGE_FILES);
-  const layout = useDraft("diff-layout", { view: "unified" as "unified" | "split" });
-  const { value: view, onChange: setView } = layout.bind("view");
+  const [{ view }, setLayout] = useRemembered("localStorage", "diff-layout", {
+    view: "unified" as "unified" | "split",
+  });
   const { comments, edits } = useComments(report);
   const written = writtenComments(comments);
   const outdated = written.filter((comment) => !files.some((file) => isOn(file, comment)));
@@ -59,7 +60,7 @@ export function DiffFiles({ overview: { files, totals }, reader, report }: DiffF
           variant="quiet"
           className="absolute -top-0.5 right-0"
           icon={view === "split" ? <Rows2 /> : <Columns2 />}
-          onClick={() => setView(view === "split" ? "unified" : "split")}
+          onClick={() => setLayout({ view: view === "split" ? "unified" : "split" })}
         >
           {view === "split" ? "Show unified" : "Show split"}
         </Button>

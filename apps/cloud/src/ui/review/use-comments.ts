@@ -1,12 +1,16 @@
-/** A session's line comments. They are drafts: every keystroke is kept in this browser, and its other tabs follow. */
-import { useMemo } from "react";
+/** A session's line comments. Every keystroke is kept in this browser. A comment is its tab's own until its box closes. */
+import { useEffect, useMemo } from "react";
 import { useUserId } from "../browser/account.tsx";
+import { draftKey } from "../browser/draft-storage.ts";
+import { closedPages, thisPage, watchPage } from "../browser/open-pages.ts";
+import { useStore } from "../browser/store.ts";
 import { changeList, useList } from "../browser/stored-list.ts";
-import { draftKey } from "../browser/use-draft.ts";
 import { commentsFor, type KeptComment, type LineComment, type LinePlace, placeKey } from "./comments.ts";
 
 export interface CommentEdits {
   write(comment: LineComment): void;
+  /** Its box has closed, so any tab may send or change it. */
+  release(place: LinePlace): void;
   remove(place: LinePlace): void;
   /** Notes which are on the files as the diff now has them. */
   check(isCurrent: (place: LinePlace) => boolean): void;
@@ -27,7 +31,14 @@ function editsOf(key: string, reportId: string): CommentEdits {
     comments.filter((other) => placeKey(other) !== placeKey(place));
   return {
     write: (comment) =>
-      change((kept) => [...without(kept, comment), { ...comment, currentIn: reportId, sentFor: undefined }]),
+      change((kept) => [
+        ...without(kept, comment),
+        { ...comment, currentIn: reportId, sentFor: undefined, openIn: thisPage() },
+      ]),
+    release(place): void {
+      const isHeld = (one: KeptComment): boolean => one.openIn === thisPage() && placeKey(one) === placeKey(place);
+      changeList<KeptComment>(key, (kept) => kept.map((one) => (isHeld(one) ? { ...one, openIn: undefined } : one)));
+    },
     remove: (place) => change((kept) => without(kept, place)),
     check: (isCurrent) =>
       change((kept) => kept.map((comment) => ({ ...comment, currentIn: isCurrent(comment) ? reportId : undefined }))),
@@ -43,6 +54,16 @@ export function useComments(report: Commented | null): { comments: LineComment[]
   const key = draftKey(useUserId(), `comments:${report?.sessionId}`);
   const reportId = report?.reportId ?? "";
   const stored = useList<KeptComment>(key);
-  const comments = useMemo(() => commentsFor(reportId, stored), [reportId, stored]);
+  const closed = useStore(closedPages);
+  useEffect(() => {
+    for (const { openIn } of stored) if (openIn) watchPage(openIn);
+  }, [stored]);
+  const comments = useMemo(
+    () =>
+      commentsFor(reportId, stored).map(({ openIn, ...comment }) => {
+        return { ...comment, isOpenElsewhere: !!openIn && openIn !== thisPage() && !closed.includes(openIn) };
+      }),
+    [reportId, stored, closed],
+  );
   return { comments, edits: useMemo(() => editsOf(key, reportId), [key, reportId]) };
 }

@@ -7,14 +7,15 @@ import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
 import { updateTaskAction } from "../../app/_actions/planning.ts";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
-import { useDraft } from "../browser/use-draft.ts";
+import { useRemembered } from "../browser/use-remembered.ts";
 import { Button, IconButton } from "../kit/button.tsx";
 import { CONTROL } from "../kit/fields.tsx";
+import { LeftDrafts } from "../kit/left-drafts.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 import { Section } from "../kit/page.tsx";
 import { usePageKeys } from "../palette/keys.ts";
 import { type FormField, TASK_CONTROLS } from "./task-controls.ts";
-import { ConflictNotice, TheirText, useTaskDraft } from "./use-task-draft.tsx";
+import { ConflictNotice, type TaskDraft, TheirText, useTaskDraft } from "./use-task-draft.tsx";
 
 interface EditedText {
   workspaceId: string;
@@ -23,12 +24,17 @@ interface EditedText {
   saved: TaskValues[FormField];
 }
 
+function useTextDraft({ workspaceId, task, field, saved }: EditedText): TaskDraft {
+  return useTaskDraft(`text:${workspaceId}:${task}:${field}`, { [field]: saved });
+}
+
 /** It keeps its draft, and overwrites nobody's words unseen. */
-export function TextEditor({ workspaceId, task, field, saved, onClose }: EditedText & { onClose(): void }): ReactNode {
-  const draft = useTaskDraft(`text:${workspaceId}:${task}:${field}`, { [field]: saved });
+export function TextEditor({ onClose, ...text }: EditedText & { onClose(): void }): ReactNode {
+  const { workspaceId, task, field } = text;
+  const draft = useTextDraft(text);
   const { busy, error, run } = useAttempt();
   const control = useRef<HTMLTextAreaElement>(null);
-  const { value, onChange } = draft.bind(field);
+  const { value, onChange, left } = draft.bind(field);
   const { label, hint, area } = TASK_CONTROLS[field];
   const isLine = !area;
   const isEdited = draft.edited.length > 0;
@@ -63,6 +69,7 @@ export function TextEditor({ workspaceId, task, field, saved, onClose }: EditedT
 
   return (
     <div className="min-w-0 flex-1 space-y-2">
+      <LeftDrafts left={left} />
       <textarea
         ref={control}
         aria-label={label}
@@ -92,33 +99,44 @@ export function TextEditor({ workspaceId, task, field, saved, onClose }: EditedT
   );
 }
 
+/** What closed tabs left in an editor shows without opening it. */
+function LeftInEditor({ onRestore, ...text }: EditedText & { onRestore(): void }): ReactNode {
+  return <LeftDrafts left={useTextDraft(text).bind(text.field).left} onRestore={onRestore} />;
+}
+
 export function EditableText({ children, ...text }: EditedText & { children: ReactNode }): ReactNode {
   const { workspaceId, task, field } = text;
   const { label } = TASK_CONTROLS[field];
-  // Kept like a draft, so that a reload opens the editor again.
-  const editing = useDraft(`editing:${workspaceId}:${task}:${field}`, { isOpen: "" });
+  const [{ isOpen }, setEditing] = useRemembered("sessionStorage", `editing:${workspaceId}:${task}:${field}`, {
+    isOpen: false,
+  });
   const button = useRef<HTMLButtonElement>(null);
-  const open = (): void => editing.bind("isOpen").onChange("yes");
+  const open = (): void => setEditing({ isOpen: true });
   usePageKeys(field === "title" ? { e: open } : {});
 
   function close(): void {
-    editing.reset();
+    setEditing({ isOpen: false });
     button.current?.focus();
   }
 
   const edit = <IconButton ref={button} label={`Change ${label.toLowerCase()}`} icon={<Pencil />} onClick={open} />;
-  const content = editing.values.isOpen ? <TextEditor {...text} onClose={close} /> : children;
+  const offer = !isOpen && <LeftInEditor {...text} onRestore={open} />;
+  const content = isOpen ? <TextEditor {...text} onClose={close} /> : children;
   if (field !== "title") {
     return (
       <Section title={label} aside={edit}>
+        {offer}
         {content}
       </Section>
     );
   }
   return (
-    <div className="flex items-start justify-between gap-3">
-      {content}
-      {edit}
+    <div className="space-y-3">
+      {offer}
+      <div className="flex items-start justify-between gap-3">
+        {content}
+        {edit}
+      </div>
     </div>
   );
 }

@@ -7,7 +7,7 @@ import { FORM_FIELDS, type FormField, formatField, parseFields } from "./task-co
 
 type Texts = Record<FormField, string>;
 
-interface TaskDraft extends Pick<Draft<Texts>, "bind" | "forget" | "requestId"> {
+export interface TaskDraft extends Pick<Draft<Texts>, "bind" | "forget" | "requestId"> {
   saved: Texts;
   /** The fields whose text differs from what is saved. */
   edited: FormField[];
@@ -22,33 +22,19 @@ export function useTaskDraft(name: string, values: Partial<TaskValues>): TaskDra
   const each = (which: FormField[], read: (field: FormField) => string | undefined): Texts =>
     Object.fromEntries(which.map((field) => [field, read(field)])) as Texts;
   const saved = each(given, (field) => formatField(field, values[field] ?? null));
-  const savedJson = each(given, (field) => JSON.stringify(values[field]));
-  const draft = useDraft(name, saved);
-  // What was saved when the typing began. Until then, a field follows live updates.
-  const base = useDraft(`${name}:base`, savedJson);
-  const edited = given.filter((field) => draft.values[field] !== saved[field]);
+  const { values: typed, base, bind, forget, requestId } = useDraft(name, saved);
+  const edited = given.filter((field) => typed[field] !== saved[field]);
+  const conflicts = edited.filter((field) => base[field] !== saved[field]);
 
-  return {
-    saved,
-    requestId: draft.requestId,
-    edited,
-    conflicts: edited.filter((field) => base.values[field] !== savedJson[field]),
-    changes: (replacesTheirs) => ({
-      ...parseFields(each(edited, (field) => draft.values[field])),
-      was: each(edited, (field) => (replacesTheirs ? savedJson : base.values)[field]),
-    }),
-    bind: (field) => ({
-      value: draft.values[field],
-      onChange(value): void {
-        if (!edited.includes(field)) base.bind(field).onChange(savedJson[field]);
-        draft.bind(field).onChange(value);
-      },
-    }),
-    forget(): void {
-      draft.forget();
-      base.forget();
-    },
-  };
+  function changes(replacesTheirs?: boolean): ReturnType<TaskDraft["changes"]> {
+    const seen = { ...values, ...(!replacesTheirs && parseFields(each(conflicts, (field) => base[field]))) };
+    return {
+      ...parseFields(each(edited, (field) => typed[field])),
+      was: each(edited, (field) => JSON.stringify(seen[field])),
+    };
+  }
+
+  return { saved, edited, conflicts, changes, bind, forget, requestId };
 }
 
 export function ConflictNotice({ children }: { children: ReactNode }): ReactNode {

@@ -5,6 +5,7 @@ import { type ReactNode, useState } from "react";
 import { useDraft } from "../browser/use-draft.ts";
 import { Button } from "../kit/button.tsx";
 import { CONTROL, VERBATIM } from "../kit/fields.tsx";
+import { LeftDrafts } from "../kit/left-drafts.tsx";
 import type { TerminalInput } from "./terminal-input.ts";
 
 type Key = { name: string; icon?: ReactNode } & ({ text: string } | { arrow: string });
@@ -31,7 +32,7 @@ interface MessageBoxProps {
 
 export function MessageBox({ sessionId, input, isAtPrompt }: MessageBoxProps): ReactNode {
   const draft = useDraft(`message:${sessionId}`, { text: "" });
-  const { value, onChange } = draft.bind("text");
+  const { value, onChange, left } = draft.bind("text");
   const [isSending, setSending] = useState(false);
 
   async function send(): Promise<void> {
@@ -58,6 +59,7 @@ export function MessageBox({ sessionId, input, isAtPrompt }: MessageBoxProps): R
           </Button>
         ))}
       </div>
+      <LeftDrafts left={left} />
       <div className="flex items-end gap-2">
         <textarea
           aria-label="Message"

@@ -3,9 +3,9 @@
 import { type ReactNode, useState } from "react";
 import { deleteAccountAction } from "../../app/_actions/workspaces.ts";
 import { OwnPasswordField } from "../account/own-password-field.tsx";
+import { forgetDrafts } from "../browser/draft-storage.ts";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
-import { forgetDrafts } from "../browser/use-draft.ts";
 import { Button } from "../kit/button.tsx";
 import { Dialog } from "../kit/dialog.tsx";
 import { Form } from "../kit/form.tsx";

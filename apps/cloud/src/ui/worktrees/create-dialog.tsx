@@ -9,7 +9,7 @@ import type { ProjectFolder } from "./project-folder.ts";
 
 export function CreateDialog({ folder, onClose }: { folder: ProjectFolder; onClose(): void }): ReactNode {
   const { project, computer, repository } = folder;
-  const draft = useDraft(`new-worktree:${project.id}:${computer.id}`, { existing: "", branch: "", name: "" });
+  const draft = useDraft(`new-worktree:${project.id}:${computer.id}`, { name: "", existing: "", branch: "" });
   const dispatcher = useDispatch(computer, "steer");
   const free = (repository?.freeBranches ?? []).map((branch) => ({
     ...branch,
