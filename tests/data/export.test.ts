@@ -12,7 +12,7 @@ import { withClient } from "../../apps/cloud/src/platform/database/pool.ts";
 import { IMAGES, useBench, withoutChange } from "../cloud/bench.ts";
 import { EMPTY_WORKSPACE, type Files, packArchive, unpackArchive } from "../support/archives.ts";
 import { startTestCloud, type TestCloud, type TestUser } from "../support/cloud.ts";
-import { within } from "../support/teams.ts";
+import { admit, found, within } from "../support/teams.ts";
 
 /** What belongs to a workspace and is not in its archive. Whatever is added to the schema goes here, or in the format. */
 const LEFT_OUT = {
@@ -165,7 +165,7 @@ test("export, import and export again give the same workspace", async () => {
   expect(rowsOf(second, "tasks")[0].edited_by).toMatch(/ \(imported\)$/);
 
   const inside = await within(importer, workspaceId);
-  expect(await far.sql("SELECT id FROM tasks WHERE assignee_id IS NOT NULL")).toEqual([]);
+  expect(await inside.agent.call("get_task", { task: done })).toContain(user.email);
   expect(rowsOf(second, "workspace_events").map(({ text }) => text)).toContainEqual(
     expect.stringContaining(`assigned ${done} to `),
   );
@@ -195,6 +195,51 @@ test("beside its original an import shares no id, and nothing in it is live", as
   expect(await copy("SELECT id FROM tasks WHERE status = 'in_progress'")).toEqual([]);
   expect(await copy(`SELECT state FROM sessions WHERE short_id = '${agent.session}'`)).toEqual([{ state: "closed" }]);
   expect(await bench.states(task)).toEqual(["in_progress", "running"]);
+});
+
+test("assignees move by address, and get their tasks when they join", async () => {
+  const { cloud } = bench;
+  const [owner, mate, other] = [await found(await cloud.addUser()), await cloud.addUser(), await cloud.addUser()];
+  for (const user of [mate, other]) await admit(owner, user);
+  await owner.agent.call("create_project", { name: "Shop", key: "SHOP" });
+  for (const assignee of [owner.email, mate.email, mate.email, other.email, null]) {
+    await owner.agent.call("create_task", { project: "SHOP", title: "A task", assignee });
+  }
+  const files = await download(cloud, owner, owner.ctx.workspaceId);
+  const tasks = String(files[partOf("tasks")])
+    .replaceAll(mate.email, mate.email.toUpperCase())
+    .replace(other.email, "no-account@example.com");
+
+  const { workspaceId, unmatched } = await upload(
+    await packArchive({ ...files, [partOf("tasks")]: tasks }),
+    cloud,
+    owner,
+  );
+  expect(unmatched, "alike with an account and without").toEqual([
+    { email: mate.email, tasks: 2 },
+    { email: "no-account@example.com", tasks: 1 },
+  ]);
+  const inside = await within(owner, workspaceId);
+  expect(await inside.agent.call("get_task", { task: "SHOP-2" })).toContain(`${mate.email} (not a member yet)`);
+  await inside.agent.call("update_task", { task: "SHOP-3", assignee: null });
+  const joined = await admit(inside, mate);
+  const held =
+    "SELECT coalesce(assignee_id::text, assignee_email) AS who FROM tasks WHERE workspace_id = $1 ORDER BY number";
+  expect((await cloud.sql(held, [workspaceId])).map(({ who }) => who)).toEqual([
+    owner.userId,
+    joined.userId,
+    null,
+    "no-account@example.com",
+    null,
+  ]);
+  const again = rowsOf(await download(cloud, owner, workspaceId), "tasks");
+  expect(again.map((row) => row.assignee_email)).toEqual([
+    owner.email,
+    mate.email,
+    null,
+    "no-account@example.com",
+    null,
+  ]);
 });
 
 const LARGE_IMAGE = Buffer.concat([IMAGES.png, Buffer.alloc(1024 ** 2)]);
@@ -228,6 +273,7 @@ const BAD: [string, () => Files | Buffer | Promise<Buffer>, RegExp][] = [
   ["a path of its own", () => ({ ...without("end.json"), "files/../../x": "x", "end.json": "{}" }), /does not belong/],
   ["broken JSON", () => ({ ...exported, [partOf("tasks")]: "{" }), /Row 1 of tasks.* not JSON/],
   ["too long a title", () => withFirst("tasks", { title: "x".repeat(301) }), /title is longer than 300/],
+  ["an assignee that is no address", () => withFirst("tasks", { assignee_email: "me" }), /not an email address/],
   ["a NUL", () => withFirst("tasks", { description: "\0" }), /NUL/],
   [
     "a script for a link",

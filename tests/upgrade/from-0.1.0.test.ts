@@ -245,7 +245,7 @@ test.each(["personal", "team"])("the %s workspace's export imports whole", async
   const body = readFileSync(recording.pathOf(`${name}-export.tgz`));
   const headers = { cookie: cookieOf(server, known.membersSignIn), origin: server.url };
   const answer = await (await fetch(`${server.url}/api/imports`, { method: "POST", headers, body })).json();
-  expect(answer).toEqual({ workspaceId: expect.any(String) });
+  expect(answer).toEqual({ workspaceId: expect.any(String), unmatched: [] });
 
   const old = await unpackArchive(body);
   const again = await unpackArchive(await download(server, `/api/exports/${answer.workspaceId}`, headers.cookie));

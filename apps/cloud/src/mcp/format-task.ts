@@ -66,7 +66,9 @@ function formatFields(task: FullTask, isApproved: boolean): string[] {
   const shown = {
     ...valuesOf(task, []),
     done_by: whoDoes(task, task.project),
-    assignee: task.assignee && `${task.assignee.name} (${task.assignee.email})`,
+    assignee: task.assignee
+      ? `${task.assignee.name} (${task.assignee.email})`
+      : task.assigneeEmail && `${task.assigneeEmail} (not a member yet)`,
     computer: task.computerName,
   };
   return TASK_FIELD_NAMES.filter((name) => !LONG_FIELDS.includes(name) && String(shown[name] ?? ""))

@@ -9,6 +9,7 @@ import { exportPath, IMPORT_PATH } from "../core/links.ts";
 import type { Services } from "../core/services.ts";
 import { exportWorkspace } from "../core/transfer/export-workspace.ts";
 import { checkArchiveSize, importChoice, importWorkspace } from "../core/transfer/import-workspace.ts";
+import { listAwaitedAssignees } from "../core/workspaces/awaited-assignees.ts";
 import { requestPerson } from "../gateway/request-person.ts";
 
 /** A reader that takes nothing for this long loses its place. */
@@ -45,7 +46,8 @@ export function createTransferRoutes(services: Services): Router {
   routes.post(IMPORT_PATH, async (request, response) => {
     const ctx = { ...(await contextOf(services, request)), requestId: parseInput(requestId, request.query.request) };
     checkArchiveSize(services, Number(request.headers["content-length"] ?? 0));
-    response.json({ workspaceId: await importWorkspace(ctx, parseInput(importChoice, request.query), request) });
+    const workspaceId = await importWorkspace(ctx, parseInput(importChoice, request.query), request);
+    response.json({ workspaceId, unmatched: await listAwaitedAssignees({ ...ctx, workspaceId }) });
   });
   return routes;
 }

@@ -15,7 +15,7 @@ import { findMember } from "../workspaces/list-members.ts";
 type ColumnField = Exclude<TaskField, "waits_for">;
 type ColumnOf<Name extends ColumnField> = (typeof TASK_FIELDS)[Name]["column"];
 /** This fails to compile while schema.prisma lacks a field's column. */
-type Columns = Partial<Pick<Task, ColumnOf<Exclude<ColumnField, "status">>>>;
+type Columns = Partial<Pick<Task, ColumnOf<Exclude<ColumnField, "status">> | "assigneeEmail">>;
 
 /** A computer and an assignee are given by their ids. */
 export function valuesOf(task: Task, waitsFor: readonly { key: string }[]): TaskValues {
@@ -38,5 +38,6 @@ export async function columnsFor(tx: Work, fields: Pick<TaskChanges, TaskField>)
     if (name === "status" || name === "waits_for" || given[name] === undefined) return [];
     return [[TASK_FIELDS[name].column, given[name] ?? BLANK_VALUES[name]]];
   });
-  return Object.fromEntries(entries);
+  // Any choice of assignee, even of nobody, replaces one that an import awaits.
+  return { ...Object.fromEntries(entries), ...(fields.assignee !== undefined && { assigneeEmail: null }) };
 }

@@ -11,8 +11,10 @@ import { reply } from "@handback/protocol/tasks/brief";
 import { mapTaskFields, newProject } from "@handback/protocol/tasks/fields";
 import { AGENTS, PLACES, PROGRAMS } from "@handback/protocol/tasks/vocabulary";
 import { z } from "zod";
+import { newAccount } from "../accounts/create-account.ts";
 import { OTHER_EVENT_TYPES } from "../sessions/history.ts";
 import { SLICE_MILLISECONDS } from "../usage/days.ts";
+import { ASSIGNEE_EMAIL } from "../workspaces/awaited-assignees.ts";
 
 export const FORMAT = "handback-workspace";
 export const FORMAT_VERSION = 1;
@@ -118,12 +120,14 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
     },
     tasks: {
       order: sql`project_id, number`,
+      instead: { assignee_email: ASSIGNEE_EMAIL },
       adapt: (row) => ({ ...row, arrival: row.arrival ?? row.rank }),
       row: z.object({
         id,
         project_id: id,
         number: number.min(1),
         ...taskFields,
+        assignee_email: newAccount.shape.email.nullable().default(null),
         rank,
         arrival: rank.nullish(),
         outcome: z.enum(OUTCOMES).nullable(),

@@ -7,12 +7,14 @@ import { LIMITS } from "@handback/protocol/limits";
 import { z } from "zod";
 import { type Entry, PastBounds, readArchive } from "../../platform/files/archive.ts";
 import { makeCloudFolder } from "../../platform/home/cloud-folder.ts";
+import { requireActor } from "../actor.ts";
 import { type AccountContext, atLength, changeWorkspace, type Work } from "../context.ts";
 import { repeatable } from "../repeatable.ts";
 import type { Services } from "../services.ts";
 import { closeImportedSessions } from "../tasks/task-status.ts";
 import { indexAllWords } from "../tasks/word-index.ts";
 import { logActivity } from "../workspaces/activity.ts";
+import { takeAwaitingTasks } from "../workspaces/awaited-assignees.ts";
 import { eraseImages } from "../workspaces/delete-workspace.ts";
 import {
   createWorkspace,
@@ -92,6 +94,7 @@ async function fillWorkspace(tx: Work, entries: AsyncIterable<Entry>): Promise<v
   try {
     await importEntries(tx, entries);
     await checkImport(tx);
+    await takeAwaitingTasks(tx, requireActor(tx.actor, "person"));
     await indexAllWords(tx);
     // No agent works for this server, so their tasks are freed.
     await closeImportedSessions(tx, "It was at work when its workspace was exported.");

@@ -12,6 +12,7 @@ import { publishChange, publishToMembers } from "../changes.ts";
 import type { AccountContext } from "../context.ts";
 import type { Services } from "../services.ts";
 import { logActivity } from "./activity.ts";
+import { takeAwaitingTasks } from "./awaited-assignees.ts";
 import { TEAM_LIMITS } from "./limits.ts";
 import { aRole, type Role } from "./roles.ts";
 
@@ -97,6 +98,7 @@ export async function acceptInvitation(
     throw new Refusal("refused", `You are in ${TEAM_LIMITS.memberships} workspaces. Leave or delete one first.`);
   }
   await enterWorkspace(db, userId, workspaceId);
+  await takeAwaitingTasks({ db, workspaceId }, { userId, email });
   const actor = { kind: "operator", userId, name } as const;
   const entry = `joined as ${aRole(role)}, invited by ${invitation.inviterName}`;
   await logActivity({ db, workspaceId, actor, now: services.now() }, entry);

@@ -14,7 +14,7 @@ const LISTED = FORM_FIELDS.filter((field) => !SHOWN_OTHERWISE.includes(field));
 
 /** `members` is left out where nobody else can be one. */
 export function TaskFacts({ task, members }: { task: FullTask; members?: Member[] | undefined }): ReactNode {
-  const { key, status, priority, doneBy, workspaceId, assigneeId } = task;
+  const { key, status, priority, doneBy, workspaceId, assigneeId, assigneeEmail } = task;
   const values = valuesOf(task, []);
   const listed = LISTED.map((field) => {
     const text = formatField(field, values[field]);
@@ -29,7 +29,7 @@ export function TaskFacts({ task, members }: { task: FullTask; members?: Member[
     <section aria-label="Properties">
       <Facts>
         <PropertyPickers task={{ key, status, priority, doneBy }} project={task.project} />
-        {members && <AssigneeField task={{ workspaceId, key, assigneeId }} members={members} />}
+        {members && <AssigneeField task={{ workspaceId, key, assigneeId, assigneeEmail }} members={members} />}
         {task.computerName && <Fact name="Computer">{task.computerName}</Fact>}
         {listed}
       </Facts>

@@ -13,12 +13,12 @@ import { type MenuOption, OptionMenu } from "../tasks/option-menu.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 
 interface AssigneeFieldProps {
-  task: { workspaceId: string; key: string; assigneeId: string | null };
+  task: { workspaceId: string; key: string; assigneeId: string | null; assigneeEmail: string | null };
   members: readonly Member[];
 }
 
 export function AssigneeField({ task, members }: AssigneeFieldProps): ReactNode {
-  const [shownId, showAtOnce] = useOptimistic(task.assigneeId);
+  const [shownId, showAtOnce] = useOptimistic(task.assigneeId ?? task.assigneeEmail);
   const [anchor, setAnchor] = useState<HTMLElement | null>(null);
   const { error, run } = useAttempt();
 
@@ -40,7 +40,8 @@ export function AssigneeField({ task, members }: AssigneeFieldProps): ReactNode 
     const isShared = members.some((other) => other.userId !== userId && other.name === name);
     return option(userId, revealHidden(isShared ? `${name} (${email})` : name));
   });
-  const shown = people.find(({ isChosen }) => isChosen)?.label;
+  const awaited = shownId && shownId === task.assigneeEmail ? `${revealHidden(shownId)} (not a member yet)` : undefined;
+  const shown = awaited ?? people.find(({ isChosen }) => isChosen)?.label;
   return (
     <Fact name="Assignee">
       <button
@@ -49,7 +50,7 @@ export function AssigneeField({ task, members }: AssigneeFieldProps): ReactNode 
         aria-haspopup="menu"
         aria-label={`Assignee: ${shown ?? "Nobody"}`}
         onClick={(event) => setAnchor(event.currentTarget)}
-        className="-mx-2 -my-1.25 block w-full truncate rounded-md px-2 py-1.25 text-left hover:bg-hover"
+        className="-mx-2 -my-1.25 block w-full break-words rounded-md px-2 py-1.25 text-left hover:bg-hover"
       >
         {shown ?? <span className="text-muted">Nobody</span>}
       </button>

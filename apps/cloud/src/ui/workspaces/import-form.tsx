@@ -21,7 +21,8 @@ export function ImportForm(): ReactNode {
     const answer = await response.json();
     if (!response.ok) throw new Refusal("invalid_input", answer.error);
     draft.forget();
-    router.push(pathsIn(answer.workspaceId).projects);
+    const paths = pathsIn(answer.workspaceId);
+    router.push(answer.unmatched.length > 0 ? paths.members : paths.projects);
   }
 
   return (

@@ -3,6 +3,7 @@ import { count } from "@handback/protocol/wording";
 import { Users } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { listAwaitedAssignees } from "../../../../../core/workspaces/awaited-assignees.ts";
 import { listInvitations } from "../../../../../core/workspaces/invite.ts";
 import { may } from "../../../../../core/workspaces/roles.ts";
 import { EmptyState } from "../../../../../ui/kit/empty-state.tsx";
@@ -10,6 +11,7 @@ import { ButtonLink } from "../../../../../ui/kit/link.tsx";
 import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
+import { AwaitedAssignees } from "../../../../../ui/workspaces/awaited-assignees.tsx";
 import { InvitationList } from "../../../../../ui/workspaces/invitation-list.tsx";
 import { InviteForm } from "../../../../../ui/workspaces/invite-form.tsx";
 import { MemberRow } from "../../../../../ui/workspaces/member-row.tsx";
@@ -42,14 +44,16 @@ export default async function MembersPage({ params }: WorkspaceProps): Promise<R
       </>
     );
   }
-  const [members, invitations] = await Promise.all([
+  const [members, invitations, awaited] = await Promise.all([
     readMembers(ctx),
     may(workspace.role, "invite") && listInvitations(ctx),
+    listAwaitedAssignees(ctx),
   ]);
   return (
     <>
       {header}
       <Column>
+        <AwaitedAssignees awaited={awaited} />
         {invitations && (
           <Section
             title="Invite someone"
