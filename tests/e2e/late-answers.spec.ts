@@ -87,7 +87,7 @@ test("a lost answer doubles nothing, and a late one undoes nothing", async ({ pa
     await button(page, "Start Claude Code").click();
     await expect(dialog(page).getByRole("alert")).toContainText("did not answer properly");
     await button(page, "Start Claude Code").click();
-    await expect(dialog(page).getByRole("alert")).toContainText("order");
+    await expect(dialog(page).getByRole("alert")).toContainText("Order is required");
     await button(page, "Start Claude Code").click();
     await expect.poll(() => asks).toBeGreaterThan(3);
     expect(new Set(sent()).size).toBe(1);
