@@ -77,14 +77,15 @@ export function startDemo({ pace = WATCHABLE_PACE_MS, onProgress }: DemoOptions 
     const system = await prepareSystem({ environment });
     removeAtEnd(dirname(system.home));
     closers.add(() => endSystem(system));
+    const account = { email: "demo@example.com", password: randomBytes(12).toString("base64url") };
+    const signIn = await serveSignInLink(system, account);
+    closers.add(async () => signIn.close());
+    Object.assign(system.environment, { HANDBACK_URL: signIn.url });
     await system.start();
 
     onProgress?.("Adding a computer, a sample repository and its tasks…");
-    const account = { email: "demo@example.com", password: randomBytes(12).toString("base64url") };
     await pairComputer(system, account);
     await addTasks(system, account, repository.folder);
-    const signIn = await serveSignInLink(system, account);
-    closers.add(async () => signIn.close());
     return { link: signIn.link, account, system, repository, stop: () => closers.close() };
   });
 }

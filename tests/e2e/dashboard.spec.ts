@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { expect } from "@playwright/test";
 import { test } from "./support/fixtures.ts";
 import { look } from "./support/look.ts";
-import { callAction } from "./support/server-actions.ts";
+import { callAction, getAs } from "./support/server-actions.ts";
 import {
   addProject,
   alert,
@@ -146,9 +146,13 @@ test("the Inbox runs only scripts with its own nonce, and few of them", async ({
   page.on("response", (response) => {
     if (response.request().resourceType() === "script") scripts.push(response.body());
   });
-  const policy = (await page.reload())?.headers()["content-security-policy"];
+  const arrived = page.waitForResponse(
+    (response) => response.request().isNavigationRequest() && response.url().includes("handback-pass="),
+  );
+  await page.reload();
+  const policy = (await arrived).headers()["content-security-policy"];
   expect(policy).toMatch(/default-src 'none'; script-src 'nonce-[\w=+/]+' 'strict-dynamic';.*frame-ancestors 'none'/);
-  expect((await page.request.get(page.url())).headers()["content-security-policy"]).not.toBe(policy);
+  expect((await getAs(page, page.url())).headers()["content-security-policy"]).not.toBe(policy);
   const bytes = (await Promise.all(scripts)).reduce((sum, script) => sum + gzipSync(script).length, 0);
   expect(bytes).toBeGreaterThan(0);
   expect(bytes).toBeLessThan(FIRST_LOAD_BYTES);

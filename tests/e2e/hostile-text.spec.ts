@@ -3,7 +3,7 @@ import { expect } from "@playwright/test";
 import { askUntilAnswered } from "../support/mcp-client.ts";
 import { test } from "./support/fixtures.ts";
 import { look } from "./support/look.ts";
-import { callAction, connectHostedAgent } from "./support/server-actions.ts";
+import { callAction, connectHostedAgent, getAs } from "./support/server-actions.ts";
 import {
   addProject,
   alert,
@@ -40,7 +40,7 @@ test("hostile text in every field is shown as text, and images are only for thei
         useInnerText: true,
       });
     await expect(
-      page.locator('main script, iframe, [onerror], a[href^="javascript" i], img:not([src*="/api/images/"])'),
+      page.locator('main script, iframe, [onerror], a[href^="javascript" i], img[src]:not([src^="blob:"])'),
     ).toHaveCount(0);
   }
 
@@ -115,9 +115,9 @@ test("hostile text in every field is shown as text, and images are only for thei
     /As the agent says.*MCP serverslinear ConnectorsGmail Pluginsfigma/s,
   );
   await look(page, "hostile-task");
-  const image = await region(page, "Report")
-    .locator("img")
-    .evaluate((element) => element.src);
+  await region(page, "Report").locator("img").click();
+  const image = await page.getByRole("link", { name: "Full size" }).evaluate((link) => link.href);
+  await button(page, "Close").click();
 
   await button(page, "Answer its questions").click();
   await page.getByRole("dialog").getByRole("textbox").fill(long("reply"));
@@ -140,7 +140,7 @@ test("hostile text in every field is shown as text, and images are only for thei
   expect(escapes).toEqual([]);
 
   const second = await openBrowser();
-  expect((await page.request.get(image)).status()).toBe(200);
+  expect((await getAs(page, image)).status()).toBe(200);
   expect((await second.request.get(image)).status()).toBe(401);
   await second.goto(`${system.url}/signup`);
   await fillAccount(second, { name: line("name"), email: "second@example.com", password: "another made-up password" });
@@ -148,7 +148,7 @@ test("hostile text in every field is shown as text, and images are only for thei
   await goTo(second, "Settings");
   await expect(region(second, "Account")).toContainText("name <img src=x");
   for (const address of [image, image.replace(workspaceOf(page), workspaceOf(second))]) {
-    expect((await second.request.get(address)).status()).toBe(404);
+    expect((await getAs(second, address)).status()).toBe(404);
   }
 });
 

@@ -9,6 +9,7 @@ import { authorization, register, works } from "../oauth/flow.ts";
 import { type System, startSystem } from "../support/system.ts";
 import { test } from "./support/fixtures.ts";
 import { look } from "./support/look.ts";
+import { getAs } from "./support/server-actions.ts";
 import { alert, button, claimServer, field, region, signIn } from "./support/steps.ts";
 
 const GENERATIONS = {
@@ -129,8 +130,8 @@ test("the consent page leaves only on an answer, cannot be framed, and takes non
   await page.goto(await consentPage(callback, { code_challenge_method: "plain" }));
   await expect(alert(page)).toContainText("S256");
 
-  const response = await page.goto(await consentPage(callback, { state: "kept" }));
-  expect(response.headers()["content-security-policy"]).toContain("frame-ancestors 'none'");
+  await page.goto(await consentPage(callback, { state: "kept" }));
+  expect((await getAs(page, page.url())).headers()["content-security-policy"]).toContain("frame-ancestors 'none'");
   await expect(page.getByText("<b>Editor</b>")).toBeVisible();
   await button(page, "Deny").click();
   await page.waitForURL(`${callback}?error=access_denied&state=kept&*`);

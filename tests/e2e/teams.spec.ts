@@ -4,7 +4,7 @@ import { outputOf } from "../support/program.ts";
 import { makeRepository } from "../support/repository.ts";
 import { test } from "./support/fixtures.ts";
 import { look, PHONE } from "./support/look.ts";
-import { connectHostedAgent } from "./support/server-actions.ts";
+import { connectHostedAgent, getAs } from "./support/server-actions.ts";
 import { alert, button, confirm, field, goTo, OWNER, region, workspaceOf } from "./support/steps.ts";
 
 const MATE = { name: "Mate", email: "mate@example.com", password: "another made-up password" };
@@ -62,7 +62,7 @@ test("two people share a workspace, until one is removed", async ({
     await look(mate, "teams-switcher");
     await mate.getByRole("link", { name: "Personal" }).click();
     await expect(button(mate, "Workspace: Personal")).toBeVisible();
-    await expect.poll(async () => (await mate.request.get(system.url)).url()).toBe(mate.url());
+    await expect.poll(async () => (await getAs(mate, system.url)).url()).toBe(mate.url());
   });
 
   await test.step("the command line tells two projects of one key apart", async () => {

@@ -7,7 +7,8 @@ import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test 
 import { DATABASE_AWAY } from "../../apps/cloud/src/core/outage.ts";
 import { findChromium } from "../../infra/test-programs.mjs";
 import { connectAgent, type TestAgent } from "../support/mcp-client.ts";
-import { type Cluster, comesTrue, startCluster } from "./cluster.ts";
+import { signInBrowser } from "../support/sign-in.ts";
+import { ACCOUNT, type Cluster, comesTrue, startCluster } from "./cluster.ts";
 import { faultsOf, judge } from "./judge.ts";
 import { callAction, signIn } from "./visitor.ts";
 import { Workload } from "./workload.ts";
@@ -59,8 +60,7 @@ describe("outages", () => {
     browser = await chromium.launch({ executablePath: findChromium(), args: ["--disable-gpu"] });
     context = await browser.newContext();
     context.setDefaultTimeout(40_000);
-    const pairs = cookies.map((cookie) => cookie.split("="));
-    await context.addCookies(pairs.map(([name, value]) => ({ name, value, url: cluster.url })));
+    await signInBrowser(context, cluster, ACCOUNT);
     board = `/w/${cluster.workspaceId}/projects/DEV`;
     workload = new Workload(cluster);
     launched = await holdAgent(workload, 1);

@@ -34,7 +34,11 @@ export async function prepareRecordingProxy() {
       });
       server.on("upgrade", (asked, socket, head) => {
         const kept = Object.entries(asked.headers).filter(([name]) => ["host", "origin", "cookie"].includes(name));
-        const far = new WebSocket(`ws://127.0.0.1:${target}${asked.url}`, { headers: Object.fromEntries(kept) });
+        const far = new WebSocket(
+          `ws://127.0.0.1:${target}${asked.url}`,
+          asked.headers["sec-websocket-protocol"] ?? [],
+          { headers: Object.fromEntries(kept) },
+        );
         socket.on("error", () => far.terminate());
         far.on("error", () => socket.destroy());
         far.once("open", () =>

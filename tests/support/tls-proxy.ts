@@ -2,11 +2,11 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { type IncomingMessage, request } from "node:http";
+import type { IncomingMessage } from "node:http";
 import { createServer } from "node:https";
-import { connect } from "node:net";
 import { join } from "node:path";
-import { type Duplex, pipeline } from "node:stream";
+import type { Duplex } from "node:stream";
+import { forwardTo } from "./forward.ts";
 import { findFreePort, makeScratchFolder } from "./scratch.ts";
 
 /** Browsers keep any name under localhost on this computer. */
@@ -47,19 +47,8 @@ export async function prepareTlsProxy() {
         ...(handling !== "kept" && { host: `127.0.0.1:${target}` }),
         ...(handling !== "hidden" && { "x-forwarded-host": headers.host, "x-forwarded-proto": "https" }),
       });
-      server.on("request", (asked, response) => {
-        const { method, url: path } = asked;
-        const onward = request({ host: "127.0.0.1", port: target, method, path, headers: headersOf(asked) }, (answer) =>
-          pipeline(answer, response.writeHead(answer.statusCode ?? 502, answer.headers), () => {}),
-        );
-        asked.pipe(onward.on("error", () => response.destroy()));
-      });
-      server.on("upgrade", (asked, socket) => {
-        const onward = connect(target, "127.0.0.1");
-        const lines = Object.entries(headersOf(asked)).map(([name, value]) => `${name}: ${value}\r\n`);
-        onward.write(`GET ${asked.url} HTTP/1.1\r\n${lines.join("")}\r\n`);
-        pipeline(socket, onward, socket, () => {});
-      });
+      const forward = forwardTo(target, headersOf);
+      server.on("request", forward.request).on("upgrade", forward.upgrade);
       await once(server.listen(port, "127.0.0.1"), "listening");
     },
     close() {

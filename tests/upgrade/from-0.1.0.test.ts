@@ -68,10 +68,13 @@ async function hostedAgent(server: System, token: string) {
   return agent;
 }
 
-const cookieOf = (server: System, token: string = known.signIn) => `handback-${server.port}-sign-in=${token}`;
+/** The recorded sign-ins go on only where no other port has received their cookies. */
+const OWN_HOST = { HANDBACK_URL: "https://handback.example.com" };
+const cookieOf = (token: string = known.signIn) => `__Host-handback-sign-in=${token}`;
 
-async function download(server: System, path: string, cookie = cookieOf(server)) {
-  const response = await fetch(server.url + path, { headers: { cookie }, redirect: "manual" });
+async function download(server: System, path: string, cookie: string) {
+  const headers = { cookie, "x-forwarded-host": new URL(server.environment.HANDBACK_URL ?? server.url).host };
+  const response = await fetch(server.url + path, { headers, redirect: "manual" });
   expect(response.status, path).toBe(200);
   return Buffer.from(await response.arrayBuffer());
 }
@@ -114,14 +117,23 @@ test("the database migrates with every stored value intact", async () => {
   for (const name of Object.keys(tables)) await expectRows(database.superuserUrl, name);
 });
 
-test("passwords, codes, sign-ins and pairing codes still work, and the mail that waited is sent", async () => {
+test("a sign-in still works on a host of the server's own", async () => {
+  const server = await startOldServer(OWN_HOST);
+  const page = await download(server, `/w/${known.personal.id}/settings/security`, cookieOf());
+  expect(String(page)).toContain("Security key");
+  await expectImagesServed(server, cookieOf());
+});
+
+test("a sign-in has ended on localhost, while passwords, codes and pairing codes still work, and the mail that waited is sent", async () => {
   const smtp = await startMailServer();
   onTestFinished(smtp.stop);
   const server = await startOldServer({ SMTP_URL: smtp.url, SMTP_FROM: "handback@example.com" });
   const security = `/w/${known.personal.id}/settings/security`;
-  for (const cookie of [cookieOf(server), await signInWithCode(server)]) {
-    expect(String(await download(server, security, cookie))).toContain("Security key");
-  }
+  const old = await fetch(server.url + security, {
+    headers: { cookie: `handback-${server.port}-sign-in=${known.signIn}` },
+  });
+  expect(new URL(old.url).pathname).toBe("/signin");
+  expect(String(await download(server, security, await signInWithCode(server)))).toContain("Security key");
   expect((await signIn(server, { ...account, code: known.recoveryCode })).join()).toContain("sign-in=");
   await outputOf(server.handback(["pair", server.url, known.pairingCode]));
   expect((await smtp.next("member@example.com")).link).toContain("/verify#");
@@ -138,6 +150,7 @@ test("an OAuth grant still works, and is refreshed", async () => {
 
 test("tasks, reports and images read whole, and work goes on", async () => {
   const server = await startOldServer();
+  const cookie = await signInWithCode(server);
   for (const { id, token } of [known.personal, known.team]) {
     const agent = await hostedAgent(server, token);
     for (const task of tables.tasks.filter(({ workspace_id }) => workspace_id === id)) {
@@ -145,14 +158,14 @@ test("tasks, reports and images read whole, and work goes on", async () => {
       const summaries = tables.reports.filter(({ task_id }) => task_id === task.id).map(({ summary }) => summary);
       const text = await agent.call("get_task", { task: key });
       for (const part of [task.title, task.description, ...task.done_when, ...summaries]) expect(text).toContain(part);
-      expect(String(await download(server, `/w/${id}/tasks/${key}`))).toContain(task.title);
+      expect(String(await download(server, `/w/${id}/tasks/${key}`, cookie))).toContain(task.title);
     }
   }
-  const page = String(await download(server, `/w/${known.personal.id}/tasks/DEV-1`));
+  const page = String(await download(server, `/w/${known.personal.id}/tasks/DEV-1`, cookie));
   for (const part of ["It lives in one file.", "Only by hand.", "Spanish too?", "example.com/pull/1", "The greeting"]) {
     expect(page).toContain(part);
   }
-  await expectImagesServed(server, cookieOf(server));
+  await expectImagesServed(server, cookie);
 
   const agent = await hostedAgent(server, known.personal.token);
   expect(await agent.call("list_tasks", { query: "portug" })).toMatch(/^DEV-1:/);
@@ -241,9 +254,9 @@ function archivedRows(files: Files, table: string) {
 }
 
 test.each(["personal", "team"])("the %s workspace's export imports whole", async (name) => {
-  const server = await startOldServer();
+  const server = await startOldServer(OWN_HOST);
   const body = readFileSync(recording.pathOf(`${name}-export.tgz`));
-  const headers = { cookie: cookieOf(server, known.membersSignIn), origin: server.url };
+  const headers = { cookie: cookieOf(known.membersSignIn), origin: OWN_HOST.HANDBACK_URL };
   const answer = await (await fetch(`${server.url}/api/imports`, { method: "POST", headers, body })).json();
   expect(answer).toEqual({ workspaceId: expect.any(String), unmatched: [] });
 

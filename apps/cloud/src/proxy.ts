@@ -10,7 +10,8 @@ function policy(nonce: string): string {
     `script-src 'nonce-${nonce}' 'strict-dynamic'${development}`,
     // xterm.js colours its cells with inline styles and takes no nonce. A style can load nothing from elsewhere.
     "style-src 'self' 'unsafe-inline'",
-    "img-src 'self'",
+    // A page that has to send the origin secret fetches its images itself.
+    "img-src 'self' blob:",
     "font-src 'self'",
     "connect-src 'self'",
     "manifest-src 'self'",

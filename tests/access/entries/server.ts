@@ -11,5 +11,6 @@ export const server: Entries = {
     "GET /healthz": open("/healthz"),
     "GET /readyz": open("/readyz"),
     "GET /relay.tgz": open("/relay.tgz"),
+    "POST /api/pass": open({ path: "/api/pass", method: "POST", body: new URLSearchParams({ path: "/", secret: "" }) }),
   },
 };

@@ -2,15 +2,16 @@
 import { gzipSync } from "node:zlib";
 import { chromium } from "@playwright/test";
 import { findChromium } from "../../../infra/test-programs.mjs";
+import { signInBrowser } from "../../support/sign-in.ts";
 import type { Measure } from "../measure.ts";
 
 export const inbox: Measure = async (bench) => {
-  const { system, cookie } = await bench.handback();
+  const { system, account } = await bench.handback();
   const browser = await chromium.launch({ executablePath: findChromium(), handleSIGINT: false });
   bench.closers.add(() => browser.close());
-  const page = await browser.newPage();
-  const pairs = cookie.split("; ").map((pair) => pair.split(/=(.*)/));
-  await page.context().addCookies(pairs.map(([name, value]) => ({ name, value, url: system.url })));
+  const context = await browser.newContext();
+  await signInBrowser(context, system, account);
+  const page = await context.newPage();
   const scripts: Promise<Buffer>[] = [];
   page.on("response", (response) => {
     if (response.request().resourceType() === "script") scripts.push(response.body());

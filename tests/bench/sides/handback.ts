@@ -19,7 +19,7 @@ export type Handback = Awaited<ReturnType<typeof startHandback>>;
 export async function startHandback(closers: Closers, settings: Record<string, string> = {}) {
   const standIn = makeStandIn();
   const environment = { ...settings, SHELL: "/bin/sh", PATH: `${standIn.folder}:${BARE_PATH}` };
-  const { system, admin, token, agent, cookie } = await startServer(closers, environment);
+  const { system, account, admin, token, agent, cookie } = await startServer(closers, environment);
   const handback = (...words: string[]) => outputOf(system.handback(words));
   const { code } = await admin("pair-code");
   await handback("pair", "--remote-start", "auto", "--two-factor", "off", "--", system.url, code);
@@ -35,9 +35,10 @@ export async function startHandback(closers: Closers, settings: Record<string, s
 
   return {
     system,
+    account,
     /** A hosted agent's. */
     token,
-    /** The header of a signed-in browser. */
+    /** The header of a signed-in script. */
     cookie,
     async startAgent(): Promise<number> {
       const made = await agent.call("create_task", { project: PROJECT, title: "Be measured" });

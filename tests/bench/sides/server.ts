@@ -18,5 +18,13 @@ export async function startServer(closers: Closers, environment: Record<string, 
   const [{ token }, cookies] = await Promise.all([admin("create-token"), signIn(system, account)]);
   const agent = await connectAgent(`${system.url}/api/mcp`, token);
   closers.add(() => agent.client.close());
-  return { system, admin, workspaceId, token, agent, cookie: cookies.map((line) => line.split(";")[0]).join("; ") };
+  return {
+    system,
+    account,
+    admin,
+    workspaceId,
+    token,
+    agent,
+    cookie: cookies.map((line) => line.split(";")[0]).join("; "),
+  };
 }

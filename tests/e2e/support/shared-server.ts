@@ -1,12 +1,12 @@
 // One built server for many tests in turn. Each gets an account and a computer of its own, as a first run leaves them.
 import { expect, type Page } from "@playwright/test";
-import { signInCookie } from "../../../apps/cloud/src/core/accounts/cookie.ts";
 import { operatorContext } from "../../../apps/cloud/src/core/accounts/operator.ts";
 import { openSignIn } from "../../../apps/cloud/src/core/accounts/sign-ins.ts";
 import { createPairingCode } from "../../../apps/cloud/src/core/computers/pairing.ts";
 import { addAccount } from "../../support/accounts.ts";
 import { visitServer } from "../../support/beside-server.ts";
 import { outputOf, type RunningProgram } from "../../support/program.ts";
+import { giveSignIn } from "../../support/sign-in.ts";
 import { prepareSystem, type System, startSystem } from "../../support/system.ts";
 import { OWNER } from "./steps.ts";
 
@@ -53,9 +53,10 @@ export async function startSharedServer() {
     };
 
     async function arrive(page: Page) {
-      const { token } = await openSignIn(services, { userId }, undefined, { address: "127.0.0.1", userAgent: "" });
-      const cookie = { name: signInCookie(server.url).name, value: token, url: server.url };
-      await page.context().addCookies([{ ...cookie, httpOnly: true, sameSite: "Lax" }]);
+      await giveSignIn(page.context(), server.url, async (originSecret) => {
+        const client = { address: "127.0.0.1", userAgent: "", originSecret };
+        return (await openSignIn(services, { userId }, undefined, client)).token;
+      });
       await page.goto(JSON.parse(await outputOf(system.handback(["open", "--no-browser", "--json"]))).url);
       await expect(page.getByRole("heading", { name: "Add your first project" })).toBeVisible();
     }

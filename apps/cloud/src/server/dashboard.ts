@@ -12,6 +12,7 @@ import { CLOUD_FOLDER } from "../installation.ts";
 import { directUrl } from "../platform/config/direct-url.ts";
 import { clientAddress } from "../platform/network/client-address.ts";
 import { nameRoute } from "./observe-request.ts";
+import { askForOriginSecret } from "./origin-secret.ts";
 import { needsDatabase, sendOutagePage } from "./outage-page.ts";
 import { redirectToOwnAddress } from "./own-address.ts";
 
@@ -62,6 +63,7 @@ export async function openDashboard(services: Services, { dev }: { dev: boolean 
       if (problem) return void response.writeHead(problem, { connection: "close" }).end();
       if (redirectToOwnAddress(request, response, own)) return;
       if (services.isDatabaseAway() && needsDatabase(request)) return sendOutagePage(response);
+      if (askForOriginSecret(services, request, response)) return;
       request.headers[ADDRESS_HEADER] = clientAddress(request);
       // Server actions compare the origin with this, which a proxy may not pass on and a client must not choose.
       request.headers["x-forwarded-host"] = own.host;

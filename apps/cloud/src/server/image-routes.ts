@@ -6,11 +6,13 @@ import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { checkImageSize } from "@handback/protocol/reports/images";
 import express, { type Router } from "express";
+import { ORIGIN_SECRET } from "../core/accounts/origin-secret.ts";
 import { imagePath } from "../core/links.ts";
 import { readImage } from "../core/reports/images.ts";
 import { openUpload, receiveUpload, UPLOAD_PATH } from "../core/reports/uploads.ts";
 import type { Services } from "../core/services.ts";
 import { requestPerson } from "../gateway/request-person.ts";
+import { askForOriginSecret } from "./origin-secret.ts";
 
 /** Whatever a file holds, a browser treats it as an image and nothing else, and no other site embeds it. */
 const IMAGE_HEADERS = {
@@ -18,7 +20,7 @@ const IMAGE_HEADERS = {
   "content-security-policy": "default-src 'none'; sandbox",
   "cross-origin-resource-policy": "same-origin",
   "cache-control": "private, max-age=3600",
-  vary: "cookie",
+  vary: `cookie, ${ORIGIN_SECRET}`,
 };
 
 const readBody = promisify(express.raw({ type: () => true, limit: LIMITS.imageBytes, inflate: false }));
@@ -32,6 +34,7 @@ export function createImageRoutes(services: Services): Router {
     response.type("text").send(`${await receiveUpload(services, upload, request.body ?? Buffer.alloc(0))}\n`);
   });
   routes.get(imagePath(":workspaceId", ":imageId"), async (request, response) => {
+    if (askForOriginSecret(services, request, response)) return;
     const actor = await requestPerson(services, request);
     if (!actor) throw new Refusal("unauthenticated", "Sign in first.");
     const { workspaceId, imageId } = request.params;

@@ -16,6 +16,7 @@ import type { Dashboard } from "./dashboard.ts";
 import { Draining } from "./draining.ts";
 import { answerError } from "./http-errors.ts";
 import { nameRoute, observeRequest } from "./observe-request.ts";
+import { createOriginSecretReader } from "./origin-secret.ts";
 import { createRoutes } from "./routes.ts";
 
 /** How long requests in flight get to finish, once the server takes no more. */
@@ -42,6 +43,7 @@ export function listen(services: Services, checkReady: () => Promise<void>, dash
     const gateway = await openGateway(services);
     const mcp = createMcpEndpoint(services);
     const readAddress = createAddressReader(services.config);
+    const readOriginSecret = createOriginSecretReader(services);
     const checkServing = async (): Promise<void> => {
       if (draining.hasBegun) throw new Refusal("unavailable", "This server is shutting down.");
       await checkReady();
@@ -53,6 +55,7 @@ export function listen(services: Services, checkReady: () => Promise<void>, dash
 
     const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MILLISECONDS }, (request, response) => {
       readAddress(request);
+      readOriginSecret(request);
       observeRequest(services, request, response);
       if (pathOf(request) === MCP_PATH) {
         nameRoute(request, MCP_PATH);
@@ -63,6 +66,7 @@ export function listen(services: Services, checkReady: () => Promise<void>, dash
     server.on("upgrade", (request, connection, head) => {
       connection.on("error", () => connection.destroy());
       readAddress(request);
+      readOriginSecret(request);
       if (gateway.upgrade(pathOf(request), request, connection, head)) return;
       if (dashboard) dashboard.upgrade(request, connection, head);
       else connection.destroy();

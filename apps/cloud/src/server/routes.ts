@@ -12,11 +12,12 @@ import { RELAY_PROGRAM, SKILL_FILE } from "../installation.ts";
 import { createOauthRoutes } from "../oauth/routes.ts";
 import { clientAddress } from "../platform/network/client-address.ts";
 import { createImageRoutes } from "./image-routes.ts";
+import { createPassRoute } from "./origin-secret.ts";
 import { createTransferRoutes } from "./transfer-routes.ts";
 
 export function createRoutes(services: Services, checkReady: () => Promise<void>): Router {
   const routes = express.Router().use(createImageRoutes(services), createOauthRoutes(services));
-  routes.use(createRelayPackageRoute(), createTransferRoutes(services));
+  routes.use(createRelayPackageRoute(), createTransferRoutes(services), createPassRoute(services));
   routes.get(SKILL_PATH, async (_request, response) => {
     response.type("text/markdown").send(await readFile(SKILL_FILE, "utf8"));
   });

@@ -11,14 +11,16 @@ import { exportWorkspace } from "../core/transfer/export-workspace.ts";
 import { checkArchiveSize, importChoice, importWorkspace } from "../core/transfer/import-workspace.ts";
 import { listAwaitedAssignees } from "../core/workspaces/awaited-assignees.ts";
 import { requestPerson } from "../gateway/request-person.ts";
+import { isFromElsewhere } from "./origin-secret.ts";
 
 /** A reader that takes nothing for this long loses its place. */
 const STALL_MILLISECONDS = 60_000;
 
 /** A link sends no `Origin`, so for a download the browser's word on where it came from counts. */
-function isFromOwnPage({ config }: Services, { method, headers }: Request): boolean {
+function isFromOwnPage({ config }: Services, request: Request): boolean {
+  const { method, headers } = request;
   if (method === "POST" || headers.origin) return headers.origin === config.url;
-  return !["cross-site", "same-site"].includes(String(headers["sec-fetch-site"]));
+  return !isFromElsewhere(request);
 }
 
 async function contextOf(services: Services, request: Request): Promise<AccountContext> {

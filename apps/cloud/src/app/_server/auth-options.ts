@@ -5,23 +5,24 @@ import { isRefusal } from "@handback/protocol/refusal";
 import type { NextAuthOptions, User } from "next-auth";
 import { decode, encode } from "next-auth/jwt";
 import credentialsProvider from "next-auth/providers/credentials";
+import { cookiePart } from "../../core/accounts/cookie.ts";
 import type { ProviderProfile } from "../../core/accounts/identities.ts";
-import { findSignIn, signIn, signInAttempt, signOut } from "../../core/accounts/sign-ins.ts";
+import { signIn, signInAttempt, signOut } from "../../core/accounts/sign-ins.ts";
 import { DATABASE_AWAY } from "../../core/outage.ts";
 import type { Services } from "../../core/services.ts";
 import { NEEDS_CODE } from "../../ui/account/needs-code.ts";
 import { returnPath } from "../../ui/account/return-path.ts";
 import { oauthProvider } from "./oauth-providers.ts";
 import { returnFromProvider } from "./provider-flow.ts";
-import { currentClient } from "./request.ts";
+import { currentClient, currentPerson } from "./request.ts";
 import { COOKIE_SECONDS, keepFreshCode, ownCookie } from "./sign-in-cookies.ts";
 
-/** The user's `id` carries the token to `encode`, as `sub`. The browser is shown the message of whatever is thrown. */
+/** The user's `id` carries the cookie's value to `encode`, as `sub`. The browser is shown the message of whatever is thrown. */
 async function authorize(services: Services, credentials: object | undefined): Promise<User> {
   try {
     const { token, freshCode } = await signIn(services, parseInput(signInAttempt, credentials), await currentClient());
     if (freshCode) await keepFreshCode(freshCode);
-    return { id: token };
+    return { id: cookiePart(token) };
   } catch (error) {
     const hasCode = credentials && "code" in credentials;
     if (isRefusal(error)) throw new Error(error.code === "needs_code" && !hasCode ? NEEDS_CODE : error.forPeople);
@@ -53,9 +54,8 @@ export function authOptions(services: Services): NextAuthOptions {
       encode: (given) => (given.salt ? encode(given) : (given.token?.sub ?? "")),
       async decode(given) {
         if (given.salt) return decode(given);
-        const { token } = given;
-        const person = token ? await findSignIn(services, token) : null;
-        return person && { sub: token, name: person.name, email: person.email };
+        const person = await currentPerson();
+        return person && { sub: given.token, name: person.name, email: person.email };
       },
     },
     callbacks: {
@@ -70,8 +70,8 @@ export function authOptions(services: Services): NextAuthOptions {
         services.log.warn({ code, err: details instanceof Error ? details : details.error }, "a sign-in failed"),
     },
     events: {
-      async signOut({ token }) {
-        const actor = token?.sub ? await findSignIn(services, token.sub) : null;
+      async signOut() {
+        const actor = await currentPerson();
         if (actor) await signOut({ services, actor });
       },
     },

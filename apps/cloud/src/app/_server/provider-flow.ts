@@ -9,7 +9,7 @@ import type { Services } from "../../core/services.ts";
 import { sharedServices } from "../../core/shared-services.ts";
 import type { ProviderId } from "../../platform/config/providers.ts";
 import { PROVIDER_PAGE } from "../../ui/account/return-path.ts";
-import { currentClient, currentPerson } from "./request.ts";
+import { currentClient, currentOriginSecret, currentPerson } from "./request.ts";
 import { keepSignIn, ownCookie } from "./sign-in-cookies.ts";
 
 /** As long as next-auth waits for a browser to come back. */
@@ -22,17 +22,18 @@ type ProviderFlow = { returnTo: string } & (
   | { step: "failed"; message: string }
 );
 
+/** Its owner is the origin secret, so another port can neither use this cookie nor plant one. */
 const FLOW = defineSeal<ProviderFlow>("provider flow", FLOW_SECONDS * 1000);
 
 export async function keepProviderFlow(flow: ProviderFlow | null): Promise<void> {
   const { name, options } = ownCookie("flow");
-  const value = flow ? FLOW.close(sharedServices(), "", flow) : "";
+  const value = flow ? FLOW.close(sharedServices(), await currentOriginSecret(), flow) : "";
   (await cookies()).set(name, value, { ...options, maxAge: flow ? FLOW_SECONDS : 0 });
 }
 
 export async function currentProviderFlow(): Promise<ProviderFlow | null> {
   const sealed = (await cookies()).get(ownCookie("flow").name)?.value;
-  return sealed ? FLOW.open(sharedServices(), "", sealed) : null;
+  return sealed ? FLOW.open(sharedServices(), await currentOriginSecret(), sealed) : null;
 }
 
 function tooLate(): Refusal {

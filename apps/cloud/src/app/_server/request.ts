@@ -2,18 +2,25 @@
 
 import { cookies, headers } from "next/headers";
 import { cache } from "react";
-import { signInCookie } from "../../core/accounts/cookie.ts";
+import { joinToken, signInCookie } from "../../core/accounts/cookie.ts";
 import { withFreshCode } from "../../core/accounts/fresh-code.ts";
+import { ORIGIN_SECRET } from "../../core/accounts/origin-secret.ts";
 import { type Client, findSignIn } from "../../core/accounts/sign-ins.ts";
 import type { Person } from "../../core/actor.ts";
 import { ADDRESS_HEADER, sharedServices } from "../../core/shared-services.ts";
 import type { FreshCode } from "../../ui/browser/fresh-code.ts";
 import { freshCodeToken } from "./sign-in-cookies.ts";
 
+/** Empty where the server needs none, and for a client that is no browser. */
+export async function currentOriginSecret(): Promise<string> {
+  return (await headers()).get(ORIGIN_SECRET) ?? "";
+}
+
 export const currentPerson = cache(async (): Promise<Person | null> => {
   const jar = await cookies();
   const services = sharedServices();
-  const token = jar.get(signInCookie(services.config.url).name)?.value;
+  const { url } = services.config;
+  const token = joinToken(url, jar.get(signInCookie(url).name)?.value, await currentOriginSecret());
   const person = token ? await findSignIn(services, token) : null;
   return person && withFreshCode(services, person, await freshCodeToken());
 });
@@ -27,7 +34,11 @@ export async function currentFreshCode(): Promise<FreshCode | null> {
 
 export async function currentClient(): Promise<Client> {
   const sent = await headers();
-  return { address: sent.get(ADDRESS_HEADER) ?? "", userAgent: sent.get("user-agent") ?? "" };
+  return {
+    address: sent.get(ADDRESS_HEADER) ?? "",
+    userAgent: sent.get("user-agent") ?? "",
+    originSecret: await currentOriginSecret(),
+  };
 }
 
 /** For an operation that throttles guesses by where they come from. */

@@ -1,6 +1,6 @@
 /** The cookies that hold a sign-in, and the token for the code that was last entered. */
 import { cookies } from "next/headers";
-import { signInCookie } from "../../core/accounts/cookie.ts";
+import { cookiePart, signInCookie } from "../../core/accounts/cookie.ts";
 import { FRESH_MILLISECONDS } from "../../core/accounts/fresh-code.ts";
 import type { SignedIn } from "../../core/accounts/sign-ins.ts";
 import { sharedServices } from "../../core/shared-services.ts";
@@ -20,7 +20,7 @@ export function ownCookie(purpose?: string): Cookie {
 
 export async function keepSignIn({ token, freshCode }: SignedIn): Promise<void> {
   const { name, options } = ownCookie();
-  (await cookies()).set(name, token, { ...options, maxAge: COOKIE_SECONDS });
+  (await cookies()).set(name, cookiePart(token), { ...options, maxAge: COOKIE_SECONDS });
   if (freshCode) await keepFreshCode(freshCode);
 }
 

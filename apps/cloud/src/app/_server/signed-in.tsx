@@ -1,7 +1,8 @@
 /** Gives the components under it what they need to know about whoever is signed in. */
 import type { ReactNode } from "react";
+import { needsOriginSecret } from "../../core/accounts/origin-secret.ts";
 import type { AccountContext } from "../../core/context.ts";
-import { AccountProvider, HasPassword } from "../../ui/browser/account.tsx";
+import { AccountProvider, HasPassword, NeedsOriginSecret } from "../../ui/browser/account.tsx";
 import { CodePrompt } from "../../ui/security/code-prompt.tsx";
 import { readFactors } from "./page-context.ts";
 import { currentFreshCode } from "./request.ts";
@@ -18,7 +19,9 @@ export async function SignedIn({ ctx, children }: { ctx: AccountContext; childre
       )}
       freshCode={await currentFreshCode()}
     >
-      <HasPassword value={ctx.actor.kind === "person" && ctx.actor.hasPassword}>{children}</HasPassword>
+      <HasPassword value={ctx.actor.kind === "person" && ctx.actor.hasPassword}>
+        <NeedsOriginSecret value={needsOriginSecret(ctx.services.config.url)}>{children}</NeedsOriginSecret>
+      </HasPassword>
       <CodePrompt />
     </AccountProvider>
   );

@@ -24,10 +24,11 @@ type Attempt = z.output<typeof signInAttempt>;
 export interface Client {
   address: string;
   userAgent: string;
+  originSecret?: string;
 }
 
 export interface SignedIn {
-  /** For the cookie. */
+  /** Only its `cookiePart` goes into the cookie. */
   token: string;
   /** If a code was entered, it counts as fresh. */
   freshCode?: string | undefined;
@@ -91,7 +92,7 @@ export async function openSignIn(
   client: Client,
 ): Promise<SignedIn> {
   const factor = given ?? (await checkSecondFactor(services, userId, code, client.address));
-  const [token, now] = [newSecret(), services.now()];
+  const [token, now] = [`${newSecret()}.${client.originSecret ?? ""}`, services.now()];
   const data = {
     userId,
     tokenHash: hashCredential(services, "sign-in", token),
@@ -131,7 +132,7 @@ export function personOf(signedIn: { id: string; user: User }): Person {
   return { kind: "person", userId, name, email, signInId: signedIn.id, hasPassword: passwordHash !== null };
 }
 
-/** Who holds this cookie, if anyone still does. */
+/** Who holds this token, if anyone still does. */
 export function findSignIn(services: Services, token: string): Promise<Person | null> {
   const now = services.now();
   const where = { tokenHash: hashCredential(services, "sign-in", token), ...stillValid(now) };

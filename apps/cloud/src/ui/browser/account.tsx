@@ -92,3 +92,6 @@ export function HasPassword({ value, children }: { value: boolean; children: Rea
 export function useHasPassword(): boolean {
   return use(HasPasswordContext);
 }
+
+/** The server says so, because a page is first rendered where there is no `location`. */
+export const NeedsOriginSecret = createContext(false);

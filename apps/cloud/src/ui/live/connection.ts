@@ -13,6 +13,7 @@ import {
 } from "../../gateway/browser-messages.ts";
 import { setCloudTime } from "../browser/cloud-clock.ts";
 import { freshCode } from "../browser/fresh-code.ts";
+import { originSecret } from "../browser/origin-secret.ts";
 import { pinIdentity } from "../browser/pinned-identities.ts";
 import type { WrittenOrder } from "../browser/write-order.ts";
 
@@ -67,7 +68,7 @@ export class LiveConnection {
   connect(): void {
     if (this.socket) return;
     const query = new URLSearchParams({ [SHOWN_WORKSPACE]: this.workspaceId });
-    const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}${LIVE_PATH}?${query}`);
+    const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}${LIVE_PATH}?${query}`, originSecret());
     socket.binaryType = "arraybuffer";
     socket.onmessage = ({ data }): void => this.receive(data);
     socket.onclose = ({ code }): void => (ENDINGS[code] ? this.end(ENDINGS[code]) : this.retry());

@@ -1,20 +1,19 @@
 "use client";
 /** An agent's images with their captions. Each opens larger. */
 import { ChevronLeft, ChevronRight } from "lucide-react";
-import Image from "next/image";
 import { type ReactNode, useState } from "react";
 import { imagePath } from "../../core/links.ts";
 import type { ImageView } from "../../core/reports/view-report.ts";
 import { Button } from "../kit/button.tsx";
 import { Dialog } from "../kit/dialog.tsx";
+import { PrivateImage } from "../kit/private-image.tsx";
 
 export function ImageGrid({ workspaceId, images }: { workspaceId: string; images: readonly ImageView[] }): ReactNode {
   const [position, setPosition] = useState<number | null>(null);
   const shown = position === null ? undefined : images[position];
   const picture = ({ id, caption, width, height }: ImageView, className: string): ReactNode => (
-    <Image
+    <PrivateImage
       key={id}
-      unoptimized
       src={imagePath(workspaceId, id)}
       alt={caption || "Attached image"}
       width={width}

@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { exportPath } from "../../../../../core/links.ts";
 import { may } from "../../../../../core/workspaces/roles.ts";
 import { buttonStyle } from "../../../../../ui/kit/button-style.ts";
+import { DownloadLink } from "../../../../../ui/kit/download-link.tsx";
 import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
@@ -33,10 +34,10 @@ export default async function WorkspacePage({ params }: WorkspaceProps): Promise
             title="Export"
             hint="One file with its projects, tasks, history, reports and images, to keep or to import on any Handback server. It is not encrypted."
           >
-            <a href={exportPath(id)} className={buttonStyle()}>
+            <DownloadLink href={exportPath(id)} className={buttonStyle()}>
               <Download />
               Export workspace
-            </a>
+            </DownloadLink>
           </Section>
         )}
         {!personal && (
