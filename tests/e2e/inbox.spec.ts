@@ -21,13 +21,15 @@ test("the Inbox deals with prompts, questions, requests, stuck starts and finish
   const { system, model, repository } = world;
   const results = [];
   model.script(async (agent) => {
-    if (!agent.firstMessage.includes("WEB-1")) return;
+    // Each agent stays at work, since one that ended its turn would be in the Inbox as quiet.
+    if (!agent.firstMessage.includes("WEB-1")) return void (await agent.nextMessage());
     await agent.callTool("start_task", { task: "WEB-1" });
     results.push(await agent.runCommand("touch 'denied\u202E<b>.txt' && echo done"));
     results.push(await agent.runCommand("touch allowed.txt"));
     const options = ["Formal", "Friendly"].map((label) => ({ label, description: `Sounds ${label.toLowerCase()}` }));
     const questions = [{ question: "Which tone?", header: "Tone", multiSelect: false, options }];
     results.push(await agent.callTool("AskUserQuestion", { questions }));
+    await agent.nextMessage();
   });
   await reachTask(page, world);
   await start(page);

@@ -233,6 +233,15 @@ test("the relay starts on its files, connects, delivers its outbox, and takes up
   expect(relay.output.stdout + relay.output.stderr).not.toMatch(/damaged|could not be/);
 });
 
+test("a hosted agent's question from a progress update becomes one that can be answered", async () => {
+  const server = await prepareServer(await recording.createDatabase());
+  const { id, question } = tables.sessions.find((session) => session.question);
+  await server.sql(`UPDATE sessions SET place = NULL WHERE id = '${id}'`);
+  await server.start();
+  const open = `SELECT session_id, text FROM questions WHERE NOT at_relay AND answer IS NULL AND expires_at > '9000-01-01'`;
+  expect(await server.sql(open)).toEqual([{ session_id: id, text: question }]);
+});
+
 const isActive = (id: string) =>
   tables.sessions.some((session) => session.id.startsWith(id) && ["starting", "running"].includes(session.state));
 
