@@ -85,7 +85,7 @@ test("an agent asks, hands back partial, reads the changes first in a new conver
     await call(agent, "finish_task", {
       summary: "Both are done.",
       criteria: verdicts("met"),
-      questions: ["More languages?", "A comma?"],
+      questions: ["More **languages**?", "A comma?"],
     });
   });
   await button(page, "Request changes").click();
@@ -109,6 +109,7 @@ test("an agent asks, hands back partial, reads the changes first in a new conver
   await button(page, "Mark done").click();
   await expect(region(page, "Properties")).toContainText("StatusDone");
   await button(page, "Answer its questions").click();
+  await expect(field(page, "More languages?")).toBeVisible();
   await field(page, "A comma?").fill("Yes");
   await look(page, "answer-questions");
   await button(page, "Send back").click();

@@ -15,7 +15,7 @@ export const CONTROL = clsx(
 export const VERBATIM = { autoCapitalize: "none", autoCorrect: "off", spellCheck: false } as const;
 
 interface Labelled {
-  label: string;
+  label: ReactNode;
   hint?: ReactNode;
   left?: LeftDraft[] | undefined;
 }

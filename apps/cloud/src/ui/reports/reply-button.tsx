@@ -3,6 +3,7 @@
 import type { Reply } from "@handback/protocol/tasks/brief";
 import { paragraphs } from "@handback/protocol/wording";
 import { MessageSquareReply, Undo2 } from "lucide-react";
+import dynamic from "next/dynamic";
 import { type ReactNode, useLayoutEffect, useState } from "react";
 import { writeBackAction } from "../../app/_actions/sessions.ts";
 import { unwrap } from "../browser/result.ts";
@@ -22,6 +23,8 @@ import { useComments } from "../review/use-comments.ts";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 import { ShownText, useShownText } from "../tasks/shown-text.tsx";
 import type { ReplyOffer } from "./reply-offer.ts";
+
+const Markdown = dynamic(async () => (await import("../kit/markdown.tsx")).Markdown);
 
 const LOOKS = {
   changes: { label: "Request changes", icon: <Undo2 /> },
@@ -111,7 +114,7 @@ export function ReplyDialog({ offer, kind, preface, onClose }: ReplyDialogProps)
         {labels.map((label, index) => (
           <TextArea
             key={index}
-            label={label}
+            label={kind === "changes" ? label : <Markdown>{label}</Markdown>}
             className={kind === "changes" ? "min-h-28" : "min-h-16"}
             {...draft.bind(String(index))}
           />
