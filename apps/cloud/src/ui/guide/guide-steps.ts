@@ -94,7 +94,7 @@ function taskSteps(state: GuideState): GuideStep[] {
       isDone: false,
       text: isBack
         ? "Its report is in. Mark the task done, or send it back with changes."
-        : "The agent is at work. Its questions and its report will show up in this Inbox.",
+        : "The agent has the task. Its questions and its report will show up in this Inbox.",
       action: open(isBack ? "Read the report" : "Watch it work"),
     },
   ];

@@ -161,11 +161,12 @@ function heldUpPart({ session, kind, prompts }: SessionItem, around: Surrounding
   );
   return {
     icon: <Icon className={TONE_TEXT[tone ?? "warn"]} />,
-    note: isAskedHere ? `${title}.` : `${title}. ${withoutCommands(text)}`,
+    note: isAskedHere || takesReply ? `${title}.` : `${title}. ${withoutCommands(text)}`,
     cards: (isAskedHere || takesReply || session.questions.length > 0) && (
       <>
         <PromptCards {...{ session, computer, prompts }} />
         <OpenQuestions session={session} computer={computer} answers={around.inbox.answers} />
+        {takesReply && <p className="text-muted text-sm">{text}</p>}
         {takesReply && computer && (
           <MessageForm sessionId={session.id} computer={computer}>
             {openTerminal}
