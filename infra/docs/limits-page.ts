@@ -59,6 +59,12 @@ const SIZES: Record<keyof typeof LIMITS, [what: string, format: (amount: number)
   diffFiles: ["Files that a diff lists", plain, "Its totals count the rest too."],
   diffFileBytes: ["A file that a diff compares", megabytes, "A larger one is listed with its size."],
   patchBytes: ["The changes shown of one file", megabytes, "More would stall a phone."],
+  ignoredFilesDays: ["Days that a deleted worktree's ignored files are kept", plain, "They often hold secrets."],
+  rebuiltBytes: [
+    "Installed packages or build output kept with them, for each folder",
+    megabytes,
+    "They can be made again.",
+  ],
   waitingLaunches: ["Launches waiting for one computer", plain, "Each needs your attention."],
   prompts: ["Permission prompts of one computer in the Inbox", plain, "The rest follow, or wait in their terminals."],
   promptInput: ["A tool's input in such a prompt", characters, "Allow is offered only for what is shown whole."],

@@ -1,5 +1,4 @@
 // A project's sidebar, on real git.
-import { execSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
@@ -55,8 +54,10 @@ test("worktrees are created, renamed and deleted, their work comes back, and cha
   await expect(worktree(page, "Manual").getByRole("link")).toContainText(/Notes.*Running/);
   await look(page, "worktrees");
 
+  writeFileSync(join(folder, ".git/info/exclude"), ".env\n", { flag: "a" });
+  writeFileSync(inside("docs", ".env"), "KEY=1");
   await choose(page, "worktree Manual", "Delete");
-  await expect(dialog(page)).toContainText("notes.txt");
+  await expect(dialog(page)).toContainText(/notes\.txt.*kept on the computer for 30 days.*\.env/s);
   await expect(button(page, "Delete worktree")).toBeDisabled();
   await page.getByRole("checkbox", { name: "Stop 1 running session" }).check();
   await look(page, "worktree-delete");
@@ -65,15 +66,21 @@ test("worktrees are created, renamed and deleted, their work comes back, and cha
   expect(existsSync(inside("docs"))).toBe(false);
   expect(git("branch", "--list", "docs")).toBe("");
 
+  // Nothing that this browser stored is needed to find it again.
+  await page.evaluate("localStorage.clear()");
   await page.reload();
-  const note = page.getByRole("status").filter({ hasText: "refs/handback/saved/" });
-  await note.scrollIntoViewIfNeeded();
+  await page.getByText("1 deleted worktree").click();
+  await expect(page.getByRole("list", { name: "Deleted worktrees" })).toContainText(/Manual.*Saved work, and ignored/);
+  await button(page, "Restore").scrollIntoViewIfNeeded();
   await look(page, "worktree-deleted");
-  execSync(await note.locator("code").innerText(), { env: world.system.environment, stdio: "pipe" });
-  const [, id] = /refs\/handback\/saved\/([\w-]+)/.exec(await note.innerText());
-  expect(readFileSync(inside("restored", id, "notes.txt"), "utf8")).toBe("unsaved\n");
-  await button(page, "Dismiss").click();
-  await expect(note).toBeHidden();
+  await button(page, "Restore").click();
+  await goAhead(page, "Restore worktree");
+  await expect(worktree(page, "Manual")).toContainText("docs");
+  await expect(page.getByText("1 deleted worktree")).toBeHidden();
+  expect(["notes.txt", ".env"].map((file) => readFileSync(inside("docs", file), "utf8"))).toEqual([
+    "unsaved\n",
+    "KEY=1",
+  ]);
 
   writeFileSync(inside("earlier", "greeting.txt"), "Changed\n");
   await choose(page, "worktree earlier", "Delete");

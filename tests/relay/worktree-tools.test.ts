@@ -1,5 +1,5 @@
 // Worktrees as agents and the dashboard manage them, through a real relay and real git.
-import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { startTestCloud } from "../support/cloud.ts";
@@ -58,6 +58,8 @@ test("an agent's deletion asks the user, says what would be lost, and saves it",
   const [agent, other] = [await team.newAgent("home"), await team.newAgent("old")];
   const { folder } = await other.json("whoami");
   writeFileSync(join(folder, "notes.txt"), "Keep me");
+  writeFileSync(join(team.folder, ".git/info/exclude"), ".env\n", { flag: "a" });
+  writeFileSync(join(folder, ".env"), "KEY=1");
   const refusalOf = (input) => agent.refusal("delete_worktree", input);
   expect(await refusalOf({ worktree: "home" })).toBe("refused: A session does not delete the worktree that it is in.");
   expect(await refusalOf({ worktree: "default" })).toMatch(/^refused: .* own folder/);
@@ -70,7 +72,7 @@ test("an agent's deletion asks the user, says what would be lost, and saves it",
   const [denied, asked] = await Promise.all([refusalOf(input), team.answer("deny")]);
   expect(denied).toMatch(/^declined: /);
   expect(asked.title).toBe("Delete the worktree old, with its branch old");
-  expect(asked.details).toMatch(new RegExp(`${other.session}[^]*1 untracked file: notes.txt`));
+  expect(asked.details).toMatch(new RegExp(`${other.session}[^]*1 untracked file: notes.txt[^]*1 ignored path: .env`));
   expect(team.recordOf(other.session).process).toBe("live");
 
   const [deleted] = await Promise.all([agent.json("delete_worktree", input), team.answer("allow")]);
@@ -81,6 +83,14 @@ test("an agent's deletion asks the user, says what would be lost, and saves it",
     worktree: "old",
   });
   expect(await agent.refusal("start_session", { session: other.session })).toMatch(/^conflict: .* is gone/);
+
+  // The owner brings it back from a terminal, and its session can go on.
+  const [{ id, ...kept }] = await team.json("worktree", "deleted");
+  expect(kept).toMatchObject({ project: "DEV", name: "old", hasWork: true });
+  expect(deleted.user_restores_all_with).toContain(`worktree restore ${id}`);
+  expect(await team.json("worktree", "restore", "old")).toMatchObject({ path: folder, branch: "old" });
+  expect(["notes.txt", ".env"].map((file) => readFileSync(join(folder, file), "utf8"))).toEqual(["Keep me", "KEY=1"]);
+  expect(await team.json("resume", other.session)).toMatchObject({ folder });
 
   const waiting = refusalOf({ worktree: "brief" });
   await team.nextRequest();

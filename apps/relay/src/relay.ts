@@ -45,6 +45,7 @@ import { notPaired, pairingFile } from "./store/pairing.ts";
 import type { Paths } from "./store/paths.ts";
 import { ProjectFolders } from "./store/project-folders.ts";
 import { Settings } from "./store/settings.ts";
+import { expireIgnoredFiles } from "./worktrees/deleted.ts";
 import { Repositories } from "./worktrees/repositories.ts";
 import { Setups } from "./worktrees/setups.ts";
 
@@ -124,6 +125,12 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     repositories.follow().catch(logFault);
   }
 
+  async function expireDeleted(): Promise<void> {
+    await expireIgnoredFiles(paths.worktrees, Date.now());
+    for (const { id } of projects.list())
+      if (repositories.overviewOf(id)?.deleted?.length) await repositories.refresh(id);
+  }
+
   // A damaged file stops the relay now, in front of whoever started it, and not at the first launch.
   settings.list();
   projects.list();
@@ -154,6 +161,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   setInterval(() => {
     clock.raiseFloor();
     if (link.connection) runner.finishInterrupted().catch(logFault);
+    expireDeleted().catch(logFault);
   }, SWEEP_MILLISECONDS).unref();
   meter.followTurns();
   link.on("pairingChanged", leavePairing);
@@ -165,6 +173,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   });
   repositories.on("changed", () => describer.describe());
   await Promise.all([processes.adopt(), describer.rescan(), repositories.follow()]);
+  expireDeleted().catch(logFault);
   for (const record of cutShort.filter(({ process }) => process === "launching")) {
     processes.reportUnstarted(record, "The relay restarted in the middle of the launch. Start it again.");
   }

@@ -26,6 +26,10 @@ export const LIMITS = {
   diffFileBytes: 8 * 1024 * 1024,
   /** What a diff shows of one file. */
   patchBytes: 1024 * 1024,
+  /** How long a deleted worktree's ignored files are kept. */
+  ignoredFilesDays: 30,
+  /** A larger folder of installed packages or build output is not kept with them. */
+  rebuiltBytes: 50 * 1024 * 1024,
   /** Launches that wait for one computer, or for its owner there. */
   waitingLaunches: 10,
   /** Permission prompts of one computer that can be answered from elsewhere at a time. */

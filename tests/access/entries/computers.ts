@@ -71,6 +71,7 @@ export const computers: Entries = {
     create_worktree: own(project({ branch: "taken", mode: "new" })),
     rename_worktree: own(project({ worktree: "old", name: "new" })),
     inspect_worktree: own(project({ worktree: "old" })),
+    restore_worktree: own(project({ deleted: "old-12345678" })),
     delete_worktree: own(project({ worktree: "old", keepBranch: false, stopSessions: true })),
     allow: own((s) => ({ requestId: randomUUID(), action: s.free })),
     deny: own({ requestId: randomUUID() }),

@@ -10,7 +10,7 @@ import type { SessionRecord } from "../sessions/records.ts";
 import { isWithin, requireProject } from "../store/project-folders.ts";
 import type { CreateRequest } from "../worktrees/create.ts";
 import type { Worktree } from "../worktrees/list.ts";
-import { findWorktree, type WorktreeParts } from "../worktrees/repositories.ts";
+import { findWorktree, restoreDeleted, type WorktreeParts } from "../worktrees/repositories.ts";
 import type { Setups } from "../worktrees/setups.ts";
 import type { ActionHandlers } from "./act.ts";
 import type { DeletionParts } from "./steering.ts";
@@ -97,6 +97,10 @@ export function worktreeActions(parts: ChangeParts & { describer: Pick<Describer
     rename_worktree: async ({ action }) => void (await renameWorktree(parts, action)),
     inspect_worktree: ({ action }) => inspectWorktree(parts, action.project, action.worktree),
     delete_worktree: ({ action }) => deleteWorktree(parts, action),
+    async restore_worktree({ action }) {
+      await restoreDeleted(parts, requireProject(parts, action.project), action.deleted);
+      await parts.repositories.refresh(action.project.id);
+    },
     async set_folder({ action }) {
       await parts.projects.set(action.project, action.folder);
       await parts.repositories.follow();

@@ -141,6 +141,16 @@ ownerCommand(program, "task-folder <task> [folder]", "give a task its own folder
   .option(...JSON_OPTION)
   .action(async (task, folder, options) => (await import("./project.ts")).setTaskFolder(task, folder, options));
 
+const worktree = program.command("worktree").description("find and bring back deleted worktrees");
+worktree
+  .command("deleted")
+  .description("list the deleted worktrees whose work or ignored files are kept")
+  .option(...JSON_OPTION)
+  .action(async (options) => (await import("./worktree.ts")).listDeleted(options));
+ownerCommand(worktree, "restore <id>", "bring one back, named by the start of its id; nothing is overwritten")
+  .option(...JSON_OPTION)
+  .action(async (id, options) => (await import("./worktree.ts")).restore(id, options));
+
 program
   .command("sessions")
   .description("list this computer's sessions, newest first")

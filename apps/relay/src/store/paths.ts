@@ -5,7 +5,7 @@ const NAMES = {
   settings: "settings.json",
   pairing: "pairing.json",
   projects: "projects.json",
-  /** For each project, the shown names of its worktrees. */
+  /** For each project, the shown names of its worktrees. Also what is kept of deleted ones. */
   worktrees: "worktrees",
   setups: "setups.json",
   browsers: "browsers.json",

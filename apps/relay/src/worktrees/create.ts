@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Deletion } from "@handback/protocol/worktrees/wording";
 import { copyIgnored, staysInside } from "./copy.ts";
+import { DeletedWorktrees } from "./deleted.ts";
 import {
   BEING_MADE,
   type Branch,
@@ -11,22 +12,20 @@ import {
   findEntry,
   listBranches,
   type Note,
-  type Notes,
   readText,
   recordsByPath,
   WORKTREES_FOLDER,
+  type WorktreeContext,
   writeNote,
 } from "./list.ts";
 import { firstFree, folderName, parseBranch, parseName, sameName } from "./names.ts";
-import { findSaved, removeWorktree } from "./remove.ts";
-import type { Repository } from "./repository.ts";
+import { removeWorktree } from "./remove.ts";
 
 const EXCLUDE = "/.claude/worktrees/";
 /** Tasks' branches, and the one name that would stand in the way of them all. */
 const RESERVED_BRANCH = /^handback(\/|$)/i;
-export type WorktreeContext = { repository: Repository; notes: Notes; entries: Entry[] };
 /** `onMade` gets the folder where sessions will run, before the worktree counts as complete. */
-type Preparation = { copy?: string[]; onMade?: (folder: string) => void };
+export type Preparation = { copy?: string[]; onMade?: (folder: string) => void };
 export type CreateRequest = Preparation & {
   branch: string;
   mode?: "new" | "existing_local" | "track_remote";
@@ -36,8 +35,18 @@ export type CreateRequest = Preparation & {
 export type TaskRequest = Preparation & { task: string; dependencies?: string[]; lostWorktree?: string };
 /** `saved` is what git still held of a worktree whose folder had gone missing. */
 export type TaskOutcome = { isNew: boolean; saved: Deletion["saved"] };
-/** With a `start`, the branch is made there. */
-type Plan = Preparation & { branch: string; start?: string; upstream?: string; name?: string; taskBranch?: string };
+type Plan = Preparation & {
+  branch: string;
+  /** If given, the branch is made there. */
+  start?: string;
+  upstream?: string;
+  name?: string;
+  /** What its folder is named after, if not its name. */
+  folder?: string;
+  taskBranch?: string;
+  /** Runs after the checkout. `record` is git's folder about the worktree. */
+  fill?(path: string, record: string): Promise<void>;
+};
 
 export function taskBranch(task: string): string {
   return `handback/${task.toLowerCase()}`;
@@ -64,22 +73,22 @@ export async function createWorktree(context: WorktreeContext, request: CreateRe
     ({ withheld, worktree }) => withheld === "half_made" && worktree.branch === local,
   );
   if (local && halfMade) {
-    await removeWorktree(context.repository, context.entries, halfMade, true);
+    await removeWorktree(context, halfMade, true);
     const upstream = mode === "track_remote" ? `refs/remotes/${branch}` : undefined;
-    return add(context, { branch: local, name, copy, onMade, upstream });
+    return addWorktree(context, { branch: local, name, copy, onMade, upstream });
   }
   if (mode === "new") {
     const twin = branches.find((each) => !each.remote && sameName(each.name, branch));
     if (twin) throw new Refusal("conflict", `The branch ${twin.name} already exists.`);
-    return add(context, { branch, name, copy, onMade, start: await projectHead(context) });
+    return addWorktree(context, { branch, name, copy, onMade, start: await projectHead(context) });
   }
   const remote = mode === "track_remote";
   const found = branches.find((each) => each.remote === remote && each.name === branch);
   if (!found) throw new Refusal("not_found", `There is no ${remote ? "remote-tracking" : "local"} branch ${branch}.`);
   if (found.unavailable) throw new Refusal("conflict", found.unavailable);
-  if (!remote) return add(context, { branch, name, copy, onMade });
+  if (!remote) return addWorktree(context, { branch, name, copy, onMade });
   const tracking = await checkBranch(context, found.localName);
-  return add(context, {
+  return addWorktree(context, {
     branch: tracking,
     name,
     copy,
@@ -101,7 +110,7 @@ export async function ensureTaskWorktree(
     throw new Refusal("conflict", `${branch} is checked out in another project's worktree.`);
   }
   if (own?.worktree.health === "clean" && !own.withheld) return { path: own.worktree.path, isNew: false, saved: null };
-  const removed = own && (await removeWorktree(context.repository, context.entries, own, true));
+  const removed = own && (await removeWorktree(context, own, true));
   const entries = context.entries.filter((entry) => entry !== own);
   const locals = (await listBranches(context.repository, entries)).filter((each) => !each.remote);
   const dependencies = (request.dependencies ?? []).flatMap((task) =>
@@ -111,18 +120,20 @@ export async function ensureTaskWorktree(
   if (!hasBranch && request.lostWorktree) throw await workIsGone(context, request.task, request.lostWorktree);
   const start = hasBranch ? undefined : await mergeAll(context, dependencies);
   const name = own?.note?.name ?? firstFree(folderName(request.task), (each) => findEntry(entries, each) !== undefined);
-  const path = await add(
+  const path = await addWorktree(
     { ...context, entries },
     { branch, start, name, taskBranch: branch, copy: request.copy, onMade: request.onMade },
   );
   return { path, isNew: true, saved: removed?.saved ?? null };
 }
 
-async function workIsGone({ repository }: WorktreeContext, task: string, worktree: string): Promise<Refusal> {
-  const ref = await findSaved(repository, worktree);
-  const saved = ref ? `Its work is saved in ${ref}.` : "No saved work of it was found under refs/handback/saved/.";
+async function workIsGone({ repository, notes }: WorktreeContext, task: string, worktree: string): Promise<Refusal> {
+  const deleted = (await new DeletedWorktrees(repository, notes).list()).find(({ name }) => name === worktree);
   const gone = `The worktree ${worktree} is gone, and there is no branch ${taskBranch(task)} to go on from.`;
-  return new Refusal("conflict", `${gone} ${saved} You can start ${task} anew, from the project's HEAD.`);
+  const kept = deleted
+    ? `Restore it on the project's page, where it is kept as ${deleted.id}.`
+    : "Nothing of it is kept.";
+  return new Refusal("conflict", `${gone} ${kept} You can start ${task} anew, from the project's HEAD.`);
 }
 
 async function checkBranch({ repository }: WorktreeContext, text: string): Promise<string> {
@@ -132,7 +143,7 @@ async function checkBranch({ repository }: WorktreeContext, text: string): Promi
   return branch;
 }
 
-async function projectHead({ repository }: WorktreeContext): Promise<string> {
+export async function projectHead({ repository }: WorktreeContext): Promise<string> {
   const head = await repository.git.head();
   if (!head) throw new Refusal("refused", "The repository has no commit to start a branch from. Commit first.");
   return head;
@@ -165,7 +176,8 @@ async function mergeAll(context: WorktreeContext, dependencies: Branch[]): Promi
   return head;
 }
 
-async function add({ repository, notes, entries }: WorktreeContext, plan: Plan): Promise<string> {
+/** Returns its path. */
+export async function addWorktree({ repository, notes, entries }: WorktreeContext, plan: Plan): Promise<string> {
   const { git, top, common, prefix } = repository;
   if (!staysInside(top, WORKTREES_FOLDER)) {
     throw new Refusal("refused", `${join(top, WORKTREES_FOLDER)} must be a real folder, not a link or a file.`);
@@ -173,7 +185,7 @@ async function add({ repository, notes, entries }: WorktreeContext, plan: Plan):
   const name = plan.name ?? firstFree(folderName(plan.branch), (each) => findEntry(entries, each) !== undefined);
   const records = recordsByPath(repository);
   const path = firstFree(
-    join(top, WORKTREES_FOLDER, folderName(name)),
+    join(top, WORKTREES_FOLDER, folderName(plan.folder ?? name)),
     (each) => records.has(each) || lstatSync(each, { throwIfNoEntry: false }) !== undefined,
   );
   if (plan.start) {
@@ -185,11 +197,13 @@ async function add({ repository, notes, entries }: WorktreeContext, plan: Plan):
     await git.run("worktree", "add", "--no-checkout", "--lock", "--reason", BEING_MADE, "--", path, plan.branch);
     await (await git.inWorktree(path).guarded()).run("reset", "--hard", "--quiet");
     exclude(common);
+    const record = await git.inWorktree(path).run("rev-parse", "--absolute-git-dir");
+    await plan.fill?.(path, record);
     await copyIgnored(git, prefix, path, plan.copy ?? []);
     // The project's subfolder may hold nothing that is committed.
     if (staysInside(path, prefix)) mkdirSync(join(path, prefix), { recursive: true });
     const note: Note = { name, managed: true, taskBranch: plan.taskBranch };
-    await writeNote(repository, notes, await git.inWorktree(path).run("rev-parse", "--absolute-git-dir"), note);
+    await writeNote(repository, notes, record, note);
     plan.onMade?.(resolve(path, prefix));
     await git.run("worktree", "unlock", "--", path);
     return path;

@@ -1,7 +1,7 @@
 /** An id for a worktree. It lies in git's record of it, so a later worktree in the same folder has another. */
 import { randomUUID } from "node:crypto";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Environment } from "./git.ts";
 import { readText, recordsByPath } from "./list.ts";
 import { findRepository } from "./repository.ts";
@@ -24,9 +24,16 @@ export async function readWorktreeId(folder: string, environment: Environment): 
 /** Gives it one if it has none. */
 export async function ensureWorktreeId(folder: string, environment: Environment): Promise<string | undefined> {
   const file = await fileFor(folder, environment);
-  if (file && !readText(file)) {
-    rmSync(file, { force: true });
-    writeFileSync(file, randomUUID(), { flag: "wx" });
-  }
+  if (file && !readText(file)) writeWorktreeId(dirname(file), randomUUID());
   return file && readText(file);
+}
+
+/** `record` is git's folder about the worktree. */
+export function worktreeIdIn(record: string): string | undefined {
+  return readText(join(record, FILE)) || undefined;
+}
+
+export function writeWorktreeId(record: string, id: string): void {
+  rmSync(join(record, FILE), { force: true });
+  writeFileSync(join(record, FILE), id, { flag: "wx" });
 }

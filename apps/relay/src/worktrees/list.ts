@@ -40,6 +40,8 @@ export type Entry = {
   withheld?: "foreign" | "half_made";
 };
 
+export type WorktreeContext = { repository: Repository; notes: Notes; entries: Entry[] };
+
 export interface Branch {
   name: string;
   remote: boolean;

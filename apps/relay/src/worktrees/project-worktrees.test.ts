@@ -125,6 +125,7 @@ test.each(["true", "git checkout -q --detach", "git config core.autocrlf true"])
       ["b"],
       ["new"],
       [".env"],
+      [],
       ["work"],
     ]);
     const { saved } = await trees.delete("a");
@@ -247,8 +248,8 @@ test("tasks' branch names are kept for tasks, and deleted work is not taken up f
   const { trees, sh } = project();
   for (const branch of ["handback", "Handback/dev-1"]) await refused(trees.create({ branch }), "invalid_input");
   sh("echo 1 > b", (await trees.forTask({ task: "DEV-1" }))?.worktree.path);
-  const { saved } = await trees.delete("dev-1");
-  await expect(trees.forTask({ task: "DEV-1", lostWorktree: "dev-1" })).rejects.toThrow(`${saved.ref}. You can start`);
+  const { id } = await trees.delete("dev-1");
+  await expect(trees.forTask({ task: "DEV-1", lostWorktree: "dev-1" })).rejects.toThrow(`${id}. You can start`);
   expect(sh("git branch")).toBe("* main\n");
 });
 

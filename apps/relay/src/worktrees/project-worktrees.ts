@@ -1,4 +1,6 @@
 /** The worktree operations of one project folder. Worktrees go by their shown names; errors are Refusals. */
+
+import type { DeletedWorktree } from "@handback/protocol/link/description";
 import { Refusal } from "@handback/protocol/refusal";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
 import type { Deletion, Inspection } from "@handback/protocol/worktrees/wording";
@@ -9,8 +11,8 @@ import {
   freeName,
   type TaskOutcome,
   type TaskRequest,
-  type WorktreeContext,
 } from "./create.ts";
+import { DeletedWorktrees } from "./deleted.ts";
 import type { Environment } from "./git.ts";
 import {
   type Branch,
@@ -22,11 +24,13 @@ import {
   type Notes,
   openNotes,
   type Worktree,
+  type WorktreeContext,
   writeNote,
 } from "./list.ts";
 import { sameName } from "./names.ts";
 import { inspectWorktree, removeWorktree } from "./remove.ts";
 import { findRepository, type Repository, takeTurn } from "./repository.ts";
+import { type RestoreRequest, restoreWorktree } from "./restore.ts";
 import { watchRepository } from "./watch.ts";
 
 export class ProjectWorktrees {
@@ -106,9 +110,18 @@ export class ProjectWorktrees {
 
   /** Stop its sessions first: what they write after the saving is not saved. */
   delete(worktree: string, { keepBranch = false }: { keepBranch?: boolean } = {}): Promise<Deletion> {
-    return this.inTurn(({ repository, entries }) =>
-      removeWorktree(repository, entries, named(entries, worktree), keepBranch),
-    );
+    return this.inTurn((context) => removeWorktree(context, named(context.entries, worktree), keepBranch));
+  }
+
+  /** Those that can be restored, newest first. */
+  async deleted(): Promise<DeletedWorktree[]> {
+    const repository = await this.find();
+    const all = repository ? await new DeletedWorktrees(repository, this.notes).list() : [];
+    return all.map(({ record: _record, files: _files, ...described }) => described);
+  }
+
+  restore(request: RestoreRequest): Promise<Worktree> {
+    return this.inTurn(async (context) => this.at(await restoreWorktree(context, request)));
   }
 
   private find(): Promise<Repository | null> {

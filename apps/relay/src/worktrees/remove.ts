@@ -1,43 +1,36 @@
-/**
- * Says what a worktree holds, and deletes it after saving that. Ignored files are named but not saved:
- * they are mostly build output and secrets, which do not belong among git's objects.
- */
+/** Says what a worktree holds, and deletes it once that is saved. */
 
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { posixQuoted } from "@handback/protocol/shell-word";
 import { excerpt } from "@handback/protocol/wording";
 import type { Deletion, Inspection } from "@handback/protocol/worktrees/wording";
+import { DeletedWorktrees, SAVED, SAVED_SUBJECT } from "./deleted.ts";
 import type { Git } from "./git.ts";
-import { type Entry, WORKTREES_FOLDER } from "./list.ts";
+import { worktreeIdIn } from "./identity.ts";
+import { findIgnored, type IgnoredFiles } from "./ignored-files.ts";
+import { type Entry, WORKTREES_FOLDER, type WorktreeContext } from "./list.ts";
 import { folderName } from "./names.ts";
 import type { Repository } from "./repository.ts";
 
 /** As many as fit in a question. */
 const NAMES_SHOWN = 5;
 const NAME_CHARACTERS = 200;
-const SAVED = "refs/handback/saved/";
+const NONE_IGNORED: IgnoredFiles = { kept: [], dropped: [] };
 
 /** Refuses whatever deleting would refuse, so that nobody is asked in vain. */
 export async function inspectWorktree(repository: Repository, entry: Entry): Promise<Inspection> {
   const { worktree, head } = entry;
   await checkDeletable(repository, entry);
   const git = await gitFor(repository, entry);
-  const lines =
-    worktree.health === "clean"
-      ? await git.fields(
-          "status",
-          "--porcelain",
-          "-z",
-          "--no-renames",
-          "-uall",
-          "--ignored=matching",
-          "--ignore-submodules=dirty",
-        )
-      : [];
+  const options = ["--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty"];
+  const lines = worktree.health === "clean" ? await git.fields("status", ...options) : [];
+  const { kept, dropped } = worktree.health === "clean" ? await findIgnored(git) : NONE_IGNORED;
+  const decoded = (raw: string): string => Buffer.from(raw, "latin1").toString();
   const files = (state: RegExp): Inspection["staged"] =>
     some(lines.filter((line) => state.test(line)).map((line) => line.slice(3)));
   const base = await repository.git.head();
@@ -47,7 +40,8 @@ export async function inspectWorktree(repository: Repository, entry: Entry): Pro
     staged: files(/^[^ ?!]/),
     unstaged: files(/^.[^ ?!]/),
     untracked: files(/^\?/),
-    ignored: files(/^!/),
+    ignored: some(kept.map(decoded)),
+    dropped: some(dropped.map(decoded), LIMITS.list),
     unmerged: some(
       commits
         .split("\n")
@@ -57,34 +51,37 @@ export async function inspectWorktree(repository: Repository, entry: Entry): Pro
   };
 }
 
-export async function removeWorktree(
-  repository: Repository,
-  entries: Entry[],
-  entry: Entry,
-  keepBranch: boolean,
-): Promise<Deletion> {
-  const { branch, path } = entry.worktree;
+/** Saves its work and keeps its ignored files. Throws unless all of that is safe. */
+async function preserve({ repository, notes }: WorktreeContext, entry: Entry): Promise<Pick<Deletion, "id" | "saved">> {
+  const { worktree, head, note, record } = entry;
+  const { name, path, branch } = worktree;
   const { unmerged } = await inspectWorktree(repository, entry);
-  const saved = await save(repository, entry, unmerged.count > 0);
+  const id = `${folderName(name)}-${randomUUID().slice(0, 8)}`;
+  const { saved, ignored } = await save(repository, entry, id, unmerged.count > 0);
+  if (!saved && ignored.kept.length === 0) return { id: null, saved };
+  const former = { name, path, branch, head, taskBranch: note?.taskBranch, identity: record && worktreeIdIn(record) };
+  const contents = { hasRef: saved !== null, hasDropped: ignored.dropped.length > 0 };
+  await new DeletedWorktrees(repository, notes).add({ id, ...former, ...contents }, ignored.kept);
+  return { id, saved };
+}
+
+export async function removeWorktree(context: WorktreeContext, entry: Entry, keepBranch: boolean): Promise<Deletion> {
+  const { repository, entries } = context;
+  const { branch, path } = entry.worktree;
+  const preserved = await preserve(context, entry);
   const despiteLock = entry.withheld === "half_made" ? ["--force"] : [];
   await repository.git.run("worktree", "remove", "--force", ...despiteLock, "--", path);
   const isShared = entries.some((other) => other !== entry && other.worktree.branch === branch);
-  if (keepBranch || !branch || isShared) return { deletedBranch: null, saved };
+  if (keepBranch || !branch || isShared) return { ...preserved, deletedBranch: null };
   // A branch that moved since the saving stays, and git keeps one that is being rebased elsewhere.
   const tip = await repository.git.attempt("show-ref", "--verify", "--hash", `refs/heads/${branch}`);
   const isDeleted =
     tip.output.trim() === entry.head && (await repository.git.attempt("branch", "-D", "--", branch)).status === 0;
-  return { deletedBranch: isDeleted ? branch : null, saved };
+  return { ...preserved, deletedBranch: isDeleted ? branch : null };
 }
 
-/** The newest ref that holds the work of a deleted worktree of this name, or nothing. */
-export function findSaved({ git }: Repository, name: string): Promise<string> {
-  const pattern = `${SAVED}${folderName(name)}-????????`;
-  return git.run("for-each-ref", "--count=1", "--sort=-committerdate", "--format=%(refname)", pattern);
-}
-
-function some(names: string[]): Inspection["staged"] {
-  return { count: names.length, names: names.slice(0, NAMES_SHOWN).map((name) => excerpt(name, NAME_CHARACTERS)) };
+function some(names: string[], shown: number = NAMES_SHOWN): Inspection["staged"] {
+  return { count: names.length, names: names.slice(0, shown).map((name) => excerpt(name, NAME_CHARACTERS)) };
 }
 
 /** Works from git's record, which outlives the folder. */
@@ -117,11 +114,15 @@ async function findNested(folder: string, isTop: boolean): Promise<string | null
   return null;
 }
 
-/** Saves two commits on top of HEAD: what was staged, then every file as it lay in the folder. */
-async function save(repository: Repository, entry: Entry, hasUnmerged: boolean): Promise<Deletion["saved"]> {
+/** Saves two commits on top of HEAD: what was staged, then every file as it lay in the folder. `ignored` is the rest. */
+async function save(
+  repository: Repository,
+  entry: Entry,
+  id: string,
+  hasUnmerged: boolean,
+): Promise<{ saved: Deletion["saved"]; ignored: IgnoredFiles }> {
   const { worktree, head } = entry;
   const git = await gitFor(repository, entry);
-  const id = `${folderName(worktree.name)}-${randomUUID().slice(0, 8)}`;
   // A fresh index also finds edits that assume-unchanged or skip-worktree hide.
   const index = join(repository.common, `handback-index-${id}`);
   const scratch = git.with({ GIT_INDEX_FILE: index });
@@ -133,17 +134,18 @@ async function save(repository: Repository, entry: Entry, hasUnmerged: boolean):
     await scratch.run("read-tree", staged);
     if (worktree.health === "clean") await scratch.run("add", "--all", "--sparse");
     const files = await scratch.run("write-tree");
-    if (!hasUnmerged && staged === committed && files === committed) return null;
+    const ignored = worktree.health === "clean" ? await findIgnored(scratch) : NONE_IGNORED;
+    if (!hasUnmerged && staged === committed && files === committed) return { saved: null, ignored };
     const first = await git.commit(staged, [base], `Staged in ${worktree.name}`);
     const ref = `${SAVED}${id}`;
-    await git.run("update-ref", ref, await git.commit(files, [first], `Uncommitted in ${worktree.name}`), "");
+    await git.run("update-ref", ref, await git.commit(files, [first], `${SAVED_SUBJECT}${worktree.name}`), "");
     const path = posixQuoted(join(repository.top, WORKTREES_FOLDER, "restored", id));
     const steps = [
       `git -C ${posixQuoted(repository.top)} worktree add -b restored-${id} ${path} ${ref}`,
       `git -C ${path} reset -q HEAD~`,
       `git -C ${path} reset --soft HEAD~`,
     ];
-    return { ref, restore: steps.join(" && ") };
+    return { saved: { ref, restore: steps.join(" && ") }, ignored };
   } finally {
     await rm(index, { force: true });
   }

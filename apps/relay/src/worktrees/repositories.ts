@@ -4,21 +4,22 @@ import { type FSWatcher, watch } from "node:fs";
 import { join } from "node:path";
 import { gitName, type ProjectIdentity } from "@handback/protocol/commands/order";
 import { LIMITS } from "@handback/protocol/limits";
-import type { ComputerDescription } from "@handback/protocol/link/description";
+import { type ComputerDescription, deletedWorktree } from "@handback/protocol/link/description";
 import pLimit, { type LimitFunction } from "p-limit";
 import { messageOf } from "../printable.ts";
-import type { Environments } from "../programs/environment.ts";
 import type { Log } from "../store/log.ts";
 import type { Paths } from "../store/paths.ts";
 import { type ProjectFolder, type ProjectFolders, requireProject } from "../store/project-folders.ts";
+import type { Environment } from "./git.ts";
 import { ensureWorktreeId, readWorktreeId } from "./identity.ts";
 import type { Worktree } from "./list.ts";
 import { ProjectWorktrees } from "./project-worktrees.ts";
 import { findRepository } from "./repository.ts";
+import type { Setups } from "./setups.ts";
 
 /** What it takes to find a project's worktrees, or to say how to give the project a folder. */
 export type WorktreeParts = { program: string; projects: ProjectFolders; repositories: Repositories };
-type Parts = { paths: Paths; projects: ProjectFolders; environments: Environments; log: Log };
+type Parts = { paths: Paths; projects: ProjectFolders; environments: { general(): Promise<Environment> }; log: Log };
 type Overview = ComputerDescription["folders"][number]["repository"];
 
 interface Followed {
@@ -35,7 +36,11 @@ const MOST_WORKTREES = 1000;
 
 async function readOverview(worktrees: ProjectWorktrees): Promise<Overview> {
   const isNameable = (name: string | null): boolean => name === null || gitName.safeParse(name).success;
-  const [listed, branches] = await Promise.all([worktrees.list(), worktrees.branches("-committerdate")]);
+  const [listed, branches, deleted] = await Promise.all([
+    worktrees.list(),
+    worktrees.branches("-committerdate"),
+    worktrees.deleted(),
+  ]);
   return {
     worktrees: listed
       .filter(({ hidden, name, branch }) => !hidden && isNameable(name) && isNameable(branch))
@@ -45,6 +50,7 @@ async function readOverview(worktrees: ProjectWorktrees): Promise<Overview> {
       .filter(({ name, unavailable }) => !unavailable && isNameable(name))
       .slice(0, LIMITS.list)
       .map(({ name, remote }) => ({ name, mode: remote ? "track_remote" : "existing_local" })),
+    deleted: deleted.filter((one) => deletedWorktree.safeParse(one).success).slice(0, LIMITS.list),
   };
 }
 
@@ -152,4 +158,13 @@ export class Repositories extends EventEmitter<{ changed: [] }> {
 
 export async function findWorktree(parts: WorktreeParts, project: ProjectIdentity, name: string): Promise<Worktree> {
   return (await parts.repositories.of(requireProject(parts, project))).named(name);
+}
+
+export async function restoreDeleted(
+  { repositories, setups }: { repositories: Repositories; setups: Pick<Setups, "markPending"> },
+  project: ProjectFolder,
+  id: string,
+): Promise<Worktree> {
+  const onMade = (folder: string): void => setups.markPending(folder);
+  return (await repositories.of(project)).restore({ id, projectKey: project.key, copy: project.copy, onMade });
 }

@@ -114,6 +114,11 @@ export const ACTIONS = {
     summary: (action) => `Look at ${worktree(action)}`,
   },
   delete_worktree: { ...ONCE, power: "steer", result: "deletion", summary: (action) => `Delete ${worktree(action)}` },
+  restore_worktree: {
+    ...ONCE,
+    power: "steer",
+    summary: ({ project, deleted }) => `Restore the worktree ${deleted} of ${project.key}`,
+  },
 
   confirm: { ...ONCE, power: ({ power }) => power, summary: ({ title }) => title },
   // Its power is put to `decideAllowance`.

@@ -140,6 +140,8 @@ export const action = z.discriminatedUnion("type", [
     keepBranch: z.boolean(),
     stopSessions: z.boolean(),
   }),
+  /** `deleted` is the id of one of the deleted worktrees that the computer describes. */
+  z.object({ type: z.literal("restore_worktree"), project: projectIdentity, deleted: gitName }),
   /** Answers an agent's question. It counts only if `question`, as the sender saw it, is what the agent asked. */
   z.object({
     type: z.literal("answer"),

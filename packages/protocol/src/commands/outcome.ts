@@ -18,10 +18,24 @@ const RESULTS = {
   allowance: z.strictObject({ sessionId: z.uuid().optional() }),
   merge: z.strictObject(delivery),
   push: z.strictObject({ ...delivery, pullRequest: z.union([z.object({ url: words }), z.object({ problem: words })]) }),
-  /** `unmerged` has the subjects of commits that the project's HEAD lacks. */
-  inspection: z.strictObject({ staged: some, unstaged: some, untracked: some, ignored: some, unmerged: some }),
-  /** `saved` is null when there was nothing to lose. `restore` is a line for a POSIX shell. */
+  /**
+   * `unmerged` has the subjects of commits that the project's HEAD lacks. Of what git ignores, a deletion would keep
+   * `ignored` and lose `dropped`.
+   */
+  inspection: z.strictObject({
+    staged: some,
+    unstaged: some,
+    untracked: some,
+    ignored: some,
+    dropped: some,
+    unmerged: some,
+  }),
+  /**
+   * `id` names it among the deleted worktrees, and is null if nothing had to be kept. `saved` is null if no work was
+   * uncommitted or unmerged. `restore` is a line for a POSIX shell that brings that work back with git alone.
+   */
   deletion: z.strictObject({
+    id: words.nullable(),
     deletedBranch: words.nullable(),
     saved: z.object({ ref: words, restore: words }).nullable(),
   }),

@@ -11,6 +11,20 @@ import { CREATE_MODES, HEALTHS } from "../worktrees/vocabulary.ts";
 /** Far more projects or browsers than one computer has. */
 const ENTRIES = 1000;
 
+/** In milliseconds since 1970, by the computer's clock. */
+const moment = z.int().min(0).max(Date.UTC(9999, 0));
+
+export const deletedWorktree = z.object({
+  id: gitName,
+  name: gitName,
+  deletedAt: moment,
+  /** Whether uncommitted or unmerged work was saved under a git ref, which does not expire. */
+  hasWork: z.boolean(),
+  /** Null if none of its ignored files are kept. */
+  filesKeptUntil: moment.nullable(),
+});
+export type DeletedWorktree = z.output<typeof deletedWorktree>;
+
 /** For a project's folder that is in a git repository. */
 const repository = z.object({
   /** `default` first, and none that is hidden. */
@@ -20,6 +34,8 @@ const repository = z.object({
   ),
   /** The most recent branches that a new worktree could use, to choose from. */
   freeBranches: list(z.object({ name: gitName, mode: z.enum(CREATE_MODES) }), LIMITS.list),
+  /** The most recent that can be restored. A description that release 0.1.0 stored has none. */
+  deleted: list(deletedWorktree, LIMITS.list).optional(),
 });
 
 const agents = list(

@@ -107,7 +107,7 @@ export const MANAGING_TOOLS = {
     ...AT_RELAY,
   },
   delete_worktree: {
-    description: `Delete a worktree and its branch, after saving unmerged work under a git ref. Not from \`default\`. ${ASKS}`,
+    description: `Delete a worktree and its branch, after saving unmerged work and ignored files. Not from \`default\`. ${ASKS}`,
     input: z.strictObject({
       worktree,
       keep_branch: z.boolean().optional().describe("Leave its branch."),

@@ -1,11 +1,7 @@
 "use client";
-/** After a merge: marks the task done, and removes its worktree. */
-import { describeDeletion } from "@handback/protocol/worktrees/wording";
 import { type ReactNode, useState } from "react";
 import { markTaskDoneAction } from "../../app/_actions/planning.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
-import { useUserId } from "../browser/account.tsx";
-import { leaveNote } from "../browser/notes.tsx";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
 import { useDispatch } from "../browser/use-dispatch.ts";
@@ -14,6 +10,7 @@ import { Dialog } from "../kit/dialog.tsx";
 import { Checkbox } from "../kit/fields.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
+import { useInspection } from "../worktrees/use-inspection.tsx";
 import type { ReviewOffer } from "./review-offer.ts";
 
 export interface Finishing {
@@ -32,11 +29,13 @@ interface FinishDialogProps extends Finishing {
 
 export function FinishDialog({ offer, computer, remark, worktree, onRemoved, onClose }: FinishDialogProps): ReactNode {
   const { project, task } = offer;
-  const userId = useUserId();
   const remover = useDispatch(computer, "steer");
   const marker = useAttempt();
   const [isToRemove, setToRemove] = useState(true);
   const [isRemoved, setRemoved] = useState(false);
+  const inspection = useInspection({ project, computer, worktree }, remover);
+  // A worktree that the computer would refuse to delete stays, and the task is marked done all the same.
+  const removes = worktree !== null && isToRemove && !isRemoved && !inspection.hasFailed;
 
   function markDone(): void {
     marker.run(async () => {
@@ -46,11 +45,9 @@ export function FinishDialog({ offer, computer, remark, worktree, onRemoved, onC
   }
 
   function finish(): void {
-    if (!worktree || !isToRemove || isRemoved) return void markDone();
+    if (!removes) return void markDone();
     const action = { type: "delete_worktree", project, worktree, keepBranch: false, stopSessions: true } as const;
-    remover.dispatch(action, ({ id, result }) => {
-      const text = describeDeletion(worktree, result);
-      if (result.saved) leaveNote(userId, offer.notesTopic, { id, tone: "neutral", text });
+    remover.dispatch(action, () => {
       setRemoved(true);
       onRemoved();
       markDone();
@@ -58,21 +55,27 @@ export function FinishDialog({ offer, computer, remark, worktree, onRemoved, onC
   }
 
   const action = (
-    <Button variant="primary" busy={remover.busy || marker.busy} onClick={finish}>
+    <Button
+      variant="primary"
+      busy={remover.busy || marker.busy}
+      disabled={removes && !inspection.isKnown}
+      onClick={finish}
+    >
       Mark done
     </Button>
   );
   return (
     <Dialog open onClose={onClose} title={`Mark ${task.key} done?`} closeLabel="Not now" action={action}>
       <p>{revealHidden(remark)}</p>
-      {worktree && !isRemoved && (
+      {worktree && !isRemoved && !inspection.hasFailed && (
         <Checkbox
           label={`Remove the worktree ${revealHidden(worktree)} and its branch`}
-          hint="This stops what runs there, and deletes the files that git ignores. Anything unmerged is saved first."
+          hint="This stops what runs there. Whatever is kept of it can be restored from the project's page."
           value={isToRemove}
           onChange={setToRemove}
         />
       )}
+      {worktree && isToRemove && !isRemoved && inspection.findings}
       <ErrorNotice error={marker.error ?? remover.error} />
     </Dialog>
   );

@@ -11,6 +11,7 @@ import { NewSessionDialog } from "../sessions/new-session-dialog.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 import { CreateDialog } from "./create-dialog.tsx";
 import { DeleteDialog } from "./delete-dialog.tsx";
+import { DeletedList } from "./deleted-list.tsx";
 import type { ProjectFolder, Worktree } from "./project-folder.ts";
 import { RenameDialog } from "./rename-dialog.tsx";
 import { SessionEntry } from "./session-entry.tsx";
@@ -116,6 +117,7 @@ export function FolderTree({
       {sessions.length === 0 && (
         <p className="px-2 pt-2 pb-1 text-muted text-xs">Press + to start an agent or a shell, with no task.</p>
       )}
+      <DeletedList folder={folder} />
       {choice?.type === "create" && <CreateDialog folder={folder} onClose={onClose} />}
       {choice?.type === "start" && (
         <NewSessionDialog folder={folder} worktree={choice.worktree.name} onClose={onClose} />

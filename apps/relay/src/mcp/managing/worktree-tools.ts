@@ -68,11 +68,12 @@ export async function deleteWorktree(call: Call<ChangeParts>, input: ToolInput<"
   if (worktree.branch !== found.branch || operations.runningIn(parts, worktree).some((one) => !running.includes(one))) {
     throw new Refusal("conflict", "The worktree's branch or sessions changed while the user was asked. Ask again.");
   }
-  const { deletedBranch, saved } = await operations.deleteWorktree(parts, { ...request, worktree: worktree.name });
+  const { id, deletedBranch, saved } = await operations.deleteWorktree(parts, { ...request, worktree: worktree.name });
   return {
     deleted: worktree.name,
     deleted_branch: deletedBranch,
     saved_ref: saved?.ref ?? null,
     restore: saved?.restore ?? null,
+    user_restores_all_with: id && `${parts.program} worktree restore ${id}`,
   };
 }
