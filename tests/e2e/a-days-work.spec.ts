@@ -115,7 +115,9 @@ async function walk(page: Page, hands: Hands, linked: Page, { arrive, system, mo
     await expect(region(page, "Properties")).toContainText("Done");
     expect(readFileSync(join(repository.folder, "greeting.txt"), "utf8")).toBe("Good morning, all\n");
     await hands.goHome();
+    await expect(inInbox("WEB-2")).toContainText("Not merged");
     await hands.press(inInbox("WEB-2").getByRole("button", { name: "Mark done" }));
+    await hands.press(inDialog("Mark done anyway"));
     await hands.press(page.getByRole("link", { name: "Choose the next task" }));
     await expect(region(page, "Done").getByRole("listitem")).toHaveCount(2);
     await expect(planned("WEB-3")).toHaveText("WEB-3 Release");

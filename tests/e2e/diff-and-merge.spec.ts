@@ -9,7 +9,7 @@ import { taskWorktree } from "../support/repository.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { test } from "./support/fixtures.ts";
 import { look, PHONE } from "./support/look.ts";
-import { button, field, reachTask, region, start } from "./support/steps.ts";
+import { button, field, goTo, reachTask, region, start } from "./support/steps.ts";
 
 test.use({ hasTouch: true });
 
@@ -76,6 +76,32 @@ test("the diff is read and commented on, a conflict is sent back, and the work i
     await look(page, "diff");
   });
 
+  await test.step("rows say that it is not merged, and each way to mark it done offers Merge first", async () => {
+    const taskPage = page.url();
+    await expect(changes).toContainText("Not merged");
+    await button(page, "Mark done").click();
+    await expect(dialog).toContainText("neither merged nor pushed");
+    await look(page, "done-unmerged");
+    await inDialog("Merge").click();
+    await expect(dialog).toContainText("Merge into main?");
+    await inDialog("Cancel").click();
+
+    await goTo(page, "Website");
+    await expect(region(page, "In review")).toContainText("Not merged");
+    await button(page, "Status: In review").click();
+    await page.getByRole("menuitemradio", { name: "Done" }).click();
+    await expect(dialog.getByRole("link", { name: "Review and merge" })).toBeVisible();
+    await inDialog("Cancel").click();
+    await look(page, "list-unmerged");
+
+    await goTo(page, "Inbox");
+    await expect(region(page, "Ready for review")).toContainText("Not merged");
+    await look(page, "inbox-unmerged");
+    await button(page, "Mark done").click();
+    await dialog.getByRole("link", { name: "Review and merge" }).click();
+    await expect(page).toHaveURL(taskPage);
+  });
+
   await test.step("lines take comments by mouse, keyboard and touch, which outlive a reload", async () => {
     await changes
       .getByRole("row", { name: /format\("Hello"/ })
@@ -125,6 +151,8 @@ test("the diff is read and commented on, a conflict is sent back, and the work i
     repository.git("commit", "--all", "--message=Shorten");
     await button(page, "Read the diff again").click();
     await expect(changes).toContainText("conflicts with main in greeting.txt");
+    await expect(changes).toContainText("Conflicting");
+    await expect(button(page, "Merge")).toBeDisabled();
     await look(page, "diff-conflict");
     const run = model.script(async (agent) => {
       const brief = await call(agent, "start_task");
@@ -156,13 +184,29 @@ test("the diff is read and commented on, a conflict is sent back, and the work i
     await inDialog("Push and open").click();
     await expect(changes.getByRole("link")).toHaveAttribute("href", PULL_REQUEST);
     await expect(changes).toContainText("1 commit");
+    await expect(changes.getByText("Pushed", { exact: true })).toBeVisible();
     expect(repository.git("--git-dir", remote, "show", "handback/web-1:src/greet.ts")).toContain("Good morning");
   });
 
+  await test.step("Merge is held while the dialog knows that it would fail", async () => {
+    await button(page, "Merge").click();
+    write(repository.folder, "greeting.txt", "Unsaved\n");
+    await inDialog("Merge").click();
+    await expect(dialog.getByRole("alert")).toContainText("has uncommitted changes");
+    await expect(inDialog("Check again")).toBeVisible();
+    await expect(inDialog("Merge")).toBeDisabled();
+    repository.git("checkout", "greeting.txt");
+    await inDialog("Check again").click();
+    await expect(inDialog("Merge")).toBeEnabled();
+    await inDialog("Cancel").click();
+  });
+
   await test.step("the work is merged, the task is done and the worktree is gone", async () => {
+    writeFileSync(join(repository.folder, ".git/info/exclude"), ".env\n", { flag: "a" });
+    write(work, ".env", "KEY=1");
     await button(page, "Merge").click();
     await inDialog("Merge").click();
-    await expect(dialog).toContainText("Remove the worktree");
+    await expect(dialog).toContainText(/Remove the worktree.*kept on the computer for 30 days.*\.env/s);
     await look(page, "merged");
     await inDialog("Mark done").click();
     await expect(region(page, "Properties")).toContainText("Done");
@@ -171,5 +215,16 @@ test("the diff is read and commented on, a conflict is sent back, and the work i
     await look(page, "diff-done");
     expect(readFileSync(join(repository.folder, "src/greet.ts"), "utf8")).toBe(code("Good morning"));
     expect(existsSync(work)).toBe(false);
+  });
+
+  await test.step("Request changes is offered again only once the worktree is restored", async () => {
+    await expect(region(page, "Session")).toContainText("Its worktree is gone");
+    await expect(button(page, "Request changes")).toBeHidden();
+    await button(page, "Restore").scrollIntoViewIfNeeded();
+    await look(page, "worktree-gone");
+    await button(page, "Restore").click();
+    await inDialog("Restore worktree").click();
+    await expect(button(page, "Request changes")).toBeVisible();
+    expect(readFileSync(join(work, ".env"), "utf8")).toBe("KEY=1");
   });
 });

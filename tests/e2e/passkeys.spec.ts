@@ -233,7 +233,7 @@ test("a phone starts, answers, types and merges with a touch each, and the serve
   await test.step("a merge takes one touch", async () => {
     await button(phone, "Merge").click();
     await inDialog("Merge").click();
-    await expect(inDialog("Mark done")).toBeVisible();
+    await expect(inDialog("Mark done")).toBeEnabled();
     expect(readFileSync(join(repository.folder, "greeting.txt"), "utf8")).toBe(`${SECRETS.code}\n`);
     expect(authenticator.takeTouches()).toBe(1);
   });

@@ -66,6 +66,10 @@ test("worktrees are created, renamed and deleted, their work comes back, and cha
   expect(existsSync(inside("docs"))).toBe(false);
   expect(git("branch", "--list", "docs")).toBe("");
 
+  const gone = page.getByRole("listitem").filter({ hasText: "Notes" });
+  await gone.getByRole("button", { name: "More for session Notes" }).click();
+  await expect(page.getByRole("menuitem")).toHaveText(["Delete"]);
+
   // Nothing that this browser stored is needed to find it again.
   await page.evaluate("localStorage.clear()");
   await page.reload();

@@ -41,6 +41,7 @@ test("a task's work is merged into its own folder once, and the server learns na
   expect(existsSync(join(own.folder, "code.ts"))).toBe(false);
   const { id, state } = await team.order(team.withCode, merge);
   expect([state, readFileSync(join(own.folder, "code.ts"), "utf8")]).toEqual(["done", CODE]);
+  expect((await detail("DEV-1")).sessions[0].workState).toBe("merged");
   const merged = own.git("rev-parse", "main");
 
   // As if the relay had died before it could record the outcome.

@@ -32,6 +32,7 @@ import { Requests } from "./policy/requests.ts";
 import { messageOf } from "./printable.ts";
 import { Environments } from "./programs/environment.ts";
 import { changesReporter } from "./review/report-changes.ts";
+import { Standings } from "./review/standings.ts";
 import { SessionEvents } from "./sessions/events.ts";
 import { lateAnswers } from "./sessions/late-answers.ts";
 import { Meter } from "./sessions/meter.ts";
@@ -90,7 +91,20 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   const processes: Processes = new Processes({ ...basics, prompts }, serveMcp);
   const meter = new Meter({ ...basics, processes });
   const launcher = new Launcher({ ...basics, processes, meter });
-  const parts = { ...basics, requests, describer, channels, terminals, questions, prompts, processes, meter, launcher };
+  const standings = new Standings(basics);
+  const parts = {
+    ...basics,
+    standings,
+    requests,
+    describer,
+    channels,
+    terminals,
+    questions,
+    prompts,
+    processes,
+    meter,
+    launcher,
+  };
   const handlers: ActionHandlers = {
     ...sessionActions(parts),
     ...worktreeActions(parts),
@@ -103,6 +117,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   events.subscribe(prompts);
   events.subscribe(meter);
   events.subscribe(modelFaults(parts));
+  events.subscribe(standings);
   events.subscribe(changesReporter(parts));
   events.subscribe({ name: "shell", on: { ended: (_, end) => (end.hasFailed ? environments.forget() : undefined) } });
 
@@ -172,6 +187,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
       .catch(logFault);
   });
   repositories.on("changed", () => describer.describe());
+  repositories.on("changed", (projectId) => standings.sweep(projectId));
   await Promise.all([processes.adopt(), describer.rescan(), repositories.follow()]);
   expireDeleted().catch(logFault);
   for (const record of cutShort.filter(({ process }) => process === "launching")) {

@@ -9,6 +9,9 @@ export const REFUSAL_CODES = [
   "needs_code",
   "declined",
   "needs_confirmation",
+  /** A task's work is neither merged nor pushed. With `mergeable`, the person could merge it now. */
+  "unmerged",
+  "mergeable",
   "throttled",
   "unavailable",
 ] as const;

@@ -73,6 +73,7 @@ export const sessions: Entries = {
     typing: own(ofRun({})),
     ended: own(ofRun({ how: "exited" })),
     changes: own((s) => ({ ...s.finished.run, changes })),
+    standing: own((s) => ({ ...s.finished.run, standing: { workState: "merged", worktreeState: "present" } })),
     delivered: own((s) => ({ ...s.finished.run, how: "merged", text: "Taken" })),
     tool: own((s) => s.running.queued("report_progress", { message: "Taken" })),
   },

@@ -18,7 +18,7 @@ import { showPrompts } from "../core/inbox/prompts.ts";
 import { isNotifiedOfRequests } from "../core/notifications/preferences.ts";
 import { ensureProject } from "../core/projects/create-project.ts";
 import { identityOf } from "../core/projects/find-project.ts";
-import { recordChanges, recordDelivery } from "../core/reports/record-review.ts";
+import { recordChanges, recordDelivery, recordStanding } from "../core/reports/record-review.ts";
 import { relayUploadPath } from "../core/reports/uploads.ts";
 import { claimRun } from "../core/sessions/claim-run.ts";
 import { closeSession } from "../core/sessions/end-session.ts";
@@ -121,6 +121,8 @@ export async function applyFact(ctx: AccountContext, given: unknown): Promise<un
       return recordWorktreeRenamed(ctx, parsed);
     case "changes":
       return recordChanges(ctx, parsed);
+    case "standing":
+      return recordStanding(ctx, parsed);
     case "delivered":
       return recordDelivery(ctx, parsed);
     case "activity":

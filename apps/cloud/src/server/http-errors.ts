@@ -13,6 +13,8 @@ const STATUSES: Record<RefusalCode, number> = {
   needs_confirmation: 403,
   not_found: 404,
   conflict: 409,
+  unmerged: 409,
+  mergeable: 409,
   throttled: 429,
   unavailable: 503,
 };

@@ -10,11 +10,17 @@ import { type ComparisonParts, findComparison, withScratch } from "../review/com
 import { DiffServer } from "../review/diff-server.ts";
 import { finishMerge, mergeWork } from "../review/merge.ts";
 import { openPullRequest, pushWork } from "../review/push.ts";
+import type { Standings } from "../review/standings.ts";
 import type { Log } from "../store/log.ts";
 import { takeTurn } from "../worktrees/repository.ts";
 import type { ActionHandlers } from "./act.ts";
 
-type Parts = ComparisonParts & { channels: Pick<Channels, "open">; outboxSender: Reporter; log: Log };
+type Parts = ComparisonParts & {
+  channels: Pick<Channels, "open">;
+  outboxSender: Reporter;
+  standings: Standings;
+  log: Log;
+};
 
 function reportDelivery(
   { outboxSender }: Parts,
@@ -26,7 +32,10 @@ function reportDelivery(
 
 function showDiff(parts: Parts, sessionId: string, channel: Channel): void {
   const server = new DiffServer(
-    () => findComparison(parts, sessionId),
+    () => {
+      void parts.standings.check(parts.records.get(sessionId));
+      return findComparison(parts, sessionId);
+    },
     parts.paths.reviews,
     (payload) => channel.send(payload),
   );
@@ -51,6 +60,7 @@ async function merge(
   );
   const text = `${shortId(commit)} into ${action.target}`;
   reportDelivery(parts, action, { how: "merged", text, by });
+  parts.standings.noteDelivery(action.sessionId, action.shown, { mergedAt: { branch: action.target, commit } });
   return { commit, remark };
 }
 
@@ -60,6 +70,7 @@ async function push(parts: Parts, action: ActionOf<"push">, by: string | undefin
   const { commit, remark } = await withScratch(parts.paths.reviews, (scratch) => pushWork(comparison, action, scratch));
   const text = `${shortId(commit)} to ${action.branch} on ${action.remote.name}`;
   reportDelivery(parts, action, { how: "pushed", text, by });
+  parts.standings.noteDelivery(action.sessionId, action.shown, { isPushed: true });
   const pullRequest = await openPullRequest(comparison, action);
   if ("url" in pullRequest) reportDelivery(parts, action, { how: "pull_request", text: pullRequest.url, by });
   return { commit, remark, pullRequest };

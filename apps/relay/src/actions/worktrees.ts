@@ -6,6 +6,7 @@ import { Refusal } from "@handback/protocol/refusal";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Deletion, Inspection } from "@handback/protocol/worktrees/wording";
 import type { Describer } from "../link/describer.ts";
+import type { Standings } from "../review/standings.ts";
 import type { SessionRecord } from "../sessions/records.ts";
 import { isWithin, requireProject } from "../store/project-folders.ts";
 import type { CreateRequest } from "../worktrees/create.ts";
@@ -15,7 +16,8 @@ import type { Setups } from "../worktrees/setups.ts";
 import type { ActionHandlers } from "./act.ts";
 import type { DeletionParts } from "./steering.ts";
 
-export type ChangeParts = WorktreeParts & DeletionParts & { setups: Pick<Setups, "markPending"> };
+export type ChangeParts = WorktreeParts &
+  DeletionParts & { setups: Pick<Setups, "markPending">; standings: Pick<Standings, "whileRemoving"> };
 export type DeleteRequest = Omit<ActionOf<"delete_worktree">, "type">;
 
 /** Of any project, since two can share a repository. */
@@ -85,7 +87,8 @@ export function deleteWorktree(parts: ChangeParts, request: DeleteRequest): Prom
     const { running } = await checkDeletion(parts, request);
     await Promise.all(running.map((record) => processes.stop(record)));
     const worktrees = await repositories.of(requireProject(parts, request.project));
-    const deletion = await worktrees.delete(request.worktree, request);
+    const { path } = await worktrees.named(request.worktree);
+    const deletion = await parts.standings.whileRemoving(path, () => worktrees.delete(request.worktree, request));
     await repositories.refresh(request.project.id);
     return deletion;
   });

@@ -103,6 +103,7 @@ export function addRecord(
     worktree,
     worktreeId,
     startCommit,
+    seenWork: earlier?.seenWork,
     depth,
     hasAgentTools: settings.hasAgentTools(),
     conversationId: resumed?.conversationId ?? randomUUID(),

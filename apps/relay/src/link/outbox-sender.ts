@@ -116,7 +116,9 @@ export class OutboxSender {
     const entry = [...this.inFlight].find((sent) => sent.sequence === sequence);
     if (!entry) return;
     try {
-      if (!answer.ok && !this.waiters.has(entry)) this.outbox.keepAside(entry, answer.message);
+      // Nobody wrote a standing, so nobody misses one that is refused, as for a workspace that its owner has left.
+      const isWanted = entry.fact.type !== "standing";
+      if (!answer.ok && isWanted && !this.waiters.has(entry)) this.outbox.keepAside(entry, answer.message);
       this.outbox.remove(entry);
       this.inFlight.delete(entry);
     } catch (error) {

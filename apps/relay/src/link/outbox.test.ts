@@ -63,6 +63,15 @@ test("a sequence number is never used twice, even after the outbox has been empt
   expect(sequences(connect())).toEqual([2]);
 });
 
+test("a standing that the server refuses is not kept as an undelivered message", async () => {
+  const paths = scratchHome();
+  const { outboxSender, connect } = await open(paths);
+  connect();
+  outboxSender.report({ type: "standing", ...RUN, standing: { workState: "merged", worktreeState: "gone" } });
+  outboxSender.applied(1, REJECTED);
+  expect(await summarizeOutbox(paths)).toMatchObject({ waiting: 0, rejected: [] });
+});
+
 test("a refusal goes to the agent that waits for it, and is otherwise kept aside without blocking the rest", async () => {
   const paths = scratchHome();
   const { outboxSender, connect } = await open(paths);

@@ -4,9 +4,9 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Environments } from "../programs/environment.ts";
-import type { SessionRecords } from "../sessions/records.ts";
+import type { SessionRecord, SessionRecords } from "../sessions/records.ts";
 import type { Paths } from "../store/paths.ts";
-import { isWithin, requireProject } from "../store/project-folders.ts";
+import { isWithin, type ProjectFolder, requireProject } from "../store/project-folders.ts";
 import type { Environment } from "../worktrees/git.ts";
 import type { WorktreeParts } from "../worktrees/repositories.ts";
 import { findRepository, type Repository } from "../worktrees/repository.ts";
@@ -53,6 +53,10 @@ export async function openComparison({ folder, targetFolder, ...rest }: Folders)
   return { ...rest, repository, work, target };
 }
 
+export function targetFolderOf(project: ProjectFolder, { brief }: SessionRecord): string {
+  return (brief && project.taskFolders[brief.key]) ?? project.folder;
+}
+
 export async function findComparison(parts: ComparisonParts, sessionId: string): Promise<Comparison> {
   const record = parts.records.get(sessionId);
   if (!record) throw new Refusal("not_found", "This computer no longer has a record of that session.");
@@ -64,7 +68,7 @@ export async function findComparison(parts: ComparisonParts, sessionId: string):
     throw new Refusal("not_found", `The worktree ${worktree} has been removed, so there is no diff to show.`);
   }
   const project = requireProject(parts, record.project);
-  const targetFolder = (brief && project.taskFolders[brief.key]) ?? project.folder;
+  const targetFolder = targetFolderOf(project, record);
   const comparison = await openComparison({ ...known, targetFolder, worktree });
   const projects =
     targetFolder === project.folder ? comparison.repository : await findRepository(project.folder, environment);

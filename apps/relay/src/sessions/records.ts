@@ -3,6 +3,7 @@
 import { projectIdentity } from "@handback/protocol/commands/order";
 import { type LaunchedCaller, type RunIdentity, runIdentity } from "@handback/protocol/link/facts";
 import { Refusal } from "@handback/protocol/refusal";
+import { objectId, standing } from "@handback/protocol/review/changes";
 import { NO_TASK_YET } from "@handback/protocol/sessions/guidance";
 import { nextState, type Step } from "@handback/protocol/sessions/transitions";
 import { ACTIVITIES, SESSION_STATES } from "@handback/protocol/sessions/vocabulary";
@@ -39,6 +40,16 @@ export type SessionEvent = z.output<typeof sessionEvent>;
 const followUp = z.object({ name: z.string(), event: sessionEvent });
 export type FollowUp = z.output<typeof followUp>;
 
+/** The last changes that a session's worktree was seen to hold, and where they are known to have gone. */
+const seenWork = z.object({
+  head: objectId,
+  tree: objectId,
+  isPushed: z.boolean().optional(),
+  /** A branch, and a commit of it that has the work. */
+  mergedAt: z.object({ branch: z.string(), commit: objectId }).optional(),
+});
+export type SeenWork = z.output<typeof seenWork>;
+
 const sessionRecord = runIdentity.extend({
   /** The command that launched this run. The keeper knows the process by it. */
   commandId: z.uuid(),
@@ -59,6 +70,10 @@ const sessionRecord = runIdentity.extend({
   worktreeId: z.string().optional(),
   /** For one with no worktree: the folder's HEAD when its first run began. Null if there was no commit. */
   startCommit: z.string().nullable().optional(),
+  seenWork: seenWork.optional(),
+  /** What the server was last told in this run, and a digest of the repository as it was when that was checked. */
+  standing: standing.optional(),
+  standingDigest: z.string().optional(),
   /** As its arguments were at the launch. */
   hasPermissionPrompts: z.boolean().optional(),
   /** It began with the project's `setup`, which is not yet known to have succeeded. */

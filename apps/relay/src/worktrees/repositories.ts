@@ -73,7 +73,7 @@ function watchForGit(folder: string, onChange: () => void): () => void {
   };
 }
 
-export class Repositories extends EventEmitter<{ changed: [] }> {
+export class Repositories extends EventEmitter<{ changed: [projectId: string] }> {
   private readonly followed = new Map<string, Followed>();
 
   constructor(private readonly parts: Parts) {
@@ -131,7 +131,7 @@ export class Repositories extends EventEmitter<{ changed: [] }> {
         if (problem !== followed.problem) this.parts.log(problem);
         Object.assign(followed, { problem, overview: undefined });
       }
-      this.emit("changed");
+      this.emit("changed", projectId);
     });
   }
 

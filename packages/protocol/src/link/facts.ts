@@ -6,7 +6,7 @@ import { commandOutcome } from "../commands/outcome.ts";
 import { waitingRequest } from "../commands/request.ts";
 import { filled, list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
-import { changeSummary, DELIVERIES } from "../review/changes.ts";
+import { changeSummary, DELIVERIES, standing } from "../review/changes.ts";
 import { SERVER_STATES } from "../sessions/environment.ts";
 import { ACTIVITIES } from "../sessions/vocabulary.ts";
 import { brief } from "../tasks/brief.ts";
@@ -61,6 +61,8 @@ export const fact = z.discriminatedUnion("type", [
   }),
   /** For the report that the run has just handed back. */
   runIdentity.extend({ type: z.literal("changes"), changes: changeSummary }),
+  /** Where the work of a session with a worktree stands, whenever that changes. */
+  runIdentity.extend({ type: z.literal("standing"), standing }),
   /** The session's work was merged or pushed. For a pull request, `text` is its URL. */
   runIdentity.omit({ run: true }).extend({
     type: z.literal("delivered"),

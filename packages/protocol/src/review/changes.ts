@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
+import { WORK_STATES, WORKTREE_STATES } from "./vocabulary.ts";
 
 /** SHA-1 or SHA-256. */
 export const objectId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
@@ -30,6 +31,9 @@ export const changeSummary = z.object({
   files: list(fileCount, LIMITS.reportFiles),
 });
 export type ChangeSummary = z.output<typeof changeSummary>;
+
+export const standing = z.object({ workState: z.enum(WORK_STATES).nullable(), worktreeState: z.enum(WORKTREE_STATES) });
+export type Standing = z.output<typeof standing>;
 
 export const DELIVERIES = ["merged", "pushed", "pull_request"] as const;
 export type Delivery = (typeof DELIVERIES)[number];

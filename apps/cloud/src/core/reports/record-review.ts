@@ -14,6 +14,12 @@ export function recordChanges(ctx: AccountContext, fact: FactOf<"changes">): Pro
   });
 }
 
+export function recordStanding(ctx: AccountContext, fact: FactOf<"standing">): Promise<void> {
+  return changeRun(ctx, fact, ({ db }, { session }) =>
+    db.session.updateMany({ where: { id: session.id }, data: fact.standing }),
+  );
+}
+
 /** A relay that crashed in the middle of a merge tells of it again, in the same words. */
 export function recordDelivery(ctx: AccountContext, fact: FactOf<"delivered">): Promise<void> {
   const { workspaceId, how, text } = fact;

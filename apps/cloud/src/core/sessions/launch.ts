@@ -108,7 +108,16 @@ export async function describeLaunch(
 
 type RunColumns = Pick<
   Session,
-  "run" | "live" | "folder" | "worktree" | "activity" | "hasWorked" | "exitCode" | "lastOutput"
+  | "run"
+  | "live"
+  | "folder"
+  | "worktree"
+  | "workState"
+  | "worktreeState"
+  | "activity"
+  | "hasWorked"
+  | "exitCode"
+  | "lastOutput"
 >;
 
 /** The columns of a session that has just got a new terminal. */
@@ -118,6 +127,8 @@ export function freshRun(run: number, place: { folder: string; worktree?: string
     live: true,
     folder: place.folder,
     worktree: place.worktree ?? null,
+    workState: null,
+    worktreeState: null,
     activity: null,
     hasWorked: false,
     exitCode: null,

@@ -62,7 +62,10 @@ export function recordDeleted(ctx: AccountContext, fact: FactOf<"deleted">): Pro
   return changeRun({ ...ctx, actor }, fact, async (tx, on) => {
     const { id } = on.session;
     if (nextState(on.session.state, "closed")) await takeStep(tx, on, "closed");
-    await tx.db.session.update({ where: { id }, data: { deleted: true, live: false } });
+    await tx.db.session.update({
+      where: { id },
+      data: { deleted: true, workState: null, worktreeState: null, live: false },
+    });
     // A report that waits for review stays in the Inbox.
     const where = { id: on.task?.id, currentSessionId: id, status: { not: "in_review" } } as const;
     if (on.task) await tx.db.task.updateMany({ where, data: { currentSessionId: null } });

@@ -1,5 +1,6 @@
 /** Tasks as a list shows them. */
 import type { Project, Task } from "@handback/db/generated/client";
+import type { WorkState } from "@handback/protocol/review/vocabulary";
 import { isMet } from "@handback/protocol/tasks/dependencies";
 import { taskKey } from "@handback/protocol/tasks/keys";
 import type { Work } from "../context.ts";
@@ -12,7 +13,21 @@ export type TaskLine = Pick<
   key: string;
   /** Keys of the dependencies that are not met. */
   blockedBy: string[];
+  /** For a task that is in review or done. Only pages show it, so it is null for an agent. */
+  workState: WorkState | null;
 };
+
+async function workStates(
+  tx: Work,
+  tasks: Pick<Task, "status" | "currentSessionId">[],
+): Promise<Map<string | null, WorkState | null>> {
+  const ids = tasks.flatMap(({ status, currentSessionId: id }) =>
+    id && (status === "in_review" || status === "done") ? id : [],
+  );
+  if (ids.length === 0 || tx.actor.kind !== "person") return new Map();
+  const sessions = await tx.db.session.findMany({ where: { id: { in: ids } }, select: { id: true, workState: true } });
+  return new Map(sessions.map(({ id, workState }) => [id, workState]));
+}
 
 /** In roadmap order. */
 export async function taskLines(tx: Work, project: Project, ids: string[]): Promise<TaskLine[]> {
@@ -29,12 +44,15 @@ export async function taskLines(tx: Work, project: Project, ids: string[]): Prom
       rank: true,
       arrival: true,
       assigneeId: true,
+      currentSessionId: true,
       waitsFor: { select: { prerequisite: { select: brief } } },
     },
     orderBy: { rank: "asc" },
   });
-  return rows.map(({ number, waitsFor, ...task }) => ({
+  const states = await workStates(tx, rows);
+  return rows.map(({ number, waitsFor, currentSessionId, ...task }) => ({
     ...task,
+    workState: states.get(currentSessionId) ?? null,
     key: taskKey(project.key, number),
     title: (approvedBrief(tx.actor, task.id) ?? task).title,
     blockedBy: waitsFor

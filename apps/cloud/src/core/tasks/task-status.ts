@@ -19,6 +19,7 @@ import { isAgent } from "../actor.ts";
 import { endTerminal, withdrawOnClosing, withdrawOvertaken } from "../commands/end-work.ts";
 import type { Work } from "../context.ts";
 import { taskUrl } from "../links.ts";
+import { checkDelivered } from "../reports/unmerged-work.ts";
 import type { LockedSession } from "../sessions/find-session.ts";
 import { recordEvent } from "../sessions/history.ts";
 import { announce, TOPICS } from "../topics.ts";
@@ -33,6 +34,14 @@ export interface StepDetails {
   text?: string | undefined;
   session?: Prisma.SessionUpdateInput;
   task?: TaskColumns;
+}
+
+/** What a person has agreed to, having been asked. */
+export interface Consent {
+  /** The new status ends work that is under way. */
+  endsSession?: boolean | undefined;
+  /** The task is done although its work is neither merged nor pushed. */
+  leavesUnmerged?: boolean | undefined;
 }
 
 const NO_REPLY = { replyKind: null, replyText: null } as const;
@@ -155,9 +164,14 @@ function checkAgentMaySettle(tx: Work, task: KeyedTask, session: Session, { step
 
 /**
  * Gives a task the status that a person or an agent asks for. It settles the task's sessions and ends their terminals,
- * and closing a task also withdraws its launches. `endsSession` says that a person has agreed to end work under way.
+ * and closing a task also withdraws its launches.
  */
-export async function changeStatus(tx: Work, task: KeyedTask, status: TaskStatus, endsSession = false): Promise<void> {
+export async function changeStatus(
+  tx: Work,
+  task: KeyedTask,
+  status: TaskStatus,
+  consent: Consent = {},
+): Promise<void> {
   if (status === "done" && tx.actor.kind !== "person") {
     const hint = `Hand it back with finish_task, or give the user its link: ${taskUrl(tx, task.key)}`;
     throw new Refusal("refused", "Only a person marks a task done.", { hint });
@@ -169,7 +183,9 @@ export async function changeStatus(tx: Work, task: KeyedTask, status: TaskStatus
     const settlement = settlementFor(status, session.state);
     const { step, endsTerminal } = settlement;
     if (isAgent(tx.actor)) checkAgentMaySettle(tx, task, session, settlement);
-    else if (!endsSession) checkPersonAgreed(tx, task, session, settlement);
+    else if (!consent.endsSession) checkPersonAgreed(tx, task, session, settlement);
+    const becomesDone = status === "done" && task.status !== "done" && session.id === task.currentSessionId;
+    if (becomesDone && !consent.leavesUnmerged) checkDelivered(task.key, session, tx.actor.userId);
     if (step === "marked_finished") columns = { ...NO_REPLY, ...MARKED_FINISHED.task };
     if (step) await moveSession(tx, session, step, step === "marked_finished" ? MARKED_FINISHED : {});
     if (endsTerminal) await endTerminal(tx, session);

@@ -32,6 +32,8 @@ export const taskEdit = taskChanges.extend({
   was: z.partialRecord(z.enum(TASK_FIELD_NAMES), z.string()).optional(),
   /** The person has agreed to what the new status does to a session at work. */
   endsSession: z.boolean().optional(),
+  /** The person has agreed to mark it done with work that is neither merged nor pushed. */
+  leavesUnmerged: z.boolean().optional(),
 });
 export type TaskEdit = z.output<typeof taskEdit>;
 
@@ -93,7 +95,7 @@ export function updateTask(ctx: Context, edit: TaskEdit): Promise<KeyedTask> {
     const words = inWords(changed.filter((name) => name !== "status" && name !== "assignee"));
     if (words) await logActivity(tx, `changed the ${words} of ${key}`, id);
     if (changed.includes("assignee")) await logAssignee(tx, await findTask(tx, { id }));
-    if (status) await changeStatus(tx, task, status, edit.endsSession);
+    if (status) await changeStatus(tx, task, status, edit);
     if (edit.done_by === "human") await checkNoAgentAtWork(tx, task, "Close it before giving the task to a person.");
 
     if (position !== undefined) await moveTask(tx, task, position);
@@ -109,7 +111,7 @@ export function updateTask(ctx: Context, edit: TaskEdit): Promise<KeyedTask> {
   });
 }
 
-export const taskChoice = z.object({ task: taskReference });
+export const taskChoice = taskEdit.pick({ task: true, leavesUnmerged: true });
 
 /** For the button, which a page offers only while no agent is at work. That page may be behind. */
 export function markTaskDone(ctx: Context, input: z.output<typeof taskChoice>): Promise<void> {
@@ -117,6 +119,6 @@ export function markTaskDone(ctx: Context, input: z.output<typeof taskChoice>): 
   return changeWorkspace(ctx, async (tx) => {
     const task = await lockTask(tx, input.task);
     await checkNoAgentAtWork(tx, task, "Look at it again.");
-    await changeStatus(tx, task, "done");
+    await changeStatus(tx, task, "done", input);
   });
 }

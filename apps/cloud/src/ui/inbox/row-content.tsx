@@ -13,11 +13,9 @@ import {
   Undo2,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import { markTaskDoneAction } from "../../app/_actions/planning.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { Inbox } from "../../core/inbox/get-inbox.ts";
 import type { InboxItem, InboxKind, LaunchItem, RequestItem, SessionItem } from "../../core/inbox/items.ts";
-import { ActionButton } from "../kit/action-button.tsx";
 import { TONE_TEXT } from "../kit/badge.tsx";
 import { buttonStyle } from "../kit/button-style.ts";
 import { Disclosure } from "../kit/disclosure.tsx";
@@ -25,8 +23,10 @@ import { ButtonLink, Link } from "../kit/link.tsx";
 import { Explanation, withoutCommands } from "../kit/notice.tsx";
 import type { Paths } from "../paths.ts";
 import { OutcomeBadge } from "../reports/outcome-badge.tsx";
-import { ranOutOfReach } from "../reports/reply-offer.ts";
+import { canGoBack } from "../reports/reply-offer.ts";
 import { isHeldCall, subjectOfRequest } from "../requests/request-words.ts";
+import { MarkDoneButton } from "../review/mark-done-button.tsx";
+import { WorkBadge } from "../review/work-badge.tsx";
 import { OpenQuestions } from "../sessions/open-questions.tsx";
 import { LastOutput } from "../sessions/problem-notice.tsx";
 import { isAskedOnCard, problemOf } from "../sessions/session-problem.ts";
@@ -112,14 +112,15 @@ const UNDELIVERED = "What you wrote back was not delivered: the launch failed. T
 
 function reviewPart({ session, kind }: SessionItem): SessionPart {
   const { report, task, workspaceId } = session;
-  const canReply = report !== null && task?.doneBy !== "human" && !ranOutOfReach(session);
+  const canReply = report !== null && task?.doneBy !== "human" && canGoBack(session);
   return {
     icon: kind === "stuck" ? <CircleAlert className={TONE_TEXT.bad} /> : STATUS_ICONS.in_review,
     note: kind === "stuck" ? UNDELIVERED : (session.note ?? "Marked finished, without a report."),
-    marks: report && (
+    marks: (
       <>
-        <OutcomeBadge outcome={report.outcome} />
-        <span className="empty:hidden">{formatCounts(report, report.images.length)}</span>
+        {report && <OutcomeBadge outcome={report.outcome} />}
+        <WorkBadge state={session.workState} />
+        {report && <span className="empty:hidden">{formatCounts(report, report.images.length)}</span>}
       </>
     ),
     buttons: task && (
@@ -134,11 +135,7 @@ function reviewPart({ session, kind }: SessionItem): SessionPart {
             Request changes
           </DialogLink>
         )}
-        <ActionButton
-          label="Mark done"
-          icon={<Check />}
-          action={markTaskDoneAction.bind(null, workspaceId, { task: task.key })}
-        />
+        <MarkDoneButton workspaceId={workspaceId} task={task.key} icon={<Check />} />
         <ButtonLink href={subjectOf(session).href} variant="primary">
           Review
         </ButtonLink>

@@ -7,6 +7,7 @@ import type { ReactNode } from "react";
 import type { TaskLine } from "../../core/tasks/task-lines.ts";
 import { Link } from "../kit/link.tsx";
 import { OutcomeBadge } from "../reports/outcome-badge.tsx";
+import { WorkBadge } from "../review/work-badge.tsx";
 import { LiveBadge } from "../sessions/session-badge.tsx";
 import { PRIORITY_ICONS, PRIORITY_NAMES, STATUS_ICONS, STATUS_NAMES } from "../tasks/task-marks.tsx";
 import { PROPERTY_NAMES, type Property } from "../tasks/task-options.tsx";
@@ -95,6 +96,7 @@ function Marks({ task, session, assignee }: TaskItemProps): ReactNode {
       )}
       {session && <LiveBadge session={session} isOffline={session.isOffline} />}
       {status === "in_review" && outcome && <OutcomeBadge outcome={outcome} />}
+      <WorkBadge state={task.workState} />
       {assignee && (
         <span className="flex min-w-0 max-w-32 items-center gap-1">
           <User role="img" aria-label="Assigned to" className="size-3" />
@@ -109,7 +111,8 @@ export function TaskRow(props: TaskItemProps): ReactNode {
   const { task, href } = props;
   return (
     <div className="flex items-center py-1.5 pr-2 pl-1.5 md:gap-1.5 md:px-4 md:py-1.75">
-      <Picker {...props} property="status" className={SQUARE} />
+      {/* It comes before the title's link, which would otherwise cover it. */}
+      <Picker {...props} property="status" className={clsx(SQUARE, "z-1")} />
       <div className="flex min-w-0 flex-1 flex-col gap-x-4 gap-y-1 md:flex-row md:items-center">
         <TitleLink href={href}>
           <span className="line-clamp-2 md:line-clamp-1">

@@ -23,6 +23,12 @@ export function ranOutOfReach({ place }: SessionView): boolean {
   return place === "desktop" || place === "cloud";
 }
 
+/** A teammate's reply is saved for the next agent, and so needs no worktree. */
+export function canGoBack(session: SessionView): boolean {
+  const hasNowhereToRun = session.worktreeState === "gone" && !session.isTeammates && session.computerId !== null;
+  return !session.deleted && !ranOutOfReach(session) && !hasNowhereToRun;
+}
+
 export function replyOffer(
   { task, sessions, reports }: TaskDetail,
   session: SessionView | undefined,
@@ -32,7 +38,7 @@ export function replyOffer(
   const doer = whoDoes(task, task.project);
   const report = reports.find(({ late }) => !late);
   if (!session || report?.sessionId !== session.id || doer === "human") return null;
-  if (!hasHandedBack(session.state) || ranOutOfReach(session) || sessions.some(({ state }) => isActive(state)))
+  if (!hasHandedBack(session.state) || !canGoBack(session) || sessions.some(({ state }) => isActive(state)))
     return null;
   return {
     project: identityOf(task.project),

@@ -9,6 +9,7 @@ import { Section } from "../kit/page.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 import { StoredChanges } from "./file-list.tsx";
 import type { ReviewOffer } from "./review-offer.ts";
+import { WorkBadge } from "./work-badge.tsx";
 
 const LiveDiff = lazy(() => import("./live-diff.tsx"));
 
@@ -32,6 +33,9 @@ export function Changes({ offer }: { offer: ReviewOffer }): ReactNode {
   const [isShown, setShown] = useState(false);
   return (
     <Section title="Changes">
+      <div className="empty:hidden">
+        <WorkBadge state={offer.workState} />
+      </div>
       <Delivered delivered={offer.delivered} />
       <Notes topic={offer.notesTopic} />
       {!computer && (

@@ -2,31 +2,28 @@
 /** Mark done, with Merge beside it. That takes a press once the diff on the page has something to merge. */
 import { Check, GitMerge } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Result } from "../browser/result.ts";
-import { createStore, useStore } from "../browser/store.ts";
-import { ActionButton } from "../kit/action-button.tsx";
+import { useStore } from "../browser/store.ts";
 import { Button } from "../kit/button.tsx";
-
-/** The diff sets it. Its button is in the page's bar, under the thumb. */
-export const mergeOnPage = createStore<{ begin(): void } | null>(null);
+import { mergeOnPage } from "../tasks/status-question.tsx";
+import { MarkDoneButton } from "./mark-done-button.tsx";
 
 interface DoneOrMergeProps {
   isToReview: boolean;
   /** Merge keeps its place from the start, so that no button moves under a finger when the diff arrives. */
   hasWorktree: boolean;
-  markDone(): Promise<Result<unknown>>;
+  workspaceId: string;
+  task: string;
 }
 
-export function DoneOrMerge({ isToReview, hasWorktree, markDone }: DoneOrMergeProps): ReactNode {
+export function DoneOrMerge({ isToReview, hasWorktree, ...subject }: DoneOrMergeProps): ReactNode {
   const merge = useStore(mergeOnPage);
   const hasMerge = hasWorktree || merge !== null;
   return (
     <>
-      <ActionButton
-        label="Mark done"
+      <MarkDoneButton
+        {...subject}
         icon={<Check className={hasMerge ? "max-md:hidden" : undefined} />}
         variant={isToReview && !hasMerge ? "primary" : "plain"}
-        action={markDone}
       />
       {hasMerge && (
         <Button

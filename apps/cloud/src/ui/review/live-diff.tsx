@@ -4,14 +4,14 @@ import type { Overview } from "@handback/protocol/review/channel";
 import { GitPullRequestArrow, RefreshCw, Undo2 } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
-import { useUserId } from "../browser/account.tsx";
 import type { Problem } from "../computers/view-gate.tsx";
 import { Button, IconButton } from "../kit/button.tsx";
-import { Notice } from "../kit/notice.tsx";
+import { Disclosure } from "../kit/disclosure.tsx";
+import { Explanation, Notice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
 import { ReplyDialog } from "../reports/reply-button.tsx";
+import { mergeOnPage } from "../tasks/status-question.tsx";
 import { DiffFiles } from "./diff-files.tsx";
-import { mergeOnPage } from "./done-or-merge.tsx";
 import { StoredChanges } from "./file-list.tsx";
 import { FinishDialog, type Finishing } from "./finish-dialog.tsx";
 import { MergeDialog } from "./merge-dialog.tsx";
@@ -59,18 +59,18 @@ function Origin({ overview }: { overview: Overview }): ReactNode {
 }
 
 function Work({ offer, computer, diff, overview, onMerged }: WorkProps): ReactNode {
-  const _userId = useUserId();
   const [dialog, setDialog] = useState<"merge" | "push" | "conflict" | null>(null);
-  const { totals, isInPlace, mergeObstacle, caveats, worktree } = overview;
+  const { totals, isInPlace, mergeObstacle, caveats, worktree, pushRoute } = overview;
   const canDeliver = !isInPlace && totals.files > 0;
+  const canMerge = canDeliver && !mergeObstacle;
   const sendBack = offer.reply && mergeObstacle?.conflicts.length ? () => setDialog("conflict") : undefined;
   const shared = { offer, computer, overview, onRefresh: diff.refresh, onClose: () => setDialog(null) };
 
   useEffect(() => {
-    if (!canDeliver) return undefined;
+    if (!canMerge) return undefined;
     mergeOnPage.set({ begin: () => setDialog("merge") });
     return () => mergeOnPage.set(null);
-  }, [canDeliver]);
+  }, [canMerge]);
 
   function merged(remark: string): void {
     delivered();
@@ -88,24 +88,35 @@ function Work({ offer, computer, diff, overview, onMerged }: WorkProps): ReactNo
         <p className="min-w-48 flex-1 text-muted max-md:basis-full">
           <Origin overview={overview} />
         </p>
-        {canDeliver && (
+        {canDeliver && typeof pushRoute !== "string" && (
           <Button icon={<GitPullRequestArrow />} onClick={() => setDialog("push")}>
             Push and open a pull request
           </Button>
         )}
         {/* The button that opens it is in the bar, which is gone once the task is done. */}
-        {canDeliver && !offer.task.isOpen && <Button onClick={() => setDialog("merge")}>Merge</Button>}
+        {canMerge && !offer.task.isOpen && <Button onClick={() => setDialog("merge")}>Merge</Button>}
         <IconButton label="Read the diff again" icon={<RefreshCw />} busy={diff.isReading} onClick={diff.refresh} />
       </div>
+      {canDeliver && typeof pushRoute === "string" && (
+        <Disclosure label="Why it cannot be pushed">
+          <div className="space-y-2">
+            <Explanation text={pushRoute} />
+          </div>
+        </Disclosure>
+      )}
       {diff.hasChanged && totals.files > 0 && (
         <Notice tone="neutral">The work has changed since this page first showed it. This is how it is now.</Notice>
       )}
       {canDeliver && mergeObstacle && (
         <Notice tone="warn" title="It cannot be merged as it is">
           <p>{mergeObstacle.reason}</p>
-          {sendBack && (
+          {sendBack ? (
             <Button icon={<Undo2 />} onClick={sendBack}>
               Send the conflict back
+            </Button>
+          ) : (
+            <Button busy={diff.isReading} onClick={diff.refresh}>
+              Check again
             </Button>
           )}
         </Notice>
@@ -140,12 +151,13 @@ export default function LiveDiff({ offer, computer, onProblem, onShown }: LiveDi
     return () => onShown(false);
   }, [isShown, onShown]);
 
-  // A merge or a push from another device changes what is left.
+  // A merge or a push from another device, or with git, changes what is left.
   const refresh = useEffectEvent(diff.refresh);
   const { merged, pushed } = offer.delivered;
+  const { workState, worktreeState } = offer;
   useEffect(() => {
-    if (merged || pushed) refresh();
-  }, [merged, pushed]);
+    if (merged || pushed || workState || worktreeState) refresh();
+  }, [merged, pushed, workState, worktreeState]);
 
   return (
     <>

@@ -35,7 +35,7 @@ export function MergeDialog({ onMerged, onSendBack, ...props }: MergeDialogProps
       title={target ? `Merge into ${revealHidden(target)}?` : "Merge"}
       label="Merge"
       kind="change"
-      isHeld={isOutdated || !target}
+      isHeld={isOutdated || !target || obstacle !== null}
       {...{ computer, dispatcher, onClose }}
       onSubmit={merge}
     >
@@ -46,7 +46,12 @@ export function MergeDialog({ onMerged, onSendBack, ...props }: MergeDialogProps
         </p>
       )}
       <WorkSummary overview={seen} isOutdated={isOutdated} />
-      {obstacle && !dispatcher.error && !dispatcher.busy && <Notice tone="warn">{obstacle.reason}</Notice>}
+      {obstacle && !dispatcher.busy && (
+        <Notice tone="warn">
+          {!dispatcher.error?.includes(obstacle.reason) && <p>{obstacle.reason}</p>}
+          <Button onClick={props.onRefresh}>Check again</Button>
+        </Notice>
+      )}
       {onSendBack && (
         <Button icon={<Undo2 />} onClick={onSendBack}>
           Send the conflict back

@@ -20,6 +20,8 @@ export interface ReviewOffer {
   /** Undefined unless the session is the reader's own, on a computer that they still have. */
   computer: ComputerView | undefined;
   reply: ReplyOffer | null;
+  workState: SessionDetail["workState"];
+  worktreeState: SessionDetail["worktreeState"];
   /** Where the browser keeps what the computer answered. */
   notesTopic: string;
   /** The latest of each kind, in the history's words. Only a pull request outlasts the next hand-back. */
@@ -50,6 +52,8 @@ export function reviewOffer(
     changes: report?.changes ?? null,
     computer,
     reply,
+    workState: session.workState,
+    worktreeState: session.worktreeState,
     notesTopic: `review:${session.id}`,
     delivered: { merged: latest("merged"), pushed: latest("pushed"), pull_request: latest("pull_request", history) },
   };

@@ -47,7 +47,7 @@ export function SessionControls({
   });
 
   const main: MenuItem[] = session.live ? [item("Stop", <CircleStop />)] : [];
-  if (session.place === "terminal" && nextState(session.state, "resumed")) {
+  if (session.place === "terminal" && session.worktreeState !== "gone" && nextState(session.state, "resumed")) {
     const resume = item("Resume", <Play />);
     if (wording || !session.taskId) main.push(resume);
     else if (isInList)

@@ -11,6 +11,7 @@ import { ButtonRow } from "../kit/page.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 import type { Wording } from "../tasks/shown-text.tsx";
 import { LiveTerminal } from "../terminal/live-terminal.tsx";
+import { GoneNotice } from "../worktrees/gone-notice.tsx";
 import { SessionBadge } from "./session-badge.tsx";
 import { SessionControls } from "./session-controls.tsx";
 import { describePlace, sessionName } from "./session-words.ts";
@@ -93,7 +94,8 @@ export function SessionPanel({ project, session, computer, wording }: SessionPan
           It runs on a teammate's computer. Only they can see its terminal, or stop it.
         </p>
       )}
-      {!taskId && state === "stopped" && !session.isTeammates && (
+      {computer && <GoneNotice {...{ project, computer, session }} />}
+      {!taskId && state === "stopped" && !session.isTeammates && session.worktreeState !== "gone" && (
         <p className="rounded-lg border bg-subtle px-4 py-10 text-center text-muted">
           Its terminal has ended. Resume it to go on, or delete it.
         </p>

@@ -52,7 +52,9 @@ export function problemOf(session: SessionView, now: Date): SessionProblem | nul
   if (session.state === "stopped" && session.taskId !== null) {
     return waits(
       `${agent} stopped without handing back`,
-      "Resume the session, mark it finished or close it, or start the task again.",
+      session.worktreeState === "gone"
+        ? "Its worktree is gone. Close the session, or start the task again."
+        : "Resume the session, mark it finished or close it, or start the task again.",
     );
   }
   if (session.activity === "waiting_trust") {

@@ -4,7 +4,6 @@ import { isActive } from "@handback/protocol/sessions/vocabulary";
 import { isClosed, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import { Pencil } from "lucide-react";
 import type { ReactNode } from "react";
-import { markTaskDoneAction } from "../../app/_actions/planning.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import type { FullTask } from "../../core/tasks/get-task.ts";
@@ -28,6 +27,8 @@ export function TaskActions({ task, sessions, computers, reply }: TaskActionsPro
   const isOpen = !isClosed(task.status);
   const isAtWork = sessions.some(({ state }) => isActive(state));
   const isToReview = task.status === "in_review" || doer === "human";
+  const reviewed = sessions.find(({ id }) => id === reply?.sessionId);
+  const mayHaveDiff = Boolean(reviewed?.worktree) && reviewed?.worktreeState !== "replaceable";
   const offer = startOffer(task, sessions, computers);
   const start = offer && (
     <StartButton
@@ -48,8 +49,9 @@ export function TaskActions({ task, sessions, computers, reply }: TaskActionsPro
         {isOpen && !isAtWork && (
           <DoneOrMerge
             isToReview={isToReview}
-            hasWorktree={sessions.some(({ id, worktree }) => worktree && reply?.computer && id === reply.sessionId)}
-            markDone={markTaskDoneAction.bind(null, task.workspaceId, { task: task.key })}
+            hasWorktree={Boolean(reply?.computer) && mayHaveDiff}
+            workspaceId={task.workspaceId}
+            task={task.key}
           />
         )}
         {!isToReview && start}

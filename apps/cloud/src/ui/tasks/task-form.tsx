@@ -1,6 +1,4 @@
 "use client";
-/** Writes a new task, or edits one. */
-import { isRefusal } from "@handback/protocol/refusal";
 import type { TaskValues } from "@handback/protocol/tasks/fields";
 import { OPEN_STATUSES } from "@handback/protocol/tasks/vocabulary";
 import { useRouter } from "next/navigation";
@@ -13,6 +11,7 @@ import { Select, TextArea, TextField } from "../kit/fields.tsx";
 import { Form } from "../kit/form.tsx";
 import { bringIntoView, ErrorNotice } from "../kit/notice.tsx";
 import { pathsIn } from "../paths.ts";
+import { type Question, questionIn, StatusQuestion } from "./status-question.tsx";
 import {
   describeField,
   FORM_FIELDS,
@@ -21,7 +20,6 @@ import {
   TASK_CONTROLS,
   TEXT_FIELDS,
 } from "./task-controls.ts";
-import { SessionQuestion } from "./use-task-changes.tsx";
 import { ConflictNotice, TheirText, useTaskDraft } from "./use-task-draft.tsx";
 
 interface TaskFormProps extends Pick<FormContext, "computers"> {
@@ -35,6 +33,7 @@ interface TaskFormProps extends Pick<FormContext, "computers"> {
 interface Consent {
   replacesTheirs?: boolean;
   endsSession?: boolean;
+  leavesUnmerged?: boolean;
 }
 
 export function TaskForm({ project, computers, task, values }: TaskFormProps): ReactNode {
@@ -44,7 +43,7 @@ export function TaskForm({ project, computers, task, values }: TaskFormProps): R
   const paths = pathsIn(workspaceId);
   const draft = useTaskDraft(`task:${workspaceId}:${task ?? project.key}`, values);
   const { busy, error, run } = useAttempt();
-  const [question, ask] = useState<{ text: string; consent: Consent } | null>(null);
+  const [question, ask] = useState<(Question & { consent: Consent }) | null>(null);
 
   function finish(key: string): void {
     draft.forget();
@@ -58,13 +57,14 @@ export function TaskForm({ project, computers, task, values }: TaskFormProps): R
   }
 
   async function save(key: string, consent: Consent): Promise<void> {
-    const { replacesTheirs, endsSession } = consent;
+    const { replacesTheirs, ...agreed } = consent;
     try {
-      await unwrap(updateTaskAction(workspaceId, { ...draft.changes(replacesTheirs), task: key, endsSession }));
+      await unwrap(updateTaskAction(workspaceId, { ...draft.changes(replacesTheirs), task: key, ...agreed }));
       finish(key);
     } catch (problem) {
-      if (!isRefusal(problem) || problem.code !== "needs_confirmation") throw problem;
-      ask({ text: problem.message, consent });
+      const toAsk = questionIn(problem);
+      if (!toAsk) throw problem;
+      ask({ ...toAsk, consent });
     }
   }
 
@@ -115,10 +115,10 @@ export function TaskForm({ project, computers, task, values }: TaskFormProps): R
         </Button>
         <Button onClick={leave}>{draft.edited.length > 0 ? "Discard draft" : "Cancel"}</Button>
       </div>
-      {question && (
-        <SessionQuestion
-          text={question.text}
-          onAgree={() => submit({ ...question.consent, endsSession: true })}
+      {task && question && (
+        <StatusQuestion
+          {...{ workspaceId, task, question }}
+          onAgree={(consent) => submit({ ...question.consent, ...consent })}
           onClose={() => ask(null)}
         />
       )}

@@ -1,4 +1,4 @@
-/** Sends changes to tasks, announces them, asks before one ends a session, and says when one was undone. */
+/** Sends changes to tasks, announces them, asks what has to be asked first, and says when one was undone. */
 import { isRefusal } from "@handback/protocol/refusal";
 import { DOER_NAMES } from "@handback/protocol/tasks/vocabulary";
 import { type ReactNode, startTransition, useState } from "react";
@@ -7,12 +7,15 @@ import type { TaskLine } from "../../core/tasks/task-lines.ts";
 import type { TaskEdit } from "../../core/tasks/update-task.ts";
 import { unwrap } from "../browser/result.ts";
 import { Button } from "../kit/button.tsx";
-import { Dialog } from "../kit/dialog.tsx";
 import { Notice } from "../kit/notice.tsx";
+import { type Question, questionIn, StatusQuestion } from "./status-question.tsx";
 import { PRIORITY_NAMES, STATUS_NAMES } from "./task-marks.tsx";
 
 /** A change that is made to a task where it stands, and shown before the server has answered. */
-export type TaskChange = Pick<TaskEdit, "task" | "status" | "priority" | "done_by" | "beside" | "endsSession">;
+export type TaskChange = Pick<
+  TaskEdit,
+  "task" | "status" | "priority" | "done_by" | "beside" | "endsSession" | "leavesUnmerged"
+>;
 export type TaskProperties = Pick<TaskLine, "key" | "status" | "priority" | "doneBy">;
 
 interface TaskChanges {
@@ -33,25 +36,11 @@ function describe({ task, status, beside, priority, done_by: doneBy }: TaskChang
   return `Moved ${task}${status ? ` to ${STATUS_NAMES[status]}` : ""}${beside ? ` ${beside.side} ${beside.task}` : ""}.`;
 }
 
-/** Asks before a new status ends a session that is at work. */
-export function SessionQuestion(props: { text: string; onAgree(): void; onClose(): void }): ReactNode {
-  const agree = (
-    <Button variant="danger" onClick={props.onAgree}>
-      Move it anyway
-    </Button>
-  );
-  return (
-    <Dialog open opensItself onClose={props.onClose} title="An agent is at work" action={agree}>
-      <p className="text-muted">{props.text}</p>
-    </Dialog>
-  );
-}
-
 /** `showAtOnce` is a `useOptimistic` setter, so React takes back what the server did not accept. */
 export function useTaskChanges(workspaceId: string, showAtOnce: (change: TaskChange) => void): TaskChanges {
   const [announcement, announce] = useState("");
   const [error, setError] = useState<string | null>(null);
-  const [question, ask] = useState<{ text: string; change: TaskChange } | null>(null);
+  const [question, ask] = useState<(Question & { change: TaskChange }) | null>(null);
 
   function change(wanted: TaskChange): void {
     setError(null);
@@ -63,8 +52,9 @@ export function useTaskChanges(workspaceId: string, showAtOnce: (change: TaskCha
         await unwrap(updateTaskAction(workspaceId, wanted));
       } catch (problem) {
         announce("");
+        const asked = questionIn(problem);
         if (!isRefusal(problem)) setError(`The server did not answer, so ${wanted.task} may be unchanged. Try again.`);
-        else if (problem.code === "needs_confirmation") ask({ text: problem.message, change: wanted });
+        else if (asked) ask({ ...asked, change: wanted });
         else setError(`${wanted.task} was not changed. ${problem.forPeople}`);
       }
     });
@@ -84,9 +74,10 @@ export function useTaskChanges(workspaceId: string, showAtOnce: (change: TaskCha
         </div>
       )}
       {question && (
-        <SessionQuestion
-          text={question.text}
-          onAgree={() => change({ ...question.change, endsSession: true })}
+        <StatusQuestion
+          {...{ workspaceId, question }}
+          task={question.change.task}
+          onAgree={(consent) => change({ ...question.change, ...consent })}
           onClose={() => ask(null)}
         />
       )}

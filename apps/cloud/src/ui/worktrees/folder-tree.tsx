@@ -20,7 +20,7 @@ const PLAIN_FOLDER: Worktree = { name: DEFAULT_WORKTREE, branch: null, health: "
 const HEALTH_WORDS: Record<Health, string | null> = {
   clean: null,
   missing: "Missing: its folder is gone",
-  prunable: "Prunable: git cannot find its folder",
+  prunable: "Prunable: run git worktree repair in the project's folder",
 };
 
 type Choice = { type: "create" } | { type: "start" | "rename" | "delete"; worktree: Worktree };
@@ -38,7 +38,10 @@ function WorktreeRow({ worktree, isInGit, onChoose }: RowProps): ReactNode {
   const warning = HEALTH_WORDS[worktree.health];
   const items = [
     { label: "Rename", icon: <Pencil />, onClick: () => onChoose({ type: "rename", worktree }) },
-    { label: "Delete", icon: <Trash2 />, isDanger: true, onClick: () => onChoose({ type: "delete", worktree }) },
+    // Git cannot say what a prunable worktree holds, so the computer would refuse to delete it.
+    ...(worktree.health === "prunable"
+      ? []
+      : [{ label: "Delete", icon: <Trash2 />, isDanger: true, onClick: () => onChoose({ type: "delete", worktree }) }]),
   ];
   return (
     <div className="flex items-center">
