@@ -180,6 +180,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   }, SWEEP_MILLISECONDS).unref();
   meter.followTurns();
   link.on("pairingChanged", leavePairing);
+  link.on("pairingChanged", () => ledger.swept.clear());
   requests.on("opened", (request) => {
     environments
       .general()

@@ -21,6 +21,7 @@ const WITHOUT_FILE: Record<string, string> = {
   browsers: "You then have to link each browser again.",
   viewers: "Browsers are then asked for a code or a touch again.",
   clock: "The server's time is then taken afresh.",
+  swept: "A dishonest server could then have an old command run again, by moving its clock back.",
   outbox: "What waits for the server is then still sent.",
   setups: "A worktree whose setup had yet to run then goes without it.",
 };

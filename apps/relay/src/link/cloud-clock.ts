@@ -1,4 +1,8 @@
-/** The server's time: signed at each handshake, carried on by a monotonic clock, and never moved back or stopped. */
+/**
+ * The server's time: signed at each handshake, and carried on by a monotonic clock. The server cannot stop it, and can
+ * move it back only as far as this computer's own clock.
+ */
+import type { Order } from "@handback/protocol/commands/order";
 import { z } from "zod";
 import { messageOf } from "../printable.ts";
 import type { Log } from "../store/log.ts";
@@ -10,6 +14,8 @@ const reading = z.object({
   time: z.int(),
   /** How far the server's clock was ahead of this computer's. */
   lead: z.number(),
+  /** The last `time` that release 0.1.0 stored. That release wrote no such field. */
+  sweptUnrecorded: z.int().optional(),
 });
 type Reading = z.output<typeof reading>;
 
@@ -22,6 +28,8 @@ const FLOOR_MARGIN_MILLISECONDS = 60 * 60_000;
  * that was once ahead would never catch up, and every order would have expired for good.
  */
 const SLOWEST_PACE = 0.5;
+/** A smaller lead over this computer's clock does no harm, and wears off by itself. */
+const LEAD_MILLISECONDS = 10_000;
 
 export type Clock = Pick<CloudClock, "now">;
 
@@ -30,6 +38,7 @@ export class CloudClock {
   /** Its `time` is the floor. */
   private last: Reading | undefined;
   private storedFloor: number;
+  private sweptUnrecorded: number;
   /** This process's latest handshake, and when it was by the monotonic clock. */
   private heard: { time: number; at: number } | undefined;
   /** The floor as it was at that handshake, or when this process began. */
@@ -42,6 +51,7 @@ export class CloudClock {
     this.file = new StoredFile(paths.clock, { version: 1, schema: reading });
     this.last = this.file.read();
     this.storedFloor = this.last?.time ?? 0;
+    this.sweptUnrecorded = this.last?.sweptUnrecorded ?? this.storedFloor;
     this.base = { time: this.storedFloor, at: performance.now() };
   }
 
@@ -57,7 +67,17 @@ export class CloudClock {
     return time !== undefined && Math.abs(Date.now() + (this.last?.lead ?? 0) - time) > SLIP_MILLISECONDS;
   }
 
-  /** A time that `now` will never again be before, even after a restart. */
+  /** Whether a handshake could move the time back. */
+  isAhead(): boolean {
+    return this.now() - Date.now() > LEAD_MILLISECONDS;
+  }
+
+  /** Release 0.1.0 deleted the ledger's entries that had expired by its floor, and kept no record of which. */
+  mayHaveSwept({ version, expiresAt }: Pick<Order, "version" | "expiresAt">): boolean {
+    return version === undefined && expiresAt < this.sweptUnrecorded;
+  }
+
+  /** The stored time, which lags behind `now`. The ledger keeps the outcomes of orders that had not expired by then. */
   floor(): number {
     return this.storedFloor;
   }
@@ -75,11 +95,19 @@ export class CloudClock {
 
   /** A new pairing starts the clock afresh, since no earlier command is addressed to it. */
   synchronize(computerId: string, signedTime: number): void {
-    const time = this.last?.computerId === computerId ? Math.max(this.earliest(), signedTime) : signedTime;
+    const isSamePairing = this.last?.computerId === computerId;
+    if (!isSamePairing) this.sweptUnrecorded = 0;
+    const time = isSamePairing ? Math.max(this.earliestAccepted(), signedTime) : signedTime;
     this.heard = { time: signedTime, at: performance.now() };
     this.base = { time, at: this.heard.at };
     this.storedFloor = Math.min(this.storedFloor, time);
-    this.keep({ computerId, time, lead: signedTime - Date.now() });
+    this.keep({ computerId, time, lead: signedTime - Date.now(), sweptUnrecorded: this.sweptUnrecorded });
+  }
+
+  /** A time that only the server has vouched for is given up when the server takes it back. */
+  private earliestAccepted(): number {
+    const earliest = this.earliest();
+    return earliest - Date.now() > LEAD_MILLISECONDS ? Date.now() : earliest;
   }
 
   private earliest(): number {

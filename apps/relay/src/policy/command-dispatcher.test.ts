@@ -48,7 +48,13 @@ async function setUp() {
   const paths = scratchHome();
   // Far from this computer's own clock, which must not matter.
   const time = { now: 1000 * DAY, hasSlipped: false };
-  const clock = { now: () => time.now, hasSlipped: () => time.hasSlipped, floor: () => time.now };
+  const clock = {
+    now: () => time.now,
+    hasSlipped: () => time.hasSlipped,
+    floor: () => time.now,
+    isAhead: () => false,
+    mayHaveSwept: () => false,
+  };
   const [act, report, log] = [vi.fn<RunnerParts["act"]>(async () => {}), vi.fn(), vi.fn()];
   const browsers = new LinkedBrowsers(paths, clock.now);
   const parts = {

@@ -28,18 +28,18 @@ import type { Requests } from "./requests.ts";
 interface Parts {
   program: string;
   settings: Pick<Settings, "trust">;
-  ledger: Pick<Ledger, "find">;
+  ledger: Pick<Ledger, "find" | "swept">;
   proofs: Proofs;
   runner: JobRunner;
   requests: Pick<Requests, "report" | "holdLaunch">;
-  clock: Pick<CloudClock, "now" | "hasSlipped">;
+  clock: Pick<CloudClock, "now" | "hasSlipped" | "isAhead" | "mayHaveSwept">;
   link: Pick<CloudLink, "askTime">;
   log: Log;
 }
 
 export class CommandDispatcher {
   private readonly arriving = new Set<string>();
-  /** Commands that seemed too far ahead. Each has the time asked for once, and is then judged. */
+  /** Commands whose dates suggest that the time is wrong. Each has the time asked for once, and is then judged. */
   private readonly doubted = new Set<string>();
 
   constructor(private readonly parts: Parts) {}
@@ -76,20 +76,22 @@ export class CommandDispatcher {
     const { clock } = this.parts;
     if (clock.hasSlipped()) return true;
     const now = clock.now();
-    if (this.doubted.delete(order.id) || order.expiresAt <= now || isWithinLifetime(order, now)) return false;
+    if (this.doubted.delete(order.id) || isWithinLifetime(order, now)) return false;
+    if (order.expiresAt <= now && !clock.isAhead()) return false;
     this.doubted.add(order.id);
     return true;
   }
 
   private async admit(opened: OpenedCommand): Promise<void> {
-    const { clock, proofs, runner, requests } = this.parts;
+    const { clock, ledger, proofs, runner, requests } = this.parts;
     const { id, expiresAt, action, channelKey } = opened.order;
     let proof: Proof | undefined;
     const end = (outcome: CommandOutcome): void =>
       runner.settle({ id, expiresAt, outcome: { ...outcome, proof } }, action.type);
     let job: Job;
     try {
-      if (!isWithinLifetime(opened.order, clock.now())) {
+      const mayHaveRun = ledger.swept.mayInclude(opened.order) || clock.mayHaveSwept(opened.order);
+      if (mayHaveRun || !isWithinLifetime(opened.order, clock.now())) {
         throw new Refusal("refused", "The command had expired, or was dated too far ahead. Send it again.");
       }
       const opening = channelKey ? { channelKey, orderDigest: await orderDigest(opened.orderText) } : undefined;

@@ -4,9 +4,11 @@ import { commandOutcome } from "@handback/protocol/commands/outcome";
 import { waitingRequest } from "@handback/protocol/commands/request";
 import { PROOFS } from "@handback/protocol/trust/decide";
 import { z } from "zod";
+import { messageOf } from "../printable.ts";
 import type { Log } from "../store/log.ts";
 import type { Paths } from "../store/paths.ts";
 import { StoredFolder } from "../store/stored-file.ts";
+import { SweptCommands } from "./swept-commands.ts";
 
 /** Who asks, and the keys that the proof rests on. */
 const identity = z.object({
@@ -52,6 +54,7 @@ export class Ledger {
   constructor(
     paths: Paths,
     private readonly log: Log,
+    readonly swept: SweptCommands = new SweptCommands(paths),
   ) {
     this.folder = new StoredFolder(paths.commands, { version: 1, schema: z.union([finished, waiting, job]) });
   }
@@ -64,12 +67,18 @@ export class Ledger {
     this.folder.file(entry.id).write(entry);
   }
 
-  /** Forgets what was finished and had expired by then, and returns the rest. */
+  /** Deletes what was finished and had expired by then, and returns the rest. */
   sweep(time: number): LedgerEntry[] {
-    return this.folder.readAll(this.log).filter((entry) => {
-      const isSpent = "outcome" in entry && !entry.isUntold && entry.expiresAt < time;
-      if (isSpent) this.folder.file(entry.id).remove();
-      return !isSpent;
-    });
+    const entries = this.folder.readAll(this.log);
+    const isSpent = (entry: LedgerEntry): boolean => "outcome" in entry && !entry.isUntold && entry.expiresAt < time;
+    const spent = entries.filter(isSpent);
+    try {
+      if (spent.length > 0) this.swept.add(spent);
+      for (const { id } of spent) this.folder.file(id).remove();
+    } catch (error) {
+      // On a full disk the entries stay until the next sweep.
+      this.log(messageOf(error));
+    }
+    return entries.filter((entry) => !isSpent(entry));
   }
 }

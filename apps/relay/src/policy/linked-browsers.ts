@@ -35,7 +35,7 @@ export class LinkedBrowsers {
 
   constructor(
     private readonly paths: Paths,
-    private readonly now: () => number,
+    private readonly serverTime: () => number,
   ) {
     this.file = new StoredFile(paths.browsers, { version: 1, schema: z.array(browser) });
     this.file.read();
@@ -52,7 +52,7 @@ export class LinkedBrowsers {
   /** Whether this key is linked. If so, it counts as used now. */
   use(computerId: string, publicKey: string): boolean {
     const found = this.list(computerId).find((linked) => linked.publicKey === publicKey);
-    if (found && this.now() - found.usedAt > USE_PRECISION_MILLISECONDS) this.keep(found);
+    if (found && Math.abs(this.now() - found.usedAt) > USE_PRECISION_MILLISECONDS) this.keep(found);
     return found !== undefined;
   }
 
@@ -81,6 +81,11 @@ export class LinkedBrowsers {
       }
     }
     return false;
+  }
+
+  /** A server whose clock is ahead neither unlinks every browser, nor keeps one linked for years. */
+  private now(): number {
+    return Math.min(this.serverTime(), Date.now());
   }
 
   private withdraw(secret: string): boolean {

@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { isDeepStrictEqual } from "node:util";
-import { isLaunch, type LaunchAction, powerOf } from "@handback/protocol/commands/actions";
+import { ACTIONS, isLaunch, type LaunchAction, powerOf } from "@handback/protocol/commands/actions";
 import type { RequestedAction } from "@handback/protocol/commands/order";
 import type { CommandOutcome } from "@handback/protocol/commands/outcome";
 import type { WaitingRequest } from "@handback/protocol/commands/request";
@@ -45,6 +45,8 @@ interface RequestEvents {
 
 /** A request that is allowed in its last second still has time to launch. */
 const LAUNCH_MILLISECONDS = 60_000;
+/** No request waits this long, unless it was dated while the server's clock was ahead. */
+const MISDATED_MILLISECONDS = 2 * ACTIONS.start.lifetime.milliseconds;
 /** Keeps an agent that asks in a loop from burying the owner in dialogs. */
 const MOST_HELD_CALLS = 20;
 
@@ -150,7 +152,9 @@ export class Requests extends EventEmitter<RequestEvents> {
     const { clock, proofs } = this.parts;
     for (const entry of this.waiting.values()) {
       const decision = proofs.decideAgain(powerOf(entry.request.action), entry.askedBy);
-      if (clock.now() >= entry.expiresAt) this.close(entry, { state: "expired", reason: "Nobody allowed it in time." });
+      const left = entry.expiresAt - clock.now();
+      if (left <= 0 || left > MISDATED_MILLISECONDS)
+        this.close(entry, { state: "expired", reason: "Nobody allowed it in time." });
       else if (decision.verdict === "refuse" && !entry.holdsCall) {
         this.close(entry, { state: "refused", needs: decision.needs, reason: decision.reason });
       }

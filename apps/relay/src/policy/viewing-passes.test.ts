@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { VIEWING_MILLISECONDS } from "@handback/protocol/commands/actions";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { makePasskey } from "../../../../tests/support/passkey.ts";
 import { scratchHome } from "../../test/scratch-home.ts";
 import { pairingFile } from "../store/pairing.ts";
@@ -50,6 +50,16 @@ test("a touch lets the key that its order names view, and nothing more, for 12 h
   }
   time.now += 1;
   expect(await proofOf(VIEW, "named")).toBe("none");
+});
+
+test("a server that holds its time still in the future does not stretch the 12 hours", async () => {
+  const { time, touch, proofOf } = setUp();
+  time.now = Date.now() + 9000 * HOUR;
+  await touch({ action: { type: "start" }, expiresAt: time.now + 10 * 60_000, viewingKey: "named" });
+  expect(await proofOf(VIEW, "named")).toBe("passkey");
+  vi.spyOn(Date, "now").mockReturnValue(Date.now() + VIEWING_MILLISECONDS);
+  expect(await proofOf(VIEW, "named")).toBe("none");
+  vi.restoreAllMocks();
 });
 
 test("viewing by a code ends when a passkey is required, and does not come back", async () => {

@@ -10,12 +10,25 @@ import { StoredFile } from "../store/stored-file.ts";
 /** More codes and touches than one person gives in that time. */
 const MOST_PASSES = 500;
 
-const term = z.object({ computerId: z.uuid(), expiresAt: z.int() });
+/** A pass that has more than this left was dated while a clock was ahead. */
+const MISDATED_MILLISECONDS = VIEWING_MILLISECONDS + 60 * 60_000;
+
+const term = z.object({
+  computerId: z.uuid(),
+  expiresAt: z.int(),
+  /** By this computer's own clock, since the server can hold its time still at any point that is ahead of that. */
+  expiresHereAt: z.int().optional(),
+});
 const byCode = z.object({ browserKey: z.string(), authenticator: z.string() });
 /** The key is one that the touched order named. A browser's lasting key gets nothing from a touch. */
 const byTouch = z.object({ viewingKey: z.string(), passkey: z.string() });
 const pass = z.union([term.extend(byCode.shape), term.extend(byTouch.shape)]);
 type Pass = z.output<typeof pass>;
+
+function isCurrentHere({ expiresAt, expiresHereAt = expiresAt }: Pass): boolean {
+  const left = expiresHereAt - Date.now();
+  return left > 0 && left < MISDATED_MILLISECONDS;
+}
 
 export class ViewingPasses {
   private readonly file: StoredFile<Pass[]>;
@@ -31,7 +44,8 @@ export class ViewingPasses {
   grant(computerId: string, holder: z.output<typeof byCode | typeof byTouch>, since: number): void {
     const isReplaced = (held: Pass): boolean =>
       "browserKey" in held && "browserKey" in holder && held.browserKey === holder.browserKey;
-    const granted = { ...holder, computerId, expiresAt: since + VIEWING_MILLISECONDS };
+    const expiresAt = since + VIEWING_MILLISECONDS;
+    const granted = { ...holder, computerId, expiresAt, expiresHereAt: expiresAt - this.now() + Date.now() };
     this.file.write([...this.valid().filter((held) => !isReplaced(held)), granted].slice(-MOST_PASSES));
   }
 
@@ -62,6 +76,7 @@ export class ViewingPasses {
     const isValid = (held: Pass): boolean =>
       held.computerId === computerId &&
       this.now() < held.expiresAt &&
+      isCurrentHere(held) &&
       ("passkey" in held
         ? passkeys.includes(held.passkey)
         : isAccepted(paths, held.authenticator) && decide("view", "code", settings.trust()).verdict === "run");

@@ -13,6 +13,8 @@ const NAMES = {
   viewers: "viewers.json",
   clock: "clock.json",
   commands: "commands",
+  /** What is still known of the commands whose files are gone. */
+  swept: "swept.json",
   outbox: "outbox",
   /** The bytes of the images that entries of the outbox name. */
   images: "images",

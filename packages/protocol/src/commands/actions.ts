@@ -187,6 +187,9 @@ export const VIEWING_MILLISECONDS = 12 * 60 * MINUTE;
 /** An order is written before its touch, which may have to come from a phone. It stays within the margin below. */
 export const TOUCHED_MILLISECONDS = AT_ONCE.milliseconds + 45_000;
 
+/** It tells a new order from any that release 0.1.0 may have run and then forgotten. */
+export const ORDER_VERSION = 2;
+
 /** How far past its lifetime an order may reach, since a browser only estimates the cloud's time. */
 const ESTIMATE_MILLISECONDS = MINUTE;
 

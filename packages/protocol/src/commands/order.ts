@@ -189,6 +189,8 @@ export const action = z.discriminatedUnion("type", [
 export type Action = z.output<typeof action>;
 
 export const order = z.object({
+  /** `ORDER_VERSION`. The orders of release 0.1.0 have none. */
+  version: z.int().optional(),
   id: z.uuid(),
   computerId: z.uuid(),
   /** Milliseconds since 1970, by the cloud's clock. */

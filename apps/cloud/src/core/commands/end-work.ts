@@ -5,7 +5,7 @@
 import { randomUUID } from "node:crypto";
 import type { Command, Prisma, Session } from "@handback/db/generated/client";
 import { withServerScope } from "@handback/db/workspace-scope";
-import { ACTIONS, type ActionOf } from "@handback/protocol/commands/actions";
+import { ACTIONS, type ActionOf, ORDER_VERSION } from "@handback/protocol/commands/actions";
 import type { Order } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
 import type { TaskStatus } from "@handback/protocol/tasks/vocabulary";
@@ -22,7 +22,7 @@ async function sendAsOwner(
   action: ActionOf<"stop" | "deny">,
 ): Promise<void> {
   const expiresAt = tx.now.getTime() + ACTIONS[action.type].lifetime.milliseconds;
-  const order: Order = { id: randomUUID(), computerId, expiresAt, action };
+  const order: Order = { version: ORDER_VERSION, id: randomUUID(), computerId, expiresAt, action };
   const actor = { kind: "operator", userId, name: tx.actor.name } as const;
   await issueCommand({ ...tx, actor }, { order, text: JSON.stringify(order) });
 }

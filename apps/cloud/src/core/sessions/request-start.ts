@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { ACTIONS, powerOf } from "@handback/protocol/commands/actions";
+import { ACTIONS, ORDER_VERSION, powerOf } from "@handback/protocol/commands/actions";
 import type { StartAction } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
@@ -44,7 +44,7 @@ async function routeStart(tx: Work, input: ToolInput<"start_session">): Promise<
   }
   const id = randomUUID();
   const expiresAt = tx.now.getTime() + ACTIONS.start.lifetime.milliseconds;
-  await placeFreshStart(tx, { id, computerId: computer.id, expiresAt, action });
+  await placeFreshStart(tx, { version: ORDER_VERSION, id, computerId: computer.id, expiresAt, action });
   return { route: "sent", action, computer, command: { id } };
 }
 

@@ -1,5 +1,11 @@
 /** Writes and signs an order, from what the page shows. */
-import { ACTIONS, isViewing, opensChannel, TOUCHED_MILLISECONDS } from "@handback/protocol/commands/actions";
+import {
+  ACTIONS,
+  isViewing,
+  ORDER_VERSION,
+  opensChannel,
+  TOUCHED_MILLISECONDS,
+} from "@handback/protocol/commands/actions";
 import type { Action, Order, OrderProofs } from "@handback/protocol/commands/order";
 import { orderDigest } from "@handback/protocol/commands/signed-text";
 import { type EphemeralKey, makeEphemeralKey } from "@handback/protocol/link/key-agreement";
@@ -20,7 +26,7 @@ async function write(userId: string, fields: Omit<Order, "id" | "expiresAt">, li
   const id = crypto.randomUUID();
   const expiresAt = Math.round(cloudTime()) + lifetime;
   const channelKey = opensChannel(fields.action) ? await makeEphemeralKey() : undefined;
-  const order = JSON.stringify({ id, expiresAt, ...fields, channelKey: channelKey?.publicKey } satisfies Order);
+  const order = JSON.stringify({ version: ORDER_VERSION, id, expiresAt, ...fields, channelKey: channelKey?.publicKey } satisfies Order);
   const browser = await signOrder(await ensureKey(userId), order);
   return { id, computerId: fields.computerId, expiresAt, channelKey, signed: { order, browser } };
 }
