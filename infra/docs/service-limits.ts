@@ -25,7 +25,7 @@ const QUOTA_WORDS: Record<QuotaKind, [what: string, past: string]> = {
     "MB of tasks, reports and history",
     "No new task or session, and no task grows. Hand-backs are taken up to twice this",
   ],
-  images: ["MB of images", "No new one. A hand-back goes without its images, and the agent is told"],
+  images: ["MB of images", "No new one. Its report says that it was left out"],
 };
 
 export const SERVICE_LIMITS = paragraphs(

@@ -120,13 +120,48 @@ test("a session takes 40 images, also when uploads race", async () => {
   await bench.hosted.refuses("attach_image", { task }, "40 images");
 });
 
-test("a launched agent's hand-back with an image is one report, even if its retry uploads the file again", async () => {
+const relayUrl = async (imageId: string) => {
+  const { value } = await bench.link.call("upload_path", { imageId });
+  return value && bench.cloud.url + value;
+};
+
+test("a launched agent's hand-back with an image is one report, and its retry's copy is not wanted", async () => {
   const task = await bench.addTask();
   const { attempt } = await bench.launch(task);
-  for (const imageId of [randomUUID(), randomUUID()]) {
-    await put(bench.cloud.url + (await bench.link.call("upload_path", { imageId })).value);
-    const { text } = await attempt("finish_task", { task, summary: "Done", images: [{ path: "a.png" }] }, [imageId]);
+  const ids = [randomUUID(), randomUUID()];
+  for (const id of ids) {
+    const named = [{ id, digest: "a".repeat(64) }];
+    const { text } = await attempt("finish_task", { task, summary: "Done", images: [{ path: "a.png" }] }, named);
     expect(text).toContain("1 image");
   }
   expect((await bench.detail(task)).reports).toHaveLength(1);
+  expect([await relayUrl(ids[0]), await relayUrl(ids[1])]).toEqual([expect.any(String), null]);
+});
+
+test("a report is stored before its images, which keep their places and count towards the quota", async () => {
+  const task = await bench.addTask();
+  const { attempt } = await bench.launch(task);
+  const ids = [randomUUID(), randomUUID(), randomUUID()];
+  const images = ["Two", "Three"].map((caption) => ({ path: "a.png", caption }));
+  const shown = async () => (await bench.detail(task)).reports[0].images;
+  const used = async () =>
+    Number((await bench.cloud.sql("SELECT sum(amount) FROM storage_entries WHERE kind = 'images'"))[0].sum);
+  const before = await used();
+  await attempt("attach_image", { task, path: "a.png", caption: "One" }, ids.slice(0, 1));
+  expect((await attempt("finish_task", { task, summary: "Done", images }, ids.slice(1))).text).toContain("3 images");
+  expect(await shown()).toMatchObject(Array(3).fill({ width: 0, refusal: null }));
+  const headers = { cookie: bench.user.cookie };
+  expect((await fetch(bench.cloud.url + imagePath(bench.user.ctx.workspaceId, ids[0]), { headers })).status).toBe(404);
+
+  const url = await relayUrl(ids[2]);
+  expect((await Promise.all([put(url), put(url)])).map(({ status }) => status).sort()).toEqual([200, 409]);
+  await put(await relayUrl(ids[0]));
+  for (const imageId of ids) await bench.link.tell({ type: "image_refused", imageId, reason: "no_room" });
+  expect(await shown()).toMatchObject([
+    { caption: "One", width: 1, refusal: null },
+    { caption: "Two", width: 0, refusal: expect.stringContaining("no room") },
+    { caption: "Three", width: 1, refusal: null },
+  ]);
+  expect(await bench.hosted.call("get_task", { task })).toContain("2 images");
+  expect((await used()) - before).toBe(2 * IMAGES.png.length);
 });

@@ -31,6 +31,7 @@ const LEFT_OUT = {
   workspace_events: ["id"],
   // Computers, and what is live.
   runs: "all",
+  images: ["refusal"],
   projects: ["computer_id"],
   tasks: ["computer_id", "assignee_id", "last_run"],
   questions: ["at_relay", "expires_at"],

@@ -3,9 +3,10 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { listRequests } from "../../apps/cloud/src/core/commands/requests.ts";
 import { answerQuestion } from "../../apps/cloud/src/core/sessions/questions.ts";
+import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { startTestCloud } from "../support/cloud.ts";
 import { OPENER } from "../support/desktop.ts";
 import { startProgram } from "../support/program.ts";
@@ -56,8 +57,29 @@ test("images attached with the server down arrive as they were then, and leave n
   await bench.startRelay();
   await expect.poll(() => rows("reports")).toHaveLength(1);
   const [report] = await rows("reports");
-  expect(await rows("images")).toMatchObject(Array(3).fill({ bytes: PNG.length, report_id: report.id }));
-  await expect.poll(() => bench.stored("images")).toEqual([]);
+  await expect.poll(() => rows("images")).toMatchObject(Array(3).fill({ bytes: PNG.length, report_id: report.id }));
+  await expect.poll(() => [...bench.stored("images"), ...bench.stored("uploads")]).toEqual([]);
+});
+
+test("a report arrives while its images cannot, they follow after a restart, and one past the quota is named", async () => {
+  const { agent, folder, ...bench } = await launch();
+  const { quotas } = cloud.services.config;
+  const quota = quotas.images;
+  onTestFinished(() => void Object.assign(quotas, { images: quota }));
+  quotas.images = 2 * PNG.length;
+  const store = vi.spyOn(cloud.services.files, "put").mockRejectedValue(new Error("The bucket is down."));
+  writeFileSync(join(folder, "small.png"), PNG);
+  writeFileSync(join(folder, "large.png"), Buffer.concat([PNG], 1024 ** 2));
+  const images = ["small", "large", "small"].map((name) => ({ path: `${name}.png` }));
+  expect(await agent.call("finish_task", { ...TASK, summary: "Done.", images })).not.toContain("queued");
+  const shown = async () => (await getTaskDetail(bench.user.ctx, "DEV-1")).reports[0].images;
+  await expect.poll(shown).toMatchObject([{ width: 0 }, { refusal: expect.stringContaining("no room") }, { width: 0 }]);
+
+  await bench.killRelay();
+  expect(await bench.run("unpair")).toMatchObject({ code: 1, stderr: expect.stringMatching(/get \d images/) });
+  store.mockRestore();
+  await bench.startRelay();
+  await expect.poll(shown).toMatchObject([{ width: 1 }, { width: 0 }, { width: 1 }]);
 });
 
 test("a question outlives the call and the relay, and takes one answer, also over a link that was dead", async () => {
@@ -201,6 +223,9 @@ test("handback mcp works a task from its own folder, and outlasts the relay", as
   expect(await call("finish_task", { ...TASK, summary: "Done.", images: [{ path: "./shot.png" }] })).toContain(
     "2 images",
   );
+  await expect.poll(async () => (await bench.json("status")).outbox.waiting).toBe(0);
+  const stored = await cloud.sql("SELECT bytes FROM images WHERE workspace_id = $1", [user.ctx.workspaceId]);
+  expect(stored).toEqual(Array(2).fill({ bytes: PNG.length }));
 
   expect(await bench.json("unpair")).toMatchObject({ removed: true });
   expect(await user.agent.call("list_computers")).toContain("no computer");

@@ -9,6 +9,7 @@ import { Channels } from "./channels/channels.ts";
 import { TerminalChannels } from "./channels/terminal-channels.ts";
 import type { ControlMethods } from "./control/contract.ts";
 import { controlHandlers } from "./control/handlers.ts";
+import { ImageSender } from "./images/image-sender.ts";
 import { programLine } from "./installation.ts";
 import type { Handlers } from "./ipc/peer.ts";
 import { checkRequest } from "./launches/check-launch.ts";
@@ -73,11 +74,13 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   const outbox = new Outbox(paths, await readOutboxId(paths), log);
   const outboxSender = new OutboxSender(outbox, now);
   outboxSender.withholds = (sessionId) => records.isOfEndedPairing(sessionId);
+  const imageSender = new ImageSender({ paths, outboxSender, log });
+  outboxSender.sendImages = (workspaceId, images) => imageSender.hold(workspaceId, images)();
   const link = new CloudLink(outbox.id, outboxSender, clock, log);
   const browsers = new LinkedBrowsers(paths, now);
   const ledger = new Ledger(paths, log);
   const proofs = new Proofs({ paths, settings, browsers }, now);
-  const basics = { ...local, outboxSender, link, browsers, ledger, proofs };
+  const basics = { ...local, outboxSender, imageSender, link, browsers, ledger, proofs };
 
   const runner: JobRunner = new JobRunner({ ...basics, act: (...job) => act({ handlers, records }, ...job) });
   const requests = new Requests({ ...basics, runner, checkRequest: (action) => checkRequest(basics, action) });
@@ -129,6 +132,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     }
     requests.withdrawAll();
     outboxSender.abandonAll();
+    imageSender.abandonAll();
   }
 
   function refresh(): void {
@@ -161,6 +165,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
 
   link.on("command", (command, pairing) => void dispatcher.receive(command, pairing));
   link.on("up", () => {
+    imageSender.connect(link.requireConnection());
     describer.describe();
     void describer.rescan();
     prompts.resend();

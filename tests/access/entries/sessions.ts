@@ -72,6 +72,7 @@ export const sessions: Entries = {
     activity: own(ofRun({ activity: "idle" })),
     typing: own(ofRun({})),
     ended: own(ofRun({ how: "exited" })),
+    image_refused: readable((s) => ({ workspaceId: s.workspaceId, imageId: randomUUID(), reason: "lost" })),
     changes: own((s) => ({ ...s.finished.run, changes })),
     standing: own((s) => ({ ...s.finished.run, standing: { workState: "merged", worktreeState: "present" } })),
     delivered: own((s) => ({ ...s.finished.run, how: "merged", text: "Taken" })),

@@ -59,7 +59,9 @@ async function describe(client: pg.Client, tables: Table[], secret: string): Pro
 }
 
 async function* idsIn(client: pg.Client, table: "workspaces" | "images"): AsyncGenerator<string> {
-  await client.query(`DECLARE each_of_${table} CURSOR FOR SELECT id FROM ${table}`);
+  // An image of no bytes has no file yet.
+  const filter = table === "images" ? "WHERE bytes > 0" : "";
+  await client.query(`DECLARE each_of_${table} CURSOR FOR SELECT id FROM ${table} ${filter}`);
   for (;;) {
     const { rows } = await client.query<{ id: string }>(`FETCH ${FETCHED_ROWS} FROM each_of_${table}`);
     yield* rows.map(({ id }) => id);

@@ -35,11 +35,11 @@ export function holdToQuota(tx: Work, kind: QuotaKind, { isWorkDone = false }: {
   });
 }
 
-/** Refuses early, before a step that a rollback would not undo. */
-export async function checkQuota(tx: Work, kind: QuotaKind): Promise<void> {
+/** Refuses early, before a step that a rollback would not undo. `more` is what that step will add. */
+export async function checkQuota(tx: Work, kind: QuotaKind, more: number = 0): Promise<void> {
   const { _sum } = await tx.db.storageEntry.aggregate({
     where: { workspaceId: tx.workspaceId, kind },
     _sum: { amount: true },
   });
-  refuseOver(tx, kind, _sum.amount ?? undefined);
+  refuseOver(tx, kind, (_sum.amount ?? 0n) + BigInt(more));
 }

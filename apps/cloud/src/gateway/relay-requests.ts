@@ -18,6 +18,7 @@ import { showPrompts } from "../core/inbox/prompts.ts";
 import { isNotifiedOfRequests } from "../core/notifications/preferences.ts";
 import { ensureProject } from "../core/projects/create-project.ts";
 import { identityOf } from "../core/projects/find-project.ts";
+import { recordImageRefused } from "../core/reports/awaited-images.ts";
 import { recordChanges, recordDelivery, recordStanding } from "../core/reports/record-review.ts";
 import { relayUploadPath } from "../core/reports/uploads.ts";
 import { claimRun } from "../core/sessions/claim-run.ts";
@@ -119,6 +120,8 @@ export async function applyFact(ctx: AccountContext, given: unknown): Promise<un
       return recordDeleted(ctx, parsed);
     case "worktree_renamed":
       return recordWorktreeRenamed(ctx, parsed);
+    case "image_refused":
+      return recordImageRefused(await within(ctx, parsed.workspaceId), parsed);
     case "changes":
       return recordChanges(ctx, parsed);
     case "standing":

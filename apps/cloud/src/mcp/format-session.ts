@@ -5,6 +5,7 @@ import { formatUsage } from "@handback/protocol/sessions/usage";
 import { ACTIVITY_WORDS } from "@handback/protocol/sessions/vocabulary";
 import { excerpt } from "@handback/protocol/wording";
 import type { Actor } from "../core/actor.ts";
+import { countImages } from "../core/reports/view-report.ts";
 import type { SessionLine } from "../core/sessions/list-sessions.ts";
 import { columns, formatTime } from "./format-task.ts";
 
@@ -13,7 +14,7 @@ const NOTE_SHOWN = 300;
 function formatNote({ note, report }: SessionLine): string | null {
   if (!report) return note && excerpt(note, NOTE_SHOWN);
   const flag = report.outcome === "done" ? "" : `[${report.outcome}] `;
-  return columns(flag + excerpt(report.summary, NOTE_SHOWN), formatCounts(report, report.images.length));
+  return columns(flag + excerpt(report.summary, NOTE_SHOWN), formatCounts(report, countImages(report)));
 }
 
 export function formatSession(actor: Actor, session: SessionLine): string {

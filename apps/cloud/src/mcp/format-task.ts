@@ -10,6 +10,7 @@ import { numbered, paragraphs } from "@handback/protocol/wording";
 import type { Context } from "../core/context.ts";
 import { taskUrl } from "../core/links.ts";
 import type { ReportView } from "../core/reports/view-report.ts";
+import { countImages } from "../core/reports/view-report.ts";
 import { approvedBrief } from "../core/tasks/find-task.ts";
 import type { FullTask } from "../core/tasks/get-task.ts";
 import type { TaskLine } from "../core/tasks/task-lines.ts";
@@ -45,7 +46,7 @@ function formatReport(report: ReportView): string {
     report.outcome,
     `session ${shortId(report.sessionId)}`,
     formatTime(report.createdAt),
-    formatCounts(report, report.images.length),
+    formatCounts(report, countImages(report)),
   );
   return paragraphs(
     `Last report: ${heading}\n${report.summary}`,

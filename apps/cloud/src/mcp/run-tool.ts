@@ -2,6 +2,7 @@
 
 import type { CallOutput } from "@handback/protocol/link/calls";
 import { Refusal } from "@handback/protocol/refusal";
+import type { NamedImage } from "@handback/protocol/reports/images";
 import { workGuidance } from "@handback/protocol/sessions/guidance";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { countOpenTasks } from "@handback/protocol/tasks/amounts";
@@ -36,7 +37,7 @@ import { columns, formatTask, formatTaskLine } from "./format-task.ts";
 export interface ToolCall {
   arguments: Record<string, unknown>;
   /** What a relay uploaded for the paths among them. */
-  images?: readonly string[] | undefined;
+  images?: readonly NamedImage[] | undefined;
   /** Says that the caller has stopped waiting. */
   signal: AbortSignal;
 }

@@ -16,6 +16,7 @@ import {
 import { Refusal } from "@handback/protocol/refusal";
 import { count, paragraphs } from "@handback/protocol/wording";
 import { z } from "zod";
+import { listUploads } from "../images/image-files.ts";
 import { fetchWithin } from "../link/call-once.ts";
 import { countQueuedCalls } from "../link/outbox.ts";
 import { messageOf } from "../printable.ts";
@@ -145,11 +146,12 @@ interface ForceOption {
 
 /** Only the pairing under which agents' reports were queued can deliver them. */
 function checkNothingQueued({ force }: ForceOption): void {
-  const queued = countQueuedCalls(paths);
-  if (queued === 0 || force) return;
+  const [calls, images] = [countQueuedCalls(paths), listUploads(paths).length];
+  if (calls + images === 0 || force) return;
+  const queued = calls > 0 ? count(calls, "report") : count(images, "image");
   throw new Refusal(
     "conflict",
-    `The server has yet to get ${count(queued, "report")} from this computer's agents, which no other pairing can deliver. ` +
+    `The server has yet to get ${queued} from this computer's agents, which no other pairing can deliver. ` +
       `Let the relay connect first. Or add --force: ${commandLine("status")} will then name the files that keep them.`,
   );
 }

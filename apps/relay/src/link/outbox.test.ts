@@ -133,7 +133,7 @@ test("nothing of an ended pairing's session is sent, and its calls are kept asid
   const { outboxSender, connect } = await open(paths);
   outboxSender.withholds = (sessionId) => sessionId === RUN.sessionId;
   outboxSender.report(IDLE);
-  outboxSender.keepToolAside(CALL, []);
+  outboxSender.keepToolAside(CALL);
   expect(connect()).toEqual([]);
   expect(summarizeOutbox(paths).rejected).toHaveLength(1);
 });

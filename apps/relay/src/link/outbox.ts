@@ -1,16 +1,16 @@
 /** Facts on their way to the server: a file each, kept until the server has dealt with it. */
 import { randomUUID } from "node:crypto";
-import { copyFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import type { Fact } from "@handback/protocol/link/facts";
 import { fact } from "@handback/protocol/link/facts";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { z } from "zod";
+import { copyPath, listUploads, removeCopies } from "../images/image-files.ts";
 import type { Log } from "../store/log.ts";
 import type { Paths } from "../store/paths.ts";
-import { makePrivateFolder, replaceFile } from "../store/private-files.ts";
+import { makePrivateFolder } from "../store/private-files.ts";
 import { StoredFile, StoredFolder } from "../store/stored-file.ts";
-import type { Upload } from "./upload-image.ts";
 
 const entry = z.object({ sequence: z.int().positive(), at: z.int(), fact });
 export type Entry = z.output<typeof entry>;
@@ -32,8 +32,8 @@ function rejectionFolder(paths: Paths): StoredFolder<z.output<typeof rejection>>
   return new StoredFolder(paths.rejected, { version: 1, schema: rejection });
 }
 
-export function imagesOf({ fact: told }: Entry): string[] {
-  return (told.type === "tool" && told.images) || [];
+function imagesOf({ fact: told }: Entry): string[] {
+  return (told.type === "tool" && told.images?.map(({ id }) => id)) || [];
 }
 
 export async function readOutboxId(paths: Paths): Promise<string> {
@@ -61,27 +61,23 @@ export class Outbox {
     // No agent waits any longer for the answer to a call that an earlier relay took.
     for (const { fact: told } of this.entries) if (told.type === "tool") told.late = true;
     // A crash can leave an image whose entry was never written, or is gone.
-    const named = new Set(this.entries.flatMap(imagesOf));
     makePrivateFolder(paths.images);
-    for (const name of readdirSync(paths.images)) if (!named.has(name)) this.removeImage(name);
+    this.discardImages(readdirSync(paths.images));
   }
 
-  /** To be called before the entry that names it is appended. */
-  storeImage({ id, content }: Upload): void {
-    replaceFile(join(this.paths.images, id), content);
-  }
-
-  readImage(id: string): Uint8Array {
-    return readFileSync(join(this.paths.images, id));
-  }
-
-  removeImage(id: string): void {
-    rmSync(join(this.paths.images, id), { force: true });
+  /** Removes the copies that no entry names. */
+  discardImages(ids: string[]): void {
+    if (ids.length === 0) return;
+    const named = new Set(this.entries.flatMap(imagesOf));
+    removeCopies(
+      this.paths,
+      ids.filter((id) => !named.has(id)),
+    );
   }
 
   append(told: Fact, at: number): Entry {
     const added = { sequence: this.lastSequence + 1, at, fact: told };
-    this.save(added);
+    this.folder.file(String(added.sequence)).write(added);
     this.lastSequence = added.sequence;
     this.entries.push(added);
     return added;
@@ -94,24 +90,22 @@ export class Outbox {
     return { sequence: this.lastSequence, at, fact: told };
   }
 
-  /** Stores a change to an entry that is still waiting. */
-  save(changed: Entry): void {
-    this.folder.file(String(changed.sequence)).write(changed);
-  }
-
   remove(done: Entry): void {
     if (done.sequence === this.lastSequence) this.saveLastSequence();
     this.folder.file(String(done.sequence)).remove();
     this.entries.splice(this.entries.indexOf(done), 1);
-    for (const id of imagesOf(done)) this.removeImage(id);
+    this.discardImages(imagesOf(done));
   }
 
-  /** Keeps a copy of an entry that the server would not take. */
-  keepAside(rejected: Entry, reason: string): void {
+  /** Keeps a copy of an entry that the server would not take, and of its images. */
+  keepAside(
+    rejected: Entry,
+    reason: string,
+    images: string[] = imagesOf(rejected).map((id) => copyPath(this.paths, id)),
+  ): void {
     const file = rejectionFolder(this.paths).file(this.asideName(String(rejected.sequence)));
     file.write({ entry: rejected, reason });
-    for (const [index, id] of imagesOf(rejected).entries()) {
-      const image = join(this.paths.images, id);
+    for (const [index, image] of images.entries()) {
       if (existsSync(image)) copyFileSync(image, file.path.replace(/json$/, `image-${index + 1}`));
     }
     this.log(`A ${rejected.fact.type} entry could not be delivered. It is kept in ${file.path}`);
@@ -139,6 +133,7 @@ function describeFact(told: Fact): string {
   if (told.type === "outcome") return `The outcome of command ${told.commandId}`;
   if (told.type === "request") return `Request ${shortId(told.request.id)}`;
   if (told.type === "question") return `A question on ${told.caller.brief?.key ?? "no task"}`;
+  if (told.type === "image_refused") return "An image, which lies beside this file";
   if (told.type === "worktree_renamed") return `The new name of the worktree ${told.to}`;
   return `An update on session ${shortId(told.sessionId)} (${told.type})`;
 }
@@ -160,7 +155,7 @@ export function summarizeOutbox(paths: Paths): OutboxSummary {
       return { file: file.path, reason: "Its file is damaged." };
     }
   });
-  return { waiting: entryFolder(paths).names().length, rejected };
+  return { waiting: entryFolder(paths).names().length + listUploads(paths).length, rejected };
 }
 
 /** How many calls of agents' tools wait in the outbox. */

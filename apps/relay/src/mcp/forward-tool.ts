@@ -4,18 +4,21 @@ import type { CallInput } from "@handback/protocol/link/calls";
 import { Refusal } from "@handback/protocol/refusal";
 import type { ToolName } from "@handback/protocol/tools/catalogue";
 import { findTool } from "@handback/protocol/tools/catalogue";
-import { paragraphs } from "@handback/protocol/wording";
+import type { ImageSender } from "../images/image-sender.ts";
+import { readImages } from "../images/read-images.ts";
 import type { CloudLink } from "../link/cloud-link.ts";
-import { IMAGES_LEFT_OUT, NoRoom, uploadImage } from "../link/upload-image.ts";
+import { Unanswered } from "../link/connection.ts";
 import { type AskParts, askOwner } from "../policy/agent-requests.ts";
 import { requirePairing } from "../store/pairing.ts";
 import type { Paths } from "../store/paths.ts";
 import type { ProjectFolders } from "../store/project-folders.ts";
-import { readImages } from "./read-images.ts";
 import { withRequestId } from "./request-ids.ts";
 
 /** Covers a relay or a server that has just restarted. */
 export const RECONNECT_MILLISECONDS = 2000;
+
+/** By then the server has either taken a call whose answer was lost, or never will. */
+const UNANSWERED_MILLISECONDS = 60_000;
 
 /** The server may not turn just any call into a request in an agent's name. */
 export const REQUEST_TYPES: Partial<Record<ToolName, RequestedAction["type"]>> = {
@@ -42,7 +45,12 @@ export async function forwardTool(
   return text;
 }
 
-type Parts = AskParts & { paths: Paths; projects: Pick<ProjectFolders, "holding">; link: CloudLink };
+type Parts = AskParts & {
+  paths: Paths;
+  projects: Pick<ProjectFolders, "holding">;
+  link: CloudLink;
+  imageSender: ImageSender;
+};
 
 export interface LocalCall {
   tool: string;
@@ -53,22 +61,23 @@ export interface LocalCall {
 
 /** For the user's own agent, whose calls come through `handback mcp`. */
 export async function runLocalTool(parts: Parts, call: LocalCall, signal: AbortSignal): Promise<string> {
-  const { link, projects, paths } = parts;
+  const { link, projects, paths, imageSender } = parts;
   const { given, folder } = call;
   const tool = findTool("local", call.tool);
   link.follow(requirePairing(paths));
-  const images = await readImages(tool, given, folder);
+  const images = await readImages(paths, tool, given, folder);
   await link.reach(RECONNECT_MILLISECONDS);
   const workspaceId = projects.holding(folder)?.workspaceId;
   const caller = { local: true, workspaceId } as const;
   const name = `An agent on ${link.name}`;
+  const sendImages = imageSender.hold(workspaceId, images);
   try {
-    for (const image of images) await uploadImage(link.requireConnection(), workspaceId, image);
+    const text = await forwardTool(parts, { caller, tool, arguments: given, images }, name, signal);
+    sendImages();
+    return text;
   } catch (error) {
-    if (!(error instanceof NoRoom) || tool !== "finish_task") throw error;
-    const textOnly = { caller, tool, arguments: { ...given, images: undefined } };
-    return paragraphs(await forwardTool(parts, textOnly, name, signal), IMAGES_LEFT_OUT);
+    // The server says of each image whether it wants it, and one that it does not want is deleted.
+    setTimeout(sendImages, error instanceof Unanswered ? UNANSWERED_MILLISECONDS : 0).unref();
+    throw error;
   }
-  const forwarded = { caller, tool, arguments: given, images: images.map(({ id }) => id) };
-  return forwardTool(parts, forwarded, name, signal);
 }

@@ -13,6 +13,7 @@ import { parseTaskKey, taskKey } from "@handback/protocol/tasks/keys";
 import { parseArguments } from "@handback/protocol/tools/arguments";
 import type { ToolName } from "@handback/protocol/tools/catalogue";
 import { paragraphs } from "@handback/protocol/wording";
+import { type Image, readImages } from "../images/read-images.ts";
 import type { CloudLink } from "../link/cloud-link.ts";
 import type { OutboxSender } from "../link/outbox-sender.ts";
 import { type DistrustParts, distrustsServer, refusalOf } from "../policy/untrusted-server.ts";
@@ -20,9 +21,10 @@ import { messageOf } from "../printable.ts";
 import type { SessionEvents } from "../sessions/events.ts";
 import type { Meter } from "../sessions/meter.ts";
 import { callerOf, requireTask, type SessionRecord, type SessionRecords, stateAfter } from "../sessions/records.ts";
-import { type Image, readImages } from "./read-images.ts";
+import type { Paths } from "../store/paths.ts";
 
 export interface QueueParts extends DistrustParts {
+  paths: Paths;
   link: Pick<CloudLink, "connection" | "isRemoved">;
   outboxSender: OutboxSender;
   records: SessionRecords;
@@ -130,23 +132,34 @@ export async function runQueued(
   tool: ToolName,
   given: Record<string, unknown>,
 ): Promise<string> {
+  const images = await readImages(parts.paths, tool, given, record.folder);
+  return queueCall(parts, record, tool, given, images).finally(() => parts.outboxSender.discardImages(images));
+}
+
+async function queueCall(
+  parts: QueueParts,
+  record: SessionRecord,
+  tool: ToolName,
+  given: Record<string, unknown>,
+  images: Image[],
+): Promise<string> {
   const { link, outboxSender, meter } = parts;
-  const images = await readImages(tool, given, record.folder);
   const own = answerQueued(record, tool, given, images, [QUEUED]);
   const delivered = distrustsServer(parts) ? answerQueued(record, tool, given, images, []).text : undefined;
   await meter.read(record);
   // The server's count is the better one, since it knows a retried hand-back from a new one.
   if (images.length > 0 && !link.connection) checkImageCount(record.images.total + images.length);
-  const waiting = outboxSender.waitingCalls(record.sessionId).filter((call) => call.tool === tool);
+  const waiting = outboxSender.waitingCalls(record.sessionId).filter((queued) => queued.tool === tool);
   if (waiting.length >= LIMITS.updatesPerSession) {
     throw new Refusal("throttled", `${LIMITS.updatesPerSession} calls of ${tool} are queued already. Make no more.`);
   }
+  const call = { caller: callerOf(record), tool, arguments: given, images: images.length > 0 ? images : undefined };
   if (isCutOff(parts, record)) {
     if (tool === "start_task") return own.text;
-    outboxSender.keepToolAside({ caller: callerOf(record), tool, arguments: given }, images);
+    outboxSender.keepToolAside(call);
     throw new Refusal("refused", `${CUT_OFF}, so this will not be delivered. A copy is kept here. Tell the user.`);
   }
-  const answer = await outboxSender.reportTool({ caller: callerOf(record), tool, arguments: given }, images);
+  const answer = await outboxSender.reportTool(call);
   if (answer?.ok === false) throw refusalOf(parts, answer);
 
   recordCall(parts, record, own.step, images.length);

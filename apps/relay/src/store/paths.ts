@@ -18,6 +18,8 @@ const NAMES = {
   outbox: "outbox",
   /** The bytes of the images that entries of the outbox name. */
   images: "images",
+  /** The images of the calls that the server has taken, until it has them too. */
+  uploads: "uploads",
   questions: "questions",
   rejected: "rejected",
   sessions: "sessions",

@@ -68,7 +68,7 @@ export const CALLS = {
       took: brief.optional(),
     }),
   },
-  /** The path to PUT one image's bytes to, before a tool names it. Null if the cloud has it already. */
+  /** The path to PUT one image's bytes to, after a tool has named it. Null if the cloud does not wait for it. */
   upload_path: {
     input: z.object({ workspaceId: z.uuid().optional(), imageId: z.uuid() }),
     output: z.string().startsWith("/").nullable(),

@@ -6,6 +6,7 @@ import { commandOutcome } from "../commands/outcome.ts";
 import { waitingRequest } from "../commands/request.ts";
 import { filled, list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
+import { imageRefusal, namedImage } from "../reports/images.ts";
 import { changeSummary, DELIVERIES, standing } from "../review/changes.ts";
 import { SERVER_STATES } from "../sessions/environment.ts";
 import { ACTIVITIES } from "../sessions/vocabulary.ts";
@@ -31,8 +32,8 @@ export type Asker = z.output<typeof asker>;
 export const toolCall = z.object({
   tool: text(LIMITS.name),
   arguments: z.record(z.string(), z.unknown()),
-  /** For each path in the arguments, in order, the id under which the relay uploaded that file. */
-  images: z.array(z.uuid()).max(LIMITS.imagesPerSession).optional(),
+  /** For each path in the arguments, in order, the file that the relay sends once the server has taken the call. */
+  images: z.array(namedImage).max(LIMITS.imagesPerSession).optional(),
 });
 
 const amount = z.int().min(0);
@@ -58,6 +59,13 @@ export const fact = z.discriminatedUnion("type", [
     projectId: z.uuid(),
     from: gitName,
     to: gitName,
+  }),
+  /** An image that a call named will never come. The workspace is left out for the personal one. */
+  z.object({
+    type: z.literal("image_refused"),
+    workspaceId: z.uuid().optional(),
+    imageId: z.uuid(),
+    reason: imageRefusal,
   }),
   /** For the report that the run has just handed back. */
   runIdentity.extend({ type: z.literal("changes"), changes: changeSummary }),

@@ -1,17 +1,32 @@
 /** Which files count as images, told by their content. The relay and the cloud both check. */
 import { imageDimensionsFromData } from "image-dimensions";
+import { z } from "zod";
 import { LIMITS } from "../limits.ts";
 import { Refusal } from "../refusal.ts";
 
 const TYPES = ["png", "jpeg", "gif", "webp"] as const;
 const MEGABYTE = 1024 * 1024;
 
-export interface ImageFacts {
-  type: (typeof TYPES)[number];
-  width: number;
-  height: number;
-  bytes: number;
-}
+const imageFacts = z.object({ type: z.enum(TYPES), width: z.int32(), height: z.int32(), bytes: z.int32() });
+export type ImageFacts = z.output<typeof imageFacts>;
+
+/** An image that a relay sends after the call that names it. An outbox of release 0.1.0 holds only the id. */
+export const namedImage = z.preprocess(
+  (given) => (typeof given === "string" ? { id: given } : given),
+  z.object({ id: z.uuid(), digest: z.hash("sha256").optional(), facts: imageFacts.optional() }),
+);
+export type NamedImage = z.output<typeof namedImage>;
+
+/** Why a relay has stopped trying to send an image. */
+export const imageRefusal = z.enum(["no_room", "not_an_image", "too_large", "lost"]);
+export type ImageRefusal = z.output<typeof imageRefusal>;
+
+export const IMAGE_REFUSALS: Record<ImageRefusal, string> = {
+  no_room: "The workspace has no room for more images.",
+  not_an_image: "The file is not an image.",
+  too_large: "It is too large for the server, or for a proxy in front of it.",
+  lost: "The computer no longer has the file.",
+};
 
 function formatSize(bytes: number): string {
   if (bytes < 1024) return `${bytes} bytes`;
@@ -25,14 +40,15 @@ export function checkImageSize(bytes: number): void {
   throw new Refusal("invalid_input", `${problem} Crop it, or save it smaller.`);
 }
 
-export function inspectImage(content: Uint8Array): ImageFacts {
-  checkImageSize(content.length);
+/** `content` may be only the start of a file of so many bytes. */
+export function inspectImage(content: Uint8Array, bytes: number = content.length): ImageFacts {
+  checkImageSize(bytes);
   const found = imageDimensionsFromData(content);
   const type = TYPES.find((candidate) => candidate === found?.type);
   if (!found || !type || ![found.width, found.height].every((side) => side > 0 && side < 2 ** 31)) {
     throw new Refusal("invalid_input", "The file is not a PNG, JPEG, GIF or WebP image. Save it as one of those.");
   }
-  return { type, width: found.width, height: found.height, bytes: content.length };
+  return { type, width: found.width, height: found.height, bytes };
 }
 
 export function checkImageCount(total: number): void {
@@ -44,7 +60,8 @@ export function checkImageCount(total: number): void {
 }
 
 /** What the agent is told once an image is attached. */
-export function formatAttached(image: ImageFacts, caption: string | undefined): string {
+export function formatAttached(image: ImageFacts | undefined, caption: string | undefined): string {
   const name = caption ? JSON.stringify(caption) : "an image";
+  if (!image) return `Attached ${name}.`;
   return `Attached ${name}: ${image.width}×${image.height} ${image.type.toUpperCase()}, ${formatSize(image.bytes)}.`;
 }

@@ -1,11 +1,11 @@
 import type { Session } from "@handback/db/generated/client";
 import { Refusal } from "@handback/protocol/refusal";
-import { formatAttached } from "@handback/protocol/reports/images";
+import { formatAttached, type NamedImage } from "@handback/protocol/reports/images";
 import { hasHandedBack } from "@handback/protocol/sessions/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { type Context, changeWorkspace, type Work } from "../context.ts";
 import { findActiveSession, findLatestSession, lockReportedOn, refuseTeammates } from "../sessions/find-session.ts";
-import { addImages, factsOf, findUploads } from "./images.ts";
+import { addImages, checkNamed } from "./images.ts";
 
 type Attachment = ToolInput<"attach_image">;
 
@@ -17,11 +17,11 @@ export async function lockImageSession(tx: Work, input: Attachment): Promise<Ses
   return refuseTeammates(tx, session);
 }
 
-/** Puts a stored image into the session's coming report or, after a hand-back, its last. */
-export async function attachStored(
+/** Puts an image into the session's coming report or, after a hand-back, its last. */
+export async function placeImage(
   tx: Work,
   session: Session,
-  id: string,
+  { id, facts }: NamedImage,
   caption: string | undefined,
 ): Promise<string> {
   const last = hasHandedBack(session.state)
@@ -32,15 +32,15 @@ export async function attachStored(
       })
     : null;
   await addImages(tx, session, [{ id, caption }], last?.id ?? null);
-  return formatAttached(factsOf(await tx.db.image.findFirstOrThrow({ where: { id } })), caption);
+  return formatAttached(facts, caption);
 }
 
-/** Attaches the file that a relay has read and uploaded. Returns what the agent is told. */
-export function attachImage(ctx: Context, input: Attachment, uploadIds: readonly string[]): Promise<string> {
+/** Attaches the file that a relay has read, and will send. Returns what the agent is told. */
+export function attachImage(ctx: Context, input: Attachment, named: readonly NamedImage[]): Promise<string> {
   return changeWorkspace(ctx, async (tx) => {
     const session = await lockImageSession(tx, input);
-    const [upload] = await findUploads(tx, uploadIds, input.path ? 1 : 0);
-    if (!upload) throw new Refusal("invalid_input", "`path` is empty. Give the image file's path.");
-    return attachStored(tx, session, upload.id, input.caption);
+    const [image] = checkNamed(tx, named, input.path ? 1 : 0);
+    if (!image) throw new Refusal("invalid_input", "`path` is empty. Give the image file's path.");
+    return placeImage(tx, session, image, input.caption);
   });
 }

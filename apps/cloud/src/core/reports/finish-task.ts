@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import type { Session } from "@handback/db/generated/client";
 import { LIMITS } from "@handback/protocol/limits";
 import { checkHandBack, formatReceipt, type HandBack } from "@handback/protocol/reports/hand-back";
+import type { NamedImage } from "@handback/protocol/reports/images";
 import { hasHandedBack } from "@handback/protocol/sessions/vocabulary";
 import { isClosed } from "@handback/protocol/tasks/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
@@ -20,7 +21,7 @@ import { takeAnswers } from "../sessions/questions.ts";
 import { isSuperseded } from "../sessions/runs.ts";
 import { approvedBrief, findTasks, type KeyedTask } from "../tasks/find-task.ts";
 import { takeStep } from "../tasks/task-status.ts";
-import { addImages, checkRoom, findUploads } from "./images.ts";
+import { addImages, checkNamed, checkRoom } from "./images.ts";
 
 const LATE = "The task has moved on since this session began, so the report is stored and the task stays as it is.";
 const NEWEST = { orderBy: { number: "desc" }, select: { id: true, number: true, digest: true } } as const;
@@ -73,14 +74,14 @@ async function storeReport(tx: Work, on: SessionOnTask, { report, images }: Cont
 export function finishTask(
   ctx: Context,
   input: ToolInput<"finish_task">,
-  uploadIds: readonly string[],
+  namedImages: readonly NamedImage[],
 ): Promise<string> {
   return changeWorkspace(ctx, async (tx) => {
     const { task, session: named } = await lockReportedOn(tx, input);
     const handBack = checkHandBack((approvedBrief(tx.actor, task.id) ?? task).doneWhen, input);
     const followUps = await sortFollowUps(tx, input.follow_ups ?? []);
-    const uploads = await findUploads(tx, uploadIds, input.images?.length ?? 0);
-    const images = uploads.map(({ id, digest }, index) => ({ id, digest, caption: input.images?.[index]?.caption }));
+    const files = checkNamed(tx, namedImages, input.images?.length ?? 0);
+    const images = files.map(({ id, digest = id }, index) => ({ id, digest, caption: input.images?.[index]?.caption }));
 
     const active = await findActiveSession(tx, task.id);
     const on = { task, session: named ?? refuseTeammates(tx, active) ?? (await latestOrNewSession(tx, task)) };
@@ -91,6 +92,6 @@ export function finishTask(
     if (followUps.unknown.length > 0)
       remarks.push(`Left out of follow_ups, being no task: ${followUps.unknown.join(", ")}.`);
     if (late) remarks.push(LATE);
-    return formatReceipt(task.key, handBack, await tx.db.image.count({ where: { reportId } }), remarks);
+    return formatReceipt(task.key, handBack, await tx.db.image.count({ where: { reportId, refusal: null } }), remarks);
   });
 }

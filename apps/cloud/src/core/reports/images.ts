@@ -1,23 +1,32 @@
-/** Images: stored first, then attached to a session and so to its report. */
+/** Images in a session, and so in its report. A relay's image has its place there before it has its file. */
 import { hash } from "node:crypto";
 import type { Readable } from "node:stream";
 import type { Transaction } from "@handback/db/database";
 import type { Image, Session } from "@handback/db/generated/client";
 import { Refusal } from "@handback/protocol/refusal";
-import { checkImageCount, type ImageFacts, inspectImage } from "@handback/protocol/reports/images";
+import { checkImageCount, type ImageFacts, inspectImage, type NamedImage } from "@handback/protocol/reports/images";
 import { requireActor } from "../actor.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
 import { isId } from "../ids.ts";
 import { checkQuota, holdToQuota } from "../quotas.ts";
+
+/** Leaves out the images that are still on their way, or were refused. */
+export const HAS_FILE = { bytes: { gt: 0 } } as const;
+
+const WITHOUT_FILE = { type: "", width: 0, height: 0, bytes: 0, digest: "" };
+
+export function describeFile(content: Uint8Array): ImageFacts & { digest: string } {
+  return { ...inspectImage(content), digest: hash("sha256", content) };
+}
 
 export function factsOf({ type, width, height, bytes }: Image): ImageFacts {
   return { type: type as ImageFacts["type"], width, height, bytes };
 }
 
 /** Keeps a copy under an id that can be used once. */
-export async function storeImage(tx: Work, id: string, content: Uint8Array): Promise<void> {
+export async function storeImage(tx: Work, id: string, content: Uint8Array): Promise<ImageFacts> {
   const key = { workspaceId: tx.workspaceId, id };
-  const data = { ...key, ...inspectImage(content), digest: hash("sha256", content), createdAt: tx.now };
+  const data = { ...key, ...describeFile(content), createdAt: tx.now };
   await shareFilesLock(tx.db, tx.workspaceId);
   const { count } = await tx.db.image.createMany({ data, skipDuplicates: true });
   if (count === 0)
@@ -25,19 +34,19 @@ export async function storeImage(tx: Work, id: string, content: Uint8Array): Pro
   await checkQuota(tx, "images");
   holdToQuota(tx, "images");
   await tx.services.files.put(key, content);
+  return data;
 }
 
-/** The uploads that a call names, in its order. Each must be stored and not attached yet. */
-export async function findUploads(tx: Work, ids: readonly string[], expected: number): Promise<Image[]> {
-  if (expected === 0) return [];
+/** The images that a relay has named for the paths in a call, in their order. */
+export function checkNamed(tx: Work, named: readonly NamedImage[], paths: number): readonly NamedImage[] {
+  if (paths === 0) return [];
   if (tx.actor.kind === "hosted") {
     throw new Refusal("invalid_input", "Handback cannot read your files.", {
       hint: "Call attach_image with no `path` for a line to upload with.",
     });
   }
-  const rows = await tx.db.image.findMany({ where: { id: { in: [...ids] }, sessionId: null } });
-  if (rows.length !== expected) throw new Refusal("not_found", "An image did not reach the server. Attach it again.");
-  return rows.sort((one, other) => ids.indexOf(one.id) - ids.indexOf(other.id));
+  if (named.length !== paths) throw new Refusal("not_found", "An image did not reach the server. Attach it again.");
+  return named;
 }
 
 /** How many the session has, if it has room for this many more. */
@@ -47,7 +56,7 @@ export async function checkRoom(tx: Work, session: Session, more: number): Promi
   return held;
 }
 
-/** The caller holds the task's lock. */
+/** An image that is not stored yet gets a row without a file. The caller holds the task's lock. */
 export async function addImages(
   tx: Work,
   session: Session,
@@ -56,16 +65,22 @@ export async function addImages(
 ): Promise<void> {
   const held = await checkRoom(tx, session, images.length);
   for (const [index, { id, caption }] of images.entries()) {
-    await tx.db.image.updateMany({
-      where: { id },
+    const row = { ...WITHOUT_FILE, workspaceId: tx.workspaceId, id, createdAt: tx.now };
+    await tx.db.image.createMany({ data: row, skipDuplicates: true });
+    const { count } = await tx.db.image.updateMany({
+      where: { id, sessionId: null },
       data: { sessionId: session.id, reportId, caption, position: held + index },
     });
+    if (count === 0) throw new Refusal("conflict", "That image is attached already.");
   }
 }
 
 export async function readImage(ctx: Context, id: string): Promise<ImageFacts & { content: Readable }> {
   requireActor(ctx.actor, "person");
-  const image = await readWorkspace(ctx, async ({ db }) => isId(id) && db.image.findFirst({ where: { id } }));
+  const image = await readWorkspace(
+    ctx,
+    async ({ db }) => isId(id) && db.image.findFirst({ where: { id, ...HAS_FILE } }),
+  );
   if (!image) throw new Refusal("not_found", "There is no such image.");
   return { ...factsOf(image), content: await ctx.services.files.read(image) };
 }

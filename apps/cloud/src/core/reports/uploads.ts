@@ -7,7 +7,8 @@ import { type Context, changeWorkspace, readWorkspace } from "../context.ts";
 import { defineSeal } from "../sealed.ts";
 import type { Services } from "../services.ts";
 import { lockSession } from "../sessions/find-session.ts";
-import { attachStored, lockImageSession } from "./attach-image.ts";
+import { lockImageSession, placeImage } from "./attach-image.ts";
+import { findAwaited, storeAwaited } from "./awaited-images.ts";
 import { checkRoom, storeImage } from "./images.ts";
 
 export const UPLOAD_PATH = "/api/uploads";
@@ -17,7 +18,7 @@ export interface Upload {
   actor: HostedAgent | Relay;
   workspaceId: string;
   imageId: string;
-  /** A hosted agent's image is attached as it arrives. A relay names its own in a later call. */
+  /** A hosted agent's image is attached as it arrives. A relay has named its own in an earlier call. */
   attachTo?: { sessionId: string; caption?: string | undefined };
 }
 
@@ -37,11 +38,11 @@ export function hostedUploadPath(ctx: Context, input: ToolInput<"attach_image">)
   });
 }
 
-/** Null if the image has arrived already. */
+/** Null unless the image is awaited. */
 export function relayUploadPath(ctx: Context, imageId: string): Promise<string | null> {
   const actor = requireActor(ctx.actor, "computer");
-  return readWorkspace(ctx, async ({ db, services, workspaceId }) =>
-    (await db.image.findFirst({ where: { id: imageId } })) ? null : pathFor(services, { actor, workspaceId, imageId }),
+  return readWorkspace(ctx, async (tx) =>
+    (await findAwaited(tx, imageId)) ? pathFor(tx.services, { actor, workspaceId: tx.workspaceId, imageId }) : null,
   );
 }
 
@@ -65,10 +66,10 @@ export async function openUpload(services: Services, ticket: string): Promise<Up
 export function receiveUpload(services: Services, upload: Upload, content: Uint8Array): Promise<string> {
   const { actor, workspaceId, imageId, attachTo } = upload;
   return changeWorkspace({ services, actor, workspaceId }, async (tx) => {
-    const session = attachTo && (await lockSession(tx, attachTo.sessionId)).session;
-    if (session) await checkRoom(tx, session, 1);
-    else tx.emit({ kind: "upload", workspaceId });
-    await storeImage(tx, imageId, content);
-    return session ? attachStored(tx, session, imageId, attachTo.caption) : "Stored.";
+    if (!attachTo) return storeAwaited(tx, imageId, content).then(() => "Stored.");
+    const { session } = await lockSession(tx, attachTo.sessionId);
+    await checkRoom(tx, session, 1);
+    const facts = await storeImage(tx, imageId, content);
+    return placeImage(tx, session, { id: imageId, facts }, attachTo.caption);
   });
 }

@@ -3,15 +3,20 @@ import type { Image, Report } from "@handback/db/generated/client";
 import type { Criterion, ReportLink } from "@handback/protocol/reports/vocabulary";
 import type { ChangeSummary } from "@handback/protocol/review/changes";
 
-/** Its address is `imagePath`. */
-export type ImageView = Pick<Image, "id" | "caption" | "width" | "height">;
+/** Its address is `imagePath`. Its width is 0 while it has no file. */
+export type ImageView = Pick<Image, "id" | "caption" | "width" | "height" | "refusal">;
 
 export const IMAGES_SHOWN = {
-  select: { id: true, caption: true, width: true, height: true },
+  select: { id: true, caption: true, width: true, height: true, refusal: true },
   orderBy: { position: "asc" },
 } as const;
 
 export const WITH_IMAGES = { images: IMAGES_SHOWN } as const;
+
+/** Those that are still on their way count too. */
+export function countImages({ images }: { images: readonly ImageView[] }): number {
+  return images.filter(({ refusal }) => !refusal).length;
+}
 
 type Row = Report & { images: ImageView[] };
 export type ReportView = Omit<Row, "criteria" | "links" | "changes" | "digest"> & {

@@ -6,6 +6,7 @@ import { commaList, identifier, sql } from "@handback/db/statement";
 import { type AddEntry, inParts, jsonEntry, writeArchive } from "../../platform/files/archive.ts";
 import { MissingFile } from "../../platform/files/file-store.ts";
 import { atLength, type Context, changeWorkspace, readWorkspace, type Work } from "../context.ts";
+import { HAS_FILE } from "../reports/images.ts";
 import { logActivity } from "../workspaces/activity.ts";
 import { requireRight } from "../workspaces/roles.ts";
 import {
@@ -44,7 +45,7 @@ function addRows(ctx: Context, add: AddEntry): Promise<string[]> {
       for (const [name, table] of Object.entries(archivedTables(tx.now))) {
         for await (const part of inParts(name, ".jsonl", linesOf(tx, name, table))) await add(part);
       }
-      const where = { sessionId: { not: null } };
+      const where = { sessionId: { not: null }, ...HAS_FILE };
       return (await tx.db.image.findMany({ where, select: { id: true }, orderBy: { id: "asc" } })).map(({ id }) => id);
     }),
   );

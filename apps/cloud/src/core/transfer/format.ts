@@ -217,8 +217,8 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
     },
     images: {
       order: sql`session_id, position, id`,
-      // An upload that no call has named is nobody's yet.
-      where: sql`session_id IS NOT NULL`,
+      // An upload that no call has named is nobody's yet, and an image without a file has nothing to export.
+      where: sql`session_id IS NOT NULL AND bytes > 0`,
       row: z.object({
         id,
         session_id: id,

@@ -1,10 +1,10 @@
 /** Deletes uploads that no call ever named, and files whose row is gone or was never committed. */
 import { enterWorkspace } from "@handback/db/workspace-scope";
-import { tryFilesLock } from "../reports/images.ts";
+import { HAS_FILE, tryFilesLock } from "../reports/images.ts";
 import type { Services } from "../services.ts";
 import { DAY } from "./retention.ts";
 
-/** A relay names an upload within seconds, or uploads it again. */
+/** A relay that names an upload later than this sends it again. */
 export const UNCLAIMED_MILLISECONDS = DAY;
 /** Few enough to remove, one by one, within a transaction's time. */
 const BATCH_FILES = 100;
@@ -19,7 +19,9 @@ async function pruneBatch(services: Services, workspaceId: string, ids: string[]
     if (!(await tryFilesLock(db, workspaceId))) return 0;
     const where = { id: { in: ids } };
     await db.image.deleteMany({ where: { ...where, sessionId: null, createdAt: { lt: cutoff } } });
-    const kept = new Set((await db.image.findMany({ where, select: { id: true } })).map(({ id }) => id));
+    const kept = new Set(
+      (await db.image.findMany({ where: { ...where, ...HAS_FILE }, select: { id: true } })).map(({ id }) => id),
+    );
     const orphans = ids.filter((id) => !kept.has(id));
     for (const id of orphans) await files.remove({ workspaceId, id });
     return orphans.length;

@@ -1,4 +1,5 @@
 /** What each kind of item says and offers. */
+
 import { summarize } from "@handback/protocol/commands/actions";
 import { formatCounts } from "@handback/protocol/reports/hand-back";
 import {
@@ -16,6 +17,7 @@ import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { Inbox } from "../../core/inbox/get-inbox.ts";
 import type { InboxItem, InboxKind, LaunchItem, RequestItem, SessionItem } from "../../core/inbox/items.ts";
+import { countImages } from "../../core/reports/view-report.ts";
 import { TONE_TEXT } from "../kit/badge.tsx";
 import { buttonStyle } from "../kit/button-style.ts";
 import { Disclosure } from "../kit/disclosure.tsx";
@@ -120,7 +122,7 @@ function reviewPart({ session, kind }: SessionItem): SessionPart {
       <>
         {report && <OutcomeBadge outcome={report.outcome} />}
         <WorkBadge state={session.workState} />
-        {report && <span className="empty:hidden">{formatCounts(report, report.images.length)}</span>}
+        {report && <span className="empty:hidden">{formatCounts(report, countImages(report))}</span>}
       </>
     ),
     buttons: task && (

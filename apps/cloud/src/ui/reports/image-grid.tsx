@@ -1,6 +1,6 @@
 "use client";
-/** An agent's images with their captions. Each opens larger. */
-import { ChevronLeft, ChevronRight } from "lucide-react";
+/** An agent's images with their captions. Each opens larger, once it has arrived. */
+import { ChevronLeft, ChevronRight, Hourglass, ImageOff } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { imagePath } from "../../core/links.ts";
 import type { ImageView } from "../../core/reports/view-report.ts";
@@ -8,9 +8,21 @@ import { Button } from "../kit/button.tsx";
 import { Dialog } from "../kit/dialog.tsx";
 import { PrivateImage } from "../kit/private-image.tsx";
 
+function Absent({ refusal }: Pick<ImageView, "refusal">): ReactNode {
+  const Icon = refusal ? ImageOff : Hourglass;
+  return (
+    <p className="flex aspect-16/10 flex-col items-center justify-center gap-1 rounded-md border border-dashed p-2 text-center text-muted text-xs">
+      <Icon aria-hidden className="size-4 shrink-0" />
+      {refusal ? `Left out. ${refusal}` : "Waiting for the agent's computer to send this image."}
+    </p>
+  );
+}
+
 export function ImageGrid({ workspaceId, images }: { workspaceId: string; images: readonly ImageView[] }): ReactNode {
-  const [position, setPosition] = useState<number | null>(null);
-  const shown = position === null ? undefined : images[position];
+  const [shownId, setShownId] = useState<string>();
+  const arrived = images.filter(({ width }) => width > 0);
+  const position = arrived.findIndex(({ id }) => id === shownId);
+  const shown = arrived[position];
   const picture = ({ id, caption, width, height }: ImageView, className: string): ReactNode => (
     <PrivateImage
       key={id}
@@ -21,8 +33,8 @@ export function ImageGrid({ workspaceId, images }: { workspaceId: string; images
       className={className}
     />
   );
-  const move = (by: number): void => setPosition(((position ?? 0) + by + images.length) % images.length);
-  const steps = images.length > 1 && (
+  const move = (by: number): void => setShownId(arrived.at((position + by) % arrived.length)?.id);
+  const steps = arrived.length > 1 && (
     <>
       <Button icon={<ChevronLeft />} onClick={() => move(-1)}>
         Previous
@@ -35,15 +47,19 @@ export function ImageGrid({ workspaceId, images }: { workspaceId: string; images
   return (
     <>
       <div className="grid grid-cols-2 gap-3 md:grid-cols-3">
-        {images.map((image, index) => (
+        {images.map((image) => (
           <figure key={image.id} className="min-w-0">
-            <button
-              type="button"
-              onClick={() => setPosition(index)}
-              className="block w-full cursor-zoom-in overflow-hidden rounded-md border bg-subtle hover:border-edge"
-            >
-              {picture(image, "aspect-16/10 w-full object-scale-down")}
-            </button>
+            {arrived.includes(image) ? (
+              <button
+                type="button"
+                onClick={() => setShownId(image.id)}
+                className="block w-full cursor-zoom-in overflow-hidden rounded-md border bg-subtle hover:border-edge"
+              >
+                {picture(image, "aspect-16/10 w-full object-scale-down")}
+              </button>
+            ) : (
+              <Absent refusal={image.refusal} />
+            )}
             {image.caption && <figcaption className="mt-1 line-clamp-2 text-muted text-xs">{image.caption}</figcaption>}
           </figure>
         ))}
@@ -52,9 +68,9 @@ export function ImageGrid({ workspaceId, images }: { workspaceId: string; images
         <Dialog
           open
           wide
-          onClose={() => setPosition(null)}
+          onClose={() => setShownId(undefined)}
           closeLabel="Close"
-          title={`Image ${(position ?? 0) + 1} of ${images.length}`}
+          title={`Image ${position + 1} of ${arrived.length}`}
           action={steps}
         >
           {picture(shown, "mx-auto max-h-[68vh] w-auto max-w-full rounded-md border object-contain")}

@@ -3,6 +3,7 @@
 import { formatCounts } from "@handback/protocol/reports/hand-back";
 import type { ReactNode } from "react";
 import type { ReportView } from "../../core/reports/view-report.ts";
+import { countImages } from "../../core/reports/view-report.ts";
 import { Badge } from "../kit/badge.tsx";
 import { Link } from "../kit/link.tsx";
 import { NumberedList } from "../kit/list.tsx";
@@ -55,7 +56,7 @@ export function ReportCard({ report, answering }: { report: ReportView; answerin
         <OutcomeBadge outcome={report.outcome} />
         {report.late && <Badge tone="neutral">Came after the task had moved on</Badge>}
         <span className="empty:hidden @max-lg:order-last @max-lg:w-full">
-          {formatCounts(report, report.images.length)}
+          {formatCounts(report, countImages(report))}
         </span>
         <TimeAgo at={report.createdAt} className="ml-auto text-xs" />
       </header>

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { truncateSync, writeFileSync } from "node:fs";
+import { readdirSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchHome } from "../../test/scratch-home.ts";
@@ -30,7 +30,8 @@ test.for(["\\\\host\\share\\a.png", "//host/share/a.png", "file://host/share/a.p
 );
 
 test("what is no usable image is refused with the cause, and without waiting on it", async () => {
-  const { home } = scratchHome();
+  const paths = scratchHome();
+  const { home } = paths;
   execFileSync("mkfifo", [join(home, "pipe.png")]);
   for (const name of ["text.png", "large.png"]) writeFileSync(join(home, name), "text");
   truncateSync(join(home, "large.png"), 5 * 1024 ** 3);
@@ -45,6 +46,24 @@ test("what is no usable image is refused with the cause, and without waiting on 
     "file://host/a.png": "not the URL of a file on this computer",
   };
   for (const [path, cause] of Object.entries(causes)) {
-    await expect(readImages("attach_image", { task: "DEV-1", path }, home)).rejects.toThrow(cause);
+    await expect(readImages(paths, "attach_image", { task: "DEV-1", path }, home)).rejects.toThrow(cause);
   }
+  expect(readdirSync(paths.images)).toEqual([]);
+});
+
+test("a JPEG whose size stands after long metadata is taken, and a refused call leaves no copies", async () => {
+  const paths = scratchHome();
+  const metadata = Buffer.concat([Buffer.from("ffe1ffff", "hex")], 0xffff + 2);
+  const frame = Buffer.from("ffc0000b080002000301011100", "hex");
+  writeFileSync(join(paths.home, "a.jpg"), Buffer.concat([Buffer.from("ffd8", "hex"), metadata, metadata, frame]));
+  const read = (...names: string[]) =>
+    readImages(
+      paths,
+      "finish_task",
+      { task: "DEV-1", summary: "Done", images: names.map((path) => ({ path })) },
+      paths.home,
+    );
+  await expect(read("a.jpg", "gone.png")).rejects.toThrow("no such file");
+  expect(readdirSync(paths.images)).toEqual([]);
+  expect(await read("a.jpg")).toMatchObject([{ facts: { type: "jpeg", width: 3, height: 2 } }]);
 });

@@ -1,18 +1,20 @@
-/** Reads and checks the images that a tool call names, by any form of path in which agents write one. */
+/** Copies and checks the images that a tool call names, by any form of path in which agents write one. */
 
-import { randomUUID } from "node:crypto";
-import { constants, type Stats } from "node:fs";
-import { open, stat } from "node:fs/promises";
+import { createHash, randomUUID } from "node:crypto";
+import { constants, createWriteStream, type Stats } from "node:fs";
+import { type FileHandle, open, readFile, stat } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { posix, win32 } from "node:path";
-import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
 import { LIMITS } from "@handback/protocol/limits";
 import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import { checkImageSize, type ImageFacts, inspectImage } from "@handback/protocol/reports/images";
 import { parseArguments } from "@handback/protocol/tools/arguments";
 import type { ToolName } from "@handback/protocol/tools/catalogue";
-import type { Upload } from "../link/upload-image.ts";
+import type { Paths } from "../store/paths.ts";
+import { explainWrite, makePrivateFolder, PRIVATE_FILE } from "../store/private-files.ts";
+import { copyPath, removeCopies } from "./image-files.ts";
 
 export interface PathContext {
   isWindows: boolean;
@@ -50,7 +52,11 @@ export function resolveImagePath(given: string, context: PathContext): string {
   return isWindows ? onWindows(path, context) : posix.resolve(folder, path);
 }
 
-export type Image = Upload & { facts: ImageFacts };
+/** Its copy is at `copyPath`. */
+export type Image = { id: string; digest: string; facts: ImageFacts };
+
+/** An image's size stands within so many bytes, unless it is a JPEG with much else before that. */
+const HEAD_BYTES = 64 * 1024;
 
 function checkFile(stats: Stats): void {
   if (!stats.isFile()) {
@@ -60,13 +66,37 @@ function checkFile(stats: Stats): void {
   checkImageSize(stats.size);
 }
 
+async function copyContent(file: FileHandle, copy: string): Promise<Omit<Image, "id">> {
+  const hash = createHash("sha256");
+  let head: Buffer = Buffer.alloc(0);
+  let bytes = 0;
+  await pipeline(
+    file.createReadStream({ end: LIMITS.imageBytes, highWaterMark: HEAD_BYTES, autoClose: false }),
+    async function* (chunks: AsyncIterable<Buffer>) {
+      for await (const chunk of chunks) {
+        if (bytes === 0) head = chunk;
+        bytes += chunk.length;
+        hash.update(chunk);
+        yield chunk;
+      }
+    },
+    createWriteStream(copy, { mode: PRIVATE_FILE, flush: true }),
+  );
+  const digest = hash.digest("hex");
+  try {
+    return { digest, facts: inspectImage(head, bytes) };
+  } catch {
+    return { digest, facts: inspectImage(await readFile(copy)) };
+  }
+}
+
 /** Looks before it opens, since opening a device can act on it, and after, since the path may have changed between. */
-async function readRegularFile(path: string): Promise<Uint8Array> {
+async function copyRegularFile(path: string, copy: string): Promise<Omit<Image, "id">> {
   checkFile(await stat(path));
   const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
     checkFile(await file.stat());
-    return await buffer(file.createReadStream({ end: LIMITS.imageBytes, autoClose: false }));
+    return await copyContent(file, copy);
   } finally {
     await file.close();
   }
@@ -78,13 +108,17 @@ function explain(error: unknown): string {
   return code === "ENOENT" || code === "ENOTDIR" ? "There is no such file." : `It cannot be read (${code}).`;
 }
 
-async function readImage(given: string, folder: string): Promise<Image> {
+async function readImage(paths: Paths, given: string, folder: string): Promise<Image> {
   const context = { isWindows: process.platform === "win32", folder, home: homedir(), temporary: tmpdir() };
   const path = resolveImagePath(given, context);
+  const id = randomUUID();
+  makePrivateFolder(paths.images);
   try {
-    const content = await readRegularFile(path);
-    return { id: randomUUID(), content, facts: inspectImage(content) };
+    return { id, ...(await copyRegularFile(path, copyPath(paths, id))) };
   } catch (error) {
+    removeCopies(paths, [id]);
+    const fullDisk = explainWrite(paths.images, error);
+    if (fullDisk !== error) throw fullDisk;
     throw new Refusal("invalid_input", `${path === given ? path : `${given} (read as ${path})`}: ${explain(error)}`);
   }
 }
@@ -94,9 +128,22 @@ function pathsIn(tool: ToolName, given: Record<string, unknown>): string[] {
   return tool === "finish_task" ? (parseArguments(tool, given).images ?? []).map(({ path }) => path) : [];
 }
 
-/** In the order of the call's arguments. Relative paths start from the folder. */
-export async function readImages(tool: ToolName, given: Record<string, unknown>, folder: string): Promise<Image[]> {
+/** In the order of the call's arguments. Relative paths start from the folder. The caller removes the copies. */
+export async function readImages(
+  paths: Paths,
+  tool: ToolName,
+  given: Record<string, unknown>,
+  folder: string,
+): Promise<Image[]> {
   const images: Image[] = [];
-  for (const path of pathsIn(tool, given)) images.push(await readImage(path, folder));
-  return images;
+  try {
+    for (const path of pathsIn(tool, given)) images.push(await readImage(paths, path, folder));
+    return images;
+  } catch (error) {
+    removeCopies(
+      paths,
+      images.map(({ id }) => id),
+    );
+    throw error;
+  }
 }
