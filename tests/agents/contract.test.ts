@@ -161,7 +161,7 @@ function testContract(agent: Agent) {
     };
     await expect.poll(answer, { interval: 500 }).not.toMatch(/trust/i);
     await answered.reaches("idle");
-    if (!adapter.hasPermissionPrompts([])) return;
+    if (agent === "pi") return;
 
     model.script(async (script) => void (await script.runCommand("touch ran.txt")));
     expect(await answered.send("Run it.")).toBeNull();

@@ -18,7 +18,8 @@ test("Claude Code starts Codex in a new worktree, reads it, follows up and asks 
   onTestFinished(() => model.close());
   const { folder } = makeRepository();
   const { environment } = makeAgentHome({ modelUrl: model.url, agents: ["claude", "codex"], trustedFolders: [folder] });
-  const { json, user } = await openWorkbench(cloud, { environment, folder });
+  const { json, set, user } = await openWorkbench(cloud, { environment, folder });
+  await set("agents.codex.args", DELEGATION.codexArguments);
   const page = await openPage(cloud, user);
   onTestFinished(() => page.socket.close());
   let onStop = () => {};

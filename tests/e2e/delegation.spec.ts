@@ -13,6 +13,7 @@ test("an agent's wish to stop another shows in two browsers, and the first answe
   openBrowser,
 }) => {
   const world = await joinServer({ agents: ["claude", "codex"] });
+  await world.system.handback(["config", "set", "agents.codex.args", DELEGATION.codexArguments]);
   const steps = new EventEmitter();
   const [followedUp, watched] = [once(steps, "followedUp"), once(steps, "watched")];
   const finished = world.model

@@ -7,6 +7,8 @@ import type { Script } from "./model/scripted-model.ts";
 export const DELEGATION = {
   /** The first prompt for the agent that leads. */
   prompt: "Have Codex write the guide.",
+  /** With these Codex may do no more unasked than the agent that leads, so the user is not asked about it. */
+  codexArguments: '["--sandbox", "read-only"]',
   worktree: "guide",
   label: "Guide writer",
   helperPrompt: "Write the guide.",

@@ -1,10 +1,12 @@
 /** All that the relay needs to know of one agent's CLI. An adapter reads the user's configuration and never writes it. */
+
 import type { FactOf } from "@handback/protocol/link/facts";
 import type { PromptAnswer } from "@handback/protocol/sessions/prompts";
 import type { Usage } from "@handback/protocol/sessions/usage";
 import type { ModelFault } from "@handback/protocol/sessions/vocabulary";
 import type { Agent, Program } from "@handback/protocol/tasks/vocabulary";
 import type { TerminalRules } from "../keeper/contract.ts";
+import type { Autonomy } from "./autonomy.ts";
 
 export type Environment = Record<string, string>;
 
@@ -90,12 +92,27 @@ export interface HookCall {
   reply(answer: PromptAnswer): object;
 }
 
+/** A mode that a CLI wrote in its record of a conversation, and when by this computer's clock. */
+export interface RecordedMode {
+  autonomy: Autonomy;
+  at: number;
+}
+
+/** Tells how much a program may do without asking a person. */
+export interface ModeReader {
+  /** For a launch there, from the user's arguments and the CLI's own settings. */
+  predict(context: LaunchContext, userArguments: string[]): Autonomy;
+  /** From the text under the input box, for a CLI that shows its mode there. */
+  readStatusLine?(text: string): Autonomy | undefined;
+  /** The last mode in the CLI's record of the conversation. */
+  readRecord?(transcriptFolder: string, conversationId: string): Promise<RecordedMode | undefined>;
+}
+
 /** Whatever a session can run: an agent's CLI or the user's shell. */
 export interface ProgramAdapter {
   /** For an agent, also the program's usual name. */
   agent: Program;
-  /** With these of the user's arguments. Without prompts, whoever types into it can do all that the user can. */
-  hasPermissionPrompts(userArguments: string[]): boolean;
+  modes: ModeReader;
   /** How the keeper reads its terminal. */
   terminal: TerminalRules;
   /** Whether it would start there without asking the user to trust the folder. */

@@ -84,22 +84,3 @@ test("a CLI's marks on its children are dropped, and the user's settings for it 
   const settings = ["CODEX_HOME", "CODEX_API_KEY", "COPILOT_HOME", "COPILOT_MODEL", "PI_CODING_AGENT_DIR"];
   expect([...marks, ...settings].filter(isDropped)).toEqual(marks);
 });
-
-test.each([
-  ["claude", "--permission-mode plan", true],
-  ["claude", "--dangerously-skip-permissions", false],
-  ["claude", "--permission-mode bypassPermissions", false],
-  ["claude", "--permission-mode=bypassPermissions", false],
-  ["codex", "-a on-request", true],
-  ["codex", "--yolo", false],
-  ["codex", "--dangerously-bypass-approvals-and-sandbox", false],
-  ["codex", "--ask-for-approval never", false],
-  ["codex", "-a never", false],
-  ["codex", '-c approval_policy="never"', false],
-  ["copilot", "--allow-all-urls", true],
-  ["copilot", "--allow-all", false],
-  ["copilot", "--allow-all-tools --banner", false],
-  ["copilot", "--yolo", false],
-] as const)("%s with %s has permission prompts: %s", (agent, line, expected) => {
-  expect(AGENT_ADAPTERS[agent].hasPermissionPrompts(line.split(" "))).toBe(expected);
-});

@@ -2,6 +2,7 @@
 import { userInfo } from "node:os";
 import type { ProgramToRun } from "../keeper/contract.ts";
 import type { Environment, ProgramAdapter } from "./adapter.ts";
+import { NEVER_ASKS } from "./autonomy.ts";
 
 const IS_WINDOWS = process.platform === "win32";
 
@@ -15,7 +16,7 @@ export function shellCommand(environment: Environment, line: string): ProgramToR
 
 export const shell: ProgramAdapter = {
   agent: "shell",
-  hasPermissionPrompts: () => false,
+  modes: { predict: () => NEVER_ASKS },
   terminal: {},
   isTrusted: () => true,
   whyUnconnected: async () => "A shell has no use for Handback's tools.",

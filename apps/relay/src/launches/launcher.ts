@@ -40,7 +40,7 @@ const NAME_CHARACTERS = 80;
 
 function traitsOf(plan: LaunchPlan, setup?: ProgramToRun): Traits {
   return {
-    hasPermissionPrompts: plan.adapter.hasPermissionPrompts(plan.userArguments),
+    autonomy: plan.adapter.modes.predict(plan, plan.userArguments),
     isSettingUp: setup !== undefined,
   };
 }

@@ -33,7 +33,7 @@ export interface LaunchJob extends Omit<Job, "action"> {
   depth?: number;
 }
 
-export type Traits = Pick<SessionRecord, "hasPermissionPrompts" | "isSettingUp">;
+export type Traits = Pick<SessionRecord, "autonomy" | "isSettingUp">;
 
 function askersOf({ askedBy, allowedBy }: LaunchJob): { askedBy: Asker; allowedBy: Asker | undefined } {
   const asAsker = ({ name, proof }: Identity): Asker => ({ name, proof });

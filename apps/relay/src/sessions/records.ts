@@ -10,6 +10,7 @@ import { ACTIVITIES, SESSION_STATES } from "@handback/protocol/sessions/vocabula
 import { type Brief, brief } from "@handback/protocol/tasks/brief";
 import { PLACES, PROGRAMS } from "@handback/protocol/tasks/vocabulary";
 import { z } from "zod";
+import { autonomy } from "../agents/autonomy.ts";
 import type { Log } from "../store/log.ts";
 import { pairingFile } from "../store/pairing.ts";
 import type { Paths } from "../store/paths.ts";
@@ -74,8 +75,8 @@ const sessionRecord = runIdentity.extend({
   /** What the server was last told in this run, and a digest of the repository as it was when that was checked. */
   standing: standing.optional(),
   standingDigest: z.string().optional(),
-  /** As its arguments were at the launch. */
-  hasPermissionPrompts: z.boolean().optional(),
+  /** As it was predicted at the launch. */
+  autonomy: autonomy.optional(),
   /** It began with the project's `setup`, which is not yet known to have succeeded. */
   isSettingUp: z.boolean().optional(),
   /** 0 if the user launched this run, 1 if a session of theirs did, and so on. */

@@ -14,6 +14,7 @@ import {
   serversOf,
   serverTable,
 } from "../user-files.ts";
+import { claudeHome, modes } from "./modes.ts";
 import { permissionHook, readPermissionHook } from "./permission-hook.ts";
 import { ClaudeTranscript, findTranscript } from "./transcript.ts";
 
@@ -28,9 +29,6 @@ const CHILD_VARIABLES = [
   "CLAUDE_(PID|EFFORT|PROJECT_DIR|ENV_FILE|PLUGIN_ROOT|PLUGIN_DATA|AGENT_SDK_.*)",
   "CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SSE_PORT|CHILD_SESSION|SESSION_.*|MESSAGING_.*|REMOTE|REMOTE_.*)",
 ];
-
-/** Arguments with which it may run any command without asking a person. */
-const SKIPS_PROMPTS = /--(allow-)?dangerously-skip-permissions|--permission-mode[ =](bypassPermissions|auto)/;
 
 /** These join the user's own hooks. */
 function settingsFile(connection: Connection | undefined): string {
@@ -75,7 +73,7 @@ function userFile(context: LaunchContext): string {
 }
 
 function transcriptFolder(context: LaunchContext): string {
-  return join(context.environment.CLAUDE_CONFIG_DIR || join(homeOf(context), ".claude"), "projects");
+  return join(claudeHome(context), "projects");
 }
 
 function projectKeys(folder: string): string[] {
@@ -101,7 +99,7 @@ export const claude: Adapter = {
   agent: "claude",
   installLine: "npm install -g @anthropic-ai/claude-code",
   childVariables: new RegExp(`^(${CHILD_VARIABLES.join("|")})$`),
-  hasPermissionPrompts: (userArguments) => !SKIPS_PROMPTS.test(userArguments.join(" ")),
+  modes,
   terminal: {
     ...INPUT_BOX_RULES,
     inputMark: "❯",

@@ -4,22 +4,11 @@ import { parse } from "smol-toml";
 import { z } from "zod";
 import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
 import { INPUT_BOX_RULES, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
-import {
-  coveringFolders,
-  homeOf,
-  nameClash,
-  readUserFile,
-  repositoryOf,
-  serversOf,
-  serverTable,
-} from "../user-files.ts";
+import { coveringFolders, nameClash, readUserFile, repositoryOf, serversOf, serverTable } from "../user-files.ts";
+import { codexHome, configurationFiles, modes } from "./modes.ts";
 import { findRollout, openTranscript } from "./transcript.ts";
 
 const KEY_VARIABLE = "HANDBACK_KEY";
-
-/** Arguments with which it may run any command without asking a person. */
-const SKIPS_PROMPTS =
-  /--yolo|--dangerously-bypass-approvals|--approve-for-me|danger-full-access|(-a|--ask-for-approval|approval_policy)[ ="']*never/;
 
 function transcriptFolder(context: LaunchContext): string {
   return join(codexHome(context), "sessions");
@@ -60,10 +49,6 @@ function invocation(run: RunDetails): Invocation {
 const project = z.object({ trust_level: z.string().optional() }).catch({});
 const configuration = z.object({ mcp_servers: serverTable, projects: z.record(z.string(), project).catch({}) });
 
-function codexHome(context: LaunchContext): string {
-  return context.environment.CODEX_HOME || join(homeOf(context), ".codex");
-}
-
 function userFile(context: LaunchContext): string {
   return join(codexHome(context), "config.toml");
 }
@@ -77,16 +62,16 @@ function isTrusted(context: LaunchContext): boolean {
 }
 
 function userServers(context: LaunchContext): UserServer[] {
-  const projectFiles = coveringFolders(context.folder).map((folder) => join(folder, ".codex", "config.toml"));
-  const files = new Set([userFile(context), ...projectFiles]);
-  return [...files].flatMap((file) => serversOf(file, readUserFile(file, configuration, parse).mcp_servers));
+  return configurationFiles(context).flatMap((file) =>
+    serversOf(file, readUserFile(file, configuration, parse).mcp_servers),
+  );
 }
 
 export const codex: Adapter = {
   agent: "codex",
   installLine: "npm install -g @openai/codex",
   childVariables: /^CODEX_(SANDBOX.*|THREAD_ID|SESSION_ID|CI|MANAGED_.*|INTERNAL_.*)$/,
-  hasPermissionPrompts: (userArguments) => !SKIPS_PROMPTS.test(userArguments.join(" ")),
+  modes,
   terminal: {
     ...INPUT_BOX_RULES,
     inputMark: "›",

@@ -5,14 +5,12 @@ import { z } from "zod";
 import { SIGNALS_VARIABLE } from "../../keeper/contract.ts";
 import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
 import { INPUT_BOX_RULES, idFieldPattern, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
-import { ancestry, coveringFolders, homeOf, nameClash, readUserFile, serversIn } from "../user-files.ts";
+import { ancestry, coveringFolders, nameClash, readUserFile, serversIn } from "../user-files.ts";
+import { copilotHome, modes } from "./modes.ts";
 import { findEvents, openTranscript } from "./transcript.ts";
 
 /** Not a name under which a plugin's own servers are looked for, since the folder is also the plugin's. */
 const MCP_FILE = "connection.json";
-
-/** Arguments with which it may run any command without asking a person. */
-const SKIPS_PROMPTS = /--(yolo|allow-all|allow-all-tools|assisted-approval)(?![\w-])/;
 
 /** A hook that tells the keeper what Copilot is doing, and decides nothing. */
 function signal(status: string, matcher?: string): object {
@@ -75,10 +73,6 @@ function invocation(run: RunDetails): Invocation {
 
 const configuration = z.object({ trustedFolders: z.array(z.string()).catch([]) });
 
-function copilotHome(context: LaunchContext): string {
-  return context.environment.COPILOT_HOME || join(homeOf(context), ".copilot");
-}
-
 function isTrusted(context: LaunchContext): boolean {
   const { trustedFolders } = readUserFile(join(copilotHome(context), "config.json"), configuration, parse);
   const covering = [...ancestry(context.folder), ...coveringFolders(context.folder)];
@@ -97,7 +91,7 @@ export const copilot: Adapter = {
   agent: "copilot",
   installLine: "npm install -g @github/copilot",
   childVariables: /^COPILOT_(CLI|CLI_BINARY_VERSION|AGENT_SESSION_ID|LOADER_PID|RUN_APP|PLUGIN_.*|PROJECT_DIR)$/,
-  hasPermissionPrompts: (userArguments) => !SKIPS_PROMPTS.test(userArguments.join(" ")),
+  modes,
   terminal: {
     ...INPUT_BOX_RULES,
     inputMark: "❯",

@@ -7,6 +7,7 @@ import { z } from "zod";
 import { SIGNALS_VARIABLE } from "../../keeper/contract.ts";
 import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
 import { INPUT_BOX_RULES, idFieldPattern, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
+import { NEVER_ASKS } from "../autonomy.ts";
 import { ancestry, homeOf, nameClash, readUserFile, serversIn } from "../user-files.ts";
 import { openTranscript } from "./transcript.ts";
 
@@ -122,7 +123,7 @@ export const pi: Adapter = {
   agent: "pi",
   installLine: INSTALL_LINE,
   childVariables: /^PI_(CODING_AGENT|SESSION_ID|SESSION_FILE|PROVIDER|MODEL|REASONING_LEVEL)$/,
-  hasPermissionPrompts: () => false,
+  modes: { predict: () => NEVER_ASKS },
   terminal: { ...INPUT_BOX_RULES, inputMark: "", hasHooks: true, conversationPattern: idFieldPattern("sessionId") },
   userServers,
   isTrusted,

@@ -6,12 +6,13 @@ import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { nextState } from "@handback/protocol/sessions/transitions";
 import { type SessionState, shortId } from "@handback/protocol/sessions/vocabulary";
-import { type Program, programName } from "@handback/protocol/tasks/vocabulary";
+import { type Agent, programName } from "@handback/protocol/tasks/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { sendFirstPrompt } from "../../actions/steering.ts";
-import { PROGRAM_ADAPTERS } from "../../agents/adapters.ts";
+import { AGENT_ADAPTERS } from "../../agents/adapters.ts";
+import { type Autonomy, UNKNOWN } from "../../agents/autonomy.ts";
 import { checkMessage } from "../../keeper/message.ts";
-import { type CheckParts, checkRequest, checkRoom } from "../../launches/check-launch.ts";
+import { agentOf, type CheckParts, checkRequest, checkRoom } from "../../launches/check-launch.ts";
 import type { Launcher } from "../../launches/launcher.ts";
 import { findLocation, pendingSetup } from "../../launches/location.ts";
 import type { LaunchJob } from "../../launches/open-run.ts";
@@ -30,6 +31,7 @@ import {
   projectWorktrees,
   type Question,
 } from "./call.ts";
+import { resumedMode, whyLessGuarded } from "./compare-modes.ts";
 import { checkAccess } from "./session-tools.ts";
 import { viewSession } from "./views.ts";
 
@@ -39,10 +41,29 @@ export type LaunchToolParts = CheckParts & { launcher: Launcher; processes: Proc
 const MOST_AGENT_MADE = 8;
 const DEEPEST = 2;
 
-function whyAsk(call: Call<LaunchToolParts>, agent: Program, hasPrompt: boolean): string | undefined {
+/** The startup script may not run before the user is asked, so this goes by the login shell's variables. */
+async function predictMode(
+  { parts }: Call<LaunchToolParts>,
+  action: NewSessionAction | ResumeAction,
+  agent: Agent,
+): Promise<Autonomy> {
+  const { folder } = await findLocation(parts, action);
+  const context = { folder, environment: await parts.environments.general() };
+  const predicted = AGENT_ADAPTERS[agent].modes.predict(context, parts.settings.agent(agent).args);
+  const earlier = action.type === "resume" && parts.records.get(action.sessionId);
+  return earlier ? resumedMode(earlier, predicted) : predicted;
+}
+
+async function whyAsk(
+  call: Call<LaunchToolParts>,
+  action: NewSessionAction | ResumeAction,
+  hasPrompt: boolean,
+): Promise<string | undefined> {
+  const agent = agentOf(call.parts, action);
+  if (agent === "shell") return "it has no permission prompts";
+  const excess = await whyLessGuarded(call, await predictMode(call, action, agent));
+  if (excess) return excess;
   const running = projectSessions(call).filter(({ depth, process }) => depth > 0 && process !== "ended");
-  const userArguments = agent === "shell" ? [] : call.parts.settings.agent(agent).args;
-  if (!PROGRAM_ADAPTERS[agent].hasPermissionPrompts(userArguments)) return "it has no permission prompts";
   if (running.length >= MOST_AGENT_MADE) return `${running.length} sessions that agents started are running already`;
   if (call.caller.depth >= DEEPEST) return `it would be ${call.caller.depth + 1} agents deep`;
   if (hasPrompt && call.parts.settings.agentAccess() === "confirm") return "agent-access is confirm";
@@ -68,11 +89,11 @@ async function describeSetup(
   return `This runs first, on ${place}, whose files an agent may have changed:\n${setup}`;
 }
 
-/** Launches at once unless `setup` or `why` is a reason to ask. `ask` returns what the user's yes changes about the job. */
+/** Launches at once unless there is a reason to ask. `ask` returns what the user's yes changes about the job. */
 async function launchOrAsk(
   call: Call<LaunchToolParts>,
   action: NewSessionAction | ResumeAction,
-  why: () => string | undefined,
+  hasPrompt: boolean,
   ask: (reason: string, setup: string | undefined) => Promise<Partial<LaunchJob>>,
 ): Promise<SessionRecord> {
   const { parts } = call;
@@ -80,8 +101,8 @@ async function launchOrAsk(
   let setup: string | undefined;
   const launched = await parts.launcher.launchUnless(jobFor(call, action), async () => {
     setup = await describeSetup(call, action);
+    reason = (await whyAsk(call, action, hasPrompt)) ?? (setup && "it runs the project's setup");
     call.signal.throwIfAborted();
-    reason = why() ?? (setup && "it runs the project's setup");
     return reason !== undefined;
   });
   if (launched) return launched;
@@ -101,7 +122,9 @@ export async function createSession(call: Call<LaunchToolParts>, input: ToolInpu
   checkTyping();
   if (prompt) checkMessage(prompt);
   const action = { ...input, type: "new_session", project, agent } as const;
+  let wasAsked = false;
   const ask = async (reason: string, setup: string | undefined): Promise<Partial<LaunchJob>> => {
+    wasAsked = true;
     const found = await findWorktree(parts, project, input.worktree);
     const title = `Start ${programName(agent)} in the worktree ${found.name} (${reason})`;
     const details = [setup, setup && prompt && "Its prompt:", prompt].filter(Boolean).join("\n\n");
@@ -112,8 +135,14 @@ export async function createSession(call: Call<LaunchToolParts>, input: ToolInpu
     checkTyping();
     return { action: { ...action, worktree: worktree.name }, allowedBy };
   };
-  const record = await launchOrAsk(call, action, () => whyAsk(call, agent, prompt !== undefined), ask);
-  const reason = prompt ? await sendFirstPrompt(parts, record, prompt, signal) : "No prompt was given.";
+  const record = await launchOrAsk(call, action, prompt !== undefined, ask);
+  const send = async (text: string): Promise<string | null> => {
+    // The startup script's variables may have given it another mode than the one that was predicted.
+    const isLessGuarded = !wasAsked && (await whyLessGuarded(call, record.autonomy ?? UNKNOWN));
+    if (isLessGuarded) return "It may do more unasked than you. Use send_session_input, which asks the user.";
+    return sendFirstPrompt(parts, record, text, signal);
+  };
+  const reason = prompt ? await send(prompt) : "No prompt was given.";
   return { ...(await viewSession(call, record)), prompt_delivered: reason === null, prompt_reason: reason };
 }
 
@@ -149,6 +178,6 @@ export async function resumeSession(call: Call<LaunchToolParts>, typed: string):
     const question: Question = { power: "relaunch", title: `Resume ${nameOf(target)} (${reason})`, details: setup };
     return { allowedBy: await confirm(call, question, parts.records.removalOf(sessionId)) };
   };
-  const record = await launchOrAsk(call, action, () => whyAsk(call, target.agent, false), ask);
+  const record = await launchOrAsk(call, action, false, ask);
   return { ...(await viewSession(call, record)), started: true };
 }

@@ -10,6 +10,7 @@ import type { Launcher } from "../../launches/launcher.ts";
 import type { SessionRecord } from "../../sessions/records.ts";
 import type { Settings } from "../../store/settings.ts";
 import { type Call, confirm, findOther, nameOf } from "./call.ts";
+import { effectiveMode, whyLessGuarded } from "./compare-modes.ts";
 
 export type SessionToolParts = DeletionParts & { settings: Settings; launcher: Launcher };
 type OneSession = ToolInput<"stop_session">;
@@ -48,10 +49,12 @@ export async function sendSessionInput(
   checkAccess(call, "type into a session");
   checkMessage(input.text);
   steering.checkTypable(target);
+  const excess = await whyLessGuarded(call, await effectiveMode(call, target));
   // A message would set it to work on its task again, which is a launch by another name.
   const hasHandedBack = !isActive(target.state);
-  if (hasHandedBack || !target.hasPermissionPrompts || parts.settings.agentAccess() !== "auto") {
-    const title = `Type into ${nameOf(target)}${hasHandedBack ? ", which has handed its task back" : ""}`;
+  if (hasHandedBack || excess || target.agent === "shell" || parts.settings.agentAccess() !== "auto") {
+    const why = hasHandedBack ? ", which has handed its task back" : excess && ` (${excess})`;
+    const title = `Type into ${nameOf(target)}${why ?? ""}`;
     const power = hasHandedBack ? "relaunch" : "steer";
     await confirm(call, { power, title, details: input.text }, parts.records.endOf(target));
     checkAccess(call, "type into a session");
