@@ -26,7 +26,11 @@ test(
   async () => {
     const model = await startScriptedModel();
     onTestFinished(() => model.close());
-    model.script((agent) => agent.say("Hello."));
+    model.script(async (agent) => {
+    await agent.say("Hello.");
+    await agent.nextMessage();
+    await agent.say("Hello again.");
+  });
     const { folder } = makeRepository();
     const { home, environment } = makeAgentHome({ modelUrl: model.url, agents: ["claude"], trustedFolders: [folder] });
     const file = join(home, ".claude/settings.json");
@@ -61,7 +65,8 @@ test(
     expect(await lead.refusal("create_session", { worktree: "default" })).toMatch(/^needs_confirmation: /);
     await helper.switchTo("manual mode on");
     await lead.call("send_session_input", message);
-    await helper.switchTo("accept edits on");
+    await helper.shows("Hello again.");
+  await helper.switchTo("accept edits on");
     expect(await lead.refusal("send_session_input", message)).toMatch(/^needs_confirmation: /);
 
     await json("stop", helper.session);

@@ -1,5 +1,6 @@
 // Questions, images and sending work back, with the real Claude Code.
 import { EventEmitter, once } from "node:events";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, type Page } from "@playwright/test";
 import { askUntilAnswered } from "../support/mcp-client.ts";
@@ -180,4 +181,28 @@ test("an agent's wish to close a session waits behind an open dialog, and Escape
   await expect(question).toBeHidden();
   expect(await other.call("list_sessions", { task: "WEB-2" })).toContain("closed");
   await other.client.close();
+});
+
+test("a report shows the places of images that have yet to arrive, and why one never will", async ({
+  page,
+  startWorld,
+}) => {
+  const world = await startWorld({ environment: { HANDBACK_QUOTA_IMAGES_MB: "1" } });
+  await reachTask(page, world);
+  const shot = await page.screenshot({ path: join(world.repository.folder, "shot.png") });
+  writeFileSync(join(world.repository.folder, "large.png"), Buffer.concat([shot], 2 * 1024 ** 2));
+  // With a file in its folder's place, the server can store no image.
+  const store = join(world.system.home, "cloud", "images");
+  rmSync(store, { recursive: true, force: true });
+  writeFileSync(store, "");
+  const images = ["large", "shot"].map((name) => ({ path: `${name}.png`, caption: `The ${name} one` }));
+  world.model.script(async (agent) => {
+    await call(agent, "start_task");
+    await call(agent, "finish_task", { summary: "It greets.", images });
+  });
+  await start(page);
+  await expect(region(page, "Report")).toContainText(/1 image.*no room.*The large one.*Waiting for.*The shot one/s);
+  await look(page, "task-images-awaited");
+  rmSync(store);
+  await expectLoaded(page, "The shot one");
 });
