@@ -27,10 +27,10 @@ test(
     const model = await startScriptedModel();
     onTestFinished(() => model.close());
     model.script(async (agent) => {
-    await agent.say("Hello.");
-    await agent.nextMessage();
-    await agent.say("Hello again.");
-  });
+      await agent.say("Hello.");
+      await agent.nextMessage();
+      await agent.say("Hello again.");
+    });
     const { folder } = makeRepository();
     const { home, environment } = makeAgentHome({ modelUrl: model.url, agents: ["claude"], trustedFolders: [folder] });
     const file = join(home, ".claude/settings.json");
@@ -66,7 +66,7 @@ test(
     await helper.switchTo("manual mode on");
     await lead.call("send_session_input", message);
     await helper.shows("Hello again.");
-  await helper.switchTo("accept edits on");
+    await helper.switchTo("accept edits on");
     expect(await lead.refusal("send_session_input", message)).toMatch(/^needs_confirmation: /);
 
     await json("stop", helper.session);

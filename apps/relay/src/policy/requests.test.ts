@@ -36,7 +36,13 @@ function setUp() {
   const paths = scratchHome();
   pairingFile(paths).write({ ...pairing, name: "laptop", account: "", privateKey: "AAAA", authenticators: [PHONE] });
   const [act, report, log] = [vi.fn(async () => {}), vi.fn(), vi.fn()];
-  const clock = { now: () => Date.now() + HOUR, hasSlipped: () => false, floor: () => 0 };
+  const clock = {
+    now: () => Date.now() + HOUR,
+    hasSlipped: () => false,
+    isAhead: () => false,
+    mayHaveSwept: () => false,
+    floor: () => 0,
+  };
   const settings = new Settings(paths);
   const basics = { paths, settings, clock, act, log, outboxSender: { report }, ledger: new Ledger(paths, log) };
   const proofs = new Proofs({ ...basics, browsers: new LinkedBrowsers(paths, clock.now) }, clock.now);
