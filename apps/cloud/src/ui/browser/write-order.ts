@@ -26,7 +26,13 @@ async function write(userId: string, fields: Omit<Order, "id" | "expiresAt">, li
   const id = crypto.randomUUID();
   const expiresAt = Math.round(cloudTime()) + lifetime;
   const channelKey = opensChannel(fields.action) ? await makeEphemeralKey() : undefined;
-  const order = JSON.stringify({ version: ORDER_VERSION, id, expiresAt, ...fields, channelKey: channelKey?.publicKey } satisfies Order);
+  const order = JSON.stringify({
+    version: ORDER_VERSION,
+    id,
+    expiresAt,
+    ...fields,
+    channelKey: channelKey?.publicKey,
+  } satisfies Order);
   const browser = await signOrder(await ensureKey(userId), order);
   return { id, computerId: fields.computerId, expiresAt, channelKey, signed: { order, browser } };
 }
