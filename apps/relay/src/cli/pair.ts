@@ -16,10 +16,10 @@ import {
 import { Refusal } from "@handback/protocol/refusal";
 import { count, paragraphs } from "@handback/protocol/wording";
 import { z } from "zod";
-import { listUploads } from "../images/image-files.ts";
 import { fetchWithin } from "../link/call-once.ts";
 import { countQueuedCalls } from "../link/outbox.ts";
 import { messageOf } from "../printable.ts";
+import { listUploads } from "../store/image-files.ts";
 import { pairingFile, requirePairing } from "../store/pairing.ts";
 import { makePrivateFolder } from "../store/private-files.ts";
 import { parseSetting, Settings } from "../store/settings.ts";

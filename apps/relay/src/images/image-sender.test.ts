@@ -8,7 +8,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { scratchHome } from "../../test/scratch-home.ts";
 import { Outbox, summarizeOutbox } from "../link/outbox.ts";
 import { OutboxSender } from "../link/outbox-sender.ts";
-import { copyPath, listUploads } from "./image-files.ts";
+import { copyPath, listUploads } from "../store/image-files.ts";
 import { ImageSender } from "./image-sender.ts";
 
 const brief = { id: randomUUID(), key: "DEV-1", title: "Greet", description: "", doneWhen: [], reply: null };

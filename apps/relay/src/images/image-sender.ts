@@ -5,10 +5,10 @@ import { isRefusal } from "@handback/protocol/refusal";
 import { IMAGE_REFUSALS, type ImageRefusal, type NamedImage } from "@handback/protocol/reports/images";
 import type { OutboxSender } from "../link/outbox-sender.ts";
 import { messageOf } from "../printable.ts";
+import { copyPath, listUploads, type Upload, uploadPath } from "../store/image-files.ts";
 import type { Log } from "../store/log.ts";
 import type { Paths } from "../store/paths.ts";
 import { makePrivateFolder } from "../store/private-files.ts";
-import { copyPath, listUploads, type Upload, uploadPath } from "./image-files.ts";
 import { type Uplink, uploadImage } from "./upload-image.ts";
 
 const FIRST_PAUSE_MILLISECONDS = 250;

@@ -12,9 +12,9 @@ import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import { checkImageSize, type ImageFacts, inspectImage } from "@handback/protocol/reports/images";
 import { parseArguments } from "@handback/protocol/tools/arguments";
 import type { ToolName } from "@handback/protocol/tools/catalogue";
+import { copyPath, removeCopies } from "../store/image-files.ts";
 import type { Paths } from "../store/paths.ts";
 import { explainWrite, makePrivateFolder, PRIVATE_FILE } from "../store/private-files.ts";
-import { copyPath, removeCopies } from "./image-files.ts";
 
 export interface PathContext {
   isWindows: boolean;

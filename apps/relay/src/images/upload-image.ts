@@ -5,7 +5,7 @@ import { request as httpsRequest } from "node:https";
 import { pipeline } from "node:stream/promises";
 import type { ImageRefusal } from "@handback/protocol/reports/images";
 import type { Connection } from "../link/connection.ts";
-import type { Upload } from "./image-files.ts";
+import type { Upload } from "../store/image-files.ts";
 
 /** An upload may take any time, as long as it moves. */
 const STALLED_MILLISECONDS = 2 * 60_000;

@@ -3,8 +3,8 @@ import { EventEmitter, once } from "node:events";
 import type { Fact, FactOf } from "@handback/protocol/link/facts";
 import { type Answer, ENTRIES_IN_FLIGHT } from "@handback/protocol/link/messages";
 import type { NamedImage } from "@handback/protocol/reports/images";
-import type { Upload } from "../images/image-files.ts";
 import { messageOf } from "../printable.ts";
+import type { Upload } from "../store/image-files.ts";
 import { type Connection, checkSendable } from "./connection.ts";
 import type { Entry, Outbox } from "./outbox.ts";
 

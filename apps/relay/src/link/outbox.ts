@@ -6,7 +6,7 @@ import type { Fact } from "@handback/protocol/link/facts";
 import { fact } from "@handback/protocol/link/facts";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { z } from "zod";
-import { copyPath, listUploads, removeCopies } from "../images/image-files.ts";
+import { copyPath, listUploads, removeCopies } from "../store/image-files.ts";
 import type { Log } from "../store/log.ts";
 import type { Paths } from "../store/paths.ts";
 import { makePrivateFolder } from "../store/private-files.ts";

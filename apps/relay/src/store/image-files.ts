@@ -5,7 +5,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import type { Paths } from "../store/paths.ts";
+import type { Paths } from "./paths.ts";
 
 /** The workspace is left out for the personal one. */
 const upload = z.object({ imageId: z.uuid(), workspaceId: z.uuid().optional() });
