@@ -8,6 +8,7 @@ import {
   CHECK_IN_MILLISECONDS,
   QUESTION_OPEN_MILLISECONDS,
   QUIET_MILLISECONDS,
+  SILENCE_MILLISECONDS,
 } from "@handback/protocol/sessions/vocabulary";
 import { EARLIER_REPORTS_SHOWN, MOST_COUNTED, MOST_DRAWN } from "@handback/protocol/tasks/amounts";
 import { count, paragraphs } from "@handback/protocol/wording";
@@ -103,6 +104,11 @@ const OTHERS = [
   ],
   ["One wait of `ask_user`", time(ASK_WAIT_MILLISECONDS), "Clients give a call up after a minute."],
   ["An idle agent on a task", time(QUIET_MILLISECONDS), "Then it is in your Inbox as quiet."],
+  [
+    "An agent with no terminal here, without a report",
+    time(SILENCE_MILLISECONDS),
+    "Then it is in your Inbox as stuck.",
+  ],
   ["An open `ask_user` question", time(QUESTION_OPEN_MILLISECONDS), "Then the agent hands back as blocked."],
   ["A launched agent's silence before you are told", time(CHECK_IN_MILLISECONDS), "It may be waiting at a prompt."],
   ["A launch request", time(ACTIONS.start.lifetime.milliseconds), "Nothing starts long after you asked."],

@@ -177,7 +177,7 @@ test("list_computers says what each has and would do with this caller's request"
   );
 });
 
-test("a computer is renamed, made the default and removed, which cuts its link and leaves its session to close", async () => {
+test("a computer is renamed, made the default and removed, which cuts its link and stops its session", async () => {
   const { ctx } = bench.user;
   const { computerId, link, greet } = await addComputer("spare");
   await expect(renameComputer(ctx, { computerId, name: "DESK" })).rejects.toThrow("already have");
@@ -193,6 +193,7 @@ test("a computer is renamed, made the default and removed, which cuts its link a
   await removeComputer(ctx, { computerId });
   for (const socket of [link, await greet()]) expect((await socket.closed).reason).toContain("Pair it again");
   expect(await defaults()).toEqual(["desk"]);
+  expect(await bench.states(task)).toEqual(["todo", "stopped"]);
   await bench.hosted.call("close_session", { session });
   expect(await bench.states(task)).toEqual(["todo", "closed"]);
 });

@@ -301,7 +301,7 @@ describe("removal by another process", { tags: ["services"] }, () => {
 describe("removal", () => {
   const remove = () => removeMember(ann.ctx, bob);
 
-  test("frees their tasks, tells their computer nothing, and does not block its outbox", async () => {
+  test("frees their tasks, tells their computer only to stop that agent, and does not block its outbox", async () => {
     await bob.agent.call("update_task", { task, assignee: "me", computer: "bobs-desk" });
     await updateProject(bob.ctx, { project: key, computerId: computer.computerId });
     const launched = await launchOnWire(link, task);
@@ -309,14 +309,15 @@ describe("removal", () => {
     await people[1].agent.call("create_project", { name: "Own", key: "OWN" });
     await people[1].agent.call("create_task", { project: "OWN", title: "Own" });
     const own = await launchOnWire(link, "OWN-1");
-    const before = await commands();
     await remove();
 
     expect(await getTaskDetail(ann.ctx, task)).toMatchObject({
       task: { status: "todo", assigneeId: null, computerId: null, project: { computerId: null } },
       sessions: [{ state: "closed", live: false }],
     });
-    expect(await commands()).toEqual(before);
+    const stopped = "SELECT session_id AS id FROM commands WHERE type = 'stop' AND session_id = ANY($1)";
+    const ids = [launched, own].map(({ run }) => run.sessionId);
+    expect(await cloud.sql(stopped, [ids])).toEqual([{ id: ids[0] }]);
     expect(await link.tell(launched.queued("finish_task", { summary: "Late" }))).toMatchObject({ code: "not_found" });
     expect(await link.tell(own.queued("finish_task", { summary: "Mine" }))).toMatchObject({ ok: true });
     await ann.agent.call("start_task", { task });

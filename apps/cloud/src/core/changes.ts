@@ -16,7 +16,9 @@ type WorkspaceKind =
   | "task"
   /** Only a session: its task's own fields are as they were. */
   | "session"
-  | "usage";
+  | "usage"
+  /** A member's computer came online or went offline. */
+  | "presence";
 
 /** Only one person hears these. */
 type AccountKind =
@@ -47,7 +49,7 @@ export type Shown = { [Kind in Change["kind"]]?: true | string[] };
 
 /** The shell around every page shows these. */
 const ALWAYS_SHOWN: Shown = { workspace: true, account: true, request: true };
-const NEVER_IN_INBOX: Change["kind"][] = ["usage", "folder", "terminal", "members"];
+const NEVER_IN_INBOX: Change["kind"][] = ["usage", "presence", "folder", "terminal", "members"];
 
 export function isShown({ kind, projectId, taskId, sessionId }: Change, shown: Shown): boolean {
   const ids = ALWAYS_SHOWN[kind] ?? shown[kind] ?? [];

@@ -16,14 +16,14 @@ export async function queryWorkspace<Row>(ctx: Context, query: Statement<Row>): 
   return rows;
 }
 
-/** In a transaction of its own. Says whether the first statement returned a row. */
-export async function updateAccount(
+/** In a transaction of its own. Gives the row that the first statement returned, if any. */
+export async function updateAccount<Row>(
   { services, actor }: AccountContext,
-  update: Statement,
+  update: Statement<Row>,
   ...more: Statement[]
-): Promise<boolean> {
+): Promise<Row | undefined> {
   const [, rows] = await services.poolShares.run(actor.userId, () =>
     services.database.inOneTrip(personScope(actor.userId), update, ...more),
   );
-  return rows.length > 0;
+  return rows[0];
 }

@@ -2,16 +2,17 @@
 
 import { formatCounts } from "@handback/protocol/reports/hand-back";
 import { formatUsage } from "@handback/protocol/sessions/usage";
-import { ACTIVITY_WORDS } from "@handback/protocol/sessions/vocabulary";
 import { excerpt } from "@handback/protocol/wording";
 import type { Actor } from "../core/actor.ts";
 import { countImages } from "../core/reports/view-report.ts";
+import { wordsBeside } from "../core/sessions/doings.ts";
 import type { SessionLine } from "../core/sessions/list-sessions.ts";
 import { columns, formatTime } from "./format-task.ts";
 
 const NOTE_SHOWN = 300;
 
-function formatNote({ note, report }: SessionLine): string | null {
+function formatNote({ note, report, endReason }: SessionLine): string | null {
+  if (endReason) return endReason;
   if (!report) return note && excerpt(note, NOTE_SHOWN);
   const flag = report.outcome === "done" ? "" : `[${report.outcome}] `;
   return columns(flag + excerpt(report.summary, NOTE_SHOWN), formatCounts(report, countImages(report)));
@@ -19,12 +20,13 @@ function formatNote({ note, report }: SessionLine): string | null {
 
 export function formatSession(actor: Actor, session: SessionLine): string {
   const isOwn = actor.kind === "launched" && actor.sessionId === session.id;
+  const beside = wordsBeside(session);
   return columns(
     isOwn ? `${session.shortId} (you)` : session.shortId,
     session.task ? `${session.task.key}: ${session.task.title}` : (session.label ?? "no task"),
     session.agent,
     session.place ? `${session.place} on ${session.computerName}` : "started outside Handback",
-    session.activity ? `${session.state}, ${ACTIVITY_WORDS[session.activity]}` : session.state,
+    beside ? `${session.state}, ${beside}` : session.state,
     session.worktree && `worktree ${session.worktree}`,
     formatTime(session.changedAt),
     formatNote(session),

@@ -1,5 +1,6 @@
 /** Prunes now and then, in whichever process gets to it first. */
 import { setTimeout as sleep } from "node:timers/promises";
+import { stopExpiredGrants } from "../core/oauth/grants.ts";
 import type { Services } from "../core/services.ts";
 import { pruneActivity } from "../core/upkeep/prune-activity.ts";
 import { pruneUploads } from "../core/upkeep/prune-uploads.ts";
@@ -7,6 +8,7 @@ import { DAY, pruneRows } from "../core/upkeep/retention.ts";
 
 const LOOK_MILLISECONDS = 5 * 60_000;
 const CHORES = [
+  { name: "grants", every: DAY / 24, run: stopExpiredGrants },
   { name: "rows", every: DAY / 24, run: pruneRows },
   { name: "uploads", every: DAY, run: pruneUploads },
   { name: "activity", every: DAY, run: pruneActivity },

@@ -59,6 +59,9 @@ export const TYPING_REPORT_MILLISECONDS = 15_000;
 /** After such a report, the person is taken to be at the terminal for this long, and needs no notification. */
 export const TYPING_MILLISECONDS = 60_000;
 
+/** An agent with no terminal here that has called no tool for this long needs a look from the user. */
+export const SILENCE_MILLISECONDS = 30 * 60_000;
+
 export const QUESTION_OPEN_MILLISECONDS = 30 * 60_000;
 
 /** How a session's id is shown and typed. */

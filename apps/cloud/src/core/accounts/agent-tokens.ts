@@ -20,6 +20,7 @@ import { publisherOf } from "../oauth/client.ts";
 import { ACCESS_PREFIX, hashOauthToken } from "../oauth/secrets.ts";
 import { repeatable } from "../repeatable.ts";
 import type { Services } from "../services.ts";
+import { stopCutOff } from "../sessions/cut-off.ts";
 import { announce, TOPICS } from "../topics.ts";
 import { hashCredential, newSecret, shouldNoteUse } from "./credentials.ts";
 import { requireFreshFactor } from "./fresh-code.ts";
@@ -76,9 +77,19 @@ export async function listAgentTokens(ctx: Context): Promise<AgentTokenView[]> {
   });
 }
 
+/** Stops the sessions whose agent reported through this token. `what` says what became of it. */
+export function stopTokenSessions(ctx: AccountContext, token: AgentToken, what: string): Promise<void> {
+  const reason = `The access of ${token.name} ${what}, so it can no longer report.`;
+  return changeWorkspace({ ...ctx, workspaceId: token.workspaceId }, (tx) =>
+    stopCutOff(tx, { heardThrough: token.id, live: false }, reason),
+  );
+}
+
 /** For whoever has checked that it may. `why` goes in the security log. */
 export function endAgentToken(ctx: AccountContext, tokenId: string, why: string): Promise<void> {
   return changeAccount(ctx, async (tx) => {
+    const token = await tx.db.agentToken.findUnique({ where: { id: tokenId } });
+    if (token) await stopTokenSessions(tx, token, "was revoked");
     const { count } = await tx.db.agentToken.deleteMany({ where: { id: tokenId } });
     if (count > 0) await logSecurity(tx, "token", why);
     tx.afterCommit(() => announce(tx.services, TOPICS.agentToken(tokenId)));

@@ -33,6 +33,16 @@ export async function endTerminal(tx: AccountWork, { id, run, live, userId, comp
   await sendAsOwner(tx, { userId, computerId }, { type: "stop", sessionId: id, run });
 }
 
+/** Ends every terminal that a person has in a workspace that they are leaving, since no page of theirs will show one again. */
+export async function endTerminalsOf(tx: Work, userId: string): Promise<void> {
+  const sessions = await tx.db.session.findMany({ where: { userId, live: true } });
+  await withServerScope(tx.db, async () => {
+    for (const { id, run, computerId } of sessions) {
+      if (computerId) await sendAsOwner(tx, { userId, computerId }, { type: "stop", sessionId: id, run });
+    }
+  });
+}
+
 /** Has a computer drop a withdrawn launch that waits there for its owner. */
 export function dropRequest(tx: AccountWork, launch: Address & { id: string }, reason: string): Promise<void> {
   return sendAsOwner(tx, launch, { type: "deny", requestId: launch.id, withdrawal: reason });

@@ -8,6 +8,7 @@ import { logSecurity } from "../accounts/security-log.ts";
 import { requireActor } from "../actor.ts";
 import { type AccountContext, type AccountWork, changeAccount, changeWorkspace } from "../context.ts";
 import { id } from "../ids.ts";
+import { stopCutOff } from "../sessions/cut-off.ts";
 import { announce, TOPICS } from "../topics.ts";
 import { listWorkspaces } from "../workspaces/list-workspaces.ts";
 import { lockComputers } from "./list-computers.ts";
@@ -49,19 +50,22 @@ export function makeDefaultComputer(ctx: AccountContext, { computerId }: Compute
   });
 }
 
-/** Cuts its link at once. Its agents go on, unconnected, and their sessions stay for the user to close. */
+/** Cuts its link at once. Its agents go on, unconnected, and their sessions here are stopped. */
 export function removeComputer(ctx: AccountContext, { computerId }: ComputerChoice): Promise<void> {
   const actor = requireActor(ctx.actor, "person", "computer");
   if (actor.kind === "computer" && actor.computerId !== computerId)
     throw new Refusal("refused", "A computer removes only itself.");
   return changeAccount(ctx, async (tx) => {
     const { computer, others } = await lockComputer(tx, computerId);
+    const reason = `${computer.name} was removed, so its agent can no longer report. It may still be running there.`;
     // Its outbox entries and others' edits lock in this order too: computer, project, task, session.
     await tx.db.execute`SELECT 1 FROM computers WHERE id = ${computerId}::uuid FOR NO KEY UPDATE`;
     for (const workspace of await listWorkspaces(tx)) {
-      await changeWorkspace({ ...tx, workspaceId: workspace.id }, async ({ db }) => {
+      await changeWorkspace({ ...tx, workspaceId: workspace.id }, async (inside) => {
+        const { db } = inside;
         await db.project.updateMany({ where: { computerId }, data: { computerId: null } });
         await db.task.updateMany({ where: { computerId }, data: { computerId: null } });
+        await stopCutOff(inside, { OR: [{ computerId, place: "terminal" }, { heardThrough: computerId }] }, reason);
         await db.session.updateMany({ where: { computerId }, data: { live: false, activity: null } });
       });
     }

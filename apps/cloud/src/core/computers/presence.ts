@@ -21,6 +21,17 @@ export interface Connection {
   outboxId: string;
 }
 
+/** A column for a row of `computers`: the workspaces in which teammates may be looking at its sessions. */
+const SHARED_IN = sql`ARRAY(
+  SELECT workspace_id::text FROM memberships WHERE user_id = computers.user_id
+    AND (SELECT personal_user_id IS NULL FROM workspaces WHERE id = workspace_id)) AS "sharedIn"`;
+type Shared = { sharedIn: string[] };
+
+function publishPresence(services: Services, userId: string, { sharedIn }: Shared): void {
+  publishChange(services, { kind: "computer", userId });
+  for (const workspaceId of sharedIn) publishChange(services, { kind: "presence", workspaceId });
+}
+
 /** The computer whose key signed this nonce, if it is still paired. */
 export async function identifyComputer(
   services: Services,
@@ -39,33 +50,33 @@ export async function identifyComputer(
 export async function markConnected(ctx: AccountContext, connection: Connection): Promise<void> {
   const { computerId: id, userId } = requireActor(ctx.actor, "computer");
   const { gatewayId, connectionId, outboxId } = connection;
-  const isPaired = await updateAccount(
+  const paired = await updateAccount(
     ctx,
-    sql`
+    sql<Shared>`
       UPDATE computers SET gateway_id = ${gatewayId}::uuid, connection_id = ${connectionId}::uuid,
         last_seen_at = ${ctx.services.now()}::timestamptz, outbox_id = ${outboxId}::uuid,
         outbox_sequence = CASE WHEN outbox_id <> ${outboxId}::uuid THEN 0 ELSE outbox_sequence END,
         outbox_refusals = CASE WHEN outbox_id <> ${outboxId}::uuid THEN '[]' ELSE outbox_refusals END
-      WHERE id = ${id}::uuid RETURNING id`,
+      WHERE id = ${id}::uuid RETURNING ${SHARED_IN}`,
     sql`DELETE FROM prompts WHERE computer_id = ${id}::uuid`,
   );
-  if (!isPaired) throw new Refusal("not_found", "There is no such computer.");
-  publishChange(ctx.services, { kind: "computer", userId });
+  if (!paired) throw new Refusal("not_found", "There is no such computer.");
+  publishPresence(ctx.services, userId, paired);
   announce(ctx.services, TOPICS.link(id), connectionId);
 }
 
 /** Does nothing if the computer has connected again since. */
 export async function markDisconnected(ctx: AccountContext, connectionId: string): Promise<void> {
   const { computerId: id, userId } = requireActor(ctx.actor, "computer");
-  const wasCurrent = await updateAccount(
+  const current = await updateAccount(
     ctx,
-    sql`
+    sql<Shared>`
       UPDATE computers SET gateway_id = NULL, connection_id = NULL, last_seen_at = ${ctx.services.now()}::timestamptz
-      WHERE id = ${id}::uuid AND connection_id = ${connectionId}::uuid RETURNING id`,
+      WHERE id = ${id}::uuid AND connection_id = ${connectionId}::uuid RETURNING ${SHARED_IN}`,
     sql`DELETE FROM prompts WHERE computer_id = (SELECT id FROM computers WHERE id = ${id}::uuid AND gateway_id IS NULL)`,
   );
-  if (!wasCurrent) return;
-  publishChange(ctx.services, { kind: "computer", userId });
+  if (!current) return;
+  publishPresence(ctx.services, userId, current);
   announce(ctx.services, TOPICS.link(id));
 }
 
@@ -126,21 +137,18 @@ export async function dropGateways(services: Services, leavingId?: string): Prom
     for (const { id, seenAt } of await db.gateway.findMany({
       where: { OR: [silent, ...(leavingId ? [{ id: leavingId }] : [])] },
     })) {
-      const data = { gatewayId: null, connectionId: null, lastSeenAt: seenAt };
       dropped.push(
-        ...(await db.computer.updateManyAndReturn({
-          where: { gatewayId: id },
-          data,
-          select: { id: true, userId: true },
-        })),
+        ...(await db.query<Shared & { id: string; userId: string }>`
+          UPDATE computers SET gateway_id = NULL, connection_id = NULL, last_seen_at = ${seenAt}::timestamptz
+          WHERE gateway_id = ${id}::uuid RETURNING id, user_id AS "userId", ${SHARED_IN}`),
       );
       await db.gateway.deleteMany({ where: { id } });
     }
     if (dropped.length > 0) await db.prompt.deleteMany({ where: { computerId: { in: dropped.map(({ id }) => id) } } });
     return dropped;
   });
-  for (const { id, userId } of computers) {
+  for (const { id, userId, ...shared } of computers) {
     announce(services, TOPICS.link(id));
-    publishChange(services, { kind: "computer", userId });
+    publishPresence(services, userId, shared);
   }
 }

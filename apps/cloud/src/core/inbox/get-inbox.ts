@@ -43,7 +43,10 @@ export function getInbox(ctx: Context): Promise<Inbox> {
     // A later launch that is stuck too speaks for the session that it was to replace.
     const sessions = found.items.filter(
       ({ kind, session }) =>
-        !["stuck", "returned"].includes(kind) || !session.task || !relaunched.has(session.task.key),
+        !["stuck", "returned"].includes(kind) ||
+        session.isLeftRunning ||
+        !session.task ||
+        !relaunched.has(session.task.key),
     );
     const requests = await listRequests(tx);
     const all = [

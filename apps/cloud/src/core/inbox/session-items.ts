@@ -7,9 +7,19 @@ import type { Work } from "../context.ts";
 import { linesOf, type SessionLine } from "../sessions/list-sessions.ts";
 import { attendedUntil, isQuiet } from "../sessions/quiet.ts";
 import { currentSessionIds } from "../sessions/select-sessions.ts";
-import { AWAITED, isOverdue, openQuestions, overdueAt, overdueSince } from "../sessions/view-session.ts";
+import { isSilent } from "../sessions/silence.ts";
+import {
+  AWAITED,
+  BUSY_AFTER_END,
+  isOverdue,
+  openQuestions,
+  overdueAt,
+  overdueSince,
+} from "../sessions/view-session.ts";
 import type { InboxKind, SessionItem } from "./items.ts";
 import { listPrompts, promptsOf } from "./prompts.ts";
+
+const CLOSED_ON_LEAVING: Prisma.SessionWhereInput = { state: "closed", endReason: { not: null } };
 
 interface SessionDeadline {
   at: Date;
@@ -27,15 +37,16 @@ async function listCheckInDeadlines(tx: Work): Promise<SessionDeadline[]> {
   return awaited.map((session) => ({ at: overdueAt(session), sessionId: session.id }));
 }
 
-/** A teammate's session needs the person only for review: if its task is theirs, or is nobody's since its owner left. */
+/** A teammate's session needs the person only once it is finished or its owner has left: if its task is theirs, or nobody's. */
 async function concerningActor({ db, actor, workspaceId }: Work): Promise<Prisma.SessionWhereInput> {
   const members = await db.membership.findMany({ where: { workspaceId }, select: { userId: true } });
   const hasLeft = [{ userId: null }, { userId: { notIn: members.map(({ userId }) => userId) } }];
+  const isPassedOn: Prisma.SessionWhereInput = { OR: [{ state: "finished" }, CLOSED_ON_LEAVING] };
   return {
     OR: [
       { userId: actor.userId },
-      { state: "finished", task: { assigneeId: actor.userId } },
-      { state: "finished", task: { assigneeId: null }, OR: hasLeft },
+      { ...isPassedOn, task: { assigneeId: actor.userId } },
+      { AND: isPassedOn, task: { assigneeId: null }, OR: hasLeft },
     ],
   };
 }
@@ -52,6 +63,7 @@ function occurrenceOf(session: SessionLine, now: Date): Occurrence | null {
   // A sending back whose launch failed leaves the session finished, with the very work that was turned down.
   const isUndelivered = Boolean(report?.replyKind) && !report?.replySent && !session.isTeammates;
   if (state === "finished") return since(isUndelivered ? "stuck" : "review", changedAt);
+  if (session.isLeftRunning || session.endReason) return since("stuck", changedAt);
   if (state === "closed") return since("returned", changedAt);
   if (state === "failed" || state === "stopped") return since("stuck", changedAt);
   if (activity === "waiting_permission" || activity === "waiting_trust") return since("permission", activityAt);
@@ -59,16 +71,27 @@ function occurrenceOf(session: SessionLine, now: Date): Occurrence | null {
   if (isQuiet(session, now)) return { ...since("quiet", activityAt), notifyAt };
   if (latestQuestion) return since("question", latestQuestion.createdAt);
   if (activity === "waiting_answer") return since("question", activityAt);
+  if (session.silentFrom && isSilent(session, now)) return since("stuck", session.silentFrom);
   return isOverdue(session, now) ? since("stuck", overdueAt(session)) : null;
 }
 
-/** When the session will be quiet, and when each of its questions will close. */
-function deadlinesOf({ id, quietFrom, questions }: SessionLine): SessionDeadline[] {
+/** When the session will be quiet or silent, and when each of its questions will close. */
+function deadlinesOf({ id, quietFrom, silentFrom, questions }: SessionLine): SessionDeadline[] {
   const closings = questions.filter((question) => !isLasting(question)).map(({ expiresAt }) => expiresAt);
-  return [...(quietFrom ? [quietFrom] : []), ...closings].map((at) => ({ at, sessionId: id }));
+  return [quietFrom, silentFrom, ...closings].flatMap((at) => (at ? { at, sessionId: id } : []));
 }
 
-/** Of a task's sessions only the current one counts, and only while the task is open. */
+/** The person's agents that work on although their sessions are over, whatever has become of their tasks. */
+async function listLeftRunning(tx: Work): Promise<SessionLine[]> {
+  const where = { live: true, userId: tx.actor.userId, ...BUSY_AFTER_END };
+  // With an order and a limit, Postgres might walk through every session in that order instead.
+  const busy = await tx.db.session.findMany({ where, select: { id: true } });
+  if (busy.length === 0) return [];
+  const lines = await linesOf(tx, { id: { in: busy.map(({ id }) => id) } }, LIMITS.page);
+  return lines.filter(({ isLeftRunning }) => isLeftRunning);
+}
+
+/** Apart from those left running, only a task's current session counts, and only while the task is open. */
 export async function listSessionItems(tx: Work): Promise<{ items: SessionItem[]; deadlines: SessionDeadline[] }> {
   const active = { in: [...ACTIVE_STATES] };
   const current = { id: { in: await currentSessionIds(tx) } };
@@ -76,11 +99,13 @@ export async function listSessionItems(tx: Work): Promise<{ items: SessionItem[]
     { state: active, activity: { in: ["waiting_permission", "waiting_answer", "waiting_trust", ...MODEL_FAULTS] } },
     { state: active, activity: "idle", taskId: { not: null } },
     { state: active, questions: { some: openQuestions(tx.now).where } },
+    { state: active, live: false },
     { state: active, OR: AWAITED, changedAt: { lte: overdueSince(tx.now) } },
   ];
   const leftUndone: Prisma.SessionWhereInput[] = [
     { deleted: false, state: { in: ["failed", "stopped"] } },
     { state: "closed", returnedBy: { not: null }, task: { replyKind: { not: null } } },
+    CLOSED_ON_LEAVING,
   ];
   const own = await concerningActor(tx);
   // Separate lists, so that a pile of stopped or finished work cannot push out what holds an agent up.
@@ -89,6 +114,7 @@ export async function listSessionItems(tx: Work): Promise<{ items: SessionItem[]
     ...(await linesOf(tx, { AND: [current, own, { OR: leftUndone }] }, LIMITS.page)),
     ...(await linesOf(tx, { ...current, ...own, state: "finished" }, LIMITS.page)),
   ];
+  for (const left of await listLeftRunning(tx)) if (sessions.every(({ id }) => id !== left.id)) sessions.push(left);
   const prompts = sessions.some(({ activity }) => activity !== null) ? await listPrompts(tx) : [];
   const items = sessions.flatMap((session) => {
     const occurrence = occurrenceOf(session, tx.now);

@@ -35,6 +35,8 @@ const FAULT_WORDS: Record<ModelFault, string> = {
 };
 
 function whatHappened({ kind, session }: SessionItem): string {
+  if (session.isLeftRunning) return "is still running";
+  if (session.endReason) return "was cut off";
   if (kind === "review") return "is ready for review";
   if (kind === "question") return "has a question";
   if (kind === "quiet") return "has gone quiet";
@@ -44,7 +46,8 @@ function whatHappened({ kind, session }: SessionItem): string {
   if (kind === "permission") return "needs a permission";
   if (session.state === "finished") return "could not be sent back";
   if (session.state === "failed") return "could not start";
-  return session.state === "stopped" ? "stopped without handing back" : "has not checked in";
+  if (session.state === "stopped") return "stopped without handing back";
+  return session.doing === "silent" ? "has not been heard from" : "has not checked in";
 }
 
 function describe(item: InboxItem, workspaceId: string): Notification {

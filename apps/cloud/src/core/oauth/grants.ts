@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import type { AgentToken, OauthCode, OauthToken } from "@handback/db/generated/client";
 import { Refusal } from "@handback/protocol/refusal";
-import { endAgentToken, hostedContext } from "../accounts/agent-tokens.ts";
+import { endAgentToken, hostedContext, stopTokenSessions } from "../accounts/agent-tokens.ts";
 import { hashCredential, newSecret } from "../accounts/credentials.ts";
 import { logSecurity } from "../accounts/security-log.ts";
 import { type AccountWork, changeAccount, readAccount } from "../context.ts";
@@ -108,4 +108,12 @@ export async function refreshGrant(services: Services, clientId: string, token: 
 export async function giveUpGrant(services: Services, clientId: string, token: string): Promise<void> {
   const grant = (await findToken(services, clientId, token))?.grant;
   if (grant) await endAgentToken(hostedContext(services, grant), grant.id, `The agent ${grant.name} signed out.`);
+}
+
+/** Nothing announces that a grant's last token has expired, so this looks before such grants are pruned. */
+export async function stopExpiredGrants(services: Services): Promise<void> {
+  const where = { clientId: { not: null }, oauthTokens: { none: { expiresAt: { gt: services.now() } } } };
+  for (const grant of await services.database.asServer((db) => db.agentToken.findMany({ where }))) {
+    await stopTokenSessions(hostedContext(services, grant), grant, "expired");
+  }
 }

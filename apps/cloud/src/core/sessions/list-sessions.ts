@@ -12,11 +12,14 @@ import { type Context, readWorkspace, type Work } from "../context.ts";
 import { findProject, reachableProjectId } from "../projects/find-project.ts";
 import { type ReportView, viewReport, WITH_IMAGES } from "../reports/view-report.ts";
 import { approvedBrief, findTask } from "../tasks/find-task.ts";
+import { sessionViewer } from "./doing.ts";
 import { selectSessions } from "./select-sessions.ts";
-import { openQuestions, type SessionView, viewSession } from "./view-session.ts";
+import { openQuestions, type SessionView } from "./view-session.ts";
 
 export type SessionLine = SessionView & {
   projectKey: string;
+  /** Its task's page shows another session. */
+  isEarlier: boolean;
   task: { key: string; title: string; doneBy: Doer | null } | null;
   /** Its last one, while it stands handed back. */
   report: ReportView | null;
@@ -31,16 +34,18 @@ export async function linesOf(tx: Work, where: Prisma.SessionWhereInput, take: n
     where,
     include: {
       project: { select: { key: true } },
-      task: { select: { id: true, number: true, title: true, doneBy: true } },
+      task: { select: { id: true, number: true, title: true, doneBy: true, currentSessionId: true } },
       questions: openQuestions(tx.now),
       reports: { include: WITH_IMAGES, where: { late: false }, orderBy: { number: "desc" }, take: 1 },
     },
     orderBy: { createdAt: "desc" },
     take,
   });
+  const view = await sessionViewer(tx, rows);
   return rows.map(({ project, task, reports: [report], ...session }) => ({
-    ...viewSession(session, tx.actor.userId),
+    ...view(session),
     projectKey: project.key,
+    isEarlier: task !== null && task.currentSessionId !== session.id,
     task: task && {
       key: taskKey(project.key, task.number),
       title: (approvedBrief(tx.actor, task.id) ?? task).title,

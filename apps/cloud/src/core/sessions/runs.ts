@@ -25,6 +25,7 @@ import {
   type SessionOnTask,
   sessionChange,
 } from "./find-session.ts";
+import { noteCall } from "./silence.ts";
 
 /** A computer speaks only for the sessions that it launched. */
 export async function findOwnSession(tx: Work, sessionId: string): Promise<Session> {
@@ -69,7 +70,10 @@ export async function lockRunningSession(
 ): Promise<Session> {
   const { task, session: own } = await lockReportedOn(tx, named);
   const session = own ?? refuseTeammates(tx, await findActiveSession(tx, task.id));
-  if (session?.state === "running" && !isReplaced(tx.actor, session)) return session;
+  if (session?.state === "running" && !isReplaced(tx.actor, session)) {
+    await noteCall(tx, session);
+    return session;
+  }
   checkOpen(task);
   const problem = session ? `Session ${session.shortId} is ${session.state}.` : `${task.key} has no running session.`;
   throw new Refusal("conflict", `${problem} Call start_task first.`);

@@ -2,11 +2,12 @@
 import type { Prisma, Project, SessionEvent } from "@handback/db/generated/client";
 import { requireActor } from "../actor.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
-import { IMAGES_SHOWN, type ImageView } from "../reports/view-report.ts";
+import { IMAGES_SHOWN, type ImageView, type ReportView, viewReport, WITH_IMAGES } from "../reports/view-report.ts";
 import { findTask } from "../tasks/find-task.ts";
+import { sessionViewer } from "./doing.ts";
 import { findSession } from "./find-session.ts";
 import type { EventType } from "./history.ts";
-import { openQuestions, type SessionView, viewSession, WITHHELD_REASON } from "./view-session.ts";
+import { openQuestions, type SessionView, WITHHELD_REASON } from "./view-session.ts";
 
 export type EventView = Pick<SessionEvent, "text" | "by" | "at"> & { id: string; type: EventType };
 
@@ -30,8 +31,9 @@ export async function sessionDetails(tx: Work, where: Prisma.SessionWhereInput):
     include,
     orderBy: { createdAt: "desc" },
   });
+  const view = await sessionViewer(tx, sessions);
   return sessions.map(({ events, images, ...row }) => {
-    const session = viewSession(row, tx.actor.userId);
+    const session = view(row);
     return { ...session, images, history: events.map((event) => viewEvent(event, session)) };
   });
 }
@@ -39,8 +41,10 @@ export async function sessionDetails(tx: Work, where: Prisma.SessionWhereInput):
 export interface SessionPage {
   session: SessionDetail;
   project: Project;
-  /** A session on a task is shown on that task's page. */
-  taskKey: string | null;
+  /** A task's current session is shown on that task's page. */
+  task: { key: string; isCurrent: boolean } | null;
+  /** Its own, newest first. */
+  reports: ReportView[];
 }
 
 export function getSessionDetail(ctx: Context, reference: string): Promise<SessionPage> {
@@ -50,6 +54,13 @@ export function getSessionDetail(ctx: Context, reference: string): Promise<Sessi
     const [session] = await sessionDetails(tx, { id });
     if (!session) return getSessionDetail(tx, reference);
     const project = await tx.db.project.findUniqueOrThrow({ where: { id: projectId } });
-    return { session, project, taskKey: taskId && (await findTask(tx, { id: taskId })).key };
+    if (!taskId) return { session, project, task: null, reports: [] };
+    const { key, currentSessionId } = await findTask(tx, { id: taskId });
+    const reports = await tx.db.report.findMany({
+      where: { sessionId: id },
+      include: WITH_IMAGES,
+      orderBy: { number: "desc" },
+    });
+    return { session, project, task: { key, isCurrent: currentSessionId === id }, reports: reports.map(viewReport) };
   });
 }

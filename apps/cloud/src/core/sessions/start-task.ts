@@ -12,6 +12,7 @@ import { findActiveSession, lockReportedOn, refuseTeammates, sessionChange } fro
 import { checkLaunch } from "./launch.ts";
 import { takeAnswers } from "./questions.ts";
 import { isReplaced, isSuperseded } from "./runs.ts";
+import { noteCall } from "./silence.ts";
 
 export interface CheckIn {
   task: FullTask;
@@ -66,6 +67,7 @@ export function startTask(ctx: Context, input: ToolInput<"start_task">): Promise
       );
     }
     await checkFree(tx, task, session.id);
+    await noteCall(tx, session);
 
     const said = { agent: session.agent ?? input.agent, environment: environmentAfter(session, input.environment) };
     const isRepeat =

@@ -10,20 +10,36 @@ import {
   isModelFault,
   type PlanStep,
 } from "@handback/protocol/sessions/vocabulary";
+import type { Doing } from "./doings.ts";
 import { quietFrom } from "./quiet.ts";
+import { silentFrom } from "./silence.ts";
 
 /** `questions` are the open ones, oldest first. */
-type Row = Session & { questions: Question[] };
+export type SessionRow = Session & { questions: Question[] };
 
-export type SessionView = Omit<Row, "plan" | "environment" | "usage"> & {
-  plan: PlanStep[];
-  environment: Environment | null;
-  usage: Usage | null;
-  /** Someone else's than the reader's, so what it says of their computer's folders and output is left out. */
-  isTeammates: boolean;
-  /** From when it counts as quiet, unless it works again first. */
-  quietFrom: Date | null;
-};
+/** How things stand with the computer of a session that has a terminal. */
+export interface Reach {
+  isOffline: boolean;
+  /** A stop has been sent, and the computer has not answered. */
+  isStopWaiting: boolean;
+  /** The computer has carried out a stop since the session ended. */
+  wasStopped: boolean;
+}
+
+export type SessionView = Omit<SessionRow, "plan" | "environment" | "usage"> &
+  Omit<Reach, "wasStopped"> & {
+    plan: PlanStep[];
+    environment: Environment | null;
+    usage: Usage | null;
+    /** Someone else's than the reader's, so what it says of their computer's folders and output is left out. */
+    isTeammates: boolean;
+    /** From when it counts as quiet, unless it works again first. */
+    quietFrom: Date | null;
+    silentFrom: Date | null;
+    /** It was closed or marked done, as a teammate can, and nothing has stopped its agent. */
+    isLeftRunning: boolean;
+    doing: Doing | null;
+  };
 
 /** In place of why a teammate's launch failed, which names folders and programs on their computer. */
 export const WITHHELD_REASON = "Only the owner of its computer can see why.";
@@ -33,13 +49,24 @@ export function openQuestions(now: Date): { where: Prisma.QuestionWhereInput; or
 }
 
 /** A prompt or a fault comes first, since it holds up everything; then a question that is waited for; then the rest. */
-function shownActivity({ state, activity, questions }: Row): Activity | null {
+function shownActivity({ state, activity, questions }: SessionRow): Activity | null {
   if (!isActive(state)) return null;
   if (activity === "waiting_permission" || activity === "waiting_trust" || isModelFault(activity)) return activity;
   return questions.some((question) => activity !== "working" || !isLasting(question)) ? "waiting_answer" : activity;
 }
 
-export function viewSession(session: Row, readerId: string): SessionView {
+/** Sessions that are over although their agent is in the middle of a turn. `isBusyAfterEnd` applies this to one session. */
+export const BUSY_AFTER_END: Prisma.SessionWhereInput = {
+  state: { in: ["closed", "done"] },
+  activity: { not: "idle" },
+};
+
+function isBusyAfterEnd({ state, live, activity }: Session): boolean {
+  return live && (state === "closed" || state === "done") && activity !== null && activity !== "idle";
+}
+
+export function viewSession(session: SessionRow, readerId: string, reach?: Reach): Omit<SessionView, "doing"> {
+  const { isOffline = false, isStopWaiting = false, wasStopped = false } = reach ?? {};
   const isTeammates = session.userId !== readerId;
   const withheld = { folder: null, lastOutput: null, exitCode: null };
   return {
@@ -49,6 +76,10 @@ export function viewSession(session: Row, readerId: string): SessionView {
     isTeammates,
     activity: shownActivity(session),
     quietFrom: quietFrom(session),
+    silentFrom: silentFrom(session),
+    isOffline,
+    isStopWaiting,
+    isLeftRunning: isBusyAfterEnd(session) && !isStopWaiting && !wasStopped,
     plan: session.plan as PlanStep[],
     environment: session.environment as Environment | null,
     usage: session.usage as Usage | null,
@@ -69,7 +100,7 @@ export function overdueAt({ changedAt }: { changedAt: Date }): Date {
   return new Date(changedAt.getTime() + CHECK_IN_MILLISECONDS);
 }
 
-export function isOverdue(session: SessionView, now: Date): boolean {
+export function isOverdue(session: Omit<SessionView, "doing">, now: Date): boolean {
   const isAwaited = session.state === "starting" || (session.place === "terminal" && session.stateIfFailed !== null);
   return session.taskId !== null && isAwaited && overdueAt(session) <= now;
 }

@@ -84,7 +84,14 @@ async function moveSession(tx: Work, session: Session, step: Step, details: Step
     if (count > 0) tx.afterCommit(() => announce(tx.services, TOPICS.questions(session.id)));
   }
   await recordEvent(tx, session.id, step, details.text);
-  const data = { stateIfFailed: null, statusIfFailed: null, returnedBy: null, ...details.session, state };
+  const data = {
+    stateIfFailed: null,
+    statusIfFailed: null,
+    returnedBy: null,
+    endReason: null,
+    ...details.session,
+    state,
+  };
   return tx.db.session.update({ where: { id: session.id }, data: { ...data, changedAt: tx.now } });
 }
 

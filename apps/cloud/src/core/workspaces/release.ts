@@ -2,6 +2,7 @@
 import { withServerScope } from "@handback/db/workspace-scope";
 import { nextState } from "@handback/protocol/sessions/transitions";
 import { SESSION_STATES } from "@handback/protocol/sessions/vocabulary";
+import { endTerminalsOf } from "../commands/end-work.ts";
 import { forgetCommands } from "../commands/forget-commands.ts";
 import type { Work } from "../context.ts";
 import { findTask } from "../tasks/find-task.ts";
@@ -11,12 +12,13 @@ import { announceMembership } from "./invitations.ts";
 
 const CLOSABLE = SESSION_STATES.filter((state) => nextState(state, "closed"));
 
-/** Their computer is told nothing: its agents go on there, and whatever they send is refused. */
+/** Their computers are told to stop the agents, and whatever those still send is refused. */
 async function closeSessions(tx: Work, userId: string, reason: string): Promise<void> {
   for (const session of await tx.db.session.findMany({ where: { userId, state: { in: CLOSABLE } } })) {
     const task = session.taskId ? await findTask(tx, { id: session.taskId }) : null;
-    await takeStep(tx, { task, session }, "closed", { text: reason });
+    await takeStep(tx, { task, session }, "closed", { text: reason, session: { endReason: reason } });
   }
+  await endTerminalsOf(tx, userId);
   // Nobody is left who may read the last two.
   const data = { live: false, activity: null, folder: null, lastOutput: null };
   await tx.db.session.updateMany({ where: { userId }, data });

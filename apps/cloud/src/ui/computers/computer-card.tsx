@@ -72,7 +72,8 @@ function Described({ description }: { description: ComputerDescription }): React
   );
 }
 
-const REMOVAL = "Its link is cut at once, and agents that run there go on unconnected. To use it again, pair it again.";
+const REMOVAL =
+  "Its link is cut at once, and its sessions show as stopped. Agents that run there go on unconnected, so stop them first. To use it again, pair it again.";
 
 export function ComputerCard({
   computer,

@@ -45,7 +45,7 @@ export function OpenTerminals({ computer, sessions, href }: OpenTerminalsProps):
               >
                 <span className="min-w-14 shrink-0 text-muted tabular-nums">{subject.code}</span>
                 <span className="min-w-0 flex-1 truncate">{subject.title}</span>
-                <LiveBadge session={session} isOffline={!computer.online} />
+                <LiveBadge session={session} />
               </Link>
             </li>
           );

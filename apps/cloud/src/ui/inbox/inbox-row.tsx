@@ -19,6 +19,7 @@ export interface RowContent {
   note: string;
   /** Undefined if it is a teammate's, or there is none. */
   computer: ComputerView | undefined;
+  isStopWaiting?: boolean;
   marks?: ReactNode;
   buttons?: ReactNode;
   /** Folded away under the note. */
@@ -50,6 +51,7 @@ export function InboxRow({ content, at, end }: { content: RowContent; at: Date; 
           {marks}
           {computer && <span className="truncate">On {computer.name}</span>}
           {computer && !computer.online && <Badge tone="warn">Computer offline</Badge>}
+          {content.isStopWaiting && <Badge tone="warn">Stop is waiting</Badge>}
           <TimeAgo at={at} />
         </p>
         {details && <div className="max-w-3xl pl-6.5">{details}</div>}

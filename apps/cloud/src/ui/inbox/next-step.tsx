@@ -7,6 +7,7 @@ import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { Context } from "../../core/context.ts";
 import { getFirstRun } from "../../core/guide/first-run.ts";
 import type { ProjectSummary } from "../../core/projects/find-project.ts";
+import { standingOf } from "../../core/sessions/doings.ts";
 import { listSessions } from "../../core/sessions/list-sessions.ts";
 import { FirstRunGuide } from "../guide/first-run-guide.tsx";
 import { EmptyState } from "../kit/empty-state.tsx";
@@ -22,15 +23,17 @@ interface NextStepProps {
 
 async function AllIsWell({ ctx, projects }: Pick<NextStepProps, "ctx" | "projects">): Promise<ReactNode> {
   const paths = pathsIn(ctx.workspaceId);
-  const running = (await listSessions(ctx, { status: "running", limit: LIMITS.page })).length;
+  const open = await listSessions(ctx, { status: "running", limit: LIMITS.page });
+  const running = open.filter(({ doing }) => doing && standingOf(doing) === "at_work").length;
+  const waiting = open.length - running;
   const project = projects.find(({ openTasks }) => openTasks > 0) ?? projects[0];
   let action = <ButtonLink href={paths.newProject}>Add a project</ButtonLink>;
   if (project) action = <ButtonLink href={paths.project(project.key)}>Choose the next task</ButtonLink>;
-  if (running > 0) action = <ButtonLink href={paths.sessions}>Watch the sessions</ButtonLink>;
+  if (open.length > 0) action = <ButtonLink href={paths.sessions}>Watch the sessions</ButtonLink>;
   return (
     <EmptyState icon={Inbox} title="Nothing needs you" action={action}>
-      {running > 0 ? count(running, "session") : "No agent is"} at work. Reports, questions and anything stuck will show
-      up here.
+      {running > 0 ? count(running, "session") : "No agent is"} at work{waiting > 0 && `, and ${waiting} waiting`}.
+      Reports, questions and anything stuck will show up here.
     </EmptyState>
   );
 }

@@ -150,7 +150,7 @@ function heldUpPart({ session, kind, prompts }: SessionItem, around: Surrounding
   const computer = computerOf(around, session);
   const { tone, title, text = "", inTerminal, takesReply } = problemOf(session, around.now) ?? {};
   const Icon = ASKING_ICONS[kind] ?? CircleAlert;
-  const isOver = session.state === "failed" || session.state === "stopped";
+  const isOver = session.state === "failed" || session.state === "stopped" || session.endReason !== null;
   const isAskedHere = isAskedOnCard(session, prompts, around.now);
   const openTerminal = computer?.online && (
     <ButtonLink href={subjectOf(session).href}>
@@ -205,7 +205,13 @@ function returnedPart({ session: { returnedBy, returnedWith, task } }: SessionIt
   };
 }
 
+function leftRunningPart(item: SessionItem, around: Surroundings): SessionPart {
+  const buttons = <ButtonLink href={subjectOf(item.session).href}>Open it to stop it</ButtonLink>;
+  return { ...heldUpPart(item, around), buttons };
+}
+
 function sessionPart(item: SessionItem, around: Surroundings): SessionPart {
+  if (item.session.isLeftRunning) return leftRunningPart(item, around);
   if (item.kind === "returned") return returnedPart(item);
   return item.session.state === "finished" ? reviewPart(item) : heldUpPart(item, around);
 }
@@ -217,6 +223,7 @@ export function rowContent(item: InboxItem, around: Surroundings): RowContent {
     anchor: item.session.id,
     subject: subjectOf(item.session),
     computer: computerOf(around, item.session),
+    isStopWaiting: item.session.isStopWaiting,
     ...sessionPart(item, around),
   };
 }

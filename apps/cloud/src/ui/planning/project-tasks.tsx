@@ -3,7 +3,6 @@ import type { Project } from "@handback/db/generated/client";
 import { DOER_NAMES } from "@handback/protocol/tasks/vocabulary";
 import { ListChecks, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { Context } from "../../core/context.ts";
 import type { SessionLine } from "../../core/sessions/list-sessions.ts";
 import { getPlan } from "../../core/tasks/get-plan.ts";
@@ -26,11 +25,10 @@ interface ProjectTasksProps {
   project: Project;
   address: PlanAddress;
   running: readonly SessionLine[];
-  computers: readonly ComputerView[];
 }
 
 async function Tasks(props: ProjectTasksProps & { people: Record<string, string> }): Promise<ReactNode> {
-  const { ctx, project, address, running, computers, people } = props;
+  const { ctx, project, address, running, people } = props;
   const { workspaceId, key, agent } = project;
   const { view, filter, whole } = address;
   if (project.lastNumber === 0) {
@@ -52,10 +50,7 @@ async function Tasks(props: ProjectTasksProps & { people: Record<string, string>
       </EmptyState>
     );
   }
-  const sessions = running.map(({ taskId, state, activity, computerId }) => {
-    const isOffline = computers.some(({ id, online }) => id === computerId && !online);
-    return [taskId, { state, activity, isOffline }];
-  });
+  const sessions = running.map(({ taskId, state, doing }) => [taskId, { state, doing }]);
   return (
     <PlanView
       project={{ workspaceId, agent }}

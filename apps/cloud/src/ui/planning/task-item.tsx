@@ -1,5 +1,4 @@
 /** What a task's row in the list, or its card on the board, holds. */
-import type { Activity, SessionState } from "@handback/protocol/sessions/vocabulary";
 import { DOER_NAMES, type Doer, OPEN_STATUSES } from "@handback/protocol/tasks/vocabulary";
 import { clsx } from "clsx";
 import { Bot, Ellipsis, Hourglass, User } from "lucide-react";
@@ -8,12 +7,12 @@ import type { TaskLine } from "../../core/tasks/task-lines.ts";
 import { Link } from "../kit/link.tsx";
 import { OutcomeBadge } from "../reports/outcome-badge.tsx";
 import { WorkBadge } from "../review/work-badge.tsx";
-import { LiveBadge } from "../sessions/session-badge.tsx";
+import { type Badged, LiveBadge } from "../sessions/session-badge.tsx";
 import { PRIORITY_ICONS, PRIORITY_NAMES, STATUS_ICONS, STATUS_NAMES } from "../tasks/task-marks.tsx";
 import { PROPERTY_NAMES, type Property } from "../tasks/task-options.tsx";
 
 export type MenuKind = Property | "all";
-export type SessionAtWork = { state: SessionState; activity: Activity | null; isOffline: boolean };
+export type SessionAtWork = Badged;
 
 export interface TaskItemProps {
   task: TaskLine;
@@ -94,7 +93,7 @@ function Marks({ task, session, assignee }: TaskItemProps): ReactNode {
           {unnamed > 0 && ` and ${unnamed} more`}
         </span>
       )}
-      {session && <LiveBadge session={session} isOffline={session.isOffline} />}
+      {session && <LiveBadge session={session} />}
       {status === "in_review" && outcome && <OutcomeBadge outcome={outcome} />}
       <WorkBadge state={task.workState} />
       {assignee && (

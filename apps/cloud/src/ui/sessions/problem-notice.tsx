@@ -28,7 +28,7 @@ export function ProblemNotice({ session, computer, prompts, now }: ProblemNotice
   if (session.isTeammates) {
     return (
       <Notice tone="neutral" title={problem.title}>
-        <p>It is a teammate's session, so it is for them to look into.</p>
+        <p>{session.endReason ?? "It is a teammate's session, so it is for them to look into."}</p>
       </Notice>
     );
   }

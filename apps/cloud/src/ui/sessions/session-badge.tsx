@@ -1,6 +1,7 @@
-/** A session's state and activity in a few words. */
-import { ACTIVITY_WORDS, type Activity, isActive, type SessionState } from "@handback/protocol/sessions/vocabulary";
+/** A session's state and what it is doing, in a few words. */
+import { isActive, type SessionState } from "@handback/protocol/sessions/vocabulary";
 import type { ReactNode } from "react";
+import { type Doing, standingOf, wordsBeside } from "../../core/sessions/doings.ts";
 import type { Tone } from "../kit/badge.tsx";
 import { Badge } from "../kit/badge.tsx";
 
@@ -14,31 +15,34 @@ const STATES: Record<SessionState, { name: string; tone: Tone }> = {
   failed: { name: "Failed", tone: "bad" },
 };
 
-interface Doing {
+export interface Badged {
   state: SessionState;
-  activity: Activity | null;
+  doing: Doing | null;
 }
 
-export function describeState({ state, activity }: Doing): { words: string; tone: Tone; pulse: boolean } {
-  const { name, tone } = STATES[state];
-  const shown = isActive(state) ? activity : null;
-  const waits = shown?.startsWith("waiting");
+function toneOf({ state, doing }: Badged): Tone {
+  if (!doing || standingOf(doing) === "at_work") return STATES[state].tone;
+  return doing === "offline" || doing === "idle" ? "neutral" : "warn";
+}
+
+export function describeState(session: Badged): { words: string; tone: Tone; pulse: boolean } {
+  const { name } = STATES[session.state];
+  const beside = wordsBeside(session);
   return {
-    words: shown ? `${name} · ${ACTIVITY_WORDS[shown]}` : name,
-    tone: waits ? "warn" : tone,
-    pulse: !waits && (state === "starting" || shown === "working"),
+    words: beside ? `${name} · ${beside}` : name,
+    tone: toneOf(session),
+    pulse: session.doing === "starting" || session.doing === "working",
   };
 }
 
-export function SessionBadge(doing: Doing): ReactNode {
-  const { words, ...looks } = describeState(doing);
+export function SessionBadge({ session }: { session: Badged }): ReactNode {
+  const { words, ...looks } = describeState(session);
   return <Badge {...looks}>{words}</Badge>;
 }
 
-/** The short form, for lists. On a computer that is offline, what an agent was last seen doing may be long over. */
-export function LiveBadge({ session, isOffline }: { session: Doing; isOffline: boolean }): ReactNode {
-  if (isOffline && isActive(session.state)) return <Badge tone="neutral">Computer offline</Badge>;
+/** The short form, for lists. */
+export function LiveBadge({ session }: { session: Badged }): ReactNode {
   const { words, ...looks } = describeState(session);
-  const activity = session.activity && ACTIVITY_WORDS[session.activity];
-  return <Badge {...looks}>{activity ? activity.charAt(0).toUpperCase() + activity.slice(1) : words}</Badge>;
+  const beside = isActive(session.state) && wordsBeside(session);
+  return <Badge {...looks}>{beside ? beside.charAt(0).toUpperCase() + beside.slice(1) : words}</Badge>;
 }

@@ -18,7 +18,7 @@ import { sessionName } from "./session-words.ts";
 
 interface SessionControlsProps {
   project: ProjectIdentity;
-  session: SessionView;
+  session: SessionView & { isEarlier?: boolean };
   computer: ComputerView;
   /** Its task's text. Without it, a session on a task is resumed from that task's page. */
   wording?: Wording | undefined;
@@ -46,11 +46,11 @@ export function SessionControls({
     onClick: () => setChosen(label),
   });
 
-  const main: MenuItem[] = session.live ? [item("Stop", <CircleStop />)] : [];
+  const main: MenuItem[] = session.live && !session.isStopWaiting ? [item("Stop", <CircleStop />)] : [];
   if (session.place === "terminal" && session.worktreeState !== "gone" && nextState(session.state, "resumed")) {
     const resume = item("Resume", <Play />);
     if (wording || !session.taskId) main.push(resume);
-    else if (isInList)
+    else if (isInList && !session.isEarlier)
       main.push({ ...resume, label: "Resume on its task", onClick: () => router.push(paths.session(session.shortId)) });
   }
   const more = [

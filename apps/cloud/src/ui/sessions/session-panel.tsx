@@ -27,7 +27,7 @@ const CLOSE = {
 } as const;
 const CLOSE_TEAMMATES = {
   title: "Close your teammate's session?",
-  text: "This gives it up here, and a task in progress goes back to To do. Its agent keeps running on their computer.",
+  text: "This gives it up here, and a task in progress goes back to To do. Its agent keeps running on their computer, and their Inbox tells them to stop it.",
   variant: "danger",
 } as const;
 
@@ -76,7 +76,7 @@ export function SessionPanel({ project, session, computer, wording }: SessionPan
           <h2 className={taskId ? "font-semibold text-base" : "font-semibold text-lg tracking-tight md:text-xl"}>
             {taskId ? "Session" : sessionName(session)}
           </h2>
-          <SessionBadge state={state} activity={activity} />
+          <SessionBadge session={session} />
         </div>
         {computer ? (
           <SessionControls project={project} session={session} computer={computer} wording={wording}>
@@ -97,7 +97,7 @@ export function SessionPanel({ project, session, computer, wording }: SessionPan
       {computer && <GoneNotice {...{ project, computer, session }} />}
       {!taskId && state === "stopped" && !session.isTeammates && session.worktreeState !== "gone" && (
         <p className="rounded-lg border bg-subtle px-4 py-10 text-center text-muted">
-          Its terminal has ended. Resume it to go on, or delete it.
+          {session.endReason ?? "Its terminal has ended. Resume it to go on, or delete it."}
         </p>
       )}
       <p className="flex flex-wrap gap-x-3 gap-y-1 text-muted text-xs">

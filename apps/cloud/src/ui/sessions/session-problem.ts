@@ -1,7 +1,13 @@
 /** Why a session needs its user, in the words that the Inbox and a session's page share. */
 import type { Prompt } from "@handback/protocol/sessions/prompts";
-import { CHECK_IN_MILLISECONDS, isModelFault, type ModelFault } from "@handback/protocol/sessions/vocabulary";
+import {
+  CHECK_IN_MILLISECONDS,
+  isModelFault,
+  type ModelFault,
+  SILENCE_MILLISECONDS,
+} from "@handback/protocol/sessions/vocabulary";
 import { isQuiet } from "../../core/sessions/quiet.ts";
+import { isSilent } from "../../core/sessions/silence.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { isOverdue } from "../../core/sessions/view-session.ts";
 import { agentName } from "./session-words.ts";
@@ -49,6 +55,11 @@ export function problemOf(session: SessionView, now: Date): SessionProblem | nul
   if (session.state === "failed") {
     return { tone: "bad", title: `${agent} could not start`, text: session.note ?? "", inTerminal: false };
   }
+  if (session.endReason && session.taskId !== null) return waits(`${agent} was cut off`, session.endReason);
+  if (session.isLeftRunning) {
+    const text = `Its session is ${session.state}, but nothing has ended its process. Stop it, unless you want it to go on.`;
+    return { ...waits(`${agent} is still running`, text), inTerminal: false };
+  }
   if (session.state === "stopped" && session.taskId !== null) {
     return waits(
       `${agent} stopped without handing back`,
@@ -80,6 +91,10 @@ export function problemOf(session: SessionView, now: Date): SessionProblem | nul
   if (isOverdue(session, now)) {
     const title = `${agent} has not checked in after ${CHECK_IN_MILLISECONDS / 1000} seconds`;
     return waits(title, "Look at its terminal: it may want you to sign in, or be showing a menu.");
+  }
+  if (isSilent(session, now)) {
+    const title = `${agent} has not been heard from for ${SILENCE_MILLISECONDS / 60_000} minutes`;
+    return waits(title, "Look where it runs. If it has stopped, mark the session finished or close it.");
   }
   return null;
 }

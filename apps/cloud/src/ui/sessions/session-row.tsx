@@ -15,7 +15,7 @@ const NOTE_LENGTH = 240;
 
 /** What it asks, else the step that it is on, else the last thing that it said. */
 function noteOf(session: SessionLine): string | null {
-  if (!isActive(session.state)) return session.note;
+  if (!isActive(session.state)) return session.endReason ?? session.note;
   const step = session.plan.find(({ done }) => !done)?.step;
   return session.questions[0]?.text ?? step ?? session.note;
 }
@@ -31,11 +31,10 @@ function Progress({ plan }: { plan: readonly PlanStep[] }): ReactNode {
   );
 }
 
-export function SessionRow({ session, isOffline }: { session: SessionLine; isOffline: boolean }): ReactNode {
+export function SessionRow({ session }: { session: SessionLine }): ReactNode {
   const { href, code, title } = subjectOf(session);
   const { usage, plan } = session;
   const note = noteOf(session);
-  const isCutOff = isOffline && session.live;
   return (
     <li className="border-b">
       <Link
@@ -51,8 +50,8 @@ export function SessionRow({ session, isOffline }: { session: SessionLine; isOff
         </span>
         <span className="grid grid-cols-[1fr_auto] items-center gap-x-3 gap-y-1 text-muted text-xs tabular-nums md:max-xl:pl-16.5 xl:grid-cols-[11.5rem_6rem_12rem_7.5rem_3.5rem]">
           <span className="flex items-center gap-2">
-            <LiveBadge session={session} isOffline={isCutOff} />
-            {session.live && !isActive(session.state) && <span>Terminal open</span>}
+            <LiveBadge session={session} />
+            {session.live && !session.doing && <span>Terminal open</span>}
           </span>
           <span className="flex items-center gap-2 max-xl:justify-end">
             {plan.length > 0 && <Progress plan={plan} />}
@@ -60,7 +59,7 @@ export function SessionRow({ session, isOffline }: { session: SessionLine; isOff
           <span className="min-w-0">
             <span className="line-clamp-2">
               {describePlace(session)}
-              {isCutOff && !isActive(session.state) && <span className="text-warn"> (offline)</span>}
+              {session.isOffline && !session.doing && <span className="text-warn"> (offline)</span>}
             </span>
           </span>
           <span className="flex justify-end gap-x-2.5 text-right xl:flex-col">

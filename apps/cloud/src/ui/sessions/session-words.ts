@@ -24,7 +24,12 @@ export function sessionName(session: SessionView): string {
 export function subjectOf(session: SessionLine): Subject {
   const paths = pathsIn(session.workspaceId);
   const { task, shortId } = session;
-  if (task) return { href: paths.task(task.key), code: task.key, title: task.title };
+  if (task)
+    return {
+      href: session.isEarlier ? paths.session(shortId) : paths.task(task.key),
+      code: task.key,
+      title: task.title,
+    };
   return { href: paths.session(shortId), code: session.projectKey, title: sessionName(session) };
 }
 

@@ -36,7 +36,7 @@ export default async function ComputersPage({ params }: WorkspaceProps): Promise
   const { url } = ctx.services.config;
   return (
     <>
-      <Watch renderedAt={ctx.renderedAt} task session terminal computer folder />
+      <Watch renderedAt={ctx.renderedAt} task session terminal command computer folder />
       <PageHeader title="Computers">
         <ButtonLink href={phone} variant="quiet">
           <Smartphone />

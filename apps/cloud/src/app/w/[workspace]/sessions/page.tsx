@@ -40,10 +40,9 @@ export default async function SessionsPage({ params, searchParams }: Props): Pro
     { ...ended, title: filter.state ? STATE_NAMES[filter.state] : "Recent", state: filter.state },
   ].filter(({ sessions }) => sessions.length > 0);
   const isNarrowed = Object.values(filter).some(Boolean);
-  const offline = new Set<string | null>(computers.filter(({ online }) => !online).map(({ id }) => id));
   return (
     <>
-      <Watch renderedAt={ctx.renderedAt} project task session usage computer />
+      <Watch renderedAt={ctx.renderedAt} project task session usage command computer presence />
       <PageHeader title="Sessions">
         <ButtonLink href={withQuery(paths.usage, { project: query.project })} variant="quiet">
           <ChartColumn />
@@ -74,7 +73,7 @@ export default async function SessionsPage({ params, searchParams }: Props): Pro
       {groups.map(({ title, state, sessions, next }) => (
         <ListGroup key={title} title={title} amount={`${sessions.length}${next ? "+" : ""}`}>
           {sessions.map((session) => (
-            <SessionRow key={session.id} session={session} isOffline={offline.has(session.computerId)} />
+            <SessionRow key={session.id} session={session} />
           ))}
           {(next || filter.after) && (
             <li className="flex justify-center gap-2 border-b p-3">

@@ -47,7 +47,16 @@ export default async function ProjectPage({ params, searchParams }: Props): Prom
 
   return (
     <>
-      <Watch renderedAt={ctx.renderedAt} project={ids} task={ids} session={ids} folder={ids} computer />
+      <Watch
+        renderedAt={ctx.renderedAt}
+        project={ids}
+        task={ids}
+        session={ids}
+        folder={ids}
+        command={ids}
+        computer
+        presence
+      />
       <PageHeader title={project.name}>
         <ButtonLink href={withQuery(paths.usage, { project: project.key })} variant="quiet">
           <ChartColumn />
@@ -77,7 +86,7 @@ export default async function ProjectPage({ params, searchParams }: Props): Prom
           <div className="space-y-3 border-b p-4 empty:hidden md:px-5">
             <Notes topic={project.id} />
           </div>
-          <ProjectTasks key={project.id} {...{ ctx, project, address, running, computers }} />
+          <ProjectTasks key={project.id} {...{ ctx, project, address, running }} />
         </div>
         {hasWorktrees && <WorktreeSidebar folders={folders} sessions={[...recent, ...older]} />}
       </div>

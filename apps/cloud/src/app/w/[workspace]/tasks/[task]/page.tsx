@@ -79,6 +79,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
         project={[task.projectId]}
         folder={[task.projectId]}
         computer
+        presence
       />
       <PageHeader
         title={task.key}
