@@ -195,7 +195,10 @@ test("a report shows the places of images that have yet to arrive, and why one n
   const store = join(world.system.home, "cloud", "images");
   rmSync(store, { recursive: true, force: true });
   writeFileSync(store, "");
-  const images = ["large", "shot"].map((name) => ({ path: `${name}.png`, caption: `The ${name} one` }));
+  const images = ["large", "shot"].map((name) => ({
+    path: join(world.repository.folder, `${name}.png`),
+    caption: `The ${name} one`,
+  }));
   world.model.script(async (agent) => {
     await call(agent, "start_task");
     await call(agent, "finish_task", { summary: "It greets.", images });
