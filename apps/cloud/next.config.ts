@@ -44,6 +44,12 @@ const config: NextConfig = {
   // `npm run check` checks the types, so a first start need not wait for it.
   typescript: { ignoreBuildErrors: true },
   experimental: { agentUpgrade: false, serverActions: { bodySizeLimit: LIMITS.messageBytes } },
+  // The build of this package for browsers needs a document, which the worker that colours diffs does not have.
+  turbopack: {
+    resolveAlias: {
+      "decode-named-character-reference": "../../node_modules/decode-named-character-reference/index.js",
+    },
+  },
   // Browsers ask for this whenever a page has not named its icon yet.
   rewrites: async () => [{ source: "/favicon.ico", destination: "/icon.svg" }],
   headers: async () => [

@@ -99,8 +99,8 @@ const OTHERS = [
   ["Lines of one file that a diff draws at once", plain(LINES_AT_ONCE), "Show more draws the next."],
   [
     "Colouring one file of a diff",
-    characters(COLOURED.characters),
-    "Past that, or with very long lines or very many colours, the code is shown plain.",
+    `${characters(COLOURED.characters)}, ${time(COLOURED.milliseconds)}`,
+    "Past either, or with very long lines or very many colours, the code is shown plain.",
   ],
   ["One wait of `ask_user`", time(ASK_WAIT_MILLISECONDS), "Clients give a call up after a minute."],
   ["An idle agent on a task", time(QUIET_MILLISECONDS), "Then it is in your Inbox as quiet."],

@@ -1,6 +1,9 @@
 // Whatever an agent or a user writes stays text. The fixtures fail a test on any policy violation.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { askUntilAnswered } from "../support/mcp-client.ts";
+import { taskWorktree } from "../support/repository.ts";
 import { test } from "./support/fixtures.ts";
 import { look } from "./support/look.ts";
 import { callAction, connectHostedAgent, getAs } from "./support/server-actions.ts";
@@ -12,7 +15,9 @@ import {
   field,
   fillAccount,
   goTo,
+  reachTask,
   region,
+  start,
   workspaceOf,
 } from "./support/steps.ts";
 
@@ -181,4 +186,31 @@ test("text that is costly to format is shown plain, and many reports are shown a
   await field(page, "Waits for").fill("WEB-9");
   await page.keyboard.press("Enter");
   await expect(alert(page)).toHaveText('There is no task "WEB-9".');
+});
+
+test("code that is slow to colour holds up no other file, and a long file is drawn in parts", async ({
+  page,
+  joinServer,
+}) => {
+  const world = await joinServer();
+  const work = taskWorktree(world.repository.folder, "WEB-1");
+  world.model.script(async (agent) => {
+    await agent.callTool("mcp__handback__start_task", { task: "WEB-1" });
+    writeFileSync(join(work, "a.css"), `${"a ".repeat(495)}\n`.repeat(100));
+    writeFileSync(join(work, "b.js"), "const b = 1;\n");
+    writeFileSync(join(work, "c.txt"), "line\n".repeat(2003));
+    await agent.callTool("mcp__handback__finish_task", { task: "WEB-1", summary: "Done." });
+  });
+  await reachTask(page, world);
+  const worker = page.waitForEvent("worker", { timeout: 0 });
+  await start(page);
+  const changes = region(page, "Changes");
+  await button(page, "Show its lines").click();
+  await changes.getByRole("heading", { name: "b.js" }).scrollIntoViewIfNeeded();
+  await worker;
+  await expect(changes.locator(".keyword")).toHaveText("const");
+  const lines = changes.locator(".diff-code", { hasText: /^line$/ });
+  await expect(lines).toHaveCount(2000);
+  await changes.getByText("3 more lines.").getByRole("button").click();
+  await expect(lines).toHaveCount(2003);
 });

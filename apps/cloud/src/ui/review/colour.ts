@@ -1,4 +1,4 @@
-/** Colours a file's lines, and marks the words that changed. */
+/** Colours a file's lines, and marks the words that changed. Some code makes this very slow, so only a worker calls it. */
 import { type HunkData, type HunkTokens, markEdits, type TokenNode, tokenize } from "react-diff-view";
 import { refractor } from "refractor";
 import docker from "refractor/lang/docker.js";

@@ -10,4 +10,5 @@ export const COLOURED = {
   lastLine: 20_000,
   elements: 30_000,
   depth: 32,
+  milliseconds: 3000,
 };

@@ -24,9 +24,9 @@ import {
   type HunkData,
   type ViewType,
 } from "react-diff-view";
-import { colour } from "./colour.ts";
 import { CommentBox } from "./comment-box.tsx";
 import { describeLine, type LineComment, type LinePlace, placeKey } from "./comments.ts";
+import { useColours } from "./use-colours.ts";
 import type { CommentEdits } from "./use-comments.ts";
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20 };
@@ -64,7 +64,7 @@ export function PatchView({ file, hunks, view, comments, edits }: PatchViewProps
   const frame = useRef<HTMLDivElement>(null);
   const hintId = useId();
   const changes = useMemo(() => hunks.flatMap((hunk) => hunk.changes), [hunks]);
-  const tokens = useMemo(() => colour(hunks, file.path), [hunks, file.path]);
+  const tokens = useColours(hunks, file.path);
   const [cursor, setCursor] = useState(() => changes.find(({ type }) => type !== "normal"));
   const [editing, setEditing] = useState<ChangeData>();
 
