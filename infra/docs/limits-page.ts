@@ -95,7 +95,11 @@ const OTHERS = [
     count(MARKDOWN_LIMITS.steps, "step"),
     "A step is a look at a line, a sign or a run of words. Text that takes more, or many rereadings, is shown plain.",
   ],
-  ["Earlier reports on a task's page at once", plain(EARLIER_REPORTS_SHOWN), "Older ones are a link away."],
+  [
+    "Earlier reports on a task's page at once",
+    plain(EARLIER_REPORTS_SHOWN),
+    "Older ones are a link away. A long one is shown alone.",
+  ],
   ["Lines of one file that a diff draws at once", plain(LINES_AT_ONCE), "Show more draws the next."],
   [
     "Colouring one file of a diff",

@@ -169,7 +169,12 @@ test("text that is costly to format is shown plain, and many reports are shown a
   await agent.call("create_task", { project: "WEB", title: "Deep", description: `${"- ".repeat(6000)}x` });
   for (let number = 1; number <= 6; number++) {
     await agent.call("start_task", { task });
-    await agent.call("finish_task", { task, summary: `${">".repeat(number === 6 ? 5000 : 1)} Report ${number}` });
+    const details = number === 1 ? "Long. ".repeat(2000) : undefined;
+    await agent.call("finish_task", {
+      task,
+      details,
+      summary: `${">".repeat(number === 6 ? 5000 : 1)} Report ${number}`,
+    });
   }
   await agent.client.close();
 
@@ -179,7 +184,8 @@ test("text that is costly to format is shown plain, and many reports are shown a
   await expect(page.getByRole("article")).toContainText([">>> Report 6", "Report 5", "Report 4", "Report 3"]);
   await expect(page.getByRole("article")).toHaveCount(4);
   await page.getByRole("link", { name: "Older" }).click();
-  await expect(page.getByRole("article")).toContainText(["Report 6", "Report 2", "Report 1"], { useInnerText: true });
+  await expect(page.getByRole("article")).toContainText(["Report 6", "Report 2"], { useInnerText: true });
+  await expect(page.getByText("Page 2 of 3")).toBeVisible();
   await look(page, "costly-text");
 
   await page.goto(`${system.url}/w/${workspaceOf(page)}/tasks/${task}/edit`);

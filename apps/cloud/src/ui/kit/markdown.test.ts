@@ -73,7 +73,7 @@ test("text is formatted up to the stated depth, and loses no words past it", () 
 });
 
 test("the longest ordinary description is formatted", () => {
-  const section = `## Heading\n\n${"Some ordinary words, as a design has them.\n".repeat(4)}\n- One \`item\`\n  - Another\n\n`;
+  const section = `## Heading\n\n${"Some ordinary words, as a design has them.\n".repeat(7)}\n- One \`item\`\n  - Another\n\n`;
   const sections = Math.floor(LIMITS.document / section.length);
   expect(render(section.repeat(sections)).match(/<h2>/g)).toHaveLength(sections);
 });

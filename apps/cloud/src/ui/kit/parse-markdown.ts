@@ -6,7 +6,7 @@ export const MARKDOWN_LIMITS = {
   /** Elements inside one another. A level of a list takes two. */
   depth: 32,
   /** Paragraphs, list items, table cells, links and the like. */
-  elements: 10_000,
+  elements: 5000,
   /** A link counts as one more element for each of these in its address, since references repeat addresses. */
   addressCharacters: 50,
   /** Each look at a line, a sign or a run of words. The longest ordinary text takes under half of these. */

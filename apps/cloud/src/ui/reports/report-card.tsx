@@ -38,8 +38,8 @@ function Entries({
   return (
     <Part title={title}>
       <NumberedList
-        items={entries.map((entry) => (
-          <Markdown key={entry} among={entries.length}>
+        items={entries.map((entry, index) => (
+          <Markdown key={index} among={entries.length}>
             {entry}
           </Markdown>
         ))}

@@ -1,5 +1,6 @@
 /** A task's reports: the one that stands, with the others folded away. */
 
+import { LIMITS } from "@handback/protocol/limits";
 import { EARLIER_REPORTS_SHOWN } from "@handback/protocol/tasks/amounts";
 import { count } from "@handback/protocol/wording";
 import type { ReactNode } from "react";
@@ -20,11 +21,31 @@ interface ReportsProps {
   page: string | string[] | undefined;
 }
 
+/** A report that holds more text than the longest summary has a page to itself. */
+function inPages(reports: readonly ReportView[]): ReportView[][] {
+  const pages: ReportView[][] = [];
+  let room = 0;
+  for (const report of reports) {
+    const { summary, details, questions, verify, criteria } = report;
+    const texts = [summary, details, ...questions, ...verify, ...criteria.flatMap(({ text, note }) => [text, note])];
+    const length = texts.reduce((sum, text) => sum + (text?.length ?? 0), 0);
+    const size = length > LIMITS.summary ? EARLIER_REPORTS_SHOWN : 1;
+    if (size > room) {
+      pages.push([]);
+      room = EARLIER_REPORTS_SHOWN;
+    }
+    pages.at(-1)?.push(report);
+    room -= size;
+  }
+  return pages;
+}
+
 /** `reports` is newest first. Only one from the session that is shown stands, until it is sent back. */
 export function Reports({ reports, session, reply, page }: ReportsProps): ReactNode {
   const standing = reports.find((report) => report.sessionId === session.id && !report.replySent);
   const earlier = reports.filter((report) => report !== standing);
-  const pages = Math.ceil(earlier.length / EARLIER_REPORTS_SHOWN);
+  const paged = inPages(earlier);
+  const pages = paged.length;
   const shown = Math.max(1, Math.min(Math.floor(Number(page)) || 1, pages));
   const turnTo = (number: number, label: string): ReactNode => (
     <Link href={`?reports=${number}`} scroll={false} className="link py-2">
@@ -43,7 +64,7 @@ export function Reports({ reports, session, reply, page }: ReportsProps): ReactN
             {shown < pages && turnTo(shown + 1, "Older")}
           </nav>
         )}
-        {earlier.slice((shown - 1) * EARLIER_REPORTS_SHOWN, shown * EARLIER_REPORTS_SHOWN).map((report) => (
+        {paged[shown - 1]?.map((report) => (
           <ReportCard key={report.id} report={report} />
         ))}
       </div>
