@@ -76,7 +76,7 @@ export async function lockRunningSession(
   }
   checkOpen(task);
   const problem = session ? `Session ${session.shortId} is ${session.state}.` : `${task.key} has no running session.`;
-  throw new Refusal("conflict", `${problem} Call start_task first.`);
+  throw new Refusal("conflict", problem, { hint: "Call start_task first." });
 }
 
 /** Whether the task has moved on: it is done or canceled, or a launched agent's session was closed or taken over. */
