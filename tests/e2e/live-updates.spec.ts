@@ -3,6 +3,7 @@ import { expect, type Page } from "@playwright/test";
 import { outputOf } from "../support/program.ts";
 import { launchOnWire, pairWithCode } from "../support/wire.ts";
 import { test } from "./support/fixtures.ts";
+import { look } from "./support/look.ts";
 import { callAction, connectHostedAgent } from "./support/server-actions.ts";
 import { goTo, OWNER, region, workspaceOf } from "./support/steps.ts";
 
@@ -95,4 +96,14 @@ test("going Back shows what changed while the page was away", async ({ page, joi
   await planner.call("update_task", { task: "WEB-2", title: "Build it" });
   await page.goBack();
   await expect(title(page, "Build it")).toBeVisible();
+});
+
+test("a task that is canceled elsewhere says so, and can be reopened", async ({ page, joinServer }) => {
+  const { planner } = await setUp(page, await joinServer());
+  await planner.call("update_task", { task: "WEB-2", status: "canceled" });
+  await expect(page.getByText("This task is canceled")).toBeVisible();
+  await look(page, "task-canceled");
+  await page.getByRole("button", { name: "Reopen" }).click();
+  await expect(page.getByText("This task is canceled")).toBeHidden();
+  await expect(page.getByRole("button", { name: "Start", exact: true })).toBeVisible();
 });

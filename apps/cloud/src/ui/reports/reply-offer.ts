@@ -37,7 +37,7 @@ export function replyOffer(
 ): ReplyOffer | null {
   const doer = whoDoes(task, task.project);
   const report = reports.find(({ late }) => !late);
-  if (!session || report?.sessionId !== session.id || doer === "human") return null;
+  if (!session || report?.sessionId !== session.id || doer === "human" || task.status === "canceled") return null;
   if (!hasHandedBack(session.state) || !canGoBack(session) || sessions.some(({ state }) => isActive(state)))
     return null;
   return {

@@ -76,6 +76,7 @@ export function StatusQuestion(props: StatusQuestionProps): ReactNode {
       opensItself
       onClose={onClose}
       title={isAtWork ? "An agent is at work" : `${task} is not merged`}
+      closeLabel={isAtWork ? "Let it work" : undefined}
       action={agree}
     >
       <p className="text-muted">{question.text}</p>

@@ -4,9 +4,11 @@ import type { Prompt } from "@handback/protocol/sessions/prompts";
 import { hasHandedBack } from "@handback/protocol/sessions/vocabulary";
 import { isClosed } from "@handback/protocol/tasks/vocabulary";
 import type { ReactNode } from "react";
+import { updateTaskAction } from "../../app/_actions/planning.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import { PromptCards } from "../inbox/session-prompts.tsx";
+import { ActionButton } from "../kit/action-button.tsx";
 import { Explanation, Notice } from "../kit/notice.tsx";
 import { OpenQuestions } from "../sessions/open-questions.tsx";
 import { LastOutput, ProblemNotice } from "../sessions/problem-notice.tsx";
@@ -36,6 +38,15 @@ export function TaskNotices({
   const hasFallenBack = session && hasHandedBack(session.state) && lastEvent?.type === "failed";
   return (
     <>
+      {task.status === "canceled" && (
+        <Notice tone="neutral" title="This task is canceled">
+          <p>Nothing starts on it until you reopen it.</p>
+          <ActionButton
+            label="Reopen"
+            action={updateTaskAction.bind(null, task.workspaceId, { task: task.key, status: "todo" })}
+          />
+        </Notice>
+      )}
       {session && <PromptCards session={session} computer={computerOf(session)} prompts={prompts} />}
       {shownLaunches.map((launch) => (
         <StartNotice key={launch.id} workspaceId={task.workspaceId} start={launch} computer={computerOf(launch)} />
