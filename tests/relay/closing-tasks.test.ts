@@ -3,7 +3,12 @@ import { afterAll, expect, test } from "vitest";
 import { listRequests } from "../../apps/cloud/src/core/commands/requests.ts";
 import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { updateTask } from "../../apps/cloud/src/core/tasks/update-task.ts";
+import { deleteWorkspace } from "../../apps/cloud/src/core/workspaces/delete-workspace.ts";
+import { createWorkspace } from "../../apps/cloud/src/core/workspaces/manage-workspace.ts";
+import { readRecords } from "../../apps/relay/src/sessions/records.ts";
+import { relayPaths } from "../../apps/relay/src/store/paths.ts";
 import { startTestCloud } from "../support/cloud.ts";
+import { makeScratchFolder } from "../support/scratch.ts";
 import { openWorkbench } from "./workbench.ts";
 
 const TASK = { task: "DEV-1" };
@@ -97,4 +102,21 @@ test("a start that is allowed before its computer hears of the cancel launches n
   expect(allowed).toMatchObject({ code: 1, stderr: expect.stringContaining("DEV-1 was canceled") });
   expect(bench.callsOf("claude")).toEqual([]);
   expect((await getTaskDetail(user.ctx, "DEV-1")).sessions).toEqual([]);
+});
+
+test("a session that was launched offline is stopped once its computer learns that the workspace is gone", async () => {
+  const { user, line, json, ...bench } = await openWorkbench(cloud);
+  const ctx = { ...bench.withCode, workspaceId: await createWorkspace(user.ctx, { name: "Acme" }) };
+  await json("project", "add", makeScratchFolder(), "--key", "GONE", "--workspace", "Acme");
+  line.set("cut");
+  await expect.poll(bench.log).toContain("Not connected");
+  for (const key of ["DEV", "GONE"]) await json("new", "--project", key);
+  await deleteWorkspace(ctx, { name: "Acme" });
+  line.set("up");
+  await expect.poll(bench.log).toContain("ended: stopped");
+  const records = readRecords(relayPaths(bench.system.home), console.error);
+  expect(Object.fromEntries(records.map(({ project, process }) => [project.key, process]))).toEqual({
+    DEV: "live",
+    GONE: "ended",
+  });
 });

@@ -33,7 +33,7 @@ export async function startStandInServer() {
   const frames: Buffer[] = [];
   const viewers = new Map<string, ViewerEnd>();
   /** What calls of these names are answered with at once, and under `entry` the answer to each entry. */
-  const answers: Record<string, unknown> = { entry: { ok: true } };
+  const answers: Record<string, unknown> = { entry: { ok: true }, session_states: {} };
   let socket: WebSocket;
   const send = (message: CloudMessage) => socket.send(JSON.stringify(message));
 

@@ -36,6 +36,7 @@ import { changesReporter } from "./review/report-changes.ts";
 import { Standings } from "./review/standings.ts";
 import { SessionEvents } from "./sessions/events.ts";
 import { lateAnswers } from "./sessions/late-answers.ts";
+import { stopInLostWorkspaces } from "./sessions/lost-workspaces.ts";
 import { Meter } from "./sessions/meter.ts";
 import { modelFaults } from "./sessions/model-faults.ts";
 import { Processes } from "./sessions/processes.ts";
@@ -169,6 +170,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     describer.describe();
     void describer.rescan();
     prompts.resend();
+    stopInLostWorkspaces(parts).catch(logFault);
     runner.finishInterrupted().catch(logFault);
     try {
       requests.review();
