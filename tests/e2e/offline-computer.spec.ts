@@ -62,8 +62,26 @@ test("a start waits for an offline computer, and its terminal returns with its r
 
     await relay.end();
     await expect(region(page, "Session")).toContainText("Laptop is offline");
+    await expect(region(page, "Session")).toContainText("Starting · computer offline");
     relay.start();
     await expect(region(page, "Terminal")).toContainText("Still at work");
+
+    await relay.end();
+    await expect(region(page, "Session")).toContainText("Laptop is offline");
+    await button(page, "Stop").click();
+    await page.getByRole("dialog").getByRole("button", { name: "Stop" }).click();
+    await expect(page.getByRole("dialog")).toBeHidden();
+    await expect(region(page, "Session")).toContainText("stop is waiting");
+    await look(page, "stop-waiting");
+    relay.start();
+    await expect(page.getByRole("main")).toContainText("stopped without handing back");
+
+    const earlier = await region(page, "Session").locator("code").first().innerText();
+    await start(page);
+    await expect(region(page, "Terminal")).toContainText("Still at work");
+    await page.goto(page.url().replace(/tasks\/.*/, `sessions/${earlier}`));
+    await expect(page.getByRole("main")).toContainText(/earlier session of WEB-1.*Stopped/s);
+    await look(page, "earlier-session");
   });
 });
 
