@@ -159,6 +159,11 @@ const OTHERS = [
   ["Unused OAuth registrations kept", `The newest ${plain(UNUSED_KEPT)}`, "A flood cannot fill the database."],
   ["OAuth registrations, per address and process", `${REGISTRATIONS_PER_HOUR} an hour`, "Anyone may register."],
   ["Wrong passwords, per account", `${ALLOWED.account} in ${window}`, "Enough for typing mistakes."],
+  [
+    "Wrong passwords, per browser that has signed in before",
+    `${ALLOWED.account} in ${window}`,
+    "Nobody else's guesses lock it out.",
+  ],
   ["Wrong two-factor codes, per account", `${ALLOWED_CODES.account} in ${window}`, "Six digits are easier to guess."],
   ["Wrong guesses of each kind, per address", `${ALLOWED.address} in ${window}`, "An office shares one address."],
 ];

@@ -5,6 +5,7 @@ import { expect } from "vitest";
 import { beginEnrolment, finishEnrolment } from "../../apps/cloud/src/core/accounts/authenticators.ts";
 import { signInCookie } from "../../apps/cloud/src/core/accounts/cookie.ts";
 import { sealFreshCode } from "../../apps/cloud/src/core/accounts/fresh-code.ts";
+import { dismissNotice, listNotices } from "../../apps/cloud/src/core/accounts/notices.ts";
 import { beginPasskey, finishPasskey } from "../../apps/cloud/src/core/accounts/passkeys.ts";
 import { changeWorkspace } from "../../apps/cloud/src/core/context.ts";
 import { storeImage } from "../../apps/cloud/src/core/reports/images.ts";
@@ -114,6 +115,8 @@ export async function setScene() {
   const image = { workspaceId, id: randomUUID() };
   await changeWorkspace(member.ctx, (tx) => storeImage(tx, image.id, IMAGES.png));
   await removeMember(owner.ctx, removed);
+  // The notice of their removal names the workspace, and leads them from its pages to their own Inbox.
+  await dismissNotice(removed.ctx, { noticeId: (await listNotices(removed.ctx))[0].id });
   await database.save();
 
   const connections = "SELECT id, connection_id FROM computers";

@@ -87,7 +87,7 @@ test("a pairing code works once, as people type it, until it expires", async () 
 
 test("a sign-in that was being checked while the password changed is not made", async () => {
   const { email } = await cloud.addUser();
-  const verified = await checkPassword(cloud.services, { email, password: PASSWORD }, CLIENT.address);
+  const verified = await checkPassword(cloud.services, { email, password: PASSWORD }, CLIENT);
   await resetPassword(await operatorContext(cloud.services, email), { password: "another long password" });
   await expect(openSignIn(cloud.services, verified, undefined, CLIENT)).rejects.toThrow("password is wrong");
 });

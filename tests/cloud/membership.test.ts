@@ -89,9 +89,9 @@ describe("an invitation", () => {
   test("reads the same for an address that has an account and one that has none", async () => {
     const owner = await found(ann);
     const shown = async (email: string) => {
-      const { link, ...answer } = await invite(owner.ctx, { email, role: "member" });
+      const { link, id, ...answer } = await invite(owner.ctx, { email, role: "member" });
       const { id: _, ...seen } = await findInvitation(cloud.services, tokenIn(link));
-      return JSON.stringify([answer, seen, link.length]).replaceAll(email, "");
+      return JSON.stringify([answer, seen, link.length, id.length]).replaceAll(email, "");
     };
     expect(await shown(bob.email)).toBe(await shown("nobody@example.com"));
   });
@@ -117,12 +117,13 @@ describe("an invitation", () => {
     const mailing = await startTestCloud({ SMTP_URL: smtp.url });
     const owner = await found(await mailing.addUser());
     const again = () => invite(owner.ctx, { email: "new@example.com", role: "member" });
-    const { link, isMailed } = await again();
-    expect([isMailed, (await smtp.next("new@example.com")).link]).toEqual([true, link]);
+    const { link, problem } = await again();
+    expect([problem, (await smtp.next("new@example.com")).link]).toEqual([undefined, link]);
     await again();
     await again();
     const last = await again();
-    expect(last).toMatchObject({ isMailed: false, problem: expect.stringContaining("Try again") });
+    expect(last).toMatchObject({ problem: expect.stringContaining("Try again") });
+    expect(await listInvitations(owner.ctx)).toMatchObject([{ mailState: null }]);
     expect(await findInvitation(mailing.services, tokenIn(last.link))).not.toBeNull();
     await mailing.close();
   });

@@ -50,6 +50,8 @@ async function fill(user: TestUser) {
     "INSERT INTO push_subscriptions SELECT gen_random_uuid(), user_id, id, '', now() FROM sign_ins WHERE user_id = $1",
     [actor.userId],
   );
+  await cloud.sql("INSERT INTO ended_sign_ins VALUES ($2, $1, 'Ended', now())", [actor.userId, user.email]);
+  await cloud.sql("INSERT INTO notices VALUES (gen_random_uuid(), $1, 'Removed', now())", [actor.userId]);
   await cloud.sql("INSERT INTO pages VALUES (gen_random_uuid(), $1, now())", [actor.userId]);
   await cloud.sql(
     `INSERT INTO questions (id, workspace_id, session_id, text, at_relay, created_at, expires_at)

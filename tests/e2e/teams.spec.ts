@@ -119,6 +119,11 @@ test("two people share a workspace, until one is removed", async ({
     await confirm(page, "Remove");
     await expect(mate.getByRole("heading", { name: "Inbox", exact: true })).toBeVisible();
     expect(workspaceOf(mate)).not.toBe(team);
+    await mate.goto(`${system.url}/w/${team}/tasks/WEB-1`);
+    await expect(mate.getByText("Owner removed you from the workspace Acme")).toBeVisible();
+    await look(mate, "teams-removed");
+    await button(mate, "Got it").click();
+    await expect(mate.getByText("Owner removed you")).toBeHidden();
     expectedErrors.push(/status of 404/);
     await mate.goto(`${system.url}/w/${team}`);
     await expect(mate.getByRole("heading", { name: "Not found" })).toBeVisible();

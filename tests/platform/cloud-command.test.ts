@@ -170,6 +170,24 @@ test("admin resets a password and two-factor, and names an account that is not t
   expect(unknown).toEqual({ code: 1, stdout: "", stderr: oneLine("other@example.com") });
 });
 
+test("admin lists, names, disables, readdresses and deletes accounts, in any letter case", async () => {
+  const database = await createTestDatabase();
+  onTestFinished(database.drop);
+  const system = await prepare({ environment: { DATABASE_URL: database.url } });
+  await addOwner(system, { email: EMAIL });
+  const admin = (words: string) => system.cloud(["admin", ...words.split(" ")]);
+  const json = async (words: string) => JSON.parse(await outputOf(admin(`${words} --json`)));
+  expect(await json("set-email Owner@Example.com New@Example.com")).toEqual({ email: "new@example.com" });
+  expect(await json("remove-inviter NEW@example.com")).toEqual({ isInviter: false });
+  expect(await json("disable-user NEW@example.com")).toEqual({ isDisabled: true });
+  expect(await outputOf(admin("list-users"))).toBe('new@example.com  [disabled]  "owner"');
+  await Promise.all([json("add-inviter new@example.com"), json("enable-user new@example.com")]);
+  expect(await json("list-users")).toMatchObject({ users: [{ isInviter: true, isDisabled: false }] });
+  const deleted = { code: 0, stdout: '{"deletedWorkspaces":["Personal"]}\n', stderr: "" };
+  expect(await admin("delete-user NEW@example.com --json")).toEqual(deleted);
+  expect(await admin("delete-user new@example.com")).toEqual({ code: 1, stdout: "", stderr: oneLine("no account") });
+});
+
 test("--version and --help need no data folder", async () => {
   const system = await prepare();
   expect(await outputOf(system.cloud(["--version"]))).toBe(version);

@@ -12,6 +12,7 @@ function hashCheaply(password: string): string {
   return ["scrypt", cost.N, cost.r, cost.p, salt.toString("base64url"), hash.toString("base64url")].join("$");
 }
 
+/** It is an inviter, as a server's first account is. */
 export function addAccount(
   services: Services,
   email = `${randomBytes(4).toString("hex")}@example.com`,
@@ -19,7 +20,7 @@ export function addAccount(
   name?: string,
 ) {
   async function alongside(db, { userId }: Account) {
-    await db.user.update({ where: { id: userId }, data: { passwordHash: hashCheaply(password) } });
+    await db.user.update({ where: { id: userId }, data: { passwordHash: hashCheaply(password), isInviter: true } });
   }
   return createAccount(services, { email, name }, { alongside });
 }

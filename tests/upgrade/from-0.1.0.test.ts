@@ -117,6 +117,13 @@ test("the database migrates with every stored value intact", async () => {
   for (const name of Object.keys(tables)) await expectRows(database.superuserUrl, name);
 });
 
+test("only the oldest account is an inviter", async () => {
+  const { cloud } = await prepareServer(await recording.createDatabase());
+  const { users } = JSON.parse(await outputOf(cloud(["admin", "list-users", "--json"])));
+  expect(users).toHaveLength(tables.users.length);
+  expect(users.filter(({ isInviter }) => isInviter).map(({ email }) => email)).toEqual([known.email]);
+});
+
 test("a sign-in still works on a host of the server's own", async () => {
   const server = await startOldServer(OWN_HOST);
   const page = await download(server, `/w/${known.personal.id}/settings/security`, cookieOf());

@@ -38,6 +38,11 @@ async function linkedToGitHub(s: Scene) {
   return { provider: "github" };
 }
 
+async function notice(s: Scene) {
+  const data = { userId: s.member.userId, text: "You were removed.", at: s.services.now() };
+  return { noticeId: (await s.services.database.asServer((db) => db.notice.create({ data }))).id };
+}
+
 export const accounts: Entries = {
   actions: {
     claimServerAction: open({ email, password, remoteStart: "auto", ...guessed }),
@@ -48,6 +53,8 @@ export const accounts: Entries = {
     finishSignUpAction: proven(mailed("sign-up", { password }), guessed),
     finishResetAction: proven((s) => mailed("reset", { password, code: s.recoveryCodes[0] })(s), guessed),
     changeNameAction: self({ name: "New" }),
+    changeAddressAction: self({ email: "another@example.com", password: PASSWORD }),
+    dismissNoticeAction: own(notice),
     requestVerificationAction: self(),
     verifyAddressAction: own(mailed("verify")),
     changePasswordAction: self({ current: PASSWORD, password }),

@@ -29,8 +29,8 @@ export async function callAction(page: Page, name: string, ...args: unknown[]) {
 }
 
 export async function connectHostedAgent(page: Page, name = "Planner") {
-  const { value: token } = await callAction(page, "createAgentTokenAction", workspaceOf(page), { name });
-  return connectAgent(new URL("/api/mcp", page.url()).href, token);
+  const { value } = await callAction(page, "createAgentTokenAction", workspaceOf(page), { name });
+  return connectAgent(new URL("/api/mcp", page.url()).href, value.token);
 }
 
 /** An order with no browser's signature. */

@@ -4,6 +4,7 @@ import type pg from "pg";
 /** Their rows are not loaded: credentials that may have been revoked since, and what held only for that moment. */
 export const UNRESTORED_TABLES = [
   "sign_ins",
+  "ended_sign_ins",
   "agent_tokens",
   "oauth_codes",
   "oauth_tokens",

@@ -111,6 +111,57 @@ admin
   .addHelpText("after", example("handback-cloud admin reset-two-factor owner@example.com"))
   .action(async (email, options) => (await import("./admin.ts")).resetUserTwoFactor(config(), email, options));
 
+admin
+  .command("list-users")
+  .description("list the accounts, and which are inviters or disabled")
+  .option("--json", "print the accounts as JSON")
+  .addHelpText("after", example("handback-cloud admin list-users"))
+  .action(async (options) => (await import("./admin.ts")).printUsers(config(), options));
+
+admin
+  .command("add-inviter <email>")
+  .description("let their invitations make accounts, as the first account's do")
+  .option("--json", "print the result as JSON")
+  .addHelpText("after", example("handback-cloud admin add-inviter lead@example.com"))
+  .action(async (email, options) => (await import("./admin.ts")).setUserInviter(config(), email, true, options));
+
+admin
+  .command("remove-inviter <email>")
+  .description("let their invitations, old and new, work only for existing accounts")
+  .option("--json", "print the result as JSON")
+  .addHelpText("after", example("handback-cloud admin remove-inviter lead@example.com"))
+  .action(async (email, options) => (await import("./admin.ts")).setUserInviter(config(), email, false, options));
+
+admin
+  .command("disable-user <email>")
+  .description("end their sign-ins, tokens and computers' links, and keep them out")
+  .option("--json", "print the result as JSON")
+  .addHelpText("after", example("handback-cloud admin disable-user mate@example.com"))
+  .action(async (email, options) => (await import("./admin.ts")).disableUser(config(), email, options));
+
+admin
+  .command("enable-user <email>")
+  .description("let a disabled account sign in, and its computers connect, again")
+  .option("--json", "print the result as JSON")
+  .addHelpText("after", example("handback-cloud admin enable-user mate@example.com"))
+  .action(async (email, options) => (await import("./admin.ts")).enableUser(config(), email, options));
+
+admin
+  .command("delete-user <email>")
+  .description("delete their account for good, with the workspaces that only they are in")
+  .option("--json", "print the result as JSON")
+  .addHelpText("after", example("handback-cloud admin delete-user mate@example.com"))
+  .action(async (email, options) => (await import("./admin.ts")).deleteUser(config(), email, options));
+
+admin
+  .command("set-email <email> <new-email>")
+  .description("change their address, or confirm the one that they chose")
+  .option("--json", "print the result as JSON")
+  .addHelpText("after", example("handback-cloud admin set-email old@example.com new@example.com"))
+  .action(async (email, newEmail, options) =>
+    (await import("./admin.ts")).setUserEmail(config(), email, newEmail, options),
+  );
+
 try {
   await program.parseAsync();
 } catch (error) {

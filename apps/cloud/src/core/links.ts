@@ -13,6 +13,14 @@ export function workspacePath(workspaceId: string): string {
   return `/w/${workspaceId}`;
 }
 
+export function workspaceSettingsPath(workspaceId: string): string {
+  return `${workspacePath(workspaceId)}/settings/workspace`;
+}
+
+export function signInPath(returnTo: string): string {
+  return returnTo === "/" ? "/signin" : `/signin?${new URLSearchParams({ next: returnTo })}`;
+}
+
 export function projectPath(workspaceId: string, projectKey: string): string {
   return `${workspacePath(workspaceId)}/projects/${projectKey}`;
 }

@@ -16,6 +16,7 @@ import {
 import { Refusal } from "@handback/protocol/refusal";
 import type { WebSocket } from "ws";
 import { z } from "zod";
+import { DISABLED } from "../core/accounts/require-enabled.ts";
 import type { Relay } from "../core/actor.ts";
 import { identifyComputer } from "../core/computers/presence.ts";
 import type { Services } from "../core/services.ts";
@@ -36,6 +37,10 @@ export interface Handshake {
 
 export function refuseUnknown(socket: WebSocket): void {
   socket.close(CLOSE.unknownComputer, "The server does not know this computer. Pair it again.");
+}
+
+export function refuseDisabled(socket: WebSocket): void {
+  socket.close(CLOSE.accountDisabled, DISABLED);
 }
 
 /** Null if the socket was closed instead. */
@@ -70,6 +75,10 @@ export async function authenticateRelay(
   );
   if (!actor) {
     refuseUnknown(socket);
+    return null;
+  }
+  if (actor === "disabled") {
+    refuseDisabled(socket);
     return null;
   }
   connection.off("data", countBytes);

@@ -15,6 +15,7 @@ import {
 import { isRefusal } from "@handback/protocol/refusal";
 import pLimit from "p-limit";
 import type { WebSocket } from "ws";
+import { ACCOUNT_DISABLED } from "../core/accounts/disable-account.ts";
 import { applyOnce, wouldFailAgain } from "../core/computers/apply-once.ts";
 import { REMOVED } from "../core/computers/manage-computer.ts";
 import { describeComputer, markConnected, markDisconnected } from "../core/computers/presence.ts";
@@ -23,7 +24,7 @@ import { paceComputer } from "../core/rate-limits.ts";
 import type { Services } from "../core/services.ts";
 import { TOPICS } from "../core/topics.ts";
 import { closingFrame, passToRelay, passToViewer } from "./channels.ts";
-import { type Handshake, refuseUnknown } from "./relay-handshake.ts";
+import { type Handshake, refuseDisabled, refuseUnknown } from "./relay-handshake.ts";
 import { answerCall, applyFact } from "./relay-requests.ts";
 import { explainError, sendBounded, subscribeWhileOpen } from "./sockets.ts";
 
@@ -60,6 +61,7 @@ export class RelayLink {
     await subscribeWhileOpen(ctx.services, socket, TOPICS.link(actor.computerId), (payload) => {
       const current = payload.toString();
       if (current === REMOVED) refuseUnknown(socket);
+      else if (current === ACCOUNT_DISABLED) refuseDisabled(socket);
       else if (current && current !== connectionId) {
         // A dead socket takes seconds to close. Meanwhile this process would keep its viewers' frames from the new link.
         stopFrames();

@@ -3,15 +3,15 @@
 import { Closers } from "./closers.ts";
 import type { Config } from "./config/config.ts";
 import { openRates } from "./limits/rates.ts";
+import { createAdminBus } from "./messaging/admin-bus.ts";
 import { openPostgresQueue, openRedisQueue } from "./messaging/bullmq-queue.ts";
-import { createLocalBus } from "./messaging/bus.ts";
 import { createRedisBus } from "./messaging/redis-bus.ts";
 import { connectRedis, redisPrefix } from "./messaging/redis-connection.ts";
 import type { Logger } from "./monitoring/log.ts";
 import type { Platform } from "./platform.ts";
 import { openStorage } from "./storage.ts";
 
-/** Servers hear its announcements through a shared Redis. Without one they find what was done in the database. */
+/** Servers hear its announcements through a shared Redis. Without one, the one server hears them through Postgres. */
 export function openAdminPlatform(config: Config, log: Logger): Promise<Omit<Platform, "checkReady">> {
   return Closers.guard(async (closers) => {
     const { keys, pool, files, settings, close } = await openStorage(config, "admin", log);
@@ -26,11 +26,10 @@ export function openAdminPlatform(config: Config, log: Logger): Promise<Omit<Pla
     const prefix = redisPrefix(keys);
     const queue = redis && redisUrl ? openRedisQueue(redis, redisUrl, prefix, log) : openPostgresQueue(settings, log);
     closers.add(queue.close);
-    const sharedBus = redis ? createRedisBus(redis, prefix, log) : undefined;
-    closers.add(() => sharedBus?.close());
+    const bus = redis ? createRedisBus(redis, prefix, log) : createAdminBus(pool, log);
+    closers.add(() => bus.close());
     const rates = openRates(config.rateFactor);
     closers.add(rates.close);
-    const bus = sharedBus ?? createLocalBus(log);
     return { config, keys, pool, files, bus, queue, jobs: queue.jobs, rates, log, close: closers.close };
   });
 }

@@ -8,6 +8,7 @@ import { takeServerLock } from "./database/server-lock.ts";
 import type { FileStore } from "./files/file-store.ts";
 import { prepareFileStore } from "./files/open-files.ts";
 import { openRates, type Rates } from "./limits/rates.ts";
+import { hearAdminCommands } from "./messaging/admin-bus.ts";
 import { openPostgresQueue, openRedisQueue } from "./messaging/bullmq-queue.ts";
 import type { Bus } from "./messaging/bus.ts";
 import { createLocalBus } from "./messaging/bus.ts";
@@ -58,7 +59,10 @@ export function openPlatform(config: Config, { log, redisProgram }: PlatformOpti
 
     const { keys, pool, files, settings, close } = await openStorage(config, "server", log);
     closers.add(close);
-    const lock = await takeServerLock(settings, Boolean(config.redisUrl), keys, pool, log);
+    const localBus = createLocalBus(log);
+    const lock = await takeServerLock(settings, Boolean(config.redisUrl), keys, pool, log, (client) =>
+      hearAdminCommands(client, localBus),
+    );
     closers.add(lock.release);
     await prepareFileStore(files, config, log);
 
@@ -87,7 +91,7 @@ export function openPlatform(config: Config, { log, redisProgram }: PlatformOpti
       pool,
       files,
       rates,
-      bus: sharedBus ?? createLocalBus(log),
+      bus: sharedBus ?? localBus,
       queue,
       jobs: queue.jobs,
       log,

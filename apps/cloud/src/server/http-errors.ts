@@ -1,8 +1,10 @@
-/** Turns an error into the answer of a plain HTTP route. */
+/** Turns an error into the answer of a plain HTTP route: JSON for a program, and a page for a person. */
 import type { ServerResponse } from "node:http";
 import { isRefusal, type RefusalCode } from "@handback/protocol/refusal";
+import { signInPath } from "../core/links.ts";
 import { explainFault, RETRY_SECONDS } from "../core/outage.ts";
 import type { Services } from "../core/services.ts";
+import { sendPlainPage, wantsPage } from "./plain-page.ts";
 
 const STATUSES: Record<RefusalCode, number> = {
   invalid_input: 400,
@@ -31,12 +33,25 @@ function explain(services: Services, error: unknown): [status: number, message: 
   return [503, explainFault(services)];
 }
 
-export function answerError(services: Services, response: ServerResponse, error: unknown): void {
+/** A person who must sign in is then led to `returnTo`, or else back to the same address. */
+export function answerError(services: Services, response: ServerResponse, error: unknown, returnTo?: string): void {
   const [status, message] = explain(services, error);
-  const headers = {
-    "content-type": "application/json",
-    ...(status === 503 && { "retry-after": String(RETRY_SECONDS) }),
-  };
-  if (response.headersSent) response.destroy();
-  else response.writeHead(status, headers).end(JSON.stringify({ error: message }));
+  if (response.headersSent) {
+    response.destroy();
+    return;
+  }
+  // A download that failed before its first byte must not save the error as its file.
+  response.removeHeader("content-disposition");
+  if (status === 503) response.setHeader("retry-after", String(RETRY_SECONDS));
+  if (!wantsPage(response.req)) {
+    response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ error: message }));
+  } else if (status === 401) {
+    response.writeHead(303, { location: signInPath(returnTo ?? response.req.url ?? "/") }).end();
+  } else {
+    sendPlainPage(response, status, {
+      title: status === 404 ? "Not found" : "That did not work",
+      text: message,
+      hasWayOut: true,
+    });
+  }
 }

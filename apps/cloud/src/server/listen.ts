@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "@handback/protocol/refusal";
 import express, { type ErrorRequestHandler } from "express";
 import { composeMail } from "../core/accounts/compose-mail.ts";
+import { noteMailOutcome } from "../core/accounts/mail-outcome.ts";
 import { MCP_PATH } from "../core/links.ts";
 import { startNotifier } from "../core/notifications/notifier.ts";
 import type { Services } from "../core/services.ts";
@@ -38,7 +39,8 @@ function pathOf(request: IncomingMessage): string {
 /** Without a dashboard it serves agents and relays only. */
 export function listen(services: Services, checkReady: () => Promise<void>, dashboard?: Dashboard): Promise<Listening> {
   return Closers.guard(async (closers) => {
-    if (services.mail) closers.add(await services.mail.work((queued) => composeMail(services, queued)));
+    if (services.mail)
+      closers.add(await services.mail.work(composeMail.bind(null, services), noteMailOutcome.bind(null, services)));
     closers.add(await startNotifier(services));
     const gateway = await openGateway(services);
     const mcp = createMcpEndpoint(services);

@@ -1,5 +1,5 @@
 /** The dashboard's addresses, beyond those that operations give out too. */
-import { projectPath, sessionPath, taskPath, workspacePath } from "../core/links.ts";
+import { projectPath, sessionPath, taskPath, workspacePath, workspaceSettingsPath } from "../core/links.ts";
 
 export function pathsIn(workspaceId: string): Paths {
   const inbox = workspacePath(workspaceId);
@@ -16,7 +16,7 @@ export function pathsIn(workspaceId: string): Paths {
     notifications: `${inbox}/settings/notifications`,
     phone: `${inbox}/settings/phone`,
     agents: `${inbox}/settings/agents`,
-    workspace: `${inbox}/settings/workspace`,
+    workspace: workspaceSettingsPath(workspaceId),
     members: `${inbox}/settings/members`,
     activity: `${inbox}/settings/activity`,
     newWorkspace: `${inbox}/settings/new-workspace`,

@@ -15,13 +15,18 @@ import { returnPath } from "../../ui/account/return-path.ts";
 import { oauthProvider } from "./oauth-providers.ts";
 import { returnFromProvider } from "./provider-flow.ts";
 import { currentClient, currentPerson } from "./request.ts";
-import { COOKIE_SECONDS, keepFreshCode, ownCookie } from "./sign-in-cookies.ts";
+import { COOKIE_SECONDS, keepFreshCode, keepKnownBrowser, ownCookie } from "./sign-in-cookies.ts";
 
 /** The user's `id` carries the cookie's value to `encode`, as `sub`. The browser is shown the message of whatever is thrown. */
 async function authorize(services: Services, credentials: object | undefined): Promise<User> {
   try {
-    const { token, freshCode } = await signIn(services, parseInput(signInAttempt, credentials), await currentClient());
+    const { token, freshCode, knownBrowser } = await signIn(
+      services,
+      parseInput(signInAttempt, credentials),
+      await currentClient(),
+    );
     if (freshCode) await keepFreshCode(freshCode);
+    await keepKnownBrowser(knownBrowser);
     return { id: cookiePart(token) };
   } catch (error) {
     const hasCode = credentials && "code" in credentials;

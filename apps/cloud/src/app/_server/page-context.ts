@@ -5,6 +5,7 @@ import { headers } from "next/headers";
 import { notFound, redirect } from "next/navigation";
 import { cache } from "react";
 import { listFactors } from "../../core/accounts/authenticators.ts";
+import { listNotices } from "../../core/accounts/notices.ts";
 import type { Person } from "../../core/actor.ts";
 import { listComputers } from "../../core/computers/list-computers.ts";
 import type { AccountContext, Context } from "../../core/context.ts";
@@ -42,7 +43,12 @@ export const workspaceContext = cache(async (workspaceId: string): Promise<PageC
   const renderedAt = sharedServices().now().getTime();
   const ctx = await accountContext();
   const workspaces = await listWorkspaces(ctx);
-  const workspace = workspaces.find(({ id }) => id === workspaceId) ?? notFound();
+  const workspace = workspaces.find(({ id }) => id === workspaceId);
+  if (!workspace) {
+    // Someone who has lost a workspace has a notice that says why, which the start page shows.
+    if ((await listNotices(ctx)).length > 0) redirect("/");
+    notFound();
+  }
   return { ...ctx, workspaceId, workspace, workspaces, renderedAt };
 });
 

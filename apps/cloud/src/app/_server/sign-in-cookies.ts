@@ -18,10 +18,21 @@ export function ownCookie(purpose?: string): Cookie {
   return { name, options: { httpOnly: true, sameSite: "lax", path: "/", secure } };
 }
 
-export async function keepSignIn({ token, freshCode }: SignedIn): Promise<void> {
+export async function keepSignIn({ token, freshCode, knownBrowser }: SignedIn): Promise<void> {
   const { name, options } = ownCookie();
   (await cookies()).set(name, cookiePart(token), { ...options, maxAge: COOKIE_SECONDS });
   if (freshCode) await keepFreshCode(freshCode);
+  await keepKnownBrowser(knownBrowser);
+}
+
+/** This cookie stays after signing out. */
+export async function keepKnownBrowser(value: string): Promise<void> {
+  const { name, options } = ownCookie("browser");
+  (await cookies()).set(name, value, { ...options, maxAge: COOKIE_SECONDS });
+}
+
+export async function knownBrowserCookie(): Promise<string | undefined> {
+  return (await cookies()).get(ownCookie("browser").name)?.value;
 }
 
 /** The cookie in which a browser holds the token for the code that was last entered in it. */

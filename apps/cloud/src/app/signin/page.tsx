@@ -10,8 +10,9 @@ import { PasskeyButton } from "../../ui/account/passkey-button.tsx";
 import { ProviderButtons } from "../../ui/account/provider-buttons.tsx";
 import { PROVIDER_PAGE, returnPath } from "../../ui/account/return-path.ts";
 import { SignInForm } from "../../ui/account/sign-in-form.tsx";
+import { Notice } from "../../ui/kit/notice.tsx";
 import { LoneCard, OtherWay } from "../../ui/shell/lone-card.tsx";
-import { currentPerson } from "../_server/request.ts";
+import { currentPerson, signedOutReason } from "../_server/request.ts";
 
 export const metadata: Metadata = { title: "Sign in" };
 
@@ -34,8 +35,14 @@ export default async function SignInPage({
       />
     );
   }
+  const reason = await signedOutReason();
   return (
     <LoneCard title="Sign in">
+      {reason && (
+        <Notice tone="warn" title="This browser was signed out">
+          <p>{reason}</p>
+        </Notice>
+      )}
       <SignInForm returnTo={returnTo} />
       {relyingParty(services) && <PasskeyButton returnTo={returnTo} />}
       <ProviderButtons providers={listProviders(services)} returnTo={returnTo} />

@@ -10,7 +10,7 @@ export const metadata: Metadata = { title: "Verify your address" };
 export default async function VerifyPage(): Promise<ReactNode> {
   const person = await currentPerson();
   const lead = person
-    ? `You are signed in as ${person.email}. The link works only if it was sent there.`
+    ? `You are signed in as ${person.email}. The link works only if this account asked for it.`
     : "First sign in to the account that asked for this link.";
   return (
     <LoneCard title="Verify your address" lead={lead}>

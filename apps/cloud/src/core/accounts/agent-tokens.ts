@@ -24,6 +24,7 @@ import { stopCutOff } from "../sessions/cut-off.ts";
 import { announce, TOPICS } from "../topics.ts";
 import { hashCredential, newSecret, shouldNoteUse } from "./credentials.ts";
 import { requireFreshFactor } from "./fresh-code.ts";
+import { requireEnabled } from "./require-enabled.ts";
 import { logSecurity } from "./security-log.ts";
 
 export const newAgentToken = z.object({ name: line(LIMITS.name) });
@@ -46,6 +47,7 @@ function addAgentToken(ctx: Context, { name }: z.output<typeof newAgentToken>): 
   const tokenHash = hashCredential(ctx.services, "agent-token", token);
   return changeWorkspace(ctx, async (tx) => {
     await requireFreshFactor(tx);
+    await requireEnabled(tx.db, userId);
     await tx.db.agentToken.create({
       data: { userId, workspaceId: tx.workspaceId, name, tokenHash, createdAt: tx.now },
     });
@@ -65,6 +67,12 @@ export const createAgentToken = repeatable({
     return (await tx.db.agentToken.findUnique({ where })) && token;
   },
 });
+
+/** Under which id `listAgentTokens` has a token that was made by hand. */
+export function idOfAgentToken(ctx: AccountContext, token: string): Promise<string | undefined> {
+  const where = { tokenHash: hashCredential(ctx.services, "agent-token", token) };
+  return readAccount(ctx, async ({ db }) => (await db.agentToken.findUnique({ where }))?.id);
+}
 
 export async function listAgentTokens(ctx: Context): Promise<AgentTokenView[]> {
   requireActor(ctx.actor, "person");
@@ -130,7 +138,8 @@ function selectToken(services: Services, token: string): Statement<FoundToken> {
     : sql`token_hash = ${hashCredential(services, "agent-token", token)}::text`;
   return sql`
     SELECT id, user_id AS "userId", workspace_id AS "workspaceId", name, last_used_at AS "lastUsedAt"
-    FROM agent_tokens WHERE ${matches}`;
+    FROM agent_tokens
+    WHERE ${matches} AND (SELECT disabled_at IS NULL FROM users WHERE users.id = agent_tokens.user_id)`;
 }
 
 /** The hosted agent that holds this hand-made token or access token, in its workspace. No answer is kept for next time. */

@@ -110,7 +110,7 @@ async function replaceRecoveryCodes(tx: AccountWork): Promise<string[]> {
 
 /** The first factor ends every other sign-in, since those were made without it. Returns the recovery codes. */
 export async function welcomeFirstFactor(tx: AccountWork, { signInId }: Person): Promise<string[]> {
-  await endSignIns(tx, { id: { not: signInId } });
+  await endSignIns(tx, { id: { not: signInId } }, "Two-factor was turned on for your account.");
   return replaceRecoveryCodes(tx);
 }
 
@@ -177,7 +177,7 @@ export function removeAuthenticator(ctx: AccountContext, input: z.output<typeof 
     const found = await tx.db.authenticator.findUnique({ where });
     if (!found) throw new Refusal("not_found", "There is no such authenticator.");
     await tx.db.authenticator.deleteMany({ where });
-    await endSignIns(tx, { id: { not: signInId } });
+    await endSignIns(tx, { id: { not: signInId } }, "An authenticator was removed from your account.");
     await forgetUnneededCodes(tx);
     await logSecurity(tx, "factor", `Removed the authenticator ${found.name}.`);
   });
@@ -200,7 +200,7 @@ export function resetTwoFactor(ctx: AccountContext): Promise<void> {
     await tx.db.authenticator.deleteMany();
     await tx.db.passkey.deleteMany();
     await tx.db.recoveryCode.deleteMany();
-    await endSignIns(tx, {});
+    await endSignIns(tx, {}, "The server's operator turned two-factor off for your account.");
     await logSecurity(tx, "factor", "The operator turned two-factor off.");
   });
 }

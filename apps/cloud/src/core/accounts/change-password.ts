@@ -18,7 +18,7 @@ export async function confirmPassword(ctx: AccountContext, given: string, addres
       return;
     throw new Refusal("refused", "Sign in again first, to show that it is you.");
   }
-  if (!(await checkPassword(ctx.services, { email, password: given }, address)))
+  if (!(await checkPassword(ctx.services, { email, password: given }, { address, signInId })))
     throw new Refusal("refused", "The password is wrong.");
 }
 
@@ -35,7 +35,7 @@ export async function setPassword(
     await tx.db.user.update({ where: { id: actor.userId }, data: { passwordHash } });
     await alongside?.(tx.db);
     await tx.db.mailedLink.deleteMany({ where: { purpose: "reset" } });
-    await endSignIns(tx, actor.kind === "person" ? { id: { not: actor.signInId } } : {});
+    await endSignIns(tx, actor.kind === "person" ? { id: { not: actor.signInId } } : {}, "Your password was changed.");
     await logSecurity(tx, "password", logLine);
   });
   return passwordHash;
@@ -56,6 +56,8 @@ export async function changePassword(
 export const passwordReset = z.object({ password: newPassword });
 
 export async function resetPassword(ctx: AccountContext, input: z.output<typeof passwordReset>): Promise<void> {
-  requireActor(ctx.actor, "operator");
-  await setPassword(ctx, input.password, "The operator set a new password.");
+  const { userId } = requireActor(ctx.actor, "operator");
+  await setPassword(ctx, input.password, "The operator set a new password.", async (db) => {
+    await db.user.update({ where: { id: userId }, data: { passwordResetAt: ctx.services.now() } });
+  });
 }

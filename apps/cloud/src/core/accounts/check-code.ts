@@ -81,13 +81,23 @@ async function spendCode(services: Services, db: Transaction, userId: string, ty
   return count > 0 ? { authenticator: null } : null;
 }
 
-export async function checkCode(services: Services, userId: string, typed: string, address: string): Promise<Factor> {
+/** What else shows that it is the owner who types a code. Each has its own allowance, which a password alone cannot use up. */
+export type Standing = "browser" | "mailbox";
+
+export async function checkCode(
+  services: Services,
+  userId: string,
+  typed: string,
+  address: string,
+  standing?: Standing,
+): Promise<Factor> {
   if (typed.startsWith("{")) {
     const touch = parseJsonInput(givenTouch, typed);
     if (await services.database.asPerson(userId, (db) => spendTouch(services, db, touch))) return BY_PASSKEY;
     throw new Refusal("needs_code", WRONG_TOUCH);
   }
-  const factor = await services.throttle.guess("code", { account: userId, address }, () =>
+  const guesser = standing ? { account: `${standing} ${userId}` } : { account: userId, address };
+  const factor = await services.throttle.guess("code", guesser, () =>
     services.database.asPerson(userId, async (db) => {
       const spent = await spendCode(services, db, userId, typed);
       const scope = { db, actor: { userId }, now: services.now() };

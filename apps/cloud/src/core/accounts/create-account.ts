@@ -6,6 +6,7 @@ import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { z } from "zod";
 import type { Services } from "../services.ts";
+import { reserveAddress } from "./addresses.ts";
 import { hashPassword, newPassword } from "./passwords.ts";
 
 /** The longest address that SMTP carries. */
@@ -30,6 +31,8 @@ export interface AccountDetails extends Omit<NewAccount, "password"> {
 
 interface Options {
   onlyIfFirst?: boolean;
+  /** Who says that this person may have an account under this address. The operator's first account is an inviter. */
+  sponsor?: "operator" | "inviter" | "nobody";
   /** Runs in the same transaction: if it throws, there is no account. */
   alongside?(db: Transaction, account: Account): Promise<void>;
 }
@@ -44,7 +47,7 @@ export interface Account {
 export async function createAccount(
   services: Services,
   input: AccountDetails,
-  { onlyIfFirst = false, alongside }: Options = {},
+  { onlyIfFirst = false, sponsor = "operator", alongside }: Options = {},
 ): Promise<Account> {
   const passwordHash = input.password === undefined ? null : await hashPassword(input.password);
   const name = input.name ?? input.email.slice(0, input.email.indexOf("@"));
@@ -55,9 +58,11 @@ export async function createAccount(
       if (await db.user.findFirst()) throw new Refusal("conflict", "This server has its owner already. Sign in.");
     }
     const emailVerifiedAt = input.isVerified ? createdAt : null;
-    const data = { id: userId, email: input.email, name, passwordHash, emailVerifiedAt, createdAt };
-    const { count } = await db.user.createMany({ data, skipDuplicates: true });
-    if (count === 0) throw new Refusal("conflict", `There is already an account for ${input.email}.`);
+    const isConfirmed = sponsor !== "nobody" || emailVerifiedAt !== null;
+    await reserveAddress(db, input.email, { userId, isConfirmed }, createdAt);
+    const isInviter = sponsor === "operator" && !(await db.user.findFirst());
+    const data = { id: userId, email: input.email, name, passwordHash, emailVerifiedAt, isInviter, createdAt };
+    await db.user.createMany({ data });
     const workspace = await db.workspace.create({
       data: { name: "Personal", personalUserId: userId, createdAt, memberships: { create: { userId, role: "owner" } } },
     });

@@ -26,7 +26,7 @@ async function fateOf(tx: Work): Promise<Fate> {
 }
 
 export function foreseeDeletion(ctx: AccountContext): Promise<(WorkspaceView & { fate: Fate })[]> {
-  requireActor(ctx.actor, "person");
+  requireActor(ctx.actor, "person", "operator");
   return readAccount(ctx, async (tx) => {
     const fates = [];
     for (const workspace of await listWorkspaces(tx)) {
@@ -36,31 +36,33 @@ export function foreseeDeletion(ctx: AccountContext): Promise<(WorkspaceView & {
   });
 }
 
+function onlyOwnerOf(names: string[]): Refusal {
+  const listed = names.map((name) => JSON.stringify(name)).join(", ");
+  const mend =
+    "They must first make someone else an owner there, or delete it. Meanwhile, disable-user shuts them out.";
+  return new Refusal("conflict", `They are the only owner of a workspace that has other members: ${listed}. ${mend}`);
+}
+
 async function withdrawFrom(tx: Work, name: string): Promise<Fate> {
   const fate = await fateOf(tx);
   if (fate === "ownerless") {
+    if (tx.actor.kind === "operator") throw onlyOwnerOf([name]);
     throw new Refusal("conflict", `You are the only owner of ${name}. Make someone else an owner first, or delete it.`);
   }
   if (fate === "deleted") await eraseWorkspace(tx);
   else {
     await releaseMember(tx, tx.actor.userId, `${tx.actor.name} is no longer a member.`);
-    await logActivity(tx, "deleted their account");
+    await logActivity(
+      tx,
+      tx.actor.kind === "operator" ? "had their account deleted by the operator" : "deleted their account",
+    );
   }
   return fate;
 }
 
-/** `password` is left out by an account that has none. */
-export const accountDeletion = z.object({ password: password.optional() });
-
-export async function deleteAccount(
-  ctx: AccountContext,
-  input: z.output<typeof accountDeletion>,
-  address: string,
-): Promise<void> {
-  const { userId } = requireActor(ctx.actor, "person");
+async function eraseAccount(ctx: AccountContext): Promise<void> {
   const { services } = ctx;
-  await readAccount(ctx, requireFreshFactor);
-  await confirmPassword(ctx, input.password ?? "", address);
+  const { userId } = ctx.actor;
   const erased = await atLength(ctx, "change", async (tx) => {
     // In the order that outbox entries lock: a computer, and then a workspace.
     const computers = await lockComputers(tx.db, userId);
@@ -76,4 +78,28 @@ export async function deleteAccount(
     return workspaceIds;
   });
   for (const workspaceId of erased) await eraseImages(services, workspaceId);
+}
+
+/** `password` is left out by an account that has none. */
+export const accountDeletion = z.object({ password: password.optional() });
+
+export async function deleteAccount(
+  ctx: AccountContext,
+  input: z.output<typeof accountDeletion>,
+  address: string,
+): Promise<void> {
+  requireActor(ctx.actor, "person");
+  await readAccount(ctx, requireFreshFactor);
+  await confirmPassword(ctx, input.password ?? "", address);
+  await eraseAccount(ctx);
+}
+
+/** Gives the names of the workspaces that went with it. */
+export async function deleteAsOperator(ctx: AccountContext): Promise<string[]> {
+  requireActor(ctx.actor, "operator");
+  const workspaces = await foreseeDeletion(ctx);
+  const named = (wanted: Fate): string[] => workspaces.filter(({ fate }) => fate === wanted).map(({ name }) => name);
+  if (named("ownerless").length > 0) throw onlyOwnerOf(named("ownerless"));
+  await eraseAccount(ctx);
+  return named("deleted");
 }

@@ -35,7 +35,7 @@ export async function enterCode(
   address: string,
 ): Promise<string> {
   const person = requireActor(ctx.actor, "person");
-  return sealFreshCode(ctx.services, person, await checkCode(ctx.services, person.userId, code, address));
+  return sealFreshCode(ctx.services, person, await checkCode(ctx.services, person.userId, code, address, "browser"));
 }
 
 /** For changes to an account that has a factor. The operator, who holds the server's keys, needs none. */

@@ -87,7 +87,7 @@ export function linkIdentity(ctx: AccountContext, profile: ProviderProfile): Pro
   return changeAccount(ctx, async ({ db, services, now }) => {
     await storeIdentity(services, db, userId, profile);
     if (!profile.verifiedEmail) return;
-    const where = { id: userId, email: profile.verifiedEmail, emailVerifiedAt: null };
+    const where = { id: userId, email: profile.verifiedEmail, unconfirmedEmail: null, emailVerifiedAt: null };
     await db.user.updateMany({ where, data: { emailVerifiedAt: now } });
   });
 }
@@ -112,7 +112,7 @@ export async function unlinkIdentity(ctx: AccountContext, input: LinkChange, add
     if (!(await hasPasswordOrProvider(tx))) {
       throw new Refusal("conflict", "That is your only way to sign in. Add a password first.");
     }
-    await endSignIns(tx, { id: { not: signInId } });
+    await endSignIns(tx, { id: { not: signInId } }, `${name} was unlinked from your account.`);
     await logSecurity(tx, "password", `Unlinked ${name}, from ${address}.`);
   });
 }

@@ -28,7 +28,7 @@ function hashOf(services: Services, { purpose, secret }: Given): string {
   return hashCredential(services, "mailed-link", `${purpose} ${secret}`);
 }
 
-function spentLink(): Refusal {
+export function spentLink(): Refusal {
   return new Refusal("not_found", "That link has expired or was used. Ask for a new one.");
 }
 

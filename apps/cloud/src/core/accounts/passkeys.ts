@@ -182,7 +182,7 @@ export function removePasskey(ctx: AccountContext, { passkeyId }: z.output<typeo
     if (!hasAnother && !(await hasPasswordOrProvider(tx))) {
       throw new Refusal("conflict", "That would leave you no way to sign in. Add a password first.");
     }
-    await endSignIns(tx, { id: { not: signInId } });
+    await endSignIns(tx, { id: { not: signInId } }, "A passkey was removed from your account.");
     await forgetUnneededCodes(tx);
     await logSecurity(tx, "factor", `Removed the passkey ${found.name}.`);
   });

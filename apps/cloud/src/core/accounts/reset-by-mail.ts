@@ -5,7 +5,7 @@ import type { Services } from "../services.ts";
 import { setPassword } from "./change-password.ts";
 import { codeOrTouch } from "./check-code.ts";
 import { newAccount } from "./create-account.ts";
-import { findLink, linkSecret, spendLink } from "./mailed-links.ts";
+import { findLink, linkSecret, spendLink, spentLink } from "./mailed-links.ts";
 import { newPassword } from "./passwords.ts";
 import { type Client, checkSecondFactor, openSignIn, type SignedIn } from "./sign-ins.ts";
 
@@ -31,10 +31,12 @@ export async function finishReset(
 ): Promise<SignedIn> {
   const { link, user } = await services.database.asServer(async (db) => {
     const found = await findLink(services, db, { purpose: "reset", secret });
-    return { link: found, user: await db.user.findUniqueOrThrow({ where: { email: found.email } }) };
+    return { link: found, user: await db.user.findUnique({ where: { email: found.email } }) };
   });
+  // The link may have been made just as the account changed its address.
+  if (user?.id !== link.userId) throw spentLink();
   const userId = user.id;
-  const factor = await checkSecondFactor(services, userId, code, client.address);
+  const factor = await checkSecondFactor(services, userId, code, client.address, "mailbox");
   const passwordHash = await setPassword(
     { services, actor: { kind: "operator", userId, name: user.name } },
     password,

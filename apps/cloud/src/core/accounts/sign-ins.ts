@@ -9,13 +9,16 @@ import { type AccountContext, type AccountWork, changeAccount, readAccount } fro
 import { id } from "../ids.ts";
 import type { Services } from "../services.ts";
 import { announce, TOPICS } from "../topics.ts";
-import { BY_PASSKEY, checkCode, codeOrTouch, hasSecondFactor, WRONG_TOUCH } from "./check-code.ts";
+import { findByAddress, signInAddress } from "./addresses.ts";
+import { BY_PASSKEY, checkCode, codeOrTouch, hasSecondFactor, type Standing, WRONG_TOUCH } from "./check-code.ts";
 import { type GivenTouch, spendTouch } from "./check-touch.ts";
 import { SIGN_IN_IDLE_SECONDS } from "./cookie.ts";
 import { email } from "./create-account.ts";
 import { hashCredential, newSecret, shouldNoteUse } from "./credentials.ts";
 import { sealFreshCode } from "./fresh-code.ts";
+import { type Asker, findVisit, passwordGuesser, rememberBrowser } from "./known-browsers.ts";
 import { password, verifyPassword } from "./passwords.ts";
+import { requireEnabled } from "./require-enabled.ts";
 import { logSecurity } from "./security-log.ts";
 
 export const signInAttempt = z.object({ email, password, code: codeOrTouch.optional() });
@@ -25,6 +28,8 @@ export interface Client {
   address: string;
   userAgent: string;
   originSecret?: string;
+  /** Its cookie from an earlier sign-in. */
+  knownBrowser?: string | undefined;
 }
 
 export interface SignedIn {
@@ -32,6 +37,8 @@ export interface SignedIn {
   token: string;
   /** If a code was entered, it counts as fresh. */
   freshCode?: string | undefined;
+  /** For the cookie that outlasts the sign-in. */
+  knownBrowser: string;
 }
 
 /** Whose first factor was checked, and against which password's hash, linked identity or passkey. */
@@ -52,9 +59,10 @@ export function stillValid(now: Date): { lastUsedAt: { gt: Date } } {
 }
 
 /** The account, if the password is its own. */
-export function checkPassword(services: Services, attempt: Attempt, address: string): Promise<Verified | null> {
-  return services.throttle.guess("password", { account: attempt.email, address }, async () => {
-    const user = await services.database.asServer((db) => db.user.findUnique({ where: { email: attempt.email } }));
+export async function checkPassword(services: Services, attempt: Attempt, asker: Asker): Promise<Verified | null> {
+  const holder = await services.database.asServer((db) => findByAddress(db, attempt.email));
+  const user = holder && signInAddress(holder) === attempt.email ? holder : null;
+  return services.throttle.guess("password", passwordGuesser(services, attempt.email, user, asker), async () => {
     const isRight = await verifyPassword(attempt.password, user?.passwordHash);
     if (!user) return null;
     if (isRight && user.passwordHash) return { userId: user.id, passwordHash: user.passwordHash };
@@ -64,7 +72,7 @@ export function checkPassword(services: Services, attempt: Attempt, address: str
         logSecurity(
           { db, actor: { userId: user.id }, now: services.now() },
           "failed_sign_in",
-          `A wrong password, from ${address}.`,
+          `A wrong password, from ${asker.address}.`,
         ),
       )
       .catch((error) => services.log.warn({ err: error }, "could not log a wrong password"));
@@ -78,10 +86,16 @@ export async function checkSecondFactor(
   userId: string,
   code: string | undefined,
   address: string,
+  standing?: Standing,
 ): Promise<Factor | undefined> {
-  if (!(await services.database.asPerson(userId, hasSecondFactor))) return undefined;
+  const hasOne = await services.database.asPerson(userId, async (db) => {
+    // A disabled account is refused before it spends a code.
+    await requireEnabled(db, userId);
+    return hasSecondFactor(db);
+  });
+  if (!hasOne) return undefined;
   if (!code) throw new Refusal("needs_code", NEEDS_CODE);
-  return checkCode(services, userId, code, address);
+  return checkCode(services, userId, code, address, standing);
 }
 
 /** Makes the sign-in for someone whose first factor was checked. Refuses with `needs_code` where they have a second. */
@@ -91,7 +105,8 @@ export async function openSignIn(
   code: string | undefined,
   client: Client,
 ): Promise<SignedIn> {
-  const factor = given ?? (await checkSecondFactor(services, userId, code, client.address));
+  const standing = findVisit(services, client.knownBrowser, userId) && "browser";
+  const factor = given ?? (await checkSecondFactor(services, userId, code, client.address, standing));
   const [token, now] = [`${newSecret()}.${client.originSecret ?? ""}`, services.now()];
   const data = {
     userId,
@@ -104,8 +119,9 @@ export async function openSignIn(
   return services.database.asPerson(userId, async (db) => {
     // A new password, an unlinking or a first factor ends every sign-in, and must not miss one that was being checked meanwhile.
     await db.execute`SELECT 1 FROM users WHERE id = ${userId}::uuid FOR SHARE`;
-    if (!(await db.user.findUnique({ where: { id: userId, passwordHash } })))
-      throw new Refusal("unauthenticated", WRONG);
+    const user = await db.user.findUnique({ where: { id: userId, passwordHash } });
+    if (!user) throw new Refusal("unauthenticated", WRONG);
+    await requireEnabled(db, userId);
     if (identity && !(await db.identity.findFirst({ where: identity })))
       throw new Refusal("unauthenticated", "That account is no longer linked. Sign in another way.");
     if (credentialId && !(await db.passkey.findUnique({ where: { credentialId } })))
@@ -117,18 +133,20 @@ export async function openSignIn(
       "sign_in",
       `Signed in${identity ? ` through ${identity.issuer}` : ""}${factor ? ` with a ${factor.isPasskey ? "passkey" : "code"}` : ""}, from ${client.address}.`,
     );
-    return { token, freshCode: factor && sealFreshCode(services, { userId, signInId }, factor) };
+    const knownBrowser = rememberBrowser(services, client.knownBrowser, user);
+    return { token, knownBrowser, freshCode: factor && sealFreshCode(services, { userId, signInId }, factor) };
   });
 }
 
 export async function signIn(services: Services, attempt: Attempt, client: Client): Promise<SignedIn> {
-  const verified = await checkPassword(services, attempt, client.address);
+  const verified = await checkPassword(services, attempt, client);
   if (!verified) throw new Refusal("unauthenticated", WRONG);
   return openSignIn(services, verified, attempt.code, client);
 }
 
 export function personOf(signedIn: { id: string; user: User }): Person {
-  const { id: userId, name, email, passwordHash } = signedIn.user;
+  const { id: userId, name, passwordHash } = signedIn.user;
+  const email = signInAddress(signedIn.user);
   return { kind: "person", userId, name, email, signInId: signedIn.id, hasPassword: passwordHash !== null };
 }
 
@@ -156,20 +174,31 @@ export function listSignIns(ctx: AccountContext): Promise<SignInView[]> {
   );
 }
 
-/** Ends those of the actor's sign-ins, with their open sockets, and gives them. */
-export async function endSignIns(tx: AccountWork, where: Prisma.SignInWhereInput): Promise<SignIn[]> {
+/** Ends those of the actor's sign-ins, with their open sockets, and gives them. Their browsers are told `reason`. */
+export async function endSignIns(tx: AccountWork, where: Prisma.SignInWhereInput, reason?: string): Promise<SignIn[]> {
   const ended = await tx.db.signIn.findMany({ where });
   await tx.db.signIn.deleteMany({ where });
+  if (reason) {
+    const data = ended.map(({ tokenHash, userId }) => ({ tokenHash, userId, reason, at: tx.now }));
+    await tx.db.endedSignIn.createMany({ data, skipDuplicates: true });
+  }
   for (const { id: signInId } of ended) tx.afterCommit(() => announce(tx.services, TOPICS.signIn(signInId)));
   return ended;
+}
+
+/** Null unless the sign-in was ended from elsewhere. */
+export async function whySignedOut(services: Services, token: string): Promise<string | null> {
+  const where = { tokenHash: hashCredential(services, "sign-in", token) };
+  return (await services.database.asServer((db) => db.endedSignIn.findUnique({ where })))?.reason ?? null;
 }
 
 export const signInChoice = z.object({ signInId: id });
 
 export function revokeSignIn(ctx: AccountContext, { signInId }: z.output<typeof signInChoice>): Promise<void> {
-  requireActor(ctx.actor, "person");
+  const isOwn = requireActor(ctx.actor, "person").signInId === signInId;
   return changeAccount(ctx, async (tx) => {
-    const [ended] = await endSignIns(tx, { id: signInId });
+    const reason = isOwn ? undefined : "This sign-in was ended from Settings in another browser.";
+    const [ended] = await endSignIns(tx, { id: signInId }, reason);
     if (!ended) throw new Refusal("not_found", "There is no such sign-in.");
     await logSecurity(tx, "sign_in", `Ended the sign-in from ${ended.address}.`);
   });

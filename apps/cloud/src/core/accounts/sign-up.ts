@@ -13,6 +13,9 @@ import { findLink, linkSecret, spendLink } from "./mailed-links.ts";
 /** An invitation's token. */
 export const invitation = text(LIMITS.name).optional();
 
+const ONLY_EXISTING =
+  "This invitation is for an account that exists already. Sign in, or ask this server's operator for an account.";
+
 export async function hasAccounts(services: Services): Promise<boolean> {
   return (await services.database.asServer((db) => db.user.findFirst({ select: { id: true } }))) !== null;
 }
@@ -20,9 +23,16 @@ export async function hasAccounts(services: Services): Promise<boolean> {
 export const signUpRequest = newAccount.pick({ email: true }).extend({ invitation });
 type Applicant = z.output<typeof signUpRequest>;
 
-/** It does not look whether the address has an account. */
-export async function requireAdmission(services: Services, { email, invitation: token }: Applicant): Promise<void> {
-  if (token) return void (await services.database.asServer((db) => requireInvitation(services, db, token, email)));
+/** Gives who lets them in. It does not look whether the address has an account. */
+export async function requireAdmission(
+  services: Services,
+  { email, invitation: token }: Applicant,
+): Promise<"inviter" | "nobody"> {
+  if (token) {
+    const found = await services.database.asServer((db) => requireInvitation(services, db, token, email));
+    if (found.isFromInviter) return "inviter";
+    if (!found.makesAccount) throw new Refusal("refused", ONLY_EXISTING);
+  }
   if (services.config.signup !== "open") {
     throw new Refusal("refused", "Accounts here are by invitation. Ask a teammate for one, or this server's operator.");
   }
@@ -30,9 +40,10 @@ export async function requireAdmission(services: Services, { email, invitation: 
   if (services.firstRun && !(await hasAccounts(services))) {
     throw new Refusal("refused", "This server has no owner yet. Open the link that it printed.");
   }
+  return "nobody";
 }
 
-/** Makes the account and uses up its invitation, or does neither. `next` is the path where they start. */
+/** Makes the account, if the server lets this person in, and uses up its invitation, or does neither. `next` is the path where they start. */
 export async function admit(
   services: Services,
   details: AccountDetails,
@@ -41,6 +52,7 @@ export async function admit(
 ): Promise<{ userId: string; next: string }> {
   let joined: string | undefined;
   const { userId } = await createAccount(services, details, {
+    sponsor: await requireAdmission(services, { email: details.email, invitation: token }),
     async alongside(db, account) {
       await alongside?.(db, account);
       if (token) joined = await acceptInvitation(services, db, token, account);
@@ -65,7 +77,6 @@ export async function finishSignUp(
 ): Promise<string> {
   const link = await services.database.asServer((db) => findLink(services, db, { purpose: "sign-up", secret }));
   const { email } = link;
-  await requireAdmission(services, { email, invitation: token });
   const { next } = await admit(services, { email, name, password, isVerified: true }, token, (db) =>
     spendLink(db, link),
   );

@@ -6,6 +6,7 @@ import { Refusal } from "@handback/protocol/refusal";
 import { authenticatorIdentities } from "../accounts/check-code.ts";
 import { hashCredential, newTypedCode, plainCode } from "../accounts/credentials.ts";
 import { requireFreshFactor } from "../accounts/fresh-code.ts";
+import { requireEnabled } from "../accounts/require-enabled.ts";
 import { logSecurity } from "../accounts/security-log.ts";
 import { requireActor } from "../actor.ts";
 import { publishChange } from "../changes.ts";
@@ -31,6 +32,7 @@ function addPairingCode(ctx: AccountContext): Promise<PairingCode> {
   return readAccount(ctx, async (tx) => {
     const { db, now, services } = tx;
     await requireFreshFactor(tx);
+    await requireEnabled(db, userId);
     const expiresAt = new Date(now.getTime() + PAIRING_CODE_MILLISECONDS);
     await db.pairingCode.deleteMany({ where: { expiresAt: { lte: now } } });
     await db.pairingCode.create({ data: { codeHash: hashCode(services, code), userId, expiresAt } });

@@ -32,24 +32,28 @@ function publishPresence(services: Services, userId: string, { sharedIn }: Share
   for (const workspaceId of sharedIn) publishChange(services, { kind: "presence", workspaceId });
 }
 
-/** The computer whose key signed this nonce, if it is still paired. */
+/** The computer whose key signed this nonce, if it is still paired and its account is not disabled. */
 export async function identifyComputer(
   services: Services,
   { computerId, signature }: { computerId: string; signature: string },
   nonce: string,
-): Promise<Relay | null> {
+): Promise<Relay | "disabled" | null> {
   const [, [computer]] = await services.database.inOneTrip(
     SERVER_SCOPE,
-    sql<{ userId: string; name: string; publicKey: string }>`
-      SELECT user_id AS "userId", name, public_key AS "publicKey" FROM computers WHERE id = ${computerId}::uuid`,
+    sql<{ userId: string; name: string; publicKey: string; isDisabled: boolean }>`
+      SELECT user_id AS "userId", name, public_key AS "publicKey",
+        (SELECT disabled_at IS NOT NULL FROM users WHERE users.id = user_id) AS "isDisabled"
+      FROM computers WHERE id = ${computerId}::uuid`,
   );
   if (!computer || !verifyText(computer.publicKey, "hello", helloContent(computerId, nonce), signature)) return null;
+  if (computer.isDisabled) return "disabled";
   return { kind: "computer", userId: computer.userId, name: computer.name, computerId };
 }
 
 export async function markConnected(ctx: AccountContext, connection: Connection): Promise<void> {
   const { computerId: id, userId } = requireActor(ctx.actor, "computer");
   const { gatewayId, connectionId, outboxId } = connection;
+  // The lock on the account makes this wait for a disabling that is under way, which would miss this link.
   const paired = await updateAccount(
     ctx,
     sql<Shared>`
@@ -57,7 +61,8 @@ export async function markConnected(ctx: AccountContext, connection: Connection)
         last_seen_at = ${ctx.services.now()}::timestamptz, outbox_id = ${outboxId}::uuid,
         outbox_sequence = CASE WHEN outbox_id <> ${outboxId}::uuid THEN 0 ELSE outbox_sequence END,
         outbox_refusals = CASE WHEN outbox_id <> ${outboxId}::uuid THEN '[]' ELSE outbox_refusals END
-      WHERE id = ${id}::uuid RETURNING ${SHARED_IN}`,
+      WHERE id = ${id}::uuid AND EXISTS (SELECT FROM users WHERE id = ${userId}::uuid AND disabled_at IS NULL FOR SHARE)
+      RETURNING ${SHARED_IN}`,
     sql`DELETE FROM prompts WHERE computer_id = ${id}::uuid`,
   );
   if (!paired) throw new Refusal("not_found", "There is no such computer.");

@@ -31,6 +31,8 @@ export const RETENTION: Retention[] = [
   keep("commands", sql`expires_at`, 30, "A command, after it expires"),
   keep("security_events", sql`at`, 365, "An entry of the security log"),
   keep("sign_ins", sql`last_used_at`, SIGN_IN_IDLE_SECONDS / 86_400 + 1, "A sign-in, after its last use"),
+  keep("ended_sign_ins", sql`at`, 30, "The reason why a sign-in was ended"),
+  keep("notices", sql`at`, 365, "A notice that was not dismissed"),
   keep("oauth_tokens", sql`expires_at`, 1, "An OAuth token, after it expires"),
   keep("agent_tokens", SPENT_GRANT, 1, "An OAuth grant that has no token left"),
   keep("oauth_codes", sql`expires_at`, 1, "An OAuth authorization code, after it expires"),

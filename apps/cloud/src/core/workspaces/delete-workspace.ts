@@ -1,6 +1,7 @@
 import { withServerScope } from "@handback/db/workspace-scope";
 import { Refusal } from "@handback/protocol/refusal";
 import { requireFreshFactor } from "../accounts/fresh-code.ts";
+import { addNotice } from "../accounts/notices.ts";
 import { logSecurity } from "../accounts/security-log.ts";
 import { requireActor } from "../actor.ts";
 import { atLength, type Context, reshapeWorkspace, type Work } from "../context.ts";
@@ -39,7 +40,10 @@ function deleteRows(ctx: Context, typed: WorkspaceName): Promise<void> {
     const entry = `${tx.actor.name} deleted the workspace ${name}, which ended your tokens and connected agents there.`;
     const members = await listMembers(tx);
     await withServerScope(db, async () => {
-      for (const member of members) await logSecurity({ db, actor: member, now }, "token", entry);
+      for (const { userId } of members) {
+        await logSecurity({ db, actor: { userId }, now }, "token", entry);
+        if (userId !== tx.actor.userId) await addNotice(db, { userId, text: entry, at: now });
+      }
     });
     await eraseWorkspace(tx);
   });

@@ -27,6 +27,14 @@ export interface OpenInvitation {
   inviterName: string;
   email: string;
   role: Role;
+  /** The operator lets its maker bring in new people, as of now. */
+  isFromInviter: boolean;
+  makesAccount: boolean;
+}
+
+/** Whether this person's invitations work for someone who has no account. */
+export function bringsInPeople({ config }: Services, { isInviter }: { isInviter: boolean }): boolean {
+  return isInviter || config.signup === "open";
 }
 
 export function hashInvitationToken(services: Services, token: string): string {
@@ -39,14 +47,23 @@ export async function lookUpInvitation(
   db: Transaction,
   token: string,
 ): Promise<OpenInvitation | null> {
-  const name = { select: { name: true } } as const;
+  const user = { select: { name: true, isInviter: true, disabledAt: true } } as const;
   const found = await db.invitation.findUnique({
     where: { tokenHash: hashInvitationToken(services, token), expiresAt: { gt: services.now() } },
-    include: { inviter: { select: { user: name, workspace: name } } },
+    include: { inviter: { select: { user, workspace: { select: { name: true } } } } },
   });
-  if (!found) return null;
+  if (!found || found.inviter.user.disabledAt) return null;
   const { id, workspaceId, email, role, inviter } = found;
-  return { id, workspaceId, email, role, workspaceName: inviter.workspace.name, inviterName: inviter.user.name };
+  return {
+    id,
+    workspaceId,
+    email,
+    role,
+    workspaceName: inviter.workspace.name,
+    inviterName: inviter.user.name,
+    isFromInviter: inviter.user.isInviter,
+    makesAccount: bringsInPeople(services, inviter.user),
+  };
 }
 
 /** Null unless it can still be accepted. */
@@ -114,7 +131,7 @@ export function announceMembership(services: Services, workspaceId: string, user
 
 export const invitationToken = z.object({ token: text(LIMITS.name) });
 
-export type ShownInvitation = Omit<OpenInvitation, "id" | "workspaceId">;
+export type ShownInvitation = Omit<OpenInvitation, "id" | "workspaceId" | "isFromInviter">;
 
 /** Looking does not use it up. */
 export async function readInvitation(
@@ -123,15 +140,19 @@ export async function readInvitation(
 ): Promise<ShownInvitation> {
   const invitation = await findInvitation(services, token);
   if (!invitation) throw new Refusal("not_found", DEAD_INVITATION);
-  const { workspaceName, inviterName, email, role } = invitation;
-  return { workspaceName, inviterName, email, role };
+  const { workspaceName, inviterName, email, role, makesAccount } = invitation;
+  return { workspaceName, inviterName, email, role, makesAccount };
 }
 
 /** For someone who is signed in. Gives the workspace's id. */
 export async function joinWorkspace(ctx: AccountContext, { token }: z.output<typeof invitationToken>): Promise<string> {
   const { services } = ctx;
   const person = requireActor(ctx.actor, "person");
-  const workspaceId = await services.database.asServer((db) => acceptInvitation(services, db, token, person));
+  const workspaceId = await services.database.asServer(async (db) => {
+    // The address that they sign in with may be unconfirmed, and so someone else's.
+    const { email } = await db.user.findUniqueOrThrow({ where: { id: person.userId } });
+    return acceptInvitation(services, db, token, { ...person, email });
+  });
   announceMembership(services, workspaceId, person.userId);
   return workspaceId;
 }

@@ -7,14 +7,15 @@ import { count, paragraphs } from "@handback/protocol/wording";
 import { z } from "zod";
 import { newAccount } from "../accounts/create-account.ts";
 import { newSecret } from "../accounts/credentials.ts";
+import { getProfile } from "../accounts/profile.ts";
 import { requireActor } from "../actor.ts";
 import type { AccountContext } from "../context.ts";
-import { type Context, readWorkspace, reshapeWorkspace, type Work } from "../context.ts";
+import { type Context, changeWorkspace, readAccount, readWorkspace, reshapeWorkspace, type Work } from "../context.ts";
 import { id } from "../ids.ts";
 import { invitationPath } from "../links.ts";
 import { repeatable } from "../repeatable.ts";
 import { logActivity } from "./activity.ts";
-import { hashInvitationToken, lookUpInvitation } from "./invitations.ts";
+import { bringsInPeople, hashInvitationToken, lookUpInvitation } from "./invitations.ts";
 import { TEAM_LIMITS } from "./limits.ts";
 import { listMembers } from "./list-members.ts";
 import { findSharedWorkspace } from "./list-workspaces.ts";
@@ -22,8 +23,11 @@ import { aRole, may, ROLES, type Role, requireRight } from "./roles.ts";
 
 export const newInvitation = z.object({ email: newAccount.shape.email, role: z.enum(ROLES) });
 
-export interface Invited extends Mailing {
+export interface Invited {
+  id: string;
   email: string;
+  /** Why no mail was queued, on a server that sends mail. What becomes of one that was is in `listInvitations`. */
+  problem?: string | undefined;
   /** Never shown again. */
   link: string;
 }
@@ -46,7 +50,7 @@ type NewInvitation = z.output<typeof newInvitation>;
 function addInvitation(
   ctx: Context,
   { email, role }: NewInvitation,
-): Promise<{ token: string; workspaceName: string }> {
+): Promise<{ id: string; token: string; workspaceName: string }> {
   const { userId: inviterId } = requireActor(ctx.actor, "person");
   return reshapeWorkspace(ctx, async (tx) => {
     const { db, services, workspaceId, now } = tx;
@@ -62,9 +66,12 @@ function addInvitation(
     const token = newSecret();
     const tokenHash = hashInvitationToken(services, token);
     const expiresAt = new Date(now.getTime() + TEAM_LIMITS.invitationDays * 24 * 60 * 60_000);
-    await db.invitation.create({ data: { workspaceId, inviterId, email, role, tokenHash, createdAt: now, expiresAt } });
+    const mailState = services.mail && "waiting";
+    const { id } = await db.invitation.create({
+      data: { workspaceId, inviterId, email, role, tokenHash, mailState, createdAt: now, expiresAt },
+    });
     await logActivity(tx, `invited ${email} as ${aRole(role)}`);
-    return { token, workspaceName: name };
+    return { id, token, workspaceName: name };
   });
 }
 
@@ -75,7 +82,7 @@ const createInvitation = repeatable({
   async find(tx, token) {
     // An invitation goes when its inviter loses the right to make it.
     const found = await withServerScope(tx.db, () => lookUpInvitation(tx.services, tx.db, token));
-    return found && { token, workspaceName: found.workspaceName };
+    return found && { id: found.id, token, workspaceName: found.workspaceName };
   },
 });
 
@@ -84,12 +91,24 @@ const createInvitation = repeatable({
  * same link again, since the first call may have ended before its mail was queued.
  */
 export async function invite(ctx: Context, { email, role }: NewInvitation): Promise<Invited> {
-  const { token, workspaceName } = await createInvitation(ctx, { email, role });
+  const { id, token, workspaceName } = await createInvitation(ctx, { email, role });
   const link = ctx.services.config.url + invitationPath(token);
-  return { email, link, ...(await mailInvitation(ctx, { email, role, link, workspaceName })) };
+  const problem = await mailInvitation(ctx, { id, email, role, link, workspaceName });
+  if (problem) {
+    await changeWorkspace(ctx, ({ db }) => db.invitation.updateMany({ where: { id }, data: { mailState: null } }));
+  }
+  return { id, email, link, problem };
 }
 
-export type InvitationView = Pick<Invitation, "id" | "email" | "role" | "createdAt" | "expiresAt">;
+/** Whether the actor's invitations work for someone who has no account. */
+export function mayInviteNewPeople(ctx: AccountContext): Promise<boolean> {
+  const { userId } = requireActor(ctx.actor, "person");
+  return readAccount(ctx, async ({ db, services }) =>
+    bringsInPeople(services, await db.user.findUniqueOrThrow({ where: { id: userId } })),
+  );
+}
+
+export type InvitationView = Pick<Invitation, "id" | "email" | "role" | "mailState" | "createdAt" | "expiresAt">;
 
 /** The open ones, newest first. */
 export function listInvitations(ctx: Context): Promise<InvitationView[]> {
@@ -98,7 +117,7 @@ export function listInvitations(ctx: Context): Promise<InvitationView[]> {
     requireRight(tx, "invite");
     return tx.db.invitation.findMany({
       where: { expiresAt: { gt: tx.now } },
-      select: { id: true, email: true, role: true, createdAt: true, expiresAt: true },
+      select: { id: true, email: true, role: true, mailState: true, createdAt: true, expiresAt: true },
       orderBy: { createdAt: "desc" },
     });
   });
@@ -124,31 +143,37 @@ export async function revokeBeyond(tx: Work, inviterId: string, role: Role): Pro
   await tx.db.invitation.deleteMany({ where: { inviterId, role: { in: beyond } } });
 }
 
-export interface Mailing {
-  isMailed: boolean;
-  /** Why not, on a server that sends mail. */
-  problem?: string;
-}
-
-/** The invitation stands even if no mail goes out, since its link can be copied. */
+/** Gives the reason if the mail could not be queued. The invitation stands even so, since its link can be copied. */
 async function mailInvitation(
-  { services, actor }: AccountContext,
-  { email, role, link, workspaceName }: { email: string; role: Role; link: string; workspaceName: string },
-): Promise<Mailing> {
-  if (!services.mail) return { isMailed: false };
-  const inviter = requireActor(actor, "person");
-  const text = paragraphs(
-    `"${inviter.name}" (${inviter.email}) invites you to the Handback workspace "${workspaceName}", as ${aRole(role)}. To accept, open:`,
+  ctx: AccountContext,
+  {
+    id: invitationId,
+    email,
+    role,
     link,
+    workspaceName,
+  }: { id: string; email: string; role: Role; link: string; workspaceName: string },
+): Promise<string | undefined> {
+  const { services } = ctx;
+  if (!services.mail) return undefined;
+  const inviter = await getProfile(ctx);
+  const text = paragraphs(
+    `"${inviter.name}" (${inviter.confirmedEmail}) invites you to the Handback workspace "${workspaceName}", as ${aRole(role)}. To accept, open:`,
+    link,
+    !(await mayInviteNewPeople(ctx)) &&
+      "You need an account there under this address. If you have none, ask the server's operator.",
     `The link works once, for ${count(TEAM_LIMITS.invitationDays, "day")}. If you did not expect it, ignore this mail.`,
   );
   const subject = "You are invited to a workspace on Handback";
   try {
-    await services.mail.send({ kind: "invitation", to: email, subject, text: `${text}\n` }, inviter.userId);
-    return { isMailed: true };
+    await services.mail.send(
+      { kind: "invitation", invitationId, to: email, subject, text: `${text}\n` },
+      ctx.actor.userId,
+    );
+    return undefined;
   } catch (error) {
-    if (isRefusal(error)) return { isMailed: false, problem: error.message };
+    if (isRefusal(error)) return error.message;
     services.log.error({ err: error }, "could not queue an invitation");
-    return { isMailed: false, problem: "The server could not queue the mail." };
+    return "The server could not queue the mail.";
   }
 }

@@ -13,7 +13,7 @@ export interface WorkspaceView {
 
 /** The actor's workspaces, the personal one first. The others are in the same order for everyone, so lock in this one. */
 export async function listWorkspaces(ctx: AccountContext): Promise<[WorkspaceView, ...WorkspaceView[]]> {
-  const { userId } = requireActor(ctx.actor, "person", "computer");
+  const { userId } = requireActor(ctx.actor, "person", "computer", "operator");
   const rows = await readAccount(ctx, ({ db }) =>
     db.membership.findMany({
       where: { userId },

@@ -2,6 +2,7 @@
 import { withServerScope } from "@handback/db/workspace-scope";
 import { Refusal } from "@handback/protocol/refusal";
 import { z } from "zod";
+import { addNotice } from "../accounts/notices.ts";
 import { logSecurity } from "../accounts/security-log.ts";
 import { requireActor } from "../actor.ts";
 import { publishToMembers } from "../changes.ts";
@@ -51,7 +52,10 @@ async function endMembership(tx: Work, member: Member): Promise<void> {
   await logActivity(tx, isLeaving ? "left" : `removed ${name}`);
   const what = isLeaving ? "Left" : `${actor.name} removed you from`;
   const entry = `${what} the workspace ${workspaceName}, which ended your tokens and connected agents there.`;
-  await withServerScope(db, () => logSecurity({ db, actor: member, now }, "token", entry));
+  await withServerScope(db, async () => {
+    await logSecurity({ db, actor: member, now }, "token", entry);
+    if (!isLeaving) await addNotice(db, { userId, text: entry, at: now });
+  });
   await db.membership.deleteMany({ where: { workspaceId, userId } });
 }
 

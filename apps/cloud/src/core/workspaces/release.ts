@@ -8,7 +8,6 @@ import type { Work } from "../context.ts";
 import { findTask } from "../tasks/find-task.ts";
 import { takeStep } from "../tasks/task-status.ts";
 import { announce, TOPICS } from "../topics.ts";
-import { announceMembership } from "./invitations.ts";
 
 const CLOSABLE = SESSION_STATES.filter((state) => nextState(state, "closed"));
 
@@ -43,6 +42,8 @@ export async function releaseMember(tx: Work, userId: string, reason: string): P
   tx.afterCommit(() => {
     for (const { id } of tokens) announce(services, TOPICS.agentToken(id));
     announce(services, TOPICS.membership(workspaceId, userId));
-    announceMembership(services, workspaceId, userId);
   });
+  tx.emit({ kind: "account", userId });
+  for (const member of await db.membership.findMany({ where: { workspaceId } }))
+    tx.emit({ kind: "members", userId: member.userId });
 }

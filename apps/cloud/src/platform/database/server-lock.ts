@@ -60,6 +60,7 @@ export async function takeServerLock(
   keys: Keys,
   pool: CuttablePool,
   log: Logger,
+  onConnect?: (client: pg.Client) => Promise<void>,
 ): Promise<ServerLock> {
   let holder: pg.Client | undefined;
   let released = false;
@@ -76,6 +77,7 @@ export async function takeServerLock(
       await client.query(`SET idle_session_timeout = ${ABANDONED_MS}`);
       await client.query(`SELECT pg_advisory_lock${shared ? "_shared" : ""}(${SERVER_LOCK})`);
       await requireSameSecret(client, keys);
+      await onConnect?.(client);
     } catch (error) {
       await client.end();
       if ((error as pg.DatabaseError).code !== LOCK_NOT_AVAILABLE) throw error;

@@ -16,9 +16,11 @@ export const ALLOWED_CODES = { ...ALLOWED, account: 5 };
 
 type Subject = "password" | "code" | "pairing" | "sign-up";
 
+/** A guess counts against each that is given. */
 export interface Guesser {
+  /** An account, or one of the separate allowances that an account has. */
   account?: string;
-  address: string;
+  address?: string;
 }
 
 export interface Throttle {
@@ -47,7 +49,8 @@ export function createThrottle(pool: Pool, keys: Keys): Throttle {
 
   return {
     async guess(subject, { account, address }, check) {
-      const spent = [await spend(subject, "address", addressGroup(address))];
+      const spent: string[] = [];
+      if (address !== undefined) spent.push(await spend(subject, "address", addressGroup(address)));
       if (account !== undefined) spent.push(await spend(subject, "account", account));
       const result = await check();
       if (result !== null) await Promise.all(spent.map((key) => counter.reward(key)));

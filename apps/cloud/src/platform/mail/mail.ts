@@ -11,11 +11,23 @@ export interface Message {
  * the same work whether or not the address is registered.
  */
 export type QueuedMail = { to: string } & (
-  | ({ kind: "invitation" } & Message)
+  | ({ kind: "invitation"; invitationId?: string } & Message)
   | { kind: "sign-up"; invitation?: string | undefined }
   | { kind: "reset" }
-  | { kind: "verify"; userId: string }
+  /** `from` is the account's address, where the mail goes to the one that it is to have instead. */
+  | { kind: "verify"; userId: string; from?: string }
+  | { kind: "address-changed" }
 );
+
+/**
+ * What a try to send a mail came to. A `delayed` mail is tried again. The mail server will never take a `refused` one,
+ * and did not take a `failed` one in a day of tries.
+ */
+export type MailOutcome = "sent" | "delayed" | "refused" | "failed";
+
+/** Gives null for a mail that is to be dropped. */
+export type WriteMail = (queued: QueuedMail) => Promise<Message | null>;
+export type NoteOutcome = (queued: QueuedMail, outcome: MailOutcome) => Promise<void>;
 
 export interface Mail {
   /**
@@ -24,6 +36,6 @@ export interface Mail {
    * for an address that takes no mail.
    */
   send(queued: QueuedMail, asker: string): Promise<void>;
-  /** Delivers until the returned function is called. A mail for which `write` gives null is dropped. */
-  work(write: (queued: QueuedMail) => Promise<Message | null>): Promise<() => Promise<void>>;
+  /** Delivers until the returned function is called. */
+  work(write: WriteMail, note?: NoteOutcome): Promise<() => Promise<void>>;
 }

@@ -7,7 +7,7 @@ import { isMailable, type MailSettings } from "../config/mail.ts";
 import type { Platform } from "../platform.ts";
 import { decrypt, encrypt } from "../secrets/cipher.ts";
 import { createAllowance } from "./allowance.ts";
-import type { Mail, Message, QueuedMail } from "./mail.ts";
+import type { Mail, MailOutcome, NoteOutcome, QueuedMail, WriteMail } from "./mail.ts";
 import { deliver, describeFailure } from "./smtp.ts";
 
 /** The pause after a failure doubles from the first to the longest. */
@@ -24,8 +24,6 @@ const SWEEP_SIZE = 500;
 const job = z.object({ id: z.uuid() });
 const fromNow = (milliseconds: number): Date => new Date(Date.now() + milliseconds);
 
-type Write = (queued: QueuedMail) => Promise<Message | null>;
-
 export function openOutbox(
   settings: MailSettings,
   database: Database,
@@ -40,7 +38,29 @@ export function openOutbox(
       .catch((err) => log.warn({ err }, "A mail waits for the queue"));
   }
 
-  async function attempt(id: string, write: Write): Promise<void> {
+  /** Null if the mail is no longer wanted. */
+  async function tryDelivery(
+    queued: QueuedMail,
+    { attempts, createdAt }: { attempts: number; createdAt: Date },
+    write: WriteMail,
+  ): Promise<MailOutcome | null> {
+    try {
+      const message = await write(queued);
+      if (!message) return null;
+      await deliver(settings, queued.to, message);
+      return "sent";
+    } catch (error) {
+      const { isFinal, reason } = describeFailure(error);
+      if (!isFinal && createdAt > fromNow(-GIVE_UP_MILLISECONDS)) {
+        log.warn({ reason, attempts }, "A mail was not sent, and will be tried again");
+        return "delayed";
+      }
+      log.warn({ reason, attempts }, "A mail was given up");
+      return isFinal ? "refused" : "failed";
+    }
+  }
+
+  async function attempt(id: string, write: WriteMail, note?: NoteOutcome): Promise<void> {
     const [row] = await database.asServer((db) =>
       db.queuedMail.updateManyAndReturn({
         where: { id, dueAt: { lte: new Date() } },
@@ -48,20 +68,15 @@ export function openOutbox(
       }),
     );
     if (!row) return;
-    try {
-      const plain = decrypt(key, id, row.sealed);
-      const queued = plain && (JSON.parse(plain.toString()) as QueuedMail);
-      const message = queued && (await write(queued));
-      if (message) await deliver(settings, queued.to, message);
-    } catch (error) {
-      const { isFinal, reason } = describeFailure(error);
-      if (!isFinal && row.createdAt > fromNow(-GIVE_UP_MILLISECONDS)) {
-        log.warn({ reason, attempts: row.attempts }, "A mail was not sent, and will be tried again");
-        const pause = Math.min(FIRST_PAUSE_MILLISECONDS * 2 ** (row.attempts - 1), LONGEST_PAUSE_MILLISECONDS);
-        await database.asServer((db) => db.queuedMail.updateMany({ where: { id }, data: { dueAt: fromNow(pause) } }));
-        return schedule(row, pause);
-      }
-      log.warn({ reason, attempts: row.attempts }, "A mail was given up");
+    const plain = decrypt(key, id, row.sealed);
+    const queued = plain && (JSON.parse(plain.toString()) as QueuedMail);
+    const outcome = queued && (await tryDelivery(queued, row, write));
+    if (outcome)
+      await note?.(queued, outcome).catch((err) => log.warn({ err }, "Could not note what became of a mail"));
+    if (outcome === "delayed") {
+      const pause = Math.min(FIRST_PAUSE_MILLISECONDS * 2 ** (row.attempts - 1), LONGEST_PAUSE_MILLISECONDS);
+      await database.asServer((db) => db.queuedMail.updateMany({ where: { id }, data: { dueAt: fromNow(pause) } }));
+      return schedule(row, pause);
     }
     await database.asServer((db) => db.queuedMail.deleteMany({ where: { id } }));
   }
@@ -88,8 +103,8 @@ export function openOutbox(
       await schedule({ id, attempts: 0 });
     },
 
-    async work(write) {
-      const stop = await jobs.work("mail", async (data) => attempt(job.parse(data).id, write));
+    async work(write, note) {
+      const stop = await jobs.work("mail", async (data) => attempt(job.parse(data).id, write, note));
       const look = (): Promise<void> => sweep().catch((err) => log.warn({ err }, "Could not look for waiting mail"));
       const timer = setInterval(look, SWEEP_MILLISECONDS);
       await look();

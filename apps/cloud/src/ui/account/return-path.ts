@@ -1,13 +1,11 @@
 /** Where to go after signing in. */
 
+export { signInPath } from "../../core/links.ts";
+
 const SOME_ORIGIN = "https://handback.invalid";
 
 /** Where a browser that is back from a provider gives its code, or learns what went wrong. */
 export const PROVIDER_PAGE = "/signin/provider";
-
-export function signInPath(returnTo: string): string {
-  return returnTo === "/" ? "/signin" : `/signin?${new URLSearchParams({ next: returnTo })}`;
-}
 
 /** The path, if a browser would stay on this server with it; else the start page. */
 export function returnPath(wanted: unknown): string {

@@ -13,14 +13,13 @@ import { signInPath } from "./return-path.ts";
 
 export function VerifyForm({ isSignedIn }: { isSignedIn: boolean }): ReactNode {
   const secret = useFragment();
-  const [isDone, setDone] = useState(false);
+  const [verified, setVerified] = useState<string>();
 
   if (secret === undefined) return <Spinner />;
 
   const submit = async (): Promise<void> => {
-    await unwrap(verifyAddressAction({ secret }));
+    setVerified(await unwrap(verifyAddressAction({ secret })));
     forgetFragment();
-    setDone(true);
   };
 
   if (!isSignedIn)
@@ -33,8 +32,8 @@ export function VerifyForm({ isSignedIn }: { isSignedIn: boolean }): ReactNode {
     );
   return (
     <>
-      {isDone ? (
-        <Notice tone="good">Your address is verified.</Notice>
+      {verified ? (
+        <Notice tone="good">Your address is verified. You sign in with {verified}.</Notice>
       ) : (
         <ActionForm focus wide label="Verify" submit={submit} />
       )}

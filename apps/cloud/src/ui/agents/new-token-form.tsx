@@ -9,16 +9,42 @@ import { Button } from "../kit/button.tsx";
 import { CopyLine } from "../kit/copy-line.tsx";
 import { TextField } from "../kit/fields.tsx";
 import { Form } from "../kit/form.tsx";
-import { ErrorNotice, Notice } from "../kit/notice.tsx";
+import { bringIntoView, ErrorNotice, Notice } from "../kit/notice.tsx";
 import { ForAgent } from "./connect-guide.tsx";
 
-export function NewTokenForm({ workspaceId, serverUrl }: { workspaceId: string; serverUrl: string }): ReactNode {
+function NewToken({ name, token, serverUrl }: Record<"name" | "token" | "serverUrl", string>): ReactNode {
+  return (
+    <div ref={bringIntoView} className="scroll-my-20">
+      <Notice tone="good" title={`Copy the token ${name} now. It is not shown again.`}>
+        <CopyLine text={token} label="token" />
+        <ForAgent serverUrl={serverUrl}>
+          {(lines) => (
+            <>
+              <CopyLine text={lines.token(token)} />
+              {lines.tokenNote && <p className="text-muted text-xs">{lines.tokenNote}</p>}
+            </>
+          )}
+        </ForAgent>
+      </Notice>
+    </div>
+  );
+}
+
+interface NewTokenFormProps {
+  workspaceId: string;
+  serverUrl: string;
+  /** Those that work. One that was revoked is no longer offered for copying. */
+  tokens: { id: string; name: string }[];
+}
+
+export function NewTokenForm({ workspaceId, serverUrl, tokens }: NewTokenFormProps): ReactNode {
   const draft = useDraft("new-token", { name: "" });
-  const [token, setToken] = useState<string>();
+  const [made, setMade] = useState<{ id: string | undefined; token: string }[]>([]);
   const { busy, error, run } = useAttempt();
 
   async function submit(): Promise<void> {
-    setToken(await unwrap(createAgentTokenAction(workspaceId, draft.values, draft.requestId())));
+    const added = await unwrap(createAgentTokenAction(workspaceId, draft.values, draft.requestId()));
+    setMade((earlier) => [...earlier, added]);
     draft.reset();
   }
 
@@ -31,19 +57,10 @@ export function NewTokenForm({ workspaceId, serverUrl }: { workspaceId: string; 
         </Button>
       </div>
       <ErrorNotice error={error} />
-      {token && (
-        <Notice tone="good" title="Copy the token now. It is not shown again.">
-          <CopyLine text={token} label="token" />
-          <ForAgent serverUrl={serverUrl}>
-            {(lines) => (
-              <>
-                <CopyLine text={lines.token(token)} />
-                {lines.tokenNote && <p className="text-muted text-xs">{lines.tokenNote}</p>}
-              </>
-            )}
-          </ForAgent>
-        </Notice>
-      )}
+      {tokens.map(({ id, name }) => {
+        const token = made.find((each) => each.id === id)?.token;
+        return token && <NewToken key={id} name={name} token={token} serverUrl={serverUrl} />;
+      })}
     </Form>
   );
 }

@@ -16,6 +16,7 @@ import { ActionForm } from "../kit/action-form.tsx";
 import { Button } from "../kit/button.tsx";
 import { TextField } from "../kit/fields.tsx";
 import { RecoveryCodes } from "./recovery-codes.tsx";
+import { SIGNS_OUT_OTHERS } from "./signs-out.ts";
 
 type Added = Omit<AddedPasskey, "freshCode"> & { name: string };
 
@@ -53,6 +54,7 @@ function NameStep({ isFirst, onEnd }: FormProps): ReactNode {
 
   return (
     <ActionForm focus label="Create passkey" submit={submit} onCancel={() => onEnd()}>
+      {isFirst && <p className="text-muted">This turns two-factor on. {SIGNS_OUT_OTHERS}</p>}
       {isFirst && <OwnPasswordField value={password} onChange={setPassword} />}
       <TextField label="Name" required maxLength={LIMITS.name} value={name} onChange={setName} />
     </ActionForm>

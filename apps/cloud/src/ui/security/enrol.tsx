@@ -19,6 +19,7 @@ import { ErrorNotice } from "../kit/notice.tsx";
 import { QrCode } from "../kit/qr-code.tsx";
 import { CodeField } from "./code-field.tsx";
 import { RecoveryCodes } from "./recovery-codes.tsx";
+import { SIGNS_OUT_OTHERS } from "./signs-out.ts";
 
 type Added = { name: "added"; authenticator: AuthenticatorIdentity; recoveryCodes: string[] };
 type Step = { name: "closed" | "password" } | { name: "scan"; enrolment: Enrolment } | Added;
@@ -32,6 +33,7 @@ function PasswordStep({ go }: { go: Go }): ReactNode {
   const [password, setPassword] = useState("");
   return (
     <ActionForm focus label="Continue" submit={() => begin(go, password)} onCancel={() => go({ name: "closed" })}>
+      <p className="text-muted">This turns two-factor on. {SIGNS_OUT_OTHERS}</p>
       <OwnPasswordField value={password} onChange={setPassword} />
     </ActionForm>
   );

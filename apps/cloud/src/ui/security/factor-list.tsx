@@ -7,6 +7,7 @@ import { hasAccepted } from "../computers/computer.ts";
 import { ActionButton } from "../kit/action-button.tsx";
 import { TimeAgo } from "../kit/time-ago.tsx";
 import { RenewCodes } from "./recovery-codes.tsx";
+import { SIGNS_OUT_OTHERS } from "./signs-out.ts";
 
 export function FactorList({
   factors,
@@ -41,7 +42,7 @@ export function FactorList({
             </div>
             <ActionButton
               label="Remove"
-              confirm={{ title: `Remove ${name}?`, text, variant: "danger" }}
+              confirm={{ title: `Remove ${name}?`, text: `${text} ${SIGNS_OUT_OTHERS}`, variant: "danger" }}
               action={removeAuthenticatorAction.bind(null, { authenticatorId: id })}
             />
           </li>

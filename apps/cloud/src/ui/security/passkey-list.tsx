@@ -7,6 +7,7 @@ import { hasAcceptedPasskey } from "../computers/computer.ts";
 import { ActionButton } from "../kit/action-button.tsx";
 import { RenameButton } from "../kit/rename-button.tsx";
 import { TimeAgo } from "../kit/time-ago.tsx";
+import { SIGNS_OUT_OTHERS } from "./signs-out.ts";
 
 const UNUSABLE = "It was made for another address of this server, and cannot be used at this one.";
 
@@ -26,7 +27,7 @@ function Entry({ passkey, factors, computers }: ListProps & { passkey: PasskeyVi
   const isLast = factors.passkeys.length + factors.authenticators.length === 1;
   const text = [
     isLast ? "This turns two-factor off." : "It stops signing you in at once.",
-    "Your other browsers are signed out.",
+    SIGNS_OUT_OTHERS,
     accepting && `Remove it on ${accepting} too, with handback keys remove ${fingerprint}.`,
   ].join(" ");
   return (

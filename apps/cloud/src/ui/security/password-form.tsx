@@ -8,6 +8,7 @@ import { unwrap } from "../browser/result.ts";
 /** Changes the password, or adds the first. Nothing typed here is kept as a draft. */
 import { ActionForm } from "../kit/action-form.tsx";
 import { Notice } from "../kit/notice.tsx";
+import { SIGNS_OUT_OTHERS } from "./signs-out.ts";
 
 export function PasswordForm({ passwordLength }: { passwordLength: number }): ReactNode {
   const hasPassword = useHasPassword();
@@ -28,6 +29,7 @@ export function PasswordForm({ passwordLength }: { passwordLength: number }): Re
         <OwnPasswordField label="Current password" value={current} onChange={setCurrent} />
         <NewPasswordField leastLength={passwordLength} value={password} onChange={setPassword} />
       </div>
+      {password && <p className="text-muted">{SIGNS_OUT_OTHERS}</p>}
       {isChanged && !current && (
         <Notice tone="good">Your password is changed, and every other sign-in has ended.</Notice>
       )}

@@ -1,8 +1,9 @@
 "use client";
 import { useRouter } from "next/navigation";
-/** The invitation whose token opened this tab. Signing in and signing up are both offered, whoever has an account. */
+/** The invitation whose token opened this tab. What it offers does not depend on who has an account. */
 import { type ReactNode, useEffect, useState } from "react";
 import { joinWorkspaceAction, readInvitationAction } from "../../app/_actions/workspaces.ts";
+import type { Profile } from "../../core/accounts/profile.ts";
 import { INVITATION_PATH, workspacePath } from "../../core/links.ts";
 import type { ShownInvitation } from "../../core/workspaces/invitations.ts";
 import { aRole } from "../../core/workspaces/roles.ts";
@@ -19,8 +20,8 @@ import { Spinner } from "../kit/spinner.tsx";
 import { LoneCard } from "../shell/lone-card.tsx";
 
 interface InvitationProps {
-  /** The address of whoever is signed in. */
-  signedInAs: string | undefined;
+  /** Of whoever is signed in. */
+  profile: Profile | null;
   /** Given once a visitor has chosen to make an account. */
   offer: SignUpOffer | undefined;
 }
@@ -34,7 +35,7 @@ async function read(token: string): Promise<Reading> {
   return { token, found: await unwrap(answer) };
 }
 
-export function Invitation({ signedInAs, offer }: InvitationProps): ReactNode {
+export function Invitation({ profile, offer }: InvitationProps): ReactNode {
   const fragment = useFragment();
   const [reading, setReading] = useState<Reading>();
   const { error, run } = useAttempt();
@@ -42,7 +43,7 @@ export function Invitation({ signedInAs, offer }: InvitationProps): ReactNode {
     if (fragment) run(async () => setReading(await read(fragment)));
   }, [fragment, run]);
 
-  const wayOut = <ButtonLink href="/">{signedInAs ? "Go to the Inbox" : "Sign in"}</ButtonLink>;
+  const wayOut = <ButtonLink href="/">{profile ? "Go to the Inbox" : "Sign in"}</ButtonLink>;
   if (fragment === "") {
     return (
       <LoneCard title="Open your invitation's link" lead="This tab has no invitation. Open the whole link again.">
@@ -61,8 +62,8 @@ export function Invitation({ signedInAs, offer }: InvitationProps): ReactNode {
     );
   }
   const { token } = reading;
-  const { workspaceName, inviterName, email, role } = reading.found;
-  if (offer) {
+  const { workspaceName, inviterName, email, role, makesAccount } = reading.found;
+  if (offer && makesAccount) {
     return (
       <LoneCard title="Create an account" lead={`You will join ${workspaceName}.`}>
         <SignUpWays offer={offer} invited={{ token, email }} />
@@ -75,7 +76,20 @@ export function Invitation({ signedInAs, offer }: InvitationProps): ReactNode {
         Its members share tasks, reports and images, and see your name and address. Your computers, terminals and code
         stay yours alone.
       </p>
-      {!signedInAs && (
+      {!profile && !makesAccount && (
+        <>
+          <p className="text-muted">
+            This invitation cannot create an account. If you have none, ask this server's operator for one, and then
+            open this link again.
+          </p>
+          <div className="grid">
+            <ButtonLink href={signInPath(INVITATION_PATH)} variant="primary">
+              Sign in
+            </ButtonLink>
+          </div>
+        </>
+      )}
+      {!profile && makesAccount && (
         <div className="grid grid-cols-2 gap-2">
           <ButtonLink href={signInPath(INVITATION_PATH)}>Sign in</ButtonLink>
           <ButtonLink href={`${INVITATION_PATH}?step=signup`} variant="primary">
@@ -83,11 +97,13 @@ export function Invitation({ signedInAs, offer }: InvitationProps): ReactNode {
           </ButtonLink>
         </div>
       )}
-      {signedInAs === email && <JoinButton token={token} />}
-      {signedInAs && signedInAs !== email && (
+      {profile?.confirmedEmail === email && <JoinButton token={token} />}
+      {profile && profile.confirmedEmail !== email && (
         <>
           <Notice tone="warn">
-            You are signed in as {signedInAs}. Sign out to go on, or ask for an invitation to that address.
+            {profile.email === email
+              ? `Nobody has confirmed that ${email} is yours. Ask this server's operator to, or ask for an invitation to ${profile.confirmedEmail}.`
+              : `You are signed in as ${profile.email}. Sign out to go on, or ask for an invitation to ${profile.confirmedEmail}.`}
           </Notice>
           <SwitchAccountButton returnTo={INVITATION_PATH} />
         </>

@@ -1,5 +1,7 @@
 /** The live shell around a workspace's pages. Each page checks access for itself too. */
 import type { ReactNode } from "react";
+import { listNotices } from "../../../core/accounts/notices.ts";
+import { Notices } from "../../../ui/account/notices.tsx";
 import { Live } from "../../../ui/live/live.tsx";
 import { InboxCount } from "../../../ui/notifications/inbox-count.tsx";
 import { Shortcuts } from "../../../ui/palette/shortcuts.tsx";
@@ -20,7 +22,7 @@ export default async function WorkspaceLayout({
   children,
 }: WorkspaceProps & { children: ReactNode }): Promise<ReactNode> {
   const ctx = await workspaceContext((await params).workspace);
-  const [inbox, projects] = await Promise.all([readInbox(ctx), readProjects(ctx)]);
+  const [inbox, projects, notices] = await Promise.all([readInbox(ctx), readProjects(ctx), listNotices(ctx)]);
   const { requests } = inbox;
   return (
     <SignedIn ctx={ctx}>
@@ -36,6 +38,7 @@ export default async function WorkspaceLayout({
           paths={pathsIn(ctx.workspaceId)}
           projects={projects}
         >
+          <Notices notices={notices} />
           {children}
         </Shell>
         <Shortcuts workspaceId={ctx.workspaceId} projects={projects.map(({ key, name }) => ({ key, name }))} />

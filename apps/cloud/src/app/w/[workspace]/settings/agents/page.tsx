@@ -28,6 +28,7 @@ export default async function AgentsPage({ params }: WorkspaceProps): Promise<Re
   const ctx = await workspaceContext((await params).workspace);
   const all = await listAgentTokens(ctx);
   const grants = all.filter(({ isGrant }) => isGrant);
+  const tokens = all.filter(({ isGrant }) => !isGrant);
   const { url } = ctx.services.config;
   return (
     <>
@@ -50,8 +51,8 @@ export default async function AgentsPage({ params }: WorkspaceProps): Promise<Re
           title="Agent tokens"
           hint={`For an agent that cannot open a browser, such as one in CI. A token reaches ${ctx.workspace.name} only, and lasts until you revoke it.`}
         >
-          <NewTokenForm workspaceId={ctx.workspaceId} serverUrl={url} />
-          <TokenList tokens={all.filter(({ isGrant }) => !isGrant)} />
+          <NewTokenForm workspaceId={ctx.workspaceId} serverUrl={url} tokens={tokens} />
+          <TokenList tokens={tokens} />
         </Section>
       </Column>
     </>

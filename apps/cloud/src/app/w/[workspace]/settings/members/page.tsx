@@ -4,15 +4,15 @@ import { Users } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { listAwaitedAssignees } from "../../../../../core/workspaces/awaited-assignees.ts";
-import { listInvitations } from "../../../../../core/workspaces/invite.ts";
+import { listInvitations, mayInviteNewPeople } from "../../../../../core/workspaces/invite.ts";
 import { may } from "../../../../../core/workspaces/roles.ts";
 import { EmptyState } from "../../../../../ui/kit/empty-state.tsx";
 import { ButtonLink } from "../../../../../ui/kit/link.tsx";
+import { Notice } from "../../../../../ui/kit/notice.tsx";
 import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { AwaitedAssignees } from "../../../../../ui/workspaces/awaited-assignees.tsx";
-import { InvitationList } from "../../../../../ui/workspaces/invitation-list.tsx";
 import { InviteForm } from "../../../../../ui/workspaces/invite-form.tsx";
 import { MemberRow } from "../../../../../ui/workspaces/member-row.tsx";
 import { readMembers, type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
@@ -59,8 +59,13 @@ export default async function MembersPage({ params }: WorkspaceProps): Promise<R
             title="Invite someone"
             hint="They see this workspace's tasks, reports and images, and never your computers."
           >
-            <InviteForm workspace={workspace} open={invitations.map(({ email }) => email)} />
-            <InvitationList workspace={workspace} invitations={invitations} now={ctx.services.now()} />
+            {!(await mayInviteNewPeople(ctx)) && (
+              <Notice tone="neutral">
+                Your invitations work only for people who have an account here. This server's operator can make one, or
+                let you bring in new people.
+              </Notice>
+            )}
+            <InviteForm workspace={workspace} invitations={invitations} now={ctx.services.now()} />
           </Section>
         )}
         <Section
