@@ -30,7 +30,7 @@ const RESTORED = "The server was restored from a backup.";
 async function stopSessions(client: pg.ClientBase): Promise<void> {
   await client.query(
     `WITH stopped AS (
-       UPDATE sessions SET state = 'stopped', changed_at = now(), question = NULL, state_if_failed = NULL, status_if_failed = NULL
+       UPDATE sessions SET state = 'stopped', changed_at = now(), state_if_failed = NULL, status_if_failed = NULL
        WHERE place = 'terminal' AND state IN ('starting', 'running') RETURNING workspace_id, id
      )
      INSERT INTO session_events (workspace_id, session_id, type, text, "by", at)
