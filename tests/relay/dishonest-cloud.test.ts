@@ -132,6 +132,7 @@ test("the cloud starts, steers, views and changes nothing by itself, whatever it
     { type: "delete_session", sessionId },
     { type: "rename_worktree", project, worktree: "default", name: "mine" },
     { type: "delete_worktree", project, worktree: "default", keepBranch: false, stopSessions: true },
+    { type: "restore_worktree", project, deleted: "mine" },
     { type: "begin_viewing" },
     { type: "view_terminal", sessionId },
     { type: "view_diff", sessionId },
