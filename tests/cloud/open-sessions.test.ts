@@ -26,11 +26,11 @@ const event = fc.tuple(
 );
 
 /** Long chains that chance seldom draws. A number after an event chooses whom it befalls. */
-const STORIES = [
+const SCENARIOS = [
   `start wait:1 check_in end_turn wait go_offline stop go_online obey resume ask_owner allow check_in close_session:1
    hosted_start wait:2 hosted_progress revoke_token`,
   "start_slowly start:3 check_in hand_back obey start:1 remove_computer start:1 check_in:2 go_offline remove_member go_online obey",
-].map((story) => [story.split(/\s+/).map((word) => [word.split(":")[0], Number(word.split(":")[1] ?? 0)])]);
+].map((scenario) => [scenario.split(/\s+/).map((word) => [word.split(":")[0], Number(word.split(":")[1] ?? 0)])]);
 
 const processOf = (world: World, { id, run }) =>
   world.processes.find((process) => process.run.sessionId === id && process.run.run === run);
@@ -101,23 +101,23 @@ test("every open session is at work, waits visibly for something named, or is in
   const [happened, seenDoing] = [new Set(), new Set()];
   const property = fc.asyncProperty(fc.array(event, { minLength: 40, maxLength: 40 }), async (events) => {
     const world = await openWorld(cloud, await Promise.all([cloud.addUser(), cloud.addUser()]));
-    const story = [];
+    const scenario = [];
     let sessions = [];
     try {
       for (const [name, choice] of events) {
         if (!(await world.happen(name, choice, sessions))) continue;
-        story.push(name);
+        scenario.push(name);
         happened.add(name);
         sessions = await check(world);
         for (const { doing } of sessions) seenDoing.add(doing);
       }
     } catch (error) {
-      throw new Error(`After ${story.join(", ")}`, { cause: error });
+      throw new Error(`After ${scenario.join(", ")}`, { cause: error });
     } finally {
       await world.close();
     }
   });
-  await fc.assert(property, { seed: 14, numRuns: 14, examples: STORIES, unbiased: true, endOnFailure: true });
+  await fc.assert(property, { seed: 14, numRuns: 14, examples: SCENARIOS, unbiased: true, endOnFailure: true });
 
   // A seed that never got this far would prove little.
   expect(Object.keys(WEIGHTS).filter((name) => !happened.has(name))).toEqual([]);
