@@ -168,9 +168,8 @@ export async function untilRevoked<Result>(
   const unsubscribe = await ctx.services.bus.subscribe(TOPICS.agentToken(ctx.actor.tokenId), stop);
   try {
     await requireUnrevoked(ctx);
-    const result = await work();
-    await requireUnrevoked(ctx);
-    return result;
+    // Revoking also closes the agent's question, and that must not be given as the reason.
+    return await work().finally(() => requireUnrevoked(ctx));
   } finally {
     unsubscribe();
   }
