@@ -8,10 +8,10 @@ import { launchOnWire, pairWireComputer, type WireComputer, type WireLink } from
 
 export const MINUTE = 60_000;
 
-/** Left out: what changes with any call or by itself, namely a token's last use, the outbox's counter, rates and pulses. */
+/** Left out: what changes with any call or by itself, namely a token's last use, when an agent was last heard, the outbox's counter, rates and pulses. */
 const EVERY_ROW = `
   SELECT tablename, query_to_xml(format(
-    'SELECT to_jsonb(t) - ''last_used_at'' - ''outbox_sequence'' - ''outbox_refusals'' AS row FROM %I t ORDER BY 1', tablename), true, true, '')::text AS rows
+    'SELECT to_jsonb(t) - ''last_used_at'' - ''heard_at'' - ''outbox_sequence'' - ''outbox_refusals'' AS row FROM %I t ORDER BY 1', tablename), true, true, '')::text AS rows
   FROM pg_tables WHERE schemaname = 'public' AND tablename NOT IN ('gateways', 'pages', 'throttles') ORDER BY 1`;
 
 export async function withoutChange<Result>(cloud: TestCloud, act: () => Promise<Result>): Promise<Result> {

@@ -91,7 +91,9 @@ describe.each(["canceled", "done"])("a task that is %s", (status) => {
   test("gets no session from a start that was prepared before", async () => {
     const { task, agent } = await launchedIn("stopped");
     await move(task, status);
-    expect((await bench.link.call("claim_run", { ...agent.claim, commandId: randomUUID() })).message).toContain(stop);
+    expect((await bench.link.call("claim_run", { ...agent.claim, commandId: randomUUID() })).message).toContain(
+      `is ${status}. Reopen it first.`,
+    );
     await bench.hosted.refuses(
       "finish_task",
       { task: (await move(await bench.addTask(), status)).key, summary: "No" },

@@ -80,12 +80,12 @@ test("a turn ends when a program that has worked becomes idle, also if no relay 
   const statuses = [
     ["idle", 0],
     ["working", 0],
-    ["waiting_permission", 50],
+    ["blocked", 50],
     ["idle", 50],
     ["idle", 50],
     ["idle", 90],
   ];
-  for (const [activity, worked] of statuses) processes.onStatus(record.commandId, activity, worked);
+  for (const [state, worked] of statuses) processes.onStatus(record.commandId, { state, kind: "permission" }, worked);
   processes.reportUnstarted(record, "It is over.");
   expect(heard.join(" ")).toBe("launched idle working waiting_permission idle turn_ended turn_ended ended");
 });
