@@ -8,6 +8,7 @@ import type { ComponentProps, ReactNode } from "react";
 export type DialogKind = "start" | Reply["kind"];
 
 export const PromptCard = dynamic(async () => (await import("./prompt-card.tsx")).PromptCard);
+export const AnswerForm = dynamic(async () => (await import("../sessions/answer-form.tsx")).AnswerForm);
 export const MessageForm = dynamic(async () => (await import("../sessions/message-form.tsx")).MessageForm);
 const RequestCard = dynamic(async () => (await import("../requests/request-card.tsx")).RequestCard);
 const StartDialog = dynamic(async () => (await import("../tasks/start-button.tsx")).StartDialog, { ssr: false });

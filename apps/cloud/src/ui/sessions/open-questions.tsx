@@ -3,9 +3,9 @@ import type { ReactNode } from "react";
 import type { CommandView } from "../../core/commands/view-command.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
+import { AnswerForm } from "../inbox/on-demand.tsx";
 import { Markdown } from "../kit/markdown.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
-import { AnswerForm } from "./answer-form.tsx";
 import { agentName } from "./session-words.ts";
 
 interface OpenQuestionsProps {
