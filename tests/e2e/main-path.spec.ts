@@ -113,6 +113,7 @@ async function walk(page: Page, { system, model, repository, claude }: World) {
   await expect(region(page, "Terminal")).toContainText("The work is handed back.");
 
   await button(page, "Mark done").click();
+  await button(page, "Mark done anyway").click();
   await expect(region(page, "Properties")).toContainText("StatusDone");
   await expect(region(page, "History")).toContainText("Terminal ended");
   await expect(region(page, "Terminal")).toBeHidden();

@@ -91,7 +91,7 @@ beforeAll(async () => {
   ({ workspaceId, pairingCodes } = await addOwner(servers[0], { email: EMAIL, password: PASSWORD }, 1));
   await vi.waitFor(async () => expect((await fetch(`${url}/readyz`)).status).toBe(200), 30_000);
   cookie = await signIn(PASSWORD);
-  token = /"ok":true,"value":"([^"]+)"/.exec(await newToken())[1];
+  token = /"token":"([^"]+)"/.exec(await newToken())[1];
   agent = await connectAgent(`${url}/api/mcp`, token);
   await agent.call("create_project", { name: "MARKED project", key: "DEV" });
   await agent.call("create_task", { project: "DEV", title: "MARKED title", description: "MARKED description" });
