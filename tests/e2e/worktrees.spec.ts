@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
+import { ORIGIN_SECRET } from "../../apps/cloud/src/core/accounts/origin-secret.ts";
 import { test } from "./support/fixtures.ts";
 import { look } from "./support/look.ts";
 import { button, confirm, field, goTo, region, start, writeTask } from "./support/steps.ts";
@@ -70,8 +71,10 @@ test("worktrees are created, renamed and deleted, their work comes back, and cha
   await gone.getByRole("button", { name: "More for session Notes" }).click();
   await expect(page.getByRole("menuitem")).toHaveText(["Delete"]);
 
-  // Nothing that this browser stored is needed to find it again.
-  await page.evaluate("localStorage.clear()");
+  // Nothing that this browser stored, apart from its sign-in, is needed to find it again.
+  await page.evaluate(
+    `for (const key of Object.keys(localStorage)) if (key !== "${ORIGIN_SECRET}") localStorage.removeItem(key)`,
+  );
   await page.reload();
   await page.getByText("1 deleted worktree").click();
   await expect(page.getByRole("list", { name: "Deleted worktrees" })).toContainText(/Manual.*Saved work, and ignored/);
