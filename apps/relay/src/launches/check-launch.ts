@@ -20,7 +20,7 @@ import { findLocation, type Location, type LocationParts, prepareLocation } from
 
 export type CheckParts = LocationParts & { settings: Settings };
 
-export interface LaunchPlan extends LaunchContext, Pick<Location, "worktree" | "worktreeId" | "startCommit"> {
+export interface LaunchPlan extends LaunchContext, Pick<Location, "worktree" | "worktreeId" | "startCommit" | "base"> {
   adapter: ProgramAdapter;
   /** The CLI or, for a desktop app, what opens its link. */
   executable: string;

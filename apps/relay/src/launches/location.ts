@@ -31,6 +31,7 @@ export interface Location {
   worktreeId?: string;
   /** As in a session's record. */
   startCommit?: string | null;
+  base?: string;
   /** The task is to run in a worktree of this folder, if it is in a repository. */
   isToIsolate?: boolean;
   /** The name of the worktree that the session ran in before, which has gone. */
@@ -73,8 +74,8 @@ export async function findLocation(parts: LocationParts, action: LaunchAction): 
   }
   const earlier = action.type === "start" ? undefined : parts.records.get(action.sessionId);
   if (earlier && (!earlier.worktree || (await isStillThere(parts, earlier)))) {
-    const { worktree, worktreeId, startCommit } = earlier;
-    return { folder: checkFolder(earlier.folder), worktree, worktreeId, startCommit };
+    const { worktree, worktreeId, startCommit, base } = earlier;
+    return { folder: checkFolder(earlier.folder), worktree, worktreeId, startCommit, base };
   }
   if (!action.task) {
     const gone = `The worktree that session ${shortId(earlier?.sessionId ?? "")} ran in is gone. Start a new session.`;
@@ -82,7 +83,12 @@ export async function findLocation(parts: LocationParts, action: LaunchAction): 
   }
   // A vendor's cloud starts from a branch that was pushed, which a task's new one is not.
   const isToIsolate = project.isolate === "on" && placeOf(action) !== "cloud";
-  return { folder: taskFolder(parts, project, action.task), isToIsolate, lostWorktree: earlier?.worktree };
+  return {
+    folder: taskFolder(parts, project, action.task),
+    isToIsolate,
+    lostWorktree: earlier?.worktree,
+    base: earlier?.base,
+  };
 }
 
 /** Only for a launch that was allowed. */
@@ -122,5 +128,5 @@ async function isolate(parts: LocationParts, action: LaunchAction, location: Loc
   if (found.saved)
     log(`The worktree of ${task.key} was missing or half made. What git held of it is in ${found.saved.ref}.`);
   if (found.isNew) await repositories.refresh(project.id);
-  return locationIn(found.worktree);
+  return { ...locationIn(found.worktree), base: found.origin.base ?? location.base };
 }

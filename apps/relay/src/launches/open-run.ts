@@ -83,7 +83,7 @@ export function addRecord(
   parts: RunParts,
   { id, action, depth = 0 }: LaunchJob,
   run: RunIdentity,
-  { folder, worktree, worktreeId, startCommit, transcriptFolder }: Location & { transcriptFolder?: string },
+  { folder, worktree, worktreeId, startCommit, base, transcriptFolder }: Location & { transcriptFolder?: string },
   traits?: Traits,
 ): SessionRecord {
   const { records, clock, settings } = parts;
@@ -103,6 +103,7 @@ export function addRecord(
     worktree,
     worktreeId,
     startCommit,
+    base,
     seenWork: earlier?.seenWork,
     depth,
     hasAgentTools: settings.hasAgentTools(),

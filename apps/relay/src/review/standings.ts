@@ -10,8 +10,8 @@ import type { Subscriber } from "../sessions/events.ts";
 import { runOf, type SeenWork, type SessionRecord } from "../sessions/records.ts";
 import type { Log } from "../store/log.ts";
 import { isWithin, type ProjectFolder } from "../store/project-folders.ts";
-import { taskBranch } from "../worktrees/create.ts";
 import { Git } from "../worktrees/git.ts";
+import { taskBranch } from "../worktrees/names.ts";
 import { type ComparisonParts, targetFolderOf, withScratch } from "./comparison.ts";
 import { type Finding, findStanding } from "./find-standing.ts";
 

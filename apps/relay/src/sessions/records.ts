@@ -69,6 +69,8 @@ const sessionRecord = runIdentity.extend({
   worktree: z.string().optional(),
   /** Tells that worktree from a later one in the same folder. */
   worktreeId: z.string().optional(),
+  /** The local branch that a task's work is for. Without one, that is whichever the project's folder has checked out. */
+  base: z.string().optional(),
   /** For one with no worktree: the folder's HEAD when its first run began. Null if there was no commit. */
   startCommit: z.string().nullable().optional(),
   seenWork: seenWork.optional(),

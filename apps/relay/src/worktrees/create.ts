@@ -1,17 +1,15 @@
-/** Makes worktrees, for a person or for a task. A failure leaves no worktree and no branch. */
+/** Makes worktrees. A failure leaves no worktree and no branch. */
 import { appendFileSync, existsSync, lstatSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
-import type { Deletion } from "@handback/protocol/worktrees/wording";
 import { copyIgnored, staysInside } from "./copy.ts";
-import { DeletedWorktrees } from "./deleted.ts";
 import {
   BEING_MADE,
-  type Branch,
   type Entry,
   findEntry,
   listBranches,
   type Note,
+  type Origin,
   readText,
   recordsByPath,
   WORKTREES_FOLDER,
@@ -31,10 +29,6 @@ export type CreateRequest = Preparation & {
   mode?: "new" | "existing_local" | "track_remote";
   name?: string;
 };
-/** Tasks go by their keys, such as `DEV-22`. With a `lostWorktree`, work is to go on that was begun in one of that name. */
-export type TaskRequest = Preparation & { task: string; dependencies?: string[]; lostWorktree?: string };
-/** `saved` is what git still held of a worktree whose folder had gone missing. */
-export type TaskOutcome = { isNew: boolean; saved: Deletion["saved"] };
 type Plan = Preparation & {
   branch: string;
   /** If given, the branch is made there. */
@@ -44,13 +38,10 @@ type Plan = Preparation & {
   /** What its folder is named after, if not its name. */
   folder?: string;
   taskBranch?: string;
+  origin?: Origin;
   /** Runs after the checkout. `record` is git's folder about the worktree. */
   fill?(path: string, record: string): Promise<void>;
 };
-
-export function taskBranch(task: string): string {
-  return `handback/${task.toLowerCase()}`;
-}
 
 export function freeName(others: Entry[], text: string): string {
   const name = parseName(text);
@@ -98,45 +89,7 @@ export async function createWorktree(context: WorktreeContext, request: CreateRe
   });
 }
 
-export async function ensureTaskWorktree(
-  context: WorktreeContext,
-  request: TaskRequest,
-): Promise<{ path: string } & TaskOutcome> {
-  const branch = await checkBranch(context, taskBranch(request.task));
-  const own =
-    context.entries.find(({ worktree }) => worktree.branch === branch) ??
-    context.entries.find(({ note }) => note?.taskBranch === branch);
-  if (own?.withheld === "foreign") {
-    throw new Refusal("conflict", `${branch} is checked out in another project's worktree.`);
-  }
-  if (own?.worktree.health === "clean" && !own.withheld) return { path: own.worktree.path, isNew: false, saved: null };
-  const removed = own && (await removeWorktree(context, own, true));
-  const entries = context.entries.filter((entry) => entry !== own);
-  const locals = (await listBranches(context.repository, entries)).filter((each) => !each.remote);
-  const dependencies = (request.dependencies ?? []).flatMap((task) =>
-    locals.filter(({ name }) => name === taskBranch(task)),
-  );
-  const hasBranch = locals.some(({ name }) => name === branch);
-  if (!hasBranch && request.lostWorktree) throw await workIsGone(context, request.task, request.lostWorktree);
-  const start = hasBranch ? undefined : await mergeAll(context, dependencies);
-  const name = own?.note?.name ?? firstFree(folderName(request.task), (each) => findEntry(entries, each) !== undefined);
-  const path = await addWorktree(
-    { ...context, entries },
-    { branch, start, name, taskBranch: branch, copy: request.copy, onMade: request.onMade },
-  );
-  return { path, isNew: true, saved: removed?.saved ?? null };
-}
-
-async function workIsGone({ repository, notes }: WorktreeContext, task: string, worktree: string): Promise<Refusal> {
-  const deleted = (await new DeletedWorktrees(repository, notes).list()).find(({ name }) => name === worktree);
-  const gone = `The worktree ${worktree} is gone, and there is no branch ${taskBranch(task)} to go on from.`;
-  const kept = deleted
-    ? `Restore it on the project's page, where it is kept as ${deleted.id}.`
-    : "Nothing of it is kept.";
-  return new Refusal("conflict", `${gone} ${kept} You can start ${task} anew, from the project's HEAD.`);
-}
-
-async function checkBranch({ repository }: WorktreeContext, text: string): Promise<string> {
+export async function checkBranch({ repository }: WorktreeContext, text: string): Promise<string> {
   const branch = parseBranch(text);
   const { status } = await repository.git.attempt("check-ref-format", `refs/heads/${branch}`);
   if (status !== 0) throw new Refusal("invalid_input", `Git does not accept "${branch}" as a branch's name.`);
@@ -146,33 +99,6 @@ async function checkBranch({ repository }: WorktreeContext, text: string): Promi
 export async function projectHead({ repository }: WorktreeContext): Promise<string> {
   const head = await repository.git.head();
   if (!head) throw new Refusal("refused", "The repository has no commit to start a branch from. Commit first.");
-  return head;
-}
-
-/** Merges without a checkout or a ref, so a conflict has nothing to undo. */
-async function mergeAll(context: WorktreeContext, dependencies: Branch[]): Promise<string> {
-  const git = await context.repository.git.guarded();
-  let head = await projectHead(context);
-  const merged = ["the project's HEAD"];
-  for (const { name, commit } of dependencies) {
-    if (await git.contains(head, commit)) continue;
-    const { status, output, errors } = await git.attempt(
-      "merge-tree",
-      "--write-tree",
-      "--name-only",
-      "--no-messages",
-      "-z",
-      head,
-      commit,
-    );
-    const [tree = "", ...files] = output.split("\0").filter(Boolean);
-    if (status !== 0) {
-      const cause = files.length > 0 ? `they conflict in ${files.join(", ")}.` : errors.trim();
-      throw new Refusal("conflict", `${name} cannot be merged with ${merged.join(" and ")}: ${cause}`);
-    }
-    head = (await git.contains(commit, head)) ? commit : await git.commit(tree, [head, commit], `Merge ${name}`);
-    merged.push(name);
-  }
   return head;
 }
 
@@ -202,7 +128,7 @@ export async function addWorktree({ repository, notes, entries }: WorktreeContex
     await copyIgnored(git, prefix, path, plan.copy ?? []);
     // The project's subfolder may hold nothing that is committed.
     if (staysInside(path, prefix)) mkdirSync(join(path, prefix), { recursive: true });
-    const note: Note = { name, managed: true, taskBranch: plan.taskBranch };
+    const note: Note = { name, managed: true, taskBranch: plan.taskBranch, ...plan.origin };
     await writeNote(repository, notes, record, note);
     plan.onMade?.(resolve(path, prefix));
     await git.run("worktree", "unlock", "--", path);

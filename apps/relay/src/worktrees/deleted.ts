@@ -13,7 +13,7 @@ import { messageOf } from "../printable.ts";
 import { makePrivateFolder } from "../store/private-files.ts";
 import { StoredFolder } from "../store/stored-file.ts";
 import { copyPaths } from "./ignored-files.ts";
-import type { Notes } from "./list.ts";
+import { type Notes, originSchema } from "./list.ts";
 import type { Repository } from "./repository.ts";
 
 export const SAVED = "refs/handback/saved/";
@@ -31,6 +31,7 @@ const deletionRecord = z.object({
   branch: z.string().nullable(),
   head: z.string().nullable(),
   taskBranch: z.string().optional(),
+  origin: originSchema.optional(),
   /** The id by which its sessions know it. */
   identity: z.string().optional(),
   deletedAt: z.int(),

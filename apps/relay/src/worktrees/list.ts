@@ -15,7 +15,17 @@ export const WORKTREES_FOLDER = join(".claude", "worktrees");
 const MARK = "handback-id";
 /** The reason of the lock that a worktree has from its first moment until it is complete. */
 export const BEING_MADE = "Handback has not finished making it";
-const noteSchema = z.object({ name: z.string(), managed: z.boolean(), taskBranch: z.string().optional() });
+/** What a task's branch was made from. The worktrees of release 0.1.0 have none of this. */
+export const originSchema = z.object({
+  /** The local branch that the work is for. */
+  base: z.string().optional(),
+  /** The commit at which the branch was made, which holds the work of the prerequisites. */
+  start: z.string().optional(),
+  /** The tasks whose work the base lacked, and the commit of each that was merged into `start`. */
+  prerequisites: z.array(z.object({ task: z.string(), commit: z.string() })).optional(),
+});
+export type Origin = z.infer<typeof originSchema>;
+const noteSchema = originSchema.extend({ name: z.string(), managed: z.boolean(), taskBranch: z.string().optional() });
 export type Note = z.infer<typeof noteSchema>;
 export type Notes = StoredFile<Record<string, Note>>;
 
@@ -51,6 +61,10 @@ export interface Branch {
   checkedOutIn: string | null;
   /** Why a new worktree could not use it. */
   unavailable: string | null;
+}
+
+export function originOf(note: Note | undefined): Origin {
+  return originSchema.parse(note ?? {});
 }
 
 export function openNotes(path: string): Notes {

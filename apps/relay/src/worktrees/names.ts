@@ -46,3 +46,7 @@ export function parseBranch(text: string): string {
   }
   return branch;
 }
+
+export function taskBranch(task: string): string {
+  return `handback/${task.toLowerCase()}`;
+}

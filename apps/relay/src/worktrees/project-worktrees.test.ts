@@ -106,9 +106,13 @@ test("a task merges its dependencies, gets its copies and keeps its branch", asy
   expect(sh("cat ../x ../y .env; ls -lA", made?.worktree.folder)).toMatch(
     /^1\n2\nkey\ntotal.*\n-rw-------.*\.env\n.* a\n$/,
   );
-  expect(await trees.forTask({ task: "DEV-4" })).toMatchObject({ isNew: false });
+  const at = (branch) => sh(`git rev-parse handback/${branch}`).trim();
+  const prerequisites = ["DEV-1", "DEV-2"].map((task) => ({ task, commit: at(task.toLowerCase()) }));
+  const origin = { base: "main", start: at("dev-4"), prerequisites };
+  expect(await trees.originAt(made.worktree.folder)).toEqual(origin);
+  expect(await trees.forTask({ task: "DEV-4" })).toMatchObject({ isNew: false, origin });
   sh("rm -r .claude");
-  expect(await trees.forTask({ task: "DEV-4" })).toMatchObject({ isNew: true });
+  expect(await trees.forTask({ task: "DEV-4" })).toMatchObject({ isNew: true, origin });
   expect(sh("cat ../y", made?.worktree.folder)).toBe("2\n");
 });
 

@@ -4,14 +4,7 @@ import type { DeletedWorktree } from "@handback/protocol/link/description";
 import { Refusal } from "@handback/protocol/refusal";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
 import type { Deletion, Inspection } from "@handback/protocol/worktrees/wording";
-import {
-  type CreateRequest,
-  createWorktree,
-  ensureTaskWorktree,
-  freeName,
-  type TaskOutcome,
-  type TaskRequest,
-} from "./create.ts";
+import { type CreateRequest, createWorktree, freeName } from "./create.ts";
 import { DeletedWorktrees } from "./deleted.ts";
 import type { Environment } from "./git.ts";
 import {
@@ -22,15 +15,19 @@ import {
   listBranches,
   listEntries,
   type Notes,
+  type Origin,
   openNotes,
+  originOf,
   type Worktree,
   type WorktreeContext,
+  worktreeAt,
   writeNote,
 } from "./list.ts";
 import { sameName } from "./names.ts";
 import { inspectWorktree, removeWorktree } from "./remove.ts";
 import { findRepository, type Repository, takeTurn } from "./repository.ts";
 import { type RestoreRequest, restoreWorktree } from "./restore.ts";
+import { ensureTaskWorktree, type TaskOutcome, type TaskRequest } from "./task-worktree.ts";
 import { watchRepository } from "./watch.ts";
 
 export class ProjectWorktrees {
@@ -57,6 +54,17 @@ export class ProjectWorktrees {
     const worktree = (await this.list()).find((each) => sameName(each.name, name));
     if (!worktree) throw unknownName(name);
     return worktree;
+  }
+
+  /** What the task's worktree that holds `folder` was made from. It is empty for any other worktree. */
+  async originAt(folder: string): Promise<Origin> {
+    const repository = await this.find();
+    const entries = repository ? await this.entries(repository) : [];
+    const found = worktreeAt(
+      entries.map(({ worktree }) => worktree),
+      folder,
+    );
+    return originOf(entries.find(({ worktree }) => worktree === found)?.note);
   }
 
   async isRepository(): Promise<boolean> {

@@ -13,7 +13,7 @@ import { DeletedWorktrees, SAVED, SAVED_SUBJECT } from "./deleted.ts";
 import type { Git } from "./git.ts";
 import { worktreeIdIn } from "./identity.ts";
 import { findIgnored, type IgnoredFiles } from "./ignored-files.ts";
-import { type Entry, WORKTREES_FOLDER, type WorktreeContext } from "./list.ts";
+import { type Entry, originOf, WORKTREES_FOLDER, type WorktreeContext } from "./list.ts";
 import { folderName } from "./names.ts";
 import type { Repository } from "./repository.ts";
 
@@ -61,7 +61,10 @@ async function preserve({ repository, notes }: WorktreeContext, entry: Entry): P
   if (!saved && ignored.kept.length === 0) return { id: null, saved };
   const former = { name, path, branch, head, taskBranch: note?.taskBranch, identity: record && worktreeIdIn(record) };
   const contents = { hasRef: saved !== null, hasDropped: ignored.dropped.length > 0 };
-  await new DeletedWorktrees(repository, notes).add({ id, ...former, ...contents }, ignored.kept);
+  await new DeletedWorktrees(repository, notes).add(
+    { id, ...former, origin: originOf(note), ...contents },
+    ignored.kept,
+  );
   return { id, saved };
 }
 

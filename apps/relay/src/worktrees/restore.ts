@@ -3,12 +3,12 @@ import { basename } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
 import { parseTaskKey } from "@handback/protocol/tasks/keys";
 import { messageOf } from "../printable.ts";
-import { addWorktree, type Preparation, projectHead, taskBranch } from "./create.ts";
+import { addWorktree, type Preparation, projectHead } from "./create.ts";
 import { type Deleted, DeletedWorktrees, SAVED } from "./deleted.ts";
 import { writeWorktreeId } from "./identity.ts";
 import { copyPaths } from "./ignored-files.ts";
 import { findEntry, listBranches, type WorktreeContext } from "./list.ts";
-import { firstFree, sameName } from "./names.ts";
+import { firstFree, sameName, taskBranch } from "./names.ts";
 import { removeWorktree } from "./remove.ts";
 
 /** The preparation is applied only if some of the worktree's own ignored files are gone. */
@@ -68,6 +68,7 @@ export async function restoreWorktree(given: WorktreeContext, request: RestoreRe
     name,
     folder: record && basename(record.path),
     taskBranch: branch === former ? record?.taskBranch : undefined,
+    origin: record?.origin,
     async fill(made, gitFolder) {
       await fill(context, deleted, made);
       if (record?.identity && name === deleted.name) writeWorktreeId(gitFolder, record.identity);
