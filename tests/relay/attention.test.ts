@@ -76,6 +76,12 @@ test("a progress update's question is answered at the agent's next call, or else
   expect(team.messages()).toHaveLength(3);
 });
 
+test("an error is told even if the CLI never said that it works", async () => {
+  const { row, say } = await openWork();
+  await say("fail at once");
+  await expect.poll(row).toMatchObject({ activity: "waiting_error" });
+});
+
 test("typing and errors are told once, and neither a reply nor Carry on is typed at a prompt or unproved", async () => {
   const { team, sessionId, record, row, say } = await openWork();
   await say("fail");

@@ -20,14 +20,14 @@ function draw(said = "") {
 
 function take(message) {
   note("messages.calls", message);
-  tell("working");
+  if (message !== "fail at once") tell("working");
   const count = Number(/^count to (\d+)/.exec(message)?.[1] ?? 0);
   draw(`${Array.from({ length: count }, (_, index) => `line ${index + 1}\n`).join("")}heard: ${message}\n`);
   if (message === "start a server") {
     note("servers.calls", spawn("sleep", ["600"], { detached: true, stdio: "ignore" }).pid);
   }
   if (message === "need a permission") tell("blocked:kind=permission");
-  else if (message === "fail") tell("error");
+  else if (message.startsWith("fail")) tell("error");
   else if (message !== "keep working") setTimeout(() => tell("idle"), 100);
 }
 

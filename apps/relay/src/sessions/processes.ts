@@ -171,7 +171,9 @@ export class Processes {
     stopwatch.set(activity === "working", keepersCount);
     // The working time also shows a whole turn that passed while no relay ran.
     const hasWorked = record.activity === "working" || stopwatch.read() > (record.workingMilliseconds ?? 0);
-    const hasEndedTurn = hasWorked && (activity === "idle" || activity === "waiting_sign_in");
+    // Claude Code never says that it works if the model's service refuses before the next screen is drawn.
+    const hasError = status.state === "error";
+    const hasEndedTurn = hasError || (hasWorked && (activity === "idle" || activity === "waiting_sign_in"));
     const isRepeat = !this.heard.has(record) && !hasWorked && activity === "idle" && isModelFault(record.activity);
     this.heard.add(record);
     if (isRepeat) return;
@@ -182,7 +184,7 @@ export class Processes {
     if (hasChanged) happened.push({ type: "activity_changed", activity });
     if (hasEndedTurn) {
       changes.workingMilliseconds = stopwatch.read();
-      happened.push({ type: "turn_ended", hasError: status.state === "error" });
+      happened.push({ type: "turn_ended", hasError });
     }
     if (happened.length > 0) events.publish(record, changes, ...happened);
   }
