@@ -57,6 +57,8 @@ function setUpServices() {
   const fromDebian = listMissing().flatMap((name) => SERVICES[name].debian ?? []);
   if (isRootOnDebian && fromDebian.length > 0) installFromDebian(fromDebian);
   const missing = listMissing();
+  const unfetchable = missing.find((name) => !SERVICES[name].conda);
+  if (unfetchable) throw new Error(`${SERVICES[unfetchable].title} is not on PATH. Install it.`);
   if (missing.length > 0 && !findProgram(["micromamba"])) {
     const titles = missing.map((name) => SERVICES[name].title).join(", ");
     throw new Error(`These are not on PATH: ${titles}. Install them, or install micromamba, which fetches them.`);

@@ -19,6 +19,9 @@ export const SERVICES = {
   weed: { title: "SeaweedFS", programs: ["weed"], conda: "seaweedfs" },
   caddy: { title: "Caddy", programs: ["caddy"], conda: "caddy" },
   "docker-compose": { title: "docker-compose", programs: ["docker-compose"], conda: "docker-compose" },
+  "git-lfs": { title: "Git LFS", programs: ["git-lfs"], debian: "git-lfs", conda: "git-lfs" },
+  "git-crypt": { title: "git-crypt", programs: ["git-crypt"], debian: "git-crypt" },
+  direnv: { title: "direnv", programs: ["direnv"], debian: "direnv", conda: "direnv" },
   node: { title: `Node ${NEWER_NODE} or later`, conda: `nodejs>=${NEWER_NODE}` },
 };
 

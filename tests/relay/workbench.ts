@@ -1,5 +1,6 @@
 // A real relay, paired over a line that the test can cut with a cloud in the test's own process. In the CLI's place is
 // a script that notes its arguments and stays, so the test itself speaks as the launched agent.
+
 import { generateKeyPairSync, type KeyObject, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -12,6 +13,7 @@ import { exportPublicKey, signText } from "@handback/protocol/commands/signature
 import { joinFrame, splitFrame } from "@handback/protocol/link/channel";
 import { makeEphemeralKey } from "@handback/protocol/link/key-agreement";
 import { ViewerEnd } from "@handback/protocol/link/viewer-end";
+import { ask, patchKey, type Question } from "@handback/protocol/review/channel";
 import { generate } from "otplib";
 import { expect, onTestFinished } from "vitest";
 import { beginEnrolment, finishEnrolment } from "../../apps/cloud/src/core/accounts/authenticators.ts";
@@ -88,23 +90,29 @@ export async function enrol(ctx: Context, name: string): Promise<Context> {
 
 interface WorkbenchOptions {
   environment?: Record<string, string>;
+  /** Added to the environment. */
+  variables?: Record<string, string>;
   /** The project's. By default an empty one that is in no repository. */
   folder?: string;
   /** The line of shell that the script in the CLI's place ends with. */
   program?: string;
+  /** `afterAll`, for a workbench that the tests of a file share. */
+  whenDone?: (close: () => Promise<void>) => void;
 }
 
 export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions = {}) {
   const user = await cloud.addUser();
   const withCode = await enrol(user.ctx, "Phone");
   const line = await openLine(cloud.platform.config.port);
-  const { folder = makeScratchFolder(), program = "exec sleep 600" } = options;
+  const { folder = makeScratchFolder(), program = "exec sleep 600", whenDone = onTestFinished } = options;
   const claude = { script: standIn("claude", program) };
   const { home, environment } = makeClaudeCodeHome({ modelUrl: line.url, trustedFolders: [folder], claude });
   for (const name of [NOTIFIER, OPENER]) {
     writeFileSync(join(home, ".local/bin", name), standIn(name, "exit 0"), { mode: 0o755 });
   }
-  const system = await prepareSystem({ environment: options.environment ?? environment });
+  const system = await prepareSystem({
+    environment: { ...(options.environment ?? environment), ...options.variables },
+  });
   const run = (...words: string[]) => system.handback(words);
   const json = async (...words: string[]) => JSON.parse(await outputOf(run(...words, "--json")));
   let relay: RunningProgram | undefined;
@@ -117,7 +125,7 @@ export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions 
     relay?.child.kill("SIGKILL");
     await relay?.finished;
   }
-  onTestFinished(async () => {
+  whenDone(async () => {
     await killRelay();
     await system.stop();
     line.close();
@@ -152,6 +160,26 @@ export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions 
     return command(id);
   }
 
+  async function prepareChannel(browserKey: KeyObject, action: Action) {
+    const [page, key] = await Promise.all([openPage(cloud, user), makeEphemeralKey()]);
+    const signed = write(action, browserKey, key.publicKey);
+    const { id } = JSON.parse(signed.order);
+    const connection = {
+      openChannel(_order, { onPayload, onClose }) {
+        const onFrame = (frame) => page.socket.send(joinFrame(id, frame));
+        const listener = { onFrame, onPayload, onEnd: onClose, onFault: (message) => onClose({ message }) };
+        const end = new ViewerEnd({ order: signed.order, key, isExpected: async () => true }, listener);
+        page.socket.on("message", (data: Buffer, isBinary) => {
+          if (isBinary) end.receive(splitFrame(data).payload);
+          else if (JSON.parse(String(data)).refusal) onClose(JSON.parse(String(data)).refusal);
+        });
+        page.send({ type: "open_channel", ...signed });
+        return end;
+      },
+    };
+    return { page, signed, connection };
+  }
+
   function callsOf(name: string): string[][] {
     const file = join(home, `${name}.calls`);
     return existsSync(file)
@@ -176,7 +204,7 @@ export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions 
         description: "Say hello",
         ...fields,
       });
-      const key = /DEV-\d+/.exec(created)?.[0] ?? "";
+      const key = /[A-Z][A-Z\d]+-\d+/.exec(created)?.[0] ?? "";
       return readWorkspace(user.ctx, async (tx) => startActionFor(tx, await findTask(tx, key), {}));
     },
     async linkBrowser() {
@@ -189,23 +217,38 @@ export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions 
     },
     /** Sends a message over its own sealed channel, as a linked browser does. Rejects with what the page would show. */
     async sendMessage(browserKey: KeyObject, sessionId: string, text: string) {
-      const [page, key] = await Promise.all([openPage(cloud, user), makeEphemeralKey()]);
-      const signed = write({ type: "send_message", sessionId }, browserKey, key.publicKey);
-      const { id } = JSON.parse(signed.order);
-      const connection = {
-        openChannel(_order, { onPayload, onClose }) {
-          const onFrame = (frame) => page.socket.send(joinFrame(id, frame));
-          const listener = { onFrame, onPayload, onEnd: onClose, onFault: (message) => onClose({ message }) };
-          const end = new ViewerEnd({ order: signed.order, key, isExpected: async () => true }, listener);
-          page.socket.on("message", (data: Buffer, isBinary) => {
-            if (isBinary) end.receive(splitFrame(data).payload);
-            else if (JSON.parse(String(data)).refusal) onClose(JSON.parse(String(data)).refusal);
-          });
-          page.send({ type: "open_channel", ...signed });
-          return end;
-        },
-      };
+      const { page, signed, connection } = await prepareChannel(browserKey, { type: "send_message", sessionId });
       await sendMessage(connection, signed, text, new AbortController().signal).finally(() => page.socket.close());
+    },
+    /** Reads a session's diff over its sealed channel, with each file's patch by its path. */
+    async readDiff(browserKey: KeyObject, sessionId: string) {
+      const { page, signed, connection } = await prepareChannel(browserKey, { type: "view_diff", sessionId });
+      let waiting: { resolve; reject };
+      let end: ViewerEnd | undefined;
+      const listener = {
+        onPayload: (payload) => waiting.resolve(payload),
+        onClose: (why) => waiting.reject(new Error(why?.message)),
+      };
+      const exchange = (payload: Uint8Array) =>
+        new Promise<Uint8Array>((resolve, reject) => {
+          waiting = { resolve, reject };
+          // Opening the channel asks for the overview.
+          if (end) end.send(payload);
+          else end = connection.openChannel(signed, listener);
+        });
+      async function read(question: Question) {
+        const answer = await ask(exchange, question);
+        if ("problem" in answer) throw new Error(answer.problem);
+        return answer.value;
+      }
+      try {
+        const overview = await read({ type: "overview" });
+        const patches: Record<string, string> = {};
+        for (const file of overview.files) patches[file.path] = await read({ type: "patch", key: patchKey(file) });
+        return { ...overview, patches };
+      } finally {
+        page.socket.close();
+      }
     },
     /** Connects with the key of the launch with this number, counting from 0. */
     async launchedAgent(index = 0) {

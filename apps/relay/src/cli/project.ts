@@ -15,6 +15,7 @@ import { suggestPreparation } from "../worktrees/copy.ts";
 import { asText } from "./config.ts";
 import { commandLine, type JsonOption, paths, show, table, warn } from "./context.ts";
 import { callServer, refreshRelay } from "./relay-client.ts";
+import { describeShortcomings, lookForShortcomings } from "./shortcomings.ts";
 
 export interface AddOptions extends JsonOption {
   key?: string;
@@ -61,18 +62,20 @@ export async function addProject(typedFolder: string, options: AddOptions): Prom
   );
   await projects.set(project, folder);
   await refreshRelay();
-  const suggested = await suggest(projects.find(project.id) as ProjectFolder);
+  const added = projects.find(project.id) as ProjectFolder;
+  const [suggested, shortcomings] = await Promise.all([suggest(added), lookForShortcomings(added)]);
   const lines = Object.entries(suggested).map(
     ([name, value]) => `  ${commandLine(`project set ${project.key} ${name} ${quoted(asText(value))}`)}`,
   );
   const subject = `${project.key} (${project.name})${sharedIn ? ` of the workspace ${sharedIn}` : ""}`;
   show(
     options,
-    { id: project.id, key: project.key, name: project.name, folder, created, suggested },
+    { id: project.id, key: project.key, name: project.name, folder, created, suggested, shortcomings },
     paragraphs(
       `${created ? `Created project ${subject}. It` : `Project ${subject}`} runs in ${folder} on this computer.`,
       lines.length > 0 &&
         ["Each task gets a fresh git worktree. To have those ready to work in, run:", ...lines].join("\n"),
+      describeShortcomings(shortcomings),
     ),
   );
 }

@@ -20,6 +20,7 @@ import { Settings } from "../store/settings.ts";
 import { commandLine, type JsonOption, paths, quote, show, warn } from "./context.ts";
 import { withRelay } from "./relay-client.ts";
 import { findSession } from "./sessions.ts";
+import { describeShortcomings, lookForShortcomings } from "./shortcomings.ts";
 
 export interface StartOptions extends JsonOption {
   agent?: string;
@@ -59,6 +60,10 @@ export async function start(task: string, options: StartOptions): Promise<void> 
   const action = CALLS.prepare_start.output.parse(output);
   checkSameTask(input.task, action);
   if (!options.json) show(options, null, `${quote(formatBrief(action.task))}\n`);
+  const project = new ProjectFolders(paths).find(action.project.id);
+  const folder = project?.taskFolders[action.task.key] ?? project?.folder;
+  const shortcomings = project && folder ? await lookForShortcomings({ ...project, folder }) : [];
+  if (shortcomings.length > 0) warn(describeShortcomings(shortcomings));
   await confirmPlace(action, options.where, process.stdin.isTTY && !options.json);
   showLaunch(options, "Started", await withRelay((relay) => relay.call("start", action)));
 }

@@ -1,4 +1,5 @@
 /** Checks that a session could start in a project's folder, and would not stop at a question. */
+
 import { quoted } from "@handback/protocol/shell-word";
 import { DOER_NAMES } from "@handback/protocol/tasks/vocabulary";
 import type { Adapter, LaunchContext } from "../agents/adapter.ts";
@@ -9,7 +10,8 @@ import type { Environments } from "../programs/environment.ts";
 import { findProgram } from "../programs/find-program.ts";
 import { checkFolder, type ProjectFolder } from "../store/project-folders.ts";
 import type { Settings } from "../store/settings.ts";
-import { broken, type Finding, fine, warning } from "./finding.ts";
+import { findShortcomings } from "../worktrees/shortcomings.ts";
+import { attempt, broken, type Finding, fine, warning } from "./finding.ts";
 
 type Parts = { program: string; settings: Settings; environments: Environments };
 
@@ -47,6 +49,9 @@ export async function checkProject(parts: Parts, project: ProjectFolder): Promis
     const executable = findProgram(settings.agent(adapter.agent).command, environment);
     return executable ? checkAgentThere(check, adapter, executable, { folder, environment }) : [];
   });
-  const problems = (await Promise.all(looks)).flat();
+  const inWorktrees = attempt(check, async () =>
+    (await findShortcomings(project, environment)).map(({ message, mend }) => warning(check, message, mend)),
+  );
+  const problems = (await Promise.all([...looks, inWorktrees])).flat();
   return problems.length > 0 ? problems : [fine(check, folder)];
 }

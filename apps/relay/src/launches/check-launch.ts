@@ -15,8 +15,9 @@ import { findProgram, notFound } from "../programs/find-program.ts";
 import { OPENER } from "../programs/open-link.ts";
 import type { SessionRecord, SessionRecords } from "../sessions/records.ts";
 import type { Settings } from "../store/settings.ts";
+import { environmentIn, findEnvrc, outsideWorktrees } from "../worktrees/environment.ts";
 import { checkCloudMessage } from "./cloud-message.ts";
-import { findLocation, type Location, type LocationParts, prepareLocation } from "./location.ts";
+import { findLocation, type Location, type LocationParts, prepareLocation, usersFolderOf } from "./location.ts";
 
 export type CheckParts = LocationParts & { settings: Settings };
 
@@ -107,14 +108,16 @@ async function planLaunch(parts: CheckParts, action: LaunchAction, location: Loc
   const adapter = PROGRAM_ADAPTERS[agent];
   if (placeOf(action) === "desktop") return planDesktop(parts, adapter, location);
 
-  let environment = await environments.forLaunch(location.folder, settings.startupScript());
+  const folders = { folder: location.folder, usersFolder: usersFolderOf(parts, action) };
+  let environment = await environmentIn(parts, folders);
   const { command, args } = agent === "shell" ? { command: userShell(environment), args: [] } : settings.agent(agent);
-  if (!findProgram(command, environment) && !settings.startupScript()) {
+  const find = (): string | undefined => findProgram(command, outsideWorktrees(environment));
+  if (!find() && !settings.startupScript()) {
     // It may have been installed since the login shell was last asked.
     environments.forget();
-    environment = await environments.general();
+    environment = await environmentIn(parts, folders);
   }
-  const executable = findProgram(command, environment);
+  const executable = find();
   if (!executable) throw missingProgram(parts, agent, command, environment);
 
   const plan = { ...location, adapter, environment, executable, userArguments: args };
@@ -124,7 +127,8 @@ async function planLaunch(parts: CheckParts, action: LaunchAction, location: Loc
 }
 
 function needsScript(parts: CheckParts, action: LaunchAction): boolean {
-  return placeOf(action) !== "desktop" && parts.settings.startupScript() !== "";
+  if (placeOf(action) === "desktop") return false;
+  return parts.settings.startupScript() !== "" || findEnvrc(usersFolderOf(parts, action)) !== undefined;
 }
 
 /** For a launch that has yet to be allowed, for which nothing is made and not even the startup script may run. */

@@ -52,6 +52,12 @@ function taskFolder({ program }: LocationParts, project: ProjectFolder, { key }:
   }
 }
 
+/** The user's own checkout, whichever worktree of it the launch runs in. */
+export function usersFolderOf(parts: LocationParts, action: LaunchAction): string {
+  const { folder, taskFolders } = requireProject(parts, action.project);
+  return taskFolders[taskOf(action)?.key ?? ""] ?? folder;
+}
+
 export function pendingSetup(
   { setups, projects }: LocationParts,
   projectId: string,

@@ -2,14 +2,19 @@
 import { LIMITS } from "@handback/protocol/limits";
 import type { ChangeSummary, FileCount, ShownWork } from "@handback/protocol/review/changes";
 import type { ChangedFile, FileVersion } from "@handback/protocol/review/channel";
-import type { Git } from "../worktrees/git.ts";
-import { readablePath } from "./names.ts";
+import { type Git, rawOf } from "../worktrees/git.ts";
+import { isEncrypted } from "../worktrees/git-crypt.ts";
+import { decode, readablePath } from "./names.ts";
 
 const KINDS: Record<string, FileVersion["kind"]> = { 100755: "executable", 120000: "symlink", 160000: "submodule" };
 const STATUSES: Record<string, FileCount["status"]> = { A: "added", D: "deleted", R: "renamed" };
 const NO_PROGRAMS = ["--no-ext-diff", "--no-textconv"];
 /** A setting that git's own `diff` would follow, and that makes a patch ambiguous. */
 const PLAIN_PATCH = { "diff.suppressBlankEmpty": "false" };
+/** Git takes a file for binary if it has a NUL this early. */
+const SNIFFED_BYTES = 8000;
+/** Each takes two runs of git. The others can still be shown as text. */
+const RECOUNTED_FILES = 50;
 
 function version(mode: string, id: string): FileVersion | null {
   return /^0+$/.test(mode) ? null : { id, kind: KINDS[mode] ?? "file", bytes: 0 };
@@ -45,6 +50,48 @@ async function measure(git: Git, blobs: FileVersion[]): Promise<void> {
   for (const [index, blob] of blobs.entries()) blob.bytes = Number(sizes[index]) || 0;
 }
 
+/**
+ * Puts files with few changed neighbours first, so that thousands in one folder cannot crowd out the one real edit.
+ * Each kind of change gets an equal share, as does each entry of a folder, and a file's place goes by its share.
+ */
+function loneliestFirst(files: ChangedFile[]): ChangedFile[] {
+  const entries = new Map<string, Set<string>>();
+  const foldersOf = new Map<ChangedFile, Set<string>[]>();
+  for (const file of files) {
+    let folder: string = file.status;
+    const folders = file.path.split("/").map((name) => {
+      const names = entries.get(folder) ?? new Set();
+      entries.set(folder, names.add(name));
+      folder += `/${name}`;
+      return names;
+    });
+    foldersOf.set(file, folders);
+  }
+  return [...foldersOf]
+    .map(([file, folders]) => ({ file, crowd: folders.reduce((product, { size }) => product * size, 1) }))
+    .sort((one, other) => one.crowd - other.crowd)
+    .map(({ file }) => file);
+}
+
+/** Counts the lines of text files that only an attribute, such as `-diff`, makes git call binary. */
+async function recount(git: Git, files: ChangedFile[]): Promise<void> {
+  const uncounted = files.filter(
+    (file) => !file.lines && blobsOf(file).every(({ bytes }) => bytes <= LIMITS.patchBytes),
+  );
+  if (uncounted.length === 0) return;
+  const attributes = await git.attributes(
+    "diff",
+    uncounted.map(({ path }) => rawOf(path)),
+  );
+  for (const file of uncounted.filter((_, index) => attributes[index] !== "unspecified").slice(0, RECOUNTED_FILES)) {
+    const contents = await git.blobs(blobsOf(file).map(({ id }) => id));
+    if (contents.some((content) => content.subarray(0, SNIFFED_BYTES).includes(0))) continue;
+    const signs = (await readPatch(git, file))?.split("\n").map((line) => line.charAt(0));
+    const count = (sign: string): number => signs?.filter((each) => each === sign).length ?? 0;
+    if (signs) file.lines = { added: count("+"), removed: count("-") };
+  }
+}
+
 export async function listChanges(
   git: Git,
   { base, tree }: ShownWork,
@@ -53,8 +100,9 @@ export async function listChanges(
   const options = ["-r", "-z", "-M", "--raw", "--numstat", "--no-abbrev", "--ignore-submodules=none", ...NO_PROGRAMS];
   const all = parseListing(await bounded.rawFields(["diff-tree", ...options, base, tree]));
   const sum = (side: "added" | "removed"): number => all.reduce((total, { lines }) => total + (lines?.[side] ?? 0), 0);
-  const files = all.slice(0, LIMITS.diffFiles);
+  const files = (all.length > LIMITS.reportFiles ? loneliestFirst(all) : all).slice(0, LIMITS.diffFiles);
   await measure(git, files.flatMap(blobsOf));
+  await recount(git, files);
   return { totals: { files: all.length, added: sum("added"), removed: sum("removed") }, files };
 }
 
@@ -63,18 +111,33 @@ export function pathsBetween(git: Git, from: string, to: string): Promise<string
   return git.rawFields(["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", from, to]);
 }
 
+async function store(git: Git, content: Buffer | string): Promise<string> {
+  return (await git.bytes(["hash-object", "-w", "--stdin"], content)).toString().trim();
+}
+
+/** The blob as git-crypt would check it out, if that encrypted it. The plaintext goes among the diverted objects. */
+async function decrypted(git: Git, id: string, path: string): Promise<string> {
+  if (!(await git.blobs([id])).every(isEncrypted)) return id;
+  const { status, output } = await git.attemptBytes(["cat-file", "--filters", `--path=${path}`, id]);
+  return status === 0 ? store(git, output) : id;
+}
+
 /**
  * The hunks, or null if they are too large. It goes by the blobs, so any name will do. It takes every file for text, so
- * that neither an attribute nor one NUL keeps code from a reviewer who asks to see it.
+ * that neither an attribute nor one NUL keeps code from a reviewer who asks to see it. A byte that is not UTF-8
+ * comes as the lone surrogate U+DC00 plus its value.
  */
 export async function readPatch(git: Git, file: ChangedFile): Promise<string | null> {
   const blobs = blobsOf(file);
   if (blobs.some(({ bytes }) => bytes > LIMITS.diffFileBytes)) return null;
-  const empty = (await git.bytes(["hash-object", "-w", "--stdin"])).toString().trim();
-  const ids = [file.before, file.after].map((side) => (side && blobs.includes(side) ? side.id : empty));
+  const idOf = (side: FileVersion | null, path: string): string | Promise<string> => {
+    if (!side || !blobs.includes(side)) return store(git, "");
+    return file.lines ? side.id : decrypted(git, side.id, path);
+  };
+  const ids = await Promise.all([idOf(file.before, file.oldPath), idOf(file.after, file.path)]);
   const options = ["--text", "--no-color", "--no-relative", "--unified=3", "--diff-algorithm=myers", ...NO_PROGRAMS];
   const output = await git.configured(PLAIN_PATCH).bytes(["diff", ...options, ...ids, "--"]);
   if (output.length > LIMITS.patchBytes) return null;
   const start = output.indexOf("\n@@ ");
-  return start < 0 ? "" : output.subarray(start + 1).toString();
+  return start < 0 ? "" : decode(output.subarray(start + 1), (byte) => String.fromCharCode(0xdc00 + byte));
 }

@@ -1,4 +1,5 @@
 /** Merges a session's work into the project's folder. The result is worked out in full before anything moves. */
+
 import type { ActionOf } from "@handback/protocol/commands/actions";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
@@ -9,6 +10,7 @@ import { adoptCommit, asUser, whyNotCommit, writeCommit } from "./commit.ts";
 import { type Comparison, isInPlace } from "./comparison.ts";
 import { readablePath, someOf } from "./names.ts";
 import { checkAsShown, type Snapshot, takeSnapshot } from "./snapshot.ts";
+import { whyWorkIsUnfit } from "./unfit-work.ts";
 
 type MergeRequest = Pick<ActionOf<"merge">, "shown" | "target">;
 
@@ -56,6 +58,7 @@ export async function planMerge(comparison: Comparison, snapshot: Snapshot): Pro
   if (base === head && !hasUncommitted) return obstacle("There is nothing to merge.");
   const reason =
     whyNotCommit(comparison, snapshot) ??
+    (await whyWorkIsUnfit(comparison, snapshot, "merge")) ??
     (await whyDriversAreNeeded(comparison, snapshot)) ??
     (await whyTargetIsBusy(comparison, snapshot));
   if (reason) return obstacle(reason);

@@ -1,4 +1,5 @@
 /** All that a reviewer is told about a session's work before any of its code. */
+
 import type { Overview } from "@handback/protocol/review/channel";
 import { listChanges } from "./changed-files.ts";
 import { commitCaveats } from "./commit.ts";
@@ -7,6 +8,7 @@ import { planMerge } from "./merge.ts";
 import { someOf } from "./names.ts";
 import { findPushRoute } from "./push.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
+import { findUnseenChanges } from "./unseen-changes.ts";
 
 function caveatsOf({ nested, unfiltered, lacksStart }: Snapshot): string[] {
   return [
@@ -36,7 +38,7 @@ export async function readOverview(comparison: Comparison, scratch: string): Pro
     worktree: comparison.worktree,
     commits: Number(commits),
     hasUncommitted,
-    caveats: caveatsOf(snapshot),
+    caveats: [...caveatsOf(snapshot), ...(await findUnseenChanges(comparison, snapshot, changes.files, scratch))],
     commitCaveats: makesCommit ? await commitCaveats(comparison) : [],
     mergeObstacle: "reason" in plan ? plan : null,
     pushRoute,

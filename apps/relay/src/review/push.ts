@@ -7,9 +7,11 @@ import { Refusal } from "@handback/protocol/refusal";
 import type { PushRoute } from "@handback/protocol/review/channel";
 import { quoted } from "@handback/protocol/shell-word";
 import { findProgram } from "../programs/find-program.ts";
+import { pushHookArguments } from "../worktrees/hooks.ts";
 import { adoptCommit, whyNotCommit, writeCommit } from "./commit.ts";
 import { type Comparison, isInPlace } from "./comparison.ts";
 import { checkAsShown, type Snapshot, takeSnapshot } from "./snapshot.ts";
+import { whyWorkIsUnfit } from "./unfit-work.ts";
 import { PROGRAM_MILLISECONDS, type Ran, runAsUser } from "./user-program.ts";
 
 type PushRequest = Omit<ActionOf<"push">, "type" | "project" | "sessionId">;
@@ -53,7 +55,7 @@ export async function findPushRoute(comparison: Comparison, snapshot: Snapshot):
   if (!branch) return "The session's worktree has a detached HEAD, so there is no branch to push.";
   if (!target)
     return `${comparison.target.top} has a detached HEAD. Check out the branch that the pull request is for.`;
-  const reason = whyNotCommit(comparison, snapshot);
+  const reason = whyNotCommit(comparison, snapshot) ?? (await whyWorkIsUnfit(comparison, snapshot, "push"));
   if (reason) return reason;
   const name = await chooseRemote(comparison, branch, target);
   if (!name)
@@ -86,7 +88,10 @@ export async function pushWork(
   const commit = await writeCommit(comparison, snapshot);
   const folder = comparison.work.top;
   const args = ["push", "--porcelain", "--no-follow-tags", "--", remote.name, `${commit}:refs/heads/${branch}`];
-  const ran = await runAsUser("git", args, { folder, environment: comparison.environment });
+  const ran = await runAsUser("git", [...(await pushHookArguments(comparison.repository.git)), ...args], {
+    folder,
+    environment: comparison.environment,
+  });
   if (ran.status !== 0) {
     const line = ["git", "-C", folder, "push", "--dry-run", "--", remote.name, branch].map(quoted).join(" ");
     throw new Refusal("conflict", `${whyPushFailed(ran)} Nothing was changed here. For git's own words, run:\n${line}`);

@@ -157,7 +157,9 @@ test("huge files and thousands of files are bounded, and come in chunks", async 
 
 test("reading and merging run no program that the repository's config names", async () => {
   const { sh, top, home, bin, overview, patch, merge } = project(`${FILES}; echo s > kept.secret`);
-  sh(`git init -q module; cd module; echo m > m; ${COMMIT}; cd ..; ${COMMIT}`);
+  sh(
+    `git init -q module; cd module; echo m > m; ${COMMIT}; git update-ref refs/remotes/origin/main HEAD; cd ..; ${COMMIT}`,
+  );
   sh(
     `git init -q nested; echo n > nested/n; echo new >> a; ${edit("numbers", "s/^2$/two/")}; touch -t 200101010000 module/m`,
   );

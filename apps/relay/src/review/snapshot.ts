@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
 import type { ShownWork } from "@handback/protocol/review/changes";
 import type { Git } from "../worktrees/git.ts";
+import { listMarked, storeFolder } from "../worktrees/store-folder.ts";
 import { branchOf, type Checkout, needingDriver } from "./checkout.ts";
 import type { Comparison } from "./comparison.ts";
 import { isInPlace } from "./comparison.ts";
@@ -21,7 +22,7 @@ export interface Snapshot extends ShownWork, Base {
 }
 
 /** Git trusts no file as new as its index to be unchanged, so the copy must not seem newer. */
-async function copyIndex({ gitFolder }: Checkout, copy: string): Promise<void> {
+export async function copyIndex({ gitFolder }: Checkout, copy: string): Promise<void> {
   const original = join(gitFolder, "index");
   await rm(copy, { force: true });
   if (!existsSync(original)) return;
@@ -30,23 +31,14 @@ async function copyIndex({ gitFolder }: Checkout, copy: string): Promise<void> {
   await utimes(copy, seconds, seconds);
 }
 
-/** `git add` itself would run `git status` in each submodule, and with it the filters of that one's config. */
+/** An edit that is marked assume-unchanged counts. One that is marked skip-worktree was meant to stay out of commits. */
 async function writeTree(work: Checkout, scratch: string): Promise<Pick<Snapshot, "tree" | "nested" | "unfiltered">> {
   const index = join(scratch, "index");
-  await copyIndex(work, index);
+  const [{ assumed }] = await Promise.all([listMarked(work.git), copyIndex(work, index)]);
   const git = work.git.with({ GIT_INDEX_FILE: index });
-  const differing = (filter: string): Promise<string[]> =>
-    git.rawFields(["diff-files", "-z", "--name-only", "--ignore-submodules=dirty", `--diff-filter=${filter}`]);
-  const [deleted, edited] = await Promise.all([differing("D"), differing("d")]);
-  await git.rawFields(["update-index", "--force-remove", "-z", "--stdin"], deleted);
-  const untracked = await git.rawFields(["ls-files", "-z", "--others", "--exclude-standard"]);
-  const added = [...new Set([...edited, ...untracked.filter((path) => !path.endsWith("/"))])];
-  await git.rawFields(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], added);
-  return {
-    tree: await git.run("write-tree"),
-    nested: untracked.filter((path) => path.endsWith("/")),
-    unfiltered: await needingDriver(work, "filter", added),
-  };
+  if (assumed.length > 0) await git.rawFields(["update-index", "--no-assume-unchanged", "-z", "--stdin"], assumed);
+  const { added, nested } = await storeFolder(git);
+  return { tree: await git.run("write-tree"), nested, unfiltered: await needingDriver(work, "filter", added) };
 }
 
 export async function takeSnapshot(comparison: Comparison, scratch: string): Promise<Snapshot> {

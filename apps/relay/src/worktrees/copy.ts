@@ -32,6 +32,11 @@ export async function copyIgnored(git: Git, prefix: string, target: string, patt
   const globs = patterns.map((pattern) => pattern.trim().replace(/^\//, "")).filter(Boolean);
   if (globs.length === 0) return;
   const specs = globs.map((glob) => `:(glob)${prefix.replace(/[*?[\\]/g, "\\$&")}${glob}`);
+  await copyFiles(git, target, specs);
+}
+
+/** Copies the ignored files that match these pathspecs of git's. */
+export async function copyFiles(git: Git, target: string, specs: string[]): Promise<void> {
   for (const file of await git.fields(...IGNORED, "--", ...specs)) {
     const [from, to] = [join(git.folder, file), join(target, file)];
     if (!lstatSync(from).isFile() || !staysInside(target, dirname(file))) continue;

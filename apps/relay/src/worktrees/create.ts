@@ -2,7 +2,10 @@
 import { appendFileSync, existsSync, lstatSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
+import { checkOut } from "./check-out.ts";
 import { copyIgnored, staysInside } from "./copy.ts";
+import { shareCryptKeys } from "./git-crypt.ts";
+import { copyHooks } from "./hooks.ts";
 import {
   BEING_MADE,
   type Entry,
@@ -18,6 +21,7 @@ import {
 } from "./list.ts";
 import { firstFree, folderName, parseBranch, parseName, sameName } from "./names.ts";
 import { removeWorktree } from "./remove.ts";
+import { fillSubmodules } from "./submodules.ts";
 
 const EXCLUDE = "/.claude/worktrees/";
 /** Tasks' branches, and the one name that would stand in the way of them all. */
@@ -121,10 +125,13 @@ export async function addWorktree({ repository, notes, entries }: WorktreeContex
   try {
     if (plan.upstream) await git.run("branch", `--set-upstream-to=${plan.upstream}`, "--", plan.branch);
     await git.run("worktree", "add", "--no-checkout", "--lock", "--reason", BEING_MADE, "--", path, plan.branch);
-    await (await git.inWorktree(path).guarded()).run("reset", "--hard", "--quiet");
     exclude(common);
-    const record = await git.inWorktree(path).run("rev-parse", "--absolute-git-dir");
+    const record = await git.inWorktree(path).gitFolder();
+    await shareCryptKeys(git, record);
+    await checkOut(git.inWorktree(path));
     await plan.fill?.(path, record);
+    await fillSubmodules(git, git.inWorktree(path));
+    await copyHooks(git, path);
     await copyIgnored(git, prefix, path, plan.copy ?? []);
     // The project's subfolder may hold nothing that is committed.
     if (staysInside(path, prefix)) mkdirSync(join(path, prefix), { recursive: true });

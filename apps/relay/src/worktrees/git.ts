@@ -1,24 +1,33 @@
 /**
  * Runs the user's git (2.38 or later) without the programs that a repository names, since an agent can edit those.
- * Hooks, fsmonitor, signing, upkeep and every transport are off. Filters and merge drivers are the user's own only.
- * What remains: a driver added between our reading the config and git's reading it, and the user's global and
- * system drivers (such as Git LFS), which the repository's attributes can select and its config can influence.
+ * Hooks, fsmonitor, signing and upkeep are off. `guarded` deals with drivers, and lets git fetch what a partial clone lacks.
+ * What remains: a driver added between our reading the config and git's reading it, and the user's own drivers (such
+ * as Git LFS), which the repository's attributes can select and its config can influence.
  */
 import { execFile } from "node:child_process";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
+import { chooseGuard, type Guard, type Setting } from "./guard.ts";
 
 /** Room for the file list of a very large repository. */
 const OUTPUT_BYTES = 256 * 1024 * 1024;
-const INHERITED = /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH|CEILING_DIRECTORIES)$/;
-const DRIVER = /^(filter\..*\.(clean|smudge|process|required)|merge\..*\.driver)$/s;
-/** Since git 2.54 the config can name hooks too. Each can be turned off by its name, and since 2.55 all of an event's. */
-const NAMED_HOOK = /^(hook\..*)\.(command|event)$/s;
+/** How the user's environment configures git. The other variables aim git at a repository, or change what it prints. */
+const INHERITED =
+  /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)|EXEC_PATH|CEILING_DIRECTORIES|DISCOVERY_ACROSS_FILESYSTEM|ATTR_NOSYSTEM|ALLOW_PROTOCOL|SSH|(SSH|SSL|PROXY|HTTP|LFS)_.*)$/;
+/** Git's own transports. The others run a program that the address names. */
+const TRANSPORTS = "file:git:http:https:ssh";
+/** Since git 2.55, all of an event's hooks can be turned off in the config. */
 const HOOK_EVENTS = ["post-checkout", "post-index-change", "post-merge", "reference-transaction"];
 const FIXED = {
   "core.hooksPath": "/dev/null",
   ...Object.fromEntries(HOOK_EVENTS.map((event) => [`hook.${event}.enabled`, "false"])),
   "core.fsmonitor": "false",
   "core.safecrlf": "false",
+  // Otherwise git overlooks edits, or at least those that keep a file's size and time.
+  "core.ignoreStat": "false",
+  "core.trustctime": "true",
+  "core.checkStat": "default",
   "commit.gpgSign": "false",
   "gc.auto": "0",
   "maintenance.auto": "false",
@@ -26,7 +35,11 @@ const FIXED = {
 };
 const OWN_VARIABLES = {
   LC_ALL: "C",
-  GIT_ALLOW_PROTOCOL: "none",
+  // Nobody is there to answer a question.
+  GIT_TERMINAL_PROMPT: "0",
+  GCM_INTERACTIVE: "never",
+  SSH_ASKPASS: "false",
+  SSH_ASKPASS_REQUIRE: "force",
   GIT_OPTIONAL_LOCKS: "0",
   GIT_AUTHOR_NAME: "Handback",
   GIT_AUTHOR_EMAIL: "handback@localhost",
@@ -35,15 +48,23 @@ const OWN_VARIABLES = {
 };
 
 export type Environment = Record<string, string | undefined>;
-/** `isUsers`: it is from the user's global or system config, not the repository's. */
-export type Setting = { key: string; value: string; isUsers: boolean };
 type Outcome<Output> = { status: number; output: Output; errors: string };
+
+/** Git's names are bytes, held as "raw" strings of one character for each. */
+export function textOf(raw: string): string {
+  return Buffer.from(raw, "latin1").toString();
+}
+
+export function rawOf(text: string): string {
+  return Buffer.from(text).toString("latin1");
+}
 
 export class Git {
   private constructor(
     readonly folder: string,
     private readonly environment: Environment,
     private readonly settings: Record<string, string>,
+    private readonly mayFetch: boolean = false,
   ) {}
 
   /** For commands that pass no file's content through a driver; the others need `guarded`. */
@@ -58,48 +79,58 @@ export class Git {
   }
 
   with(variables: Environment): Git {
-    return new Git(this.folder, { ...this.environment, ...variables }, this.settings);
+    return new Git(this.folder, { ...this.environment, ...variables }, this.settings, this.mayFetch);
   }
 
   configured(settings: Record<string, string>): Git {
-    return new Git(this.folder, this.environment, { ...this.settings, ...settings });
+    return new Git(this.folder, this.environment, { ...this.settings, ...settings }, this.mayFetch);
   }
 
-  /** What the config files hold, weakest first. Includes can depend on the branch, so each worktree is read for itself. */
+  /** The user's config, weakest first. Includes can depend on the branch, so each worktree is read for itself. */
   async readSettings(): Promise<Setting[]> {
-    const fields = await this.fields("config", "--list", "--show-scope", "-z");
+    const fields = await new Git(this.folder, this.environment, {}).fields("config", "--list", "--show-scope", "-z");
     const settings: Setting[] = [];
     for (let index = 0; index < fields.length; index += 2) {
       const [key = "", ...value] = (fields[index + 1] ?? "").split("\n");
-      const isUsers = fields[index] === "global" || fields[index] === "system";
-      if (fields[index] !== "command") settings.push({ key, value: value.join("\n"), isUsers });
+      const isUsers = ["system", "global", "command"].includes(fields[index] ?? "");
+      settings.push({ key, value: value.join("\n"), isUsers });
     }
     return settings;
   }
 
-  /** Overrides the repository's drivers, and every hook that has a name. */
-  async guarded(): Promise<Git> {
-    const neutral: Record<string, string> = {};
-    const users: Record<string, string> = {};
-    for (const { key, value, isUsers } of await this.readSettings()) {
-      const hook = NAMED_HOOK.exec(key)?.[1];
-      if (!hook && !DRIVER.test(key)) continue;
-      if (key.includes("\uFFFD"))
-        throw new Refusal("refused", "Git's config has a driver or hook whose name is not text.");
-      if (hook) neutral[`${hook}.enabled`] = "false";
-      else if (isUsers) users[key] = value;
-      else neutral[key] = key.startsWith("merge.") ? "git merge-file %A %O %B" : "";
+  /** Where this checkout's HEAD and index are. */
+  gitFolder(): Promise<string> {
+    return this.run("rev-parse", "--absolute-git-dir");
+  }
+
+  async readGuard(): Promise<Guard> {
+    const settings = await this.readSettings();
+    const hasCrypt = settings.some(({ key }) => key.startsWith("filter.git-crypt"));
+    const cryptKeys = hasCrypt ? await readdir(join(await this.gitFolder(), "git-crypt", "keys")).catch(() => []) : [];
+    const guard = chooseGuard(settings, cryptKeys);
+    if (Object.keys(guard.overrides).some((key) => key.includes("\uFFFD"))) {
+      throw new Refusal("refused", "Git's config has a driver or hook whose name is not text.");
     }
-    return new Git(this.folder, this.environment, { ...FIXED, ...neutral, ...users });
+    return guard;
+  }
+
+  /** Overrides the repository's drivers, and every hook that has a name. */
+  async guarded(known?: Guard): Promise<Git> {
+    const { overrides, mayFetch } = known ?? (await this.readGuard());
+    return new Git(this.folder, this.environment, { ...FIXED, ...overrides }, mayFetch);
   }
 
   attemptBytes(args: string[], input: string | Buffer = ""): Promise<Outcome<Buffer>> {
-    const settings = Object.entries(this.settings);
-    const env: Environment = { ...this.environment, GIT_CONFIG_COUNT: String(settings.length) };
-    for (const [index, [key, value]] of settings.entries()) {
-      env[`GIT_CONFIG_KEY_${index}`] = key;
-      env[`GIT_CONFIG_VALUE_${index}`] = value;
+    const env = { ...this.environment };
+    env.GIT_ALLOW_PROTOCOL = this.mayFetch ? (env.GIT_ALLOW_PROTOCOL ?? TRANSPORTS) : "none";
+    // Ours follow the settings that the user's environment has, and so win.
+    let count = Number(env.GIT_CONFIG_COUNT) || 0;
+    for (const [key, value] of Object.entries(this.settings)) {
+      env[`GIT_CONFIG_KEY_${count}`] = key;
+      env[`GIT_CONFIG_VALUE_${count}`] = value;
+      count += 1;
     }
+    env.GIT_CONFIG_COUNT = String(count);
     const options = { env: env as NodeJS.ProcessEnv, maxBuffer: OUTPUT_BYTES, windowsHide: true };
     return new Promise((resolve, reject) => {
       const line = ["-C", this.folder, ...args];
@@ -137,6 +168,25 @@ export class Git {
   /** Output of a command that was given `-z`. */
   async fields(...args: string[]): Promise<string[]> {
     return (await this.run(...args)).split("\0").slice(0, -1);
+  }
+
+  /** The value of one attribute for each of these raw paths, or else "set", "unset" or "unspecified". */
+  async attributes(name: string, paths: string[], options: string[] = []): Promise<string[]> {
+    const fields = await this.rawFields(["check-attr", "-z", "--stdin", ...options, name], paths);
+    return paths.map((_, index) => textOf(fields[3 * index + 2] ?? ""));
+  }
+
+  /** The content of each of these blobs. */
+  async blobs(ids: string[]): Promise<Buffer[]> {
+    const output = await this.bytes(["cat-file", "--batch=%(objectsize)"], ids.map((id) => `${id}\n`).join(""));
+    let end = -1;
+    return ids.map(() => {
+      const start = output.indexOf("\n", end + 1) + 1;
+      const size = Number(output.toString("latin1", end + 1, start));
+      if (Number.isNaN(size)) throw new Refusal("not_found", "Git lacks the content of a file.");
+      end = start + size;
+      return output.subarray(start, end);
+    });
   }
 
   async head(): Promise<string | null> {

@@ -18,7 +18,7 @@ export interface IgnoredFiles {
 
 const OWNER_ACCESS = 0o700;
 
-function at(root: string, raw: string): Buffer {
+export function at(root: string, raw: string): Buffer {
   return Buffer.concat([Buffer.from(`${root}/`), Buffer.from(raw, "latin1")]);
 }
 

@@ -203,7 +203,10 @@ test("what was staged in a task's missing folder is saved", async () => {
 test("a submodule's history stops a deletion, even when it is not checked out", async () => {
   const { trees, sh, top } = project();
   const { path } = await trees.create({ branch: "a" });
-  sh(`git -c protocol.file.allow=always submodule add "${top}" part; ${COMMIT}; git submodule deinit -f part`, path);
+  sh(
+    `git -c protocol.file.allow=always submodule add "${top}" part; cd part; touch own; ${COMMIT}; cd ..; ${COMMIT}; git submodule deinit -f part`,
+    path,
+  );
   await expect(trees.delete("a")).rejects.toThrow(/submodules/);
 });
 

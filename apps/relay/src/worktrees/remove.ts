@@ -1,7 +1,6 @@
 /** Says what a worktree holds, and deletes it once that is saved. */
 
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { LIMITS } from "@handback/protocol/limits";
@@ -9,13 +8,18 @@ import { Refusal } from "@handback/protocol/refusal";
 import { posixQuoted } from "@handback/protocol/shell-word";
 import { excerpt } from "@handback/protocol/wording";
 import type { Deletion, Inspection } from "@handback/protocol/worktrees/wording";
+import { isWithin } from "../store/project-folders.ts";
 import { DeletedWorktrees, SAVED, SAVED_SUBJECT } from "./deleted.ts";
-import type { Git } from "./git.ts";
+import { type Git, rawOf, textOf } from "./git.ts";
+import { findPlaintext, newVersionsIn, RAW_CHANGES, usesCrypt } from "./git-crypt.ts";
 import { worktreeIdIn } from "./identity.ts";
 import { findIgnored, type IgnoredFiles } from "./ignored-files.ts";
 import { type Entry, originOf, WORKTREES_FOLDER, type WorktreeContext } from "./list.ts";
 import { folderName } from "./names.ts";
 import type { Repository } from "./repository.ts";
+import { absentFrom, listMarked, storeFolder } from "./store-folder.ts";
+import { whySubmodulesHoldWork } from "./submodule-work.ts";
+import { listSubmodules, type Submodule } from "./submodules.ts";
 
 /** As many as fit in a question. */
 const NAMES_SHOWN = 5;
@@ -29,8 +33,7 @@ export async function inspectWorktree(repository: Repository, entry: Entry): Pro
   const git = await gitFor(repository, entry);
   const options = ["--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty"];
   const lines = worktree.health === "clean" ? await git.fields("status", ...options) : [];
-  const { kept, dropped } = worktree.health === "clean" ? await findIgnored(git) : NONE_IGNORED;
-  const decoded = (raw: string): string => Buffer.from(raw, "latin1").toString();
+  const { kept, dropped } = await findAllIgnored(repository, entry, git);
   const files = (state: RegExp): Inspection["staged"] =>
     some(lines.filter((line) => state.test(line)).map((line) => line.slice(3)));
   const base = await repository.git.head();
@@ -40,8 +43,8 @@ export async function inspectWorktree(repository: Repository, entry: Entry): Pro
     staged: files(/^[^ ?!]/),
     unstaged: files(/^.[^ ?!]/),
     untracked: files(/^\?/),
-    ignored: some(kept.map(decoded)),
-    dropped: some(dropped.map(decoded), LIMITS.list),
+    ignored: some(kept.map(textOf)),
+    dropped: some(dropped.map(textOf), LIMITS.list),
     unmerged: some(
       commits
         .split("\n")
@@ -92,29 +95,69 @@ function gitFor({ git }: Repository, { worktree, record }: Entry): Promise<Git> 
   return (worktree.health === "clean" ? git.inWorktree(worktree.path) : git).with({ GIT_DIR: record }).guarded();
 }
 
-async function checkDeletable({ top }: Repository, { worktree, record }: Entry): Promise<void> {
+/** Nobody has worked in a worktree that is half made, and its submodules may be half made too. */
+async function submodulesOf({ git }: Repository, { worktree, withheld }: Entry): Promise<Submodule[]> {
+  return worktree.health === "clean" && withheld !== "half_made" ? listSubmodules(git.inWorktree(worktree.path)) : [];
+}
+
+/** With those inside its submodules. */
+async function findAllIgnored(repository: Repository, entry: Entry, git: Git): Promise<IgnoredFiles> {
+  if (entry.worktree.health !== "clean") return NONE_IGNORED;
+  const all = await findIgnored(git);
+  for (const { path, git: inner } of await submodulesOf(repository, entry)) {
+    const found = inner ? await findIgnored(await inner.guarded()) : NONE_IGNORED;
+    for (const kind of ["kept", "dropped"] as const) {
+      all[kind] = all[kind].concat(found[kind].map((name) => `${rawOf(path)}/${name}`));
+    }
+  }
+  return all;
+}
+
+async function checkDeletable(repository: Repository, entry: Entry): Promise<void> {
+  const { top, git } = repository;
+  const { worktree, record } = entry;
   const refuse = (reason: string): never => {
     throw new Refusal("refused", `The worktree ${worktree.name} cannot be removed: ${reason}`);
   };
   if (!record || worktree.path === top) return refuse("it is the project's or the repository's own folder.");
   if (worktree.locked) refuse("it is locked. Run `git worktree unlock` on it first.");
   if (worktree.health === "prunable") refuse("its folder has lost its link to git. Run `git worktree repair` first.");
-  const modules = join(record, "modules");
-  if (existsSync(modules)) refuse(`the history of its submodules, in ${modules}, would be lost.`);
-  const nested = worktree.health === "clean" ? await findNested(worktree.path, true) : null;
+  if (entry.withheld === "half_made") return;
+  const submodules = await submodulesOf(repository, entry);
+  const loss = await whySubmodulesHoldWork(git, { path: worktree.path, record }, submodules);
+  if (loss) refuse(loss);
+  const checked = [worktree.path];
+  for (const inner of submodules.flatMap((submodule) => submodule.git ?? [])) {
+    if (isWithin(record, await inner.gitFolder())) checked.push(inner.folder);
+  }
+  const nested = worktree.health === "clean" ? await findNested(worktree.path, checked) : null;
   if (nested) refuse(`it holds another repository, ${nested}. Move that away first.`);
 }
 
-/** Looks in ignored folders too, where git does not. */
-async function findNested(folder: string, isTop: boolean): Promise<string | null> {
+/** Looks in ignored folders too, where git does not. The `checked` repositories do not count. */
+async function findNested(folder: string, checked: string[]): Promise<string | null> {
   const children = await readdir(folder, { withFileTypes: true });
   const has = (name: string): boolean => children.some((child) => child.name === name);
-  if (!isTop && (has(".git") || ["HEAD", "objects", "refs"].every(has))) return folder;
+  if (!checked.includes(folder) && (has(".git") || ["HEAD", "objects", "refs"].every(has))) return folder;
   for (const child of children.filter((each) => each.isDirectory())) {
-    const found = await findNested(join(folder, child.name), false);
+    const found = await findNested(join(folder, child.name), checked);
     if (found) return found;
   }
   return null;
+}
+
+/** As after `git-crypt lock`, which takes the filter away from every worktree. */
+async function checkEncrypted(git: Git, name: string, trees: string[], index: string): Promise<void> {
+  const [committed = "", ...saved] = trees;
+  if (!(await usesCrypt(git, trees))) return;
+  const changes = await Promise.all(saved.map((tree) => git.rawFields(["diff-tree", ...RAW_CHANGES, committed, tree])));
+  const [plain] = await findPlaintext(git, newVersionsIn(changes.flat()), trees, index);
+  if (!plain) return;
+  const mend = "Run `git-crypt unlock` in the project's folder, or move that file away.";
+  throw new Refusal(
+    "refused",
+    `The worktree ${name} cannot be removed: saving it would store ${textOf(plain)} unencrypted. ${mend}`,
+  );
 }
 
 /** Saves two commits on top of HEAD: what was staged, then every file as it lay in the folder. `ignored` is the rest. */
@@ -135,10 +178,11 @@ async function save(
     // An index in the middle of a conflict has no tree; the folder then has both sides.
     const staged = (await git.attempt("write-tree")).output.trim() || committed;
     await scratch.run("read-tree", staged);
-    if (worktree.health === "clean") await scratch.run("add", "--all", "--sparse");
+    if (worktree.health === "clean") await storeFolder(scratch, absentFrom(git, await listMarked(git)));
     const files = await scratch.run("write-tree");
-    const ignored = worktree.health === "clean" ? await findIgnored(scratch) : NONE_IGNORED;
+    const ignored = await findAllIgnored(repository, entry, scratch);
     if (!hasUnmerged && staged === committed && files === committed) return { saved: null, ignored };
+    await checkEncrypted(git, worktree.name, [committed, staged, files], index);
     const first = await git.commit(staged, [base], `Staged in ${worktree.name}`);
     const ref = `${SAVED}${id}`;
     await git.run("update-ref", ref, await git.commit(files, [first], `${SAVED_SUBJECT}${worktree.name}`), "");

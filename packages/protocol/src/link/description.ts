@@ -25,6 +25,10 @@ export const deletedWorktree = z.object({
 });
 export type DeletedWorktree = z.output<typeof deletedWorktree>;
 
+/** A way in which a new worktree would differ from the user's own checkout. `mend` is a line to paste. */
+export const shortcoming = z.object({ message: text(LIMITS.path), mend: text(LIMITS.path).nullable() });
+export type Shortcoming = z.output<typeof shortcoming>;
+
 /** For a project's folder that is in a git repository. */
 const repository = z.object({
   /** `default` first, and none that is hidden. */

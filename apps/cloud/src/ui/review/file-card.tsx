@@ -45,7 +45,8 @@ function Lines({ text, ...props }: Omit<ComponentProps<typeof PatchView>, "hunks
       {patch.hasHidden && (
         <p className="flex gap-2 border-b bg-warn/5 px-3 py-2">
           <TriangleAlert className="mt-0.5 text-warn" />
-          It adds characters that an editor would not show. They are spelled out here as ‹U+…›.
+          It adds characters that an editor would not show, or that look like others. They are spelled out here as
+          ‹U+…›.
         </p>
       )}
       <PatchView {...props} hunks={hunks} />

@@ -7,7 +7,8 @@ const KINDS: Record<FileVersion["kind"], string> = {
   symlink: "symbolic link",
   submodule: "submodule",
 };
-const SHORT_COMMIT = 8;
+/** Two commits can be made to share fewer digits. */
+const SHORT_COMMIT = 16;
 
 function size({ bytes }: FileVersion): string {
   if (bytes < 1024) return `${bytes} B`;

@@ -1,6 +1,7 @@
 /** Turns a patch into hunks that hide nothing. */
+import { spellOutLookAlikes } from "@handback/protocol/review/look-alikes";
 import { type ChangeData, type HunkData, parseDiff } from "react-diff-view";
-import { revealHidden } from "../tasks/reveal-hidden.ts";
+import { codePointMark, revealHidden } from "../tasks/reveal-hidden.ts";
 
 /** The real names never reach the parser, which cannot read them all. */
 const HEADER = "diff --git a/file b/file\n--- a/file\n+++ b/file\n";
@@ -28,19 +29,27 @@ function pairUp(changes: readonly ChangeData[]): ChangeData[] {
   return rows.flat();
 }
 
+/** No two lines come out alike, so text that reads like one of these marks has its bracket spelled out. */
+function spellOut(line: string): string {
+  const marked = line
+    .replace(/‹(?=U\+|0x)/g, codePointMark("2039"))
+    .replace(/\p{Surrogate}/gu, (byte) => `‹0x${(byte.charCodeAt(0) - 0xdc00).toString(16).toUpperCase()}›`);
+  return spellOutLookAlikes(revealHidden(marked), codePointMark);
+}
+
 export function parsePatch(text: string): Patch {
   // A carriage return is spelled out, unless every line has one.
   const isCrlf = text.includes("\r\n") && !/(?:^|\n)[ +-](?:[^\n]*[^\r\n])?\n(?!\\)/.test(text);
   const [file] = parseDiff(HEADER + (isCrlf ? text.replaceAll("\r\n", "\n") : text));
   let hasHidden = false;
   function reveal(change: ChangeData): ChangeData {
-    const content = revealHidden(change.content);
+    const content = spellOut(change.content);
     hasHidden ||= change.type === "insert" && content !== change.content;
     return { ...change, content };
   }
   const hunks = (file?.hunks ?? []).map((hunk) => ({
     ...hunk,
-    content: revealHidden(hunk.content),
+    content: spellOut(hunk.content),
     changes: pairUp(hunk.changes).map(reveal),
   }));
   const remarks = [
