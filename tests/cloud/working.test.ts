@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { markSessionFinished } from "../../apps/cloud/src/core/sessions/end-session.ts";
+import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { markTaskDone } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { useBench } from "./bench.ts";
 
@@ -219,4 +220,16 @@ test("list_sessions gives a line each, newest first", async () => {
   expect(await ids({ status: "running" })).toEqual([outside]);
   expect(await ids({ task })).toEqual([session]);
   expect(await ids({ limit: "1" })).toEqual([outside]);
+});
+
+test("a task's page reads only the reports that it shows", async () => {
+  const task = await bench.addTask();
+  for (let number = 1; number <= 7; number++) {
+    await bench.hosted.call("start_task", { task });
+    const details = number === 3 ? "Long. ".repeat(2000) : undefined;
+    await bench.hosted.call("finish_task", { task, summary: `${number}`, details });
+  }
+  const read = async (page) =>
+    (await getTaskDetail(bench.user.ctx, task, page)).reports.map(({ summary }) => summary).join("");
+  expect(await Promise.all([1, 2, 3, 9].map(read))).toEqual(["7654", "73", "721", "721"]);
 });

@@ -2,7 +2,8 @@
 import type { Prisma, Project, SessionEvent } from "@handback/db/generated/client";
 import { requireActor } from "../actor.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
-import { IMAGES_SHOWN, type ImageView, type ReportView, viewReport, WITH_IMAGES } from "../reports/view-report.ts";
+import { readReports, type ShownReports } from "../reports/read-reports.ts";
+import { IMAGES_SHOWN, type ImageView } from "../reports/view-report.ts";
 import { findTask } from "../tasks/find-task.ts";
 import { sessionViewer } from "./doing.ts";
 import { findSession } from "./find-session.ts";
@@ -38,29 +39,23 @@ export async function sessionDetails(tx: Work, where: Prisma.SessionWhereInput):
   });
 }
 
-export interface SessionPage {
+export interface SessionPage extends ShownReports {
   session: SessionDetail;
   project: Project;
   /** A task's current session is shown on that task's page. */
   task: { key: string; isCurrent: boolean } | null;
-  /** Its own, newest first. */
-  reports: ReportView[];
 }
 
-export function getSessionDetail(ctx: Context, reference: string): Promise<SessionPage> {
+export function getSessionDetail(ctx: Context, reference: string, reportsPage = 1): Promise<SessionPage> {
   requireActor(ctx.actor, "person");
   return readWorkspace(ctx, async (tx) => {
     const { id, projectId, taskId } = await findSession(tx, reference);
     const [session] = await sessionDetails(tx, { id });
-    if (!session) return getSessionDetail(tx, reference);
+    if (!session) return getSessionDetail(tx, reference, reportsPage);
     const project = await tx.db.project.findUniqueOrThrow({ where: { id: projectId } });
-    if (!taskId) return { session, project, task: null, reports: [] };
+    const reports = await readReports(tx, { sessionId: id }, reportsPage);
+    if (!taskId) return { session, project, task: null, ...reports };
     const { key, currentSessionId } = await findTask(tx, { id: taskId });
-    const reports = await tx.db.report.findMany({
-      where: { sessionId: id },
-      include: WITH_IMAGES,
-      orderBy: { number: "desc" },
-    });
-    return { session, project, task: { key, isCurrent: currentSessionId === id }, reports: reports.map(viewReport) };
+    return { session, project, task: { key, isCurrent: currentSessionId === id }, ...reports };
   });
 }

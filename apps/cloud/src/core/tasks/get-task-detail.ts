@@ -7,16 +7,14 @@ import {
   unfulfilled,
 } from "../commands/view-command.ts";
 import { type Context, readWorkspace } from "../context.ts";
-import { type ReportView, viewReport, WITH_IMAGES } from "../reports/view-report.ts";
+import { readReports, type ShownReports } from "../reports/read-reports.ts";
 import { type SessionDetail, sessionDetails } from "../sessions/session-detail.ts";
 import { type FullTask, getTask } from "./get-task.ts";
 
-export interface TaskDetail {
+export interface TaskDetail extends ShownReports {
   task: FullTask;
   /** Newest first. */
   sessions: SessionDetail[];
-  /** Newest first. */
-  reports: ReportView[];
   /** The reader's `answer` orders for the questions that are still open, newest first. */
   answers: CommandView[];
   /** The reader's launches that nothing has come of, newest first. */
@@ -24,24 +22,18 @@ export interface TaskDetail {
 }
 
 /** Everything that has happened to a task, for its page. */
-export function getTaskDetail(ctx: Context, key: string): Promise<TaskDetail> {
+export function getTaskDetail(ctx: Context, key: string, reportsPage = 1): Promise<TaskDetail> {
   requireActor(ctx.actor, "person");
   return readWorkspace(ctx, async (tx) => {
     const task = await getTask(tx, key);
     const where = { taskId: task.id };
     const sessions = await sessionDetails(tx, where);
-    const reports = await tx.db.report.findMany({ where, include: WITH_IMAGES, orderBy: { number: "desc" } });
     const answers = await listSentAnswers(tx, sessions);
     const launches = task.lastLaunch
       ? await tx.db.command.findMany({ where, select: LAUNCH_COLUMNS, orderBy: { createdAt: "desc" } })
       : [];
     const current = sessions.find(({ id }) => id === task.currentSessionId) ?? sessions[0];
-    return {
-      task,
-      sessions,
-      reports: reports.map(viewReport),
-      answers,
-      launches: unfulfilled(launches, current),
-    };
+    const reports = await readReports(tx, { taskId: task.id, sessionId: current?.id }, reportsPage);
+    return { task, sessions, ...reports, answers, launches: unfulfilled(launches, current) };
   });
 }

@@ -29,8 +29,9 @@ export default async function SessionPage({ params, searchParams }: Props): Prom
   const { workspace, session: reference } = await params;
   const ctx = await workspaceContext(workspace);
   const paths = pathsIn(workspace);
-  const [{ session, project, task, reports }, computers] = await Promise.all([
-    orNotFound(getSessionDetail(ctx, reference)),
+  const { reports: page } = await searchParams;
+  const [{ session, project, task, ...reports }, computers] = await Promise.all([
+    orNotFound(getSessionDetail(ctx, reference, Number(page))),
     readComputers(ctx),
   ]);
   if (task?.isCurrent) redirect(paths.task(task.key));
@@ -68,7 +69,7 @@ export default async function SessionPage({ params, searchParams }: Props): Prom
           {!(task && session.state === "stopped") && (
             <ProblemNotice session={session} computer={computer} prompts={prompts} now={ctx.services.now()} />
           )}
-          <Reports reports={reports} session={session} reply={null} page={(await searchParams).reports} />
+          <Reports shown={reports} session={session} reply={null} isUnfolded={page !== undefined} />
           <SessionPanel project={identityOf(project)} session={session} computer={computer} />
         </div>
         <aside className="shrink-0 space-y-7 px-4 py-6 max-xl:border-t md:px-8 xl:w-76 xl:border-l xl:px-5 xl:py-8">

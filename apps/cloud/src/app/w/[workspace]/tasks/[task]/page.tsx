@@ -50,8 +50,12 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 export default async function TaskPage({ params, searchParams }: Props): Promise<ReactNode> {
   const { workspace, task: key } = await params;
   const ctx = await workspaceContext(workspace);
-  const [detail, computers] = await Promise.all([orNotFound(getTaskDetail(ctx, key)), readComputers(ctx)]);
-  const { task, sessions, reports } = detail;
+  const { reports: page } = await searchParams;
+  const [detail, computers] = await Promise.all([
+    orNotFound(getTaskDetail(ctx, key, Number(page))),
+    readComputers(ctx),
+  ]);
+  const { task, sessions } = detail;
   const [activity, dependents, members] = await Promise.all([
     listActivity(ctx, { taskId: task.id }),
     listDependents(ctx, task),
@@ -103,9 +107,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
             now={ctx.services.now()}
           />
           <SideBySide offer={review}>
-            {session && (
-              <Reports reports={reports} session={session} reply={reply} page={(await searchParams).reports} />
-            )}
+            {session && <Reports shown={detail} session={session} reply={reply} isUnfolded={page !== undefined} />}
           </SideBySide>
         </div>
         <div className={clsx(COLUMN, "col-start-1 max-w-4xl py-7", !review && "mx-auto")}>
