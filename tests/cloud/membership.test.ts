@@ -292,7 +292,7 @@ describe("deleting", () => {
     const page = await openPage(cloud, dan);
     await erase(proven);
 
-    expect([(await page.closed).code, (await shared.link.closed).code]).toEqual([SIGNED_OUT, CLOSE.unknownComputer]);
+    expect([(await page.closed).code, (await shared.link.closed).code]).toEqual([SIGNED_OUT, CLOSE.accountDeleted]);
     expect(await tablesNaming(alone.ctx.workspaceId)).toEqual([]);
     expect(await tablesNaming(dan.ctx.workspaceId)).toEqual([]);
     expect(await tablesNaming(team.userId)).toEqual([]);

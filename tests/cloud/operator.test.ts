@@ -213,7 +213,7 @@ test("deleting names each workspace that stands in the way, and otherwise leaves
 
   for (const team of teams) await changeRole(team.ctx, { userId: mate.ctx.actor.userId, role: "owner" });
   expect(await deleteAsOperator(await operatorFor(user))).toEqual(["Personal", "Solo"]);
-  expect((await link.closed).code).toBe(CLOSE.unknownComputer);
+  expect((await link.closed).code).toBe(CLOSE.accountDeleted);
   expect(await listMembers({ ...mate.ctx, workspaceId: teams[0].ctx.workspaceId })).toMatchObject([
     { email: mate.email },
   ]);

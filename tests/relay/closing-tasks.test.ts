@@ -1,5 +1,6 @@
 // What closing a task does on a real relay: to its agent, to its terminal, and to a start that waits for the owner.
 import { afterAll, expect, test } from "vitest";
+import { deleteAccount } from "../../apps/cloud/src/core/accounts/delete-account.ts";
 import { listRequests } from "../../apps/cloud/src/core/commands/requests.ts";
 import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { updateTask } from "../../apps/cloud/src/core/tasks/update-task.ts";
@@ -7,7 +8,7 @@ import { deleteWorkspace } from "../../apps/cloud/src/core/workspaces/delete-wor
 import { createWorkspace } from "../../apps/cloud/src/core/workspaces/manage-workspace.ts";
 import { readRecords } from "../../apps/relay/src/sessions/records.ts";
 import { relayPaths } from "../../apps/relay/src/store/paths.ts";
-import { startTestCloud } from "../support/cloud.ts";
+import { PASSWORD, startTestCloud } from "../support/cloud.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { openWorkbench } from "./workbench.ts";
 
@@ -119,4 +120,11 @@ test("a session that was launched offline is stopped once its computer learns th
     DEV: "live",
     GONE: "ended",
   });
+});
+
+test("deleting the account stops its agents", async () => {
+  const { withCode, json, log } = await openWorkbench(cloud);
+  await json("new", "--project", "DEV");
+  await deleteAccount(withCode, { password: PASSWORD }, "127.0.0.1");
+  await expect.poll(log).toContain("ended: stopped");
 });

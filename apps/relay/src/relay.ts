@@ -36,7 +36,7 @@ import { changesReporter } from "./review/report-changes.ts";
 import { Standings } from "./review/standings.ts";
 import { SessionEvents } from "./sessions/events.ts";
 import { lateAnswers } from "./sessions/late-answers.ts";
-import { stopInLostWorkspaces } from "./sessions/lost-workspaces.ts";
+import { stopInLostWorkspaces, stopWithAccount } from "./sessions/lost-workspaces.ts";
 import { Meter } from "./sessions/meter.ts";
 import { modelFaults } from "./sessions/model-faults.ts";
 import { Processes } from "./sessions/processes.ts";
@@ -186,6 +186,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     expireDeleted().catch(logFault);
   }, SWEEP_MILLISECONDS).unref();
   meter.followTurns();
+  link.on("accountDeleted", () => stopWithAccount(parts).catch(logFault));
   link.on("pairingChanged", leavePairing);
   link.on("pairingChanged", () => ledger.swept.clear());
   requests.on("opened", (request) => {

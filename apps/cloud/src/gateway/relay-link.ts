@@ -15,6 +15,7 @@ import {
 import { isRefusal } from "@handback/protocol/refusal";
 import pLimit from "p-limit";
 import type { WebSocket } from "ws";
+import { ACCOUNT_DELETED } from "../core/accounts/delete-account.ts";
 import { ACCOUNT_DISABLED } from "../core/accounts/disable-account.ts";
 import { applyOnce, wouldFailAgain } from "../core/computers/apply-once.ts";
 import { REMOVED } from "../core/computers/manage-computer.ts";
@@ -61,6 +62,7 @@ export class RelayLink {
     await subscribeWhileOpen(ctx.services, socket, TOPICS.link(actor.computerId), (payload) => {
       const current = payload.toString();
       if (current === REMOVED) refuseUnknown(socket);
+      else if (current === ACCOUNT_DELETED) socket.close(CLOSE.accountDeleted);
       else if (current === ACCOUNT_DISABLED) refuseDisabled(socket);
       else if (current && current !== connectionId) {
         // A dead socket takes seconds to close. Meanwhile this process would keep its viewers' frames from the new link.

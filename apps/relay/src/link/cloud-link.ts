@@ -22,6 +22,7 @@ const RIVAL_MILLISECONDS = 60_000;
 interface LinkEvents {
   up: [];
   down: [];
+  accountDeleted: [];
   /** Comes before the first `up` of a pairing that replaces another. */
   pairingChanged: [];
   command: [command: SignedCommand, pairing: Pairing];
@@ -134,7 +135,7 @@ export class CloudLink extends EventEmitter<LinkEvents> {
       frame: (channel, payload) => this.emit("frame", channel, payload),
     });
     this.attempt = attempt;
-    void attempt.closed.then(({ reason, isLasting, isRemoved = false, isReplaced }) => {
+    void attempt.closed.then(({ reason, isLasting, isRemoved = false, isReplaced, isAccountDeleted }) => {
       if (this.connection || reason !== this.problem) this.log(`Not connected to ${pairing.url}: ${reason}`);
       this.problem = reason;
       this.isRemoved = isRemoved;
@@ -142,6 +143,7 @@ export class CloudLink extends EventEmitter<LinkEvents> {
       this.connection = undefined;
       this.outboxSender.disconnect();
       this.emit("down");
+      if (isAccountDeleted) this.emit("accountDeleted");
       // A link that drops as soon as it is up must back off too.
       const hadLasted = performance.now() - welcomedAt > LONGEST_PAUSE_MILLISECONDS;
       const isRepaired = this.pairing?.computerId !== pairing.computerId;

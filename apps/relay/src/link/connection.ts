@@ -46,6 +46,8 @@ export interface Closure {
   isLasting: boolean;
   /** The server does not know this computer. */
   isRemoved?: boolean;
+  /** It was removed just now, with its whole account. */
+  isAccountDeleted?: boolean;
   /** The server left in good order, and ran no call that it did not answer. */
   isRestart?: boolean;
   /** The server has taken another connection of this computer in its place. */
@@ -61,6 +63,12 @@ const REMOVED: Closure = {
   reason: "This computer was removed from its account. Its running agents go on, unconnected. Pair it again.",
   isLasting: true,
   isRemoved: true,
+};
+
+const ACCOUNT_DELETED: Closure = {
+  ...REMOVED,
+  reason: "This computer's account was deleted, so its agents were stopped. Pair it again.",
+  isAccountDeleted: true,
 };
 
 export interface ConnectionListener {
@@ -111,6 +119,7 @@ export class Connection {
         this.ending.abort();
         for (const settle of this.calls.values()) settle(null);
         if (code === CLOSE.unknownComputer) this.closure ??= REMOVED;
+        if (code === CLOSE.accountDeleted) this.closure ??= ACCOUNT_DELETED;
         const isLasting = Object.values<number>(CLOSE).includes(code);
         const isRestart = code === SERVER_RESTARTS.code;
         const isReplaced = code === CLOSE.replaced;

@@ -7,7 +7,7 @@ import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { CloudLink } from "../link/cloud-link.ts";
 import type { Log } from "../store/log.ts";
 import type { Processes } from "./processes.ts";
-import type { SessionRecords } from "./records.ts";
+import type { SessionRecord, SessionRecords } from "./records.ts";
 
 interface Parts {
   records: Pick<SessionRecords, "withProcess" | "isOfEndedPairing">;
@@ -16,8 +16,18 @@ interface Parts {
   log: Log;
 }
 
-export async function stopInLostWorkspaces({ records, link, processes, log }: Parts): Promise<void> {
-  const live = records.withProcess("live").filter(({ sessionId }) => !records.isOfEndedPairing(sessionId));
+function listLive({ records }: Parts): SessionRecord[] {
+  return records.withProcess("live").filter(({ sessionId }) => !records.isOfEndedPairing(sessionId));
+}
+
+/** A deleted account takes its commands with it, so no stop comes. */
+export async function stopWithAccount(parts: Parts): Promise<void> {
+  await Promise.all(listLive(parts).map((record) => parts.processes.stop(record)));
+}
+
+export async function stopInLostWorkspaces(parts: Parts): Promise<void> {
+  const { link, processes, log } = parts;
+  const live = listLive(parts);
   for (const workspaceId of new Set(live.map((record) => record.workspaceId))) {
     // Any other failure says nothing of the workspace, and the next link asks again.
     const isLost = await link.call("session_states", { workspaceId, sessionIds: [] }).then(

@@ -11,7 +11,13 @@ export const LINK_PATH = "/api/relay/link";
 export const PROTOCOL_VERSION = 3;
 
 /** Close codes after which trying again at once is useless. The close reason says what to do. */
-export const CLOSE = { wrongVersion: 4001, unknownComputer: 4002, replaced: 4003, accountDisabled: 4004 } as const;
+export const CLOSE = {
+  wrongVersion: 4001,
+  unknownComputer: 4002,
+  replaced: 4003,
+  accountDisabled: 4004,
+  accountDeleted: 4005,
+} as const;
 
 export function versionMismatch(cloudVersion: number, relayVersion: number): string | null {
   if (cloudVersion === relayVersion) return null;

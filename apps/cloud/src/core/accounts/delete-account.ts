@@ -3,7 +3,6 @@ import { Refusal } from "@handback/protocol/refusal";
 import { z } from "zod";
 import { requireActor } from "../actor.ts";
 import { lockComputers } from "../computers/list-computers.ts";
-import { REMOVED } from "../computers/manage-computer.ts";
 import { type AccountContext, atLength, readAccount, readWorkspace, reshapeWorkspace, type Work } from "../context.ts";
 import { announce, TOPICS } from "../topics.ts";
 import { logActivity } from "../workspaces/activity.ts";
@@ -15,6 +14,9 @@ import { confirmPassword } from "./change-password.ts";
 import { requireFreshFactor } from "./fresh-code.ts";
 import { password } from "./passwords.ts";
 import { endSignIns } from "./sign-ins.ts";
+
+/** What `TOPICS.link` carries when a computer's owner is deleted. */
+export const ACCOUNT_DELETED = "deleted";
 
 /** What deleting the account does to a workspace. One that would have no owner keeps it from being deleted. */
 export type Fate = "deleted" | "left" | "ownerless";
@@ -74,7 +76,7 @@ async function eraseAccount(ctx: AccountContext): Promise<void> {
     }
     await endSignIns(tx, {});
     await tx.db.user.delete({ where: { id: userId } });
-    for (const { id } of computers) tx.afterCommit(() => announce(services, TOPICS.link(id), REMOVED));
+    for (const { id } of computers) tx.afterCommit(() => announce(services, TOPICS.link(id), ACCOUNT_DELETED));
     return workspaceIds;
   });
   for (const workspaceId of erased) await eraseImages(services, workspaceId);

@@ -28,7 +28,7 @@ export default async function DeleteAccountPage({ params }: WorkspaceProps): Pro
       <Column>
         <Section
           title="What happens"
-          hint="Your sign-ins and agents' tokens end, and your computers are unpaired. Their files and running agents are not touched."
+          hint="Your sign-ins and agents' tokens end, and your computers are unpaired. Those that are online stop their agents. No file is touched."
         >
           <ul className="card divide-y">
             {workspaces.map(({ id, name, fate }) => (
