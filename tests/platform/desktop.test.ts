@@ -6,7 +6,8 @@ import { DESKTOP_STAND_INS } from "../support/desktop.ts";
 import { outputOf, startProgram } from "../support/program.ts";
 import { prepareSystem } from "../support/system.ts";
 
-const PROGRAMS = ["open", "xdg-open", "osascript", "notify-send", "launchctl", "systemctl"];
+const INHIBITORS = ["caffeinate", "systemd-inhibit", "gnome-session-inhibit", "powershell.exe"];
+const PROGRAMS = ["open", "xdg-open", "osascript", "notify-send", "launchctl", "systemctl", ...INHIBITORS];
 
 const system = await prepareSystem();
 const user = makeClaudeCodeHome({ modelUrl: system.url, claude: "missing" });

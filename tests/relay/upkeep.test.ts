@@ -6,6 +6,8 @@ import { join } from "node:path";
 import express from "express";
 import { expect, onTestFinished, test } from "vitest";
 import { createRelayPackageRoute } from "../../apps/cloud/src/server/routes.ts";
+import { NODE } from "../../apps/relay/src/installation.ts";
+import { lastingProgram } from "../../apps/relay/src/service/lasting-program.ts";
 import { type ClaudeCodeOptions, makeClaudeCodeHome } from "../support/claude-code.ts";
 import { BARE_PATH } from "../support/desktop.ts";
 import { startScriptedModel } from "../support/model/scripted-model.ts";
@@ -66,7 +68,8 @@ test("the service names this Node, program and home, logs why it cannot start, a
   const installed = await outputOf(system.handback(["service", "install", "--json"], { environment: { PATH } }));
   const { file } = JSON.parse(installed);
   expect(file.startsWith(user.home)).toBe(true);
-  for (const part of [process.execPath, BUILT_PROGRAMS.relay, system.home]) {
+  const { node, script } = lastingProgram(system.home, { node: NODE, script: BUILT_PROGRAMS.relay });
+  for (const part of [node, script, system.home]) {
     expect(readFileSync(file, "utf8")).toContain(part);
   }
 

@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { REPOSITORY_ROOT } from "../../infra/test-programs.mjs";
 
-/** It has a program that only fails under the name of each real one. */
+/** It has a program that only fails, or only pretends to keep the computer awake, under the name of each real one. */
 export const DESKTOP_STAND_INS = join(REPOSITORY_ROOT, "tests/support/desktop");
 
 /** The two that the relay runs on this system, for a test that puts a stand-in of its own ahead. */

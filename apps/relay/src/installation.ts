@@ -1,6 +1,6 @@
 /** Where this copy of the program is, and the line that runs it from any folder. */
 
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { delimiter } from "node:path";
 import { fileURLToPath } from "node:url";
 import { resolveHome } from "@handback/protocol/home";
@@ -13,6 +13,16 @@ export const VERSION: string = manifest.version;
 /** The sources are bundled into one file, and the keeper's bundle lies beside it. */
 export const SCRIPT: string = fileURLToPath(import.meta.url);
 export const KEEPER_SCRIPT: string = fileURLToPath(new URL("keeper.js", import.meta.url));
+
+/** Homebrew and Snap delete a version's folder after an upgrade, but keep a link that leads to the newest. */
+export function linkedNode(path: string): string {
+  const link = path
+    .replace(/\/Cellar\/([^/]+)\/[^/]+\/bin\/node$/, "/opt/$1/bin/node")
+    .replace(/\/snap\/node\/\d+\//, "/snap/node/current/");
+  return existsSync(link) ? link : path;
+}
+
+export const NODE: string = linkedNode(process.execPath);
 
 /** PATH without the folders that npm and npx add for the length of one command. */
 export function lastingPath(path: string = ""): string[] {

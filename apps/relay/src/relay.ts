@@ -5,6 +5,7 @@ import { reviewActions } from "./actions/review.ts";
 import { sessionActions } from "./actions/sessions.ts";
 import { reviewTrust, trustActions } from "./actions/trust.ts";
 import { worktreeActions } from "./actions/worktrees.ts";
+import { KeepAwake } from "./awake/keep-awake.ts";
 import { Channels } from "./channels/channels.ts";
 import { TerminalChannels } from "./channels/terminal-channels.ts";
 import type { ControlMethods } from "./control/contract.ts";
@@ -43,6 +44,7 @@ import { Processes } from "./sessions/processes.ts";
 import { Prompts } from "./sessions/prompts.ts";
 import { Questions } from "./sessions/questions.ts";
 import { SessionRecords } from "./sessions/records.ts";
+import { agentsAreBusy, reviewAwake } from "./sessions/stay-awake.ts";
 import type { Log } from "./store/log.ts";
 import { notPaired, pairingFile } from "./store/pairing.ts";
 import type { Paths } from "./store/paths.ts";
@@ -96,6 +98,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   const meter = new Meter({ ...basics, processes });
   const launcher = new Launcher({ ...basics, processes, meter });
   const standings = new Standings(basics);
+  const keepAwake = new KeepAwake(basics);
   const parts = {
     ...basics,
     standings,
@@ -123,6 +126,8 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   events.subscribe(modelFaults(parts));
   events.subscribe(standings);
   events.subscribe(changesReporter(parts));
+  events.subscribe(reviewAwake(keepAwake));
+  keepAwake.addReason(agentsAreBusy(parts));
   events.subscribe({ name: "shell", on: { ended: (_, end) => (end.hasFailed ? environments.forget() : undefined) } });
 
   /** Nothing that one account asked for, or was to be told, passes to the next. */
@@ -141,6 +146,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     link.follow(pairing);
     if (!pairing || clock.wasOtherThan(pairing.computerId)) leavePairing();
     reviewTrust(parts);
+    keepAwake.review();
     void describer.rescan();
     repositories.follow().catch(logFault);
   }
@@ -198,6 +204,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   repositories.on("changed", () => describer.describe());
   repositories.on("changed", (projectId) => standings.sweep(projectId));
   await Promise.all([processes.adopt(), describer.rescan(), repositories.follow()]);
+  keepAwake.review();
   expireDeleted().catch(logFault);
   for (const record of cutShort.filter(({ process }) => process === "launching")) {
     processes.reportUnstarted(record, "The relay restarted in the middle of the launch. Start it again.");

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { SpawnRequest } from "../keeper/contract.ts";
 import type { Paths } from "../store/paths.ts";
 import type { Invocation, LaunchContext, ProgramAdapter, RunDetails } from "./adapter.ts";
+import { toRun } from "./npm-shim.ts";
 import { shellCommand } from "./shell.ts";
 
 const KEY_BYTES = 32;
@@ -33,10 +34,10 @@ export function requestFor(launch: Launch, invocation: Invocation, key: string =
   const { id, adapter, executable, folder, environment, setup } = launch;
   return {
     id,
-    program: executable,
     files: {},
     variables: {},
     ...invocation,
+    ...toRun(executable, invocation.args, environment),
     folder,
     environment,
     key,

@@ -2,12 +2,13 @@
 import type { CallInput, CallName, CallOutput } from "@handback/protocol/link/calls";
 import { Refusal } from "@handback/protocol/refusal";
 import type { ControlMethods } from "../control/contract.ts";
+import type { DoctorMethods } from "../doctor/from-relay.ts";
 import { Peer } from "../ipc/peer.ts";
 import { connectPrivately } from "../ipc/private-socket.ts";
 import { callOnce } from "../link/call-once.ts";
 import { commandLine, paths } from "./context.ts";
 
-export type RelayPeer = Peer<ControlMethods>;
+export type RelayPeer = Peer<ControlMethods & DoctorMethods>;
 
 /** A script may have launched the relay a moment ago. */
 const START_MILLISECONDS = 4000;

@@ -1,6 +1,7 @@
 /** `handback run`: the relay in the foreground. */
 import type { Socket } from "node:net";
 import type { ControlMethods } from "../control/contract.ts";
+import { type DoctorMethods, examineFromHere } from "../doctor/from-relay.ts";
 import { VERSION } from "../installation.ts";
 import { Peer } from "../ipc/peer.ts";
 import { listenPrivately } from "../ipc/private-socket.ts";
@@ -32,7 +33,7 @@ export async function run(): Promise<void> {
   const log = openLog(paths.log, (line) => process.stdout.write(line));
   process.on("uncaughtExceptionMonitor", (error) => log(`The relay crashed: ${error.stack}`));
   log(`Handback relay ${VERSION} is running. Agents keep working when it stops.`);
-  const handlers = await startRelay(paths, log);
-  accept = (socket) => new Peer(socket, "command").serve<ControlMethods>(handlers);
+  const handlers = { ...(await startRelay(paths, log)), examine: () => examineFromHere(paths) };
+  accept = (socket) => new Peer(socket, "command").serve<ControlMethods & DoctorMethods>(handlers);
   for (const socket of early.splice(0)) accept(socket);
 }

@@ -1,4 +1,4 @@
-/** Checks the way to the server: the pairing, the relay, its service, the clock and what was not delivered. */
+/** Checks the way to the server: the pairing, the relay, the clock and what was not delivered. */
 import { quoted } from "@handback/protocol/shell-word";
 import { count } from "@handback/protocol/wording";
 import type { RelayStatus } from "../control/contract.ts";
@@ -28,15 +28,6 @@ export function checkLink(paths: Paths, relay: RelayStatus | null): Finding[] {
   if (relay) return [broken("link", `Not connected to ${pairing.url}. ${relay.problem}`, `${program} logs`)];
   const hasService = serviceState(serviceFor(paths.home), paths.home) !== "absent";
   return [broken("link", "The relay is not running.", `${program} ${hasService ? "service install" : "run"}`)];
-}
-
-export function checkService({ home }: Paths): Finding[] {
-  const service = serviceFor(home);
-  const state = serviceState(service, home);
-  if (state === "absent") return [];
-  if (state === "current") return [fine("service", `${service.name} is installed.`)];
-  const message = `${service.file} differs from what this installation writes, so it may run an older Node or relay.`;
-  return [warning("service", message, `${programLine(home)} service install`)];
 }
 
 export async function checkClock(paths: Paths): Promise<Finding[]> {

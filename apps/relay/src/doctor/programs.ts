@@ -5,6 +5,7 @@ import { promisify } from "node:util";
 import { DOER_NAMES } from "@handback/protocol/tasks/vocabulary";
 import type { Adapter, Environment } from "../agents/adapter.ts";
 import { ADAPTERS } from "../agents/adapters.ts";
+import { toRun } from "../agents/npm-shim.ts";
 import { messageOf } from "../printable.ts";
 import { findProgram, notFound } from "../programs/find-program.ts";
 import type { Settings } from "../store/settings.ts";
@@ -28,7 +29,8 @@ const GIT_INSTALLERS = {
 async function checkProgram(check: string, path: string, env: Environment, mend: string | null): Promise<Finding> {
   const options = { env, cwd: homedir(), timeout: VERSION_MILLISECONDS, killSignal: "SIGKILL" } as const;
   try {
-    const running = promisify(execFile)(path, ["--version"], options);
+    const { program, args } = toRun(path, ["--version"], env);
+    const running = promisify(execFile)(program, args, options);
     running.child.stdin?.end();
     const [version = ""] = (await running).stdout.trim().split("\n");
     return fine(check, `${version.slice(0, SAID_CHARACTERS)} at ${path}`);

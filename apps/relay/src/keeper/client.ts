@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
 import { Refusal } from "@handback/protocol/refusal";
+import { NODE } from "../installation.ts";
 import { Peer } from "../ipc/peer.ts";
 import { connectPrivately } from "../ipc/private-socket.ts";
 import type { Paths } from "../store/paths.ts";
@@ -30,7 +31,7 @@ export async function requireKeeper(paths: Paths): Promise<KeeperPeer> {
 export async function startKeeper(paths: Paths, script: string): Promise<KeeperPeer> {
   makePrivateFolder(paths.folder);
   const log = openSync(paths.keeperLog, "a", PRIVATE_FILE);
-  const child = spawn(process.execPath, [...NODE_FLAGS, script, paths.home], {
+  const child = spawn(NODE, [...NODE_FLAGS, script, paths.home], {
     cwd: paths.folder,
     env: { PATH: process.env.PATH },
     detached: true,

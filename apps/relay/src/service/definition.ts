@@ -5,7 +5,7 @@ import { createHash } from "node:crypto";
 import { promisify } from "node:util";
 import { resolveHome } from "@handback/protocol/home";
 import { Refusal } from "@handback/protocol/refusal";
-import { SCRIPT } from "../installation.ts";
+import { lastingProgram, type RelayProgram } from "./lasting-program.ts";
 
 /** Soon enough for the tool calls that wait 30 seconds for a relay, and slow enough for a fault that lasts. */
 export const RESTART_SECONDS = 5;
@@ -21,6 +21,8 @@ export interface Service {
   /** The file that defines it. It exists for as long as the service is installed. */
   file: string;
   content(launch: Launch): Buffer;
+  /** The words of the launch that `content` was given. None if the file is not of that form. */
+  wordsIn(content: Buffer): string[];
   /** Fails if this user has no such service manager. */
   probe(): Promise<void>;
   /** How to get one, if the probe fails. */
@@ -34,10 +36,11 @@ export interface Service {
 }
 
 /** Agents get their variables from the login shell, so only what the relay itself needs is carried over. */
-export function ownLaunch(home: string): Launch {
+export function ownLaunch(home: string, program: RelayProgram): Launch {
+  const { node, script } = lastingProgram(home, program);
   const { NODE_EXTRA_CA_CERTS } = process.env;
   return {
-    words: [process.execPath, SCRIPT, "service", "run"],
+    words: [node, script, "service", "run"],
     variables: { HANDBACK_HOME: home, ...(NODE_EXTRA_CA_CERTS && { NODE_EXTRA_CA_CERTS }) },
   };
 }

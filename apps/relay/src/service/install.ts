@@ -7,6 +7,7 @@ import { programLine } from "../installation.ts";
 import { messageOf } from "../printable.ts";
 import { replaceFile } from "../store/private-files.ts";
 import { ownLaunch, type Service } from "./definition.ts";
+import { areCopiesCurrent, makeCopies, type RelayProgram, THIS_PROGRAM } from "./lasting-program.ts";
 import { launchdService } from "./launchd.ts";
 import { systemdService } from "./systemd.ts";
 import { scheduledTask } from "./task-scheduler.ts";
@@ -19,9 +20,14 @@ export function serviceFor(home: string, platform: NodeJS.Platform = process.pla
   return platform === "win32" ? scheduledTask(home) : systemdService(home);
 }
 
-export function serviceState(service: Service, home: string): "absent" | "current" | "different" {
+export function serviceState(
+  service: Service,
+  home: string,
+  program: RelayProgram = THIS_PROGRAM,
+): "absent" | "current" | "different" {
   if (!existsSync(service.file)) return "absent";
-  return readFileSync(service.file).equals(service.content(ownLaunch(home))) ? "current" : "different";
+  const isSame = readFileSync(service.file).equals(service.content(ownLaunch(home, program)));
+  return isSame && areCopiesCurrent(home, program) ? "current" : "different";
 }
 
 async function requireManager(service: Service, otherwise: string): Promise<void> {
@@ -31,11 +37,12 @@ async function requireManager(service: Service, otherwise: string): Promise<void
   });
 }
 
-export async function install(service: Service, home: string): Promise<void> {
-  const content = service.content(ownLaunch(home));
+export async function install(service: Service, home: string, program: RelayProgram = THIS_PROGRAM): Promise<void> {
+  const content = service.content(ownLaunch(home, program));
   const line = `${programLine(home)} run`;
   await requireManager(service, `Otherwise, keep this running in tmux or under a supervisor of your own:\n  ${line}`);
   const isNew = !existsSync(service.file);
+  makeCopies(home, program);
   mkdirSync(dirname(service.file), { recursive: true });
   replaceFile(service.file, content, FILE_MODE);
   try {

@@ -4,7 +4,7 @@ import { homedir, userInfo } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Launch, RESTART_SECONDS, runTool, type Service, serviceName, succeeds } from "./definition.ts";
-import { buildXml } from "./xml.ts";
+import { buildXml, unescapeXml } from "./xml.ts";
 
 /** launchd kills a job that has not exited after 20 seconds. */
 const UNLOAD_MILLISECONDS = 25_000;
@@ -37,6 +37,11 @@ export function propertyListText(label: string, { words, variables }: Launch): s
   return `${HEADER}\n${buildXml(plist, { preserveOrder: true }).trim()}\n`;
 }
 
+function wordsIn(content: Buffer): string[] {
+  const [, words = ""] = /<key>ProgramArguments<\/key>\s*<array>(.*?)<\/array>/s.exec(content.toString()) ?? [];
+  return [...words.matchAll(/<string>([^<]*)</g)].map(([, word = ""]) => unescapeXml(word));
+}
+
 export function launchdService(home: string): Service {
   const name = `local.${serviceName(home)}`;
   const file = join(homedir(), "Library", "LaunchAgents", `${name}.plist`);
@@ -56,6 +61,7 @@ export function launchdService(home: string): Service {
     name,
     file,
     content: (launch) => Buffer.from(propertyListText(name, launch)),
+    wordsIn,
     probe: () => runTool("launchctl", "print-disabled", domain),
     whenMissing: "Log in at this Mac's own screen, and try again without sudo.",
     async start() {

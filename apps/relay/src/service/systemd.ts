@@ -39,6 +39,12 @@ WantedBy=default.target
 `;
 }
 
+function wordsIn(content: Buffer): string[] {
+  const [, line = ""] = /^ExecStart=(.*)$/m.exec(content.toString()) ?? [];
+  const words = line.replace(/([%$])\1/g, "$1").match(/"(?:[^"\\]|\\["\\]|\\u[\da-f]{4})*"/g) ?? [];
+  return words.slice(THROUGH_SHELL.length).map((word) => JSON.parse(word));
+}
+
 export function systemdService(home: string): Service {
   const name = `${serviceName(home)}.service`;
   const file = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "systemd", "user", name);
@@ -47,6 +53,7 @@ export function systemdService(home: string): Service {
     name,
     file,
     content: (launch) => Buffer.from(unitText(launch)),
+    wordsIn,
     probe: () => systemctl("show-environment"),
     whenMissing: "If this computer has systemd, log in as this user directly, not through su or sudo, and try again.",
     async start() {

@@ -56,6 +56,13 @@ export function taskText(user: string, launch: Launch): string {
   });
 }
 
+function wordsIn(content: Buffer): string[] {
+  const [, script = ""] = /-EncodedCommand ([\w+/=]+)/.exec(content.toString("utf16le")) ?? [];
+  const [, line = ""] = /^ {2}& (.*)$/m.exec(Buffer.from(script, "base64").toString("utf16le")) ?? [];
+  const words = [...line.matchAll(/'((?:[^']|'')*)'/g)];
+  return words.map(([, word = ""]) => word.replace(/(['\u2018-\u201b])\1/g, "$1"));
+}
+
 export function scheduledTask(home: string): Service {
   // All of a computer's users share one list of tasks.
   const name = nameWithHome(home);
@@ -65,6 +72,7 @@ export function scheduledTask(home: string): Service {
     name,
     file,
     content: (launch) => Buffer.from(`\uFEFF${taskText(user, launch)}`, "utf16le"),
+    wordsIn,
     probe: () => runTool("schtasks", "/Query"),
     whenMissing: "Ask this computer's administrator to let you use Task Scheduler.",
     async start() {

@@ -12,3 +12,10 @@ export function buildXml(document: object, options: XmlBuilderOptions = {}): str
   const style = { format: true, ignoreAttributes: false, suppressEmptyNode: true };
   return new XmlBuilder({ ...style, tagValueProcessor: checkText, ...options }).build(document);
 }
+
+const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&apos;": "'" };
+
+/** Undoes what `buildXml` does to text. */
+export function unescapeXml(text: string): string {
+  return text.replace(/&\w+;/g, (entity) => ENTITIES[entity] ?? entity);
+}

@@ -101,6 +101,10 @@ export class Questions implements Subscriber {
     outboxSender.report({ type: "question", caller: callerOf(record), id, text, lasts: true });
   }
 
+  hasOpen(record: SessionRecord): boolean {
+    return this.read(record).some((ask) => isOpen(ask, this.parts.clock.now()));
+  }
+
   hasUnread(record: SessionRecord): boolean {
     return this.read(record).some(isUnread);
   }

@@ -31,6 +31,8 @@ const NAMES = {
   reviews: "reviews",
   /** Pages that send a browser on to a linking address. */
   links: "links",
+  /** The copies of Node and of the relay that the service runs, if it needs any. */
+  service: "service",
   log: "relay.log",
   keeperLog: "keeper.log",
   relaySocket: "relay.sock",

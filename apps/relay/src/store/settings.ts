@@ -46,6 +46,7 @@ const TWO_FACTOR = choice(TWO_FACTOR_VALUES, DEFAULT_TRUST.twoFactor);
 const REMOTE_START = choice(REMOTE_START_VALUES, DEFAULT_TRUST.remoteStart);
 const AGENT_ACCESS = choice(["auto", "confirm", "off"], "auto");
 const AGENT_TOOLS = choice(["on", "off"], "on");
+const KEEP_AWAKE = choice(["on", "off"], "on");
 const DEFAULT_AGENT = choice(PROGRAMS, "claude");
 const STARTUP_SCRIPT: Setting<string> = {
   schema: text(LIMITS.summary),
@@ -75,6 +76,7 @@ const SETTINGS = new Map<string, Setting>([
   ["default-agent", DEFAULT_AGENT],
   ["startup-script", STARTUP_SCRIPT],
   ["max-sessions", MAX_SESSIONS],
+  ["keep-awake", KEEP_AWAKE],
   ...AGENTS.flatMap((agent): [string, Setting][] => [
     [`agents.${agent}.command`, agentCommand(agent)],
     [`agents.${agent}.args`, AGENT_ARGUMENTS],
@@ -144,6 +146,10 @@ export class Settings {
 
   maxSessions(): number {
     return this.read("max-sessions", MAX_SESSIONS);
+  }
+
+  keepsAwake(): boolean {
+    return this.read("keep-awake", KEEP_AWAKE) === "on";
   }
 
   agent(agent: Agent): { command: string; args: string[] } {

@@ -8,6 +8,7 @@ import { SIGNALS_VARIABLE } from "../../keeper/contract.ts";
 import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
 import { INPUT_BOX_RULES, idFieldPattern, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
 import { NEVER_ASKS } from "../autonomy.ts";
+import { toRun } from "../npm-shim.ts";
 import { ancestry, homeOf, nameClash, readUserFile, serversIn } from "../user-files.ts";
 import { openTranscript } from "./transcript.ts";
 
@@ -58,7 +59,8 @@ function invocation(run: RunDetails): Invocation {
 /** A Pi that cannot tell its version is launched all the same, and its terminal shows what is wrong with it. */
 async function whyTooOld({ folder, environment }: LaunchContext, executable: string): Promise<string | undefined> {
   const options = { cwd: folder, env: environment, timeout: VERSION_MILLISECONDS };
-  const said = await promisify(execFile)(executable, ["--version"], options).catch(() => undefined);
+  const { program, args } = toRun(executable, ["--version"], environment);
+  const said = await promisify(execFile)(program, args, options).catch(() => undefined);
   const [version] = /^0\.\d+\.\d+/m.exec(`${said?.stdout}\n${said?.stderr}`) ?? [];
   return (
     version && `Pi ${version} cannot be given an MCP server, which takes 1.0 or later. To upgrade, run: ${INSTALL_LINE}`

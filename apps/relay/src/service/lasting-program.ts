@@ -1,0 +1,62 @@
+/**
+ * Gives the service a Node and a relay that outlast an upgrade of Node. nvm, fnm, Volta, asdf and mise keep each version
+ * in a folder of its own, most of them with its global packages, so the service runs copies of whatever lies there.
+ */
+import { constants, cpSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { NODE, SCRIPT } from "../installation.ts";
+import { relayPaths } from "../store/paths.ts";
+
+export interface RelayProgram {
+  node: string;
+  script: string;
+}
+
+export const THIS_PROGRAM: RelayProgram = { node: NODE, script: SCRIPT };
+
+const VERSION_FOLDER = /^(.*\/v?\d+\.\d+\.\d+\/)(?:installation\/)?bin\/node$/;
+/** File systems keep a copied date to different precisions. */
+const DATE_MILLISECONDS = 2000;
+
+/** The script lies in the package's `dist`, and a global package holds its own dependencies. */
+function packageOf(script: string): string {
+  return dirname(dirname(script));
+}
+
+export function lastingProgram(home: string, { node, script }: RelayProgram): RelayProgram {
+  const versionFolder = VERSION_FOLDER.exec(node)?.[1];
+  if (!versionFolder) return { node, script };
+  const copies = relayPaths(home).service;
+  return {
+    node: join(copies, "node"),
+    script: script.startsWith(versionFolder) ? join(copies, "package", relative(packageOf(script), script)) : script,
+  };
+}
+
+/** A running relay or keeper keeps the files that it has open, since none is written over. */
+function replaceWithCopy(source: string, target: string): void {
+  const draft = `${target}.new`;
+  mkdirSync(dirname(target), { recursive: true });
+  rmSync(draft, { recursive: true, force: true });
+  const options = { recursive: true, preserveTimestamps: true, verbatimSymlinks: true };
+  cpSync(source, draft, { ...options, mode: constants.COPYFILE_FICLONE });
+  rmSync(target, { recursive: true, force: true });
+  renameSync(draft, target);
+}
+
+export function makeCopies(home: string, program: RelayProgram): void {
+  const { node, script } = lastingProgram(home, program);
+  if (node !== program.node) replaceWithCopy(program.node, node);
+  if (script !== program.script) replaceWithCopy(packageOf(program.script), packageOf(script));
+}
+
+function isSameFile(source: string, copy: string): boolean {
+  if (!existsSync(copy)) return false;
+  const [one, other] = [statSync(source), statSync(copy)];
+  return one.size === other.size && Math.abs(one.mtimeMs - other.mtimeMs) < DATE_MILLISECONDS;
+}
+
+export function areCopiesCurrent(home: string, program: RelayProgram): boolean {
+  const { node, script } = lastingProgram(home, program);
+  return isSameFile(program.node, node) && isSameFile(program.script, script);
+}
