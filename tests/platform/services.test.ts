@@ -1,5 +1,4 @@
 import { Redis } from "ioredis";
-import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parseConfig } from "../../apps/cloud/src/platform/config/config.ts";
 import { createLogger } from "../../apps/cloud/src/platform/monitoring/log.ts";
@@ -173,15 +172,6 @@ test("a superuser's DATABASE_URL is swapped for a role that row-level security b
   const { delivered } = await work(platform, "one");
   await platform.queue.add("one", { commandId: "a" });
   await expect.poll(() => delivered).toEqual(["a"]);
-});
-
-test("a role with BYPASSRLS is refused, with the mend", async () => {
-  const { superuserUrl } = await newDatabase();
-  const url = new URL(superuserUrl);
-  await queryOnce(superuserUrl, `CREATE ROLE bypasser LOGIN BYPASSRLS PASSWORD ${pg.escapeLiteral(url.password)}`);
-  onTestFinished(async () => void (await queryOnce(superuserUrl, "DROP ROLE bypasser")));
-  url.username = "bypasser";
-  await expect(open({ DATABASE_URL: url.href })).rejects.toThrow(/ALTER ROLE "bypasser".*NOBYPASSRLS/);
 });
 
 test("an unreachable or refusing REDIS_URL is named without its password", { tags: ["services"] }, async () => {

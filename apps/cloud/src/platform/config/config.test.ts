@@ -45,6 +45,9 @@ test.each([
   ["HANDBACK_SECRET", "hunter2"],
   ["DATABASE_URL", "mysql://owner:hunter2@localhost/handback"],
   ["DATABASE_URL", "postgres://owner:hunter2#@localhost/handback"],
+  ["DATABASE_URL", "postgres://owner:123/hunter2@localhost/handback"],
+  ["DATABASE_URL", "postgres://owner:123?hunter2@localhost/handback"],
+  ["DATABASE_URL", "postgres://owner:hunter2%ff@localhost/handback"],
   ["REDIS_URL", "localhost:6379"],
 ])("%s=%s is refused by name, without repeating a password", (name, value) => {
   expect(() => parseConfig({ [name]: value })).toThrow(new RegExp(`^${name} (?!.*hunter2)`));

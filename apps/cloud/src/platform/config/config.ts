@@ -80,12 +80,24 @@ function parseSecret(value: string | undefined): string | undefined {
   throw new Error(`HANDBACK_SECRET needs at least ${MIN_SECRET_LENGTH} characters. Make one: openssl rand -hex 32`);
 }
 
+/** A bare / ? or # after digits leaves a valid URL, whose host and port are the user and the start of the password. */
+function hasSoundPassword(url: URL): boolean {
+  if (!url.username && [url.pathname, url.hash, ...url.searchParams.keys()].join().includes("@")) return false;
+  try {
+    decodeURIComponent(url.password.replace(/%(?![\da-f]{2})/gi, ""));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 function parseServiceUrl(name: string, value: string | undefined, schemes: string[]): string | undefined {
   if (value === undefined) return undefined;
   // Postgres lets a URL name a user and no host, with the socket in its query.
   const url = URL.parse(value.replace("@/", "@localhost/"));
-  if (url && schemes.includes(url.protocol.slice(0, -1))) return value.replace(/^\w+:/, url.protocol);
+  if (url && schemes.includes(url.protocol.slice(0, -1)) && hasSoundPassword(url))
+    return value.replace(/^\w+:/, url.protocol);
   throw new Error(
-    `${name} must look like ${schemes[0]}://USER:PASSWORD@HOST:PORT, with any / ? # or @ in the password percent-encoded.`,
+    `${name} must look like ${schemes[0]}://USER:PASSWORD@HOST:PORT, with any / ? # % or @ in the password percent-encoded.`,
   );
 }

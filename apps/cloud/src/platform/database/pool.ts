@@ -2,48 +2,55 @@
 import { LEDGER_TABLE } from "@handback/db/migrate";
 import pg from "pg";
 import { OLDEST_POSTGRES } from "../../embedded/postgres-programs.ts";
-import { unreachable } from "../monitoring/describe-error.ts";
 import type { Logger } from "../monitoring/log.ts";
+import { cannotConnect, NO_POOLER, readConnectionUrl } from "./connection-url.ts";
 import { CuttablePool } from "./cuttable-pool.ts";
+import { findPlainRole, grantsFor, type Login } from "./plain-role.ts";
 
 /** Bounds both connecting and waiting for a free connection. */
 const CONNECT_TIMEOUT_MS = 10_000;
 /** A new connection has to learn the schema and plan every statement again, so a pause in the work should not cost one. */
 const IDLE_TIMEOUT_MS = 60_000;
-/** The role that stands in for a superuser. */
-const PLAIN_ROLE = "handback_app";
 
-interface Session {
-  role: string;
-  superuser: boolean;
+interface Session extends Login {
   bypasses: boolean;
   major: number;
+  isInUtc: boolean;
+  /** Handback's tables are there, or the role may make them. */
+  hasRoom: boolean;
 }
 
 /** Settings for connections to this database that cannot bypass row-level security. */
 export async function safeConnectionSettings(url: string): Promise<pg.PoolConfig> {
   const settings: pg.PoolConfig = {
-    connectionString: url,
+    ...readConnectionUrl(url),
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     keepAlive: true,
-    options: "-c timezone=UTC",
     // A connection that drops while checked out fails its next query. Unheard, it would end the process.
     onConnect: (client) => void client.on("error", () => {}),
   };
-  let session = await withClient(settings, describeSession);
-  if (session.major < OLDEST_POSTGRES) {
-    throw new Error(`DATABASE_URL names Postgres ${session.major}. Handback needs ${OLDEST_POSTGRES} or later.`);
+  const login = await withClient(settings, async (client) => {
+    await refuseSharedSession(client, settings);
+    return describeSession(client);
+  });
+  if (login.major < OLDEST_POSTGRES) {
+    throw new Error(`DATABASE_URL names Postgres ${login.major}. Handback needs ${OLDEST_POSTGRES} or later.`);
   }
-  if (session.superuser) {
-    const role = await withClient(settings, preparePlainRole);
+  let session = login;
+  if (login.superuser || login.bypasses) {
+    const role = await withClient(settings, (client) => findPlainRole(client, login));
     settings.options += ` -c role=${role.replace(/[\\\s]/g, "\\$&")}`;
     session = await withClient(settings, describeSession);
+    if (session.role === role && (session.superuser || session.bypasses)) {
+      throw new Error(`The role ${role} can bypass row-level security. Drop it, and Handback makes it anew.`);
+    }
   }
-  if (session.superuser || session.bypasses) {
-    throw new Error(
-      `The role ${session.role} in DATABASE_URL can bypass row-level security, which keeps workspaces apart. ` +
-        `Use a plain role that owns the database, or run: ALTER ROLE ${pg.escapeIdentifier(session.role)} NOSUPERUSER NOBYPASSRLS`,
-    );
+  if (session.superuser || session.bypasses || !session.isInUtc) {
+    throw new Error(`Something at DATABASE_URL drops the time zone or the role that Handback asks for. ${NO_POOLER}`);
+  }
+  if (!session.hasRoom) {
+    const problem = `The role ${session.role} may not create tables in DATABASE_URL. As the database's owner, run:`;
+    throw new Error([problem, ...grantsFor(session.role, session)].join("\n  "));
   }
   return settings;
 }
@@ -63,7 +70,7 @@ export async function withClient<Result>(
   const client = new pg.Client(settings).on("error", () => {});
   try {
     await client.connect().catch((error: unknown) => {
-      throw unreachable("DATABASE_URL", settings.connectionString ?? "", error);
+      throw cannotConnect(settings.connectionString ?? "", error);
     });
     return await use(client);
   } finally {
@@ -71,30 +78,29 @@ export async function withClient<Result>(
   }
 }
 
+async function backendOf(client: pg.Client): Promise<number | undefined> {
+  return (await client.query<{ pid: number }>("SELECT pg_backend_pid() AS pid")).rows[0]?.pid;
+}
+
+/** A pooler in transaction mode lends one session to two clients, or moves a client to another session. */
+async function refuseSharedSession(client: pg.Client, settings: pg.PoolConfig): Promise<void> {
+  const first = await backendOf(client);
+  // Only Postgres itself greets a client with the id of the session's process.
+  if (first === (client as pg.Client & { processID?: number }).processID) return;
+  const other = await withClient(settings, backendOf);
+  if (other !== first && (await backendOf(client)) === first) return;
+  throw new Error(`DATABASE_URL leads to a pooler in transaction mode. ${NO_POOLER}`);
+}
+
 async function describeSession(client: pg.Client): Promise<Session> {
   const { rows } = await client.query<Session>(
     `SELECT rolname AS role, rolsuper AS superuser, rolbypassrls AS bypasses,
-            current_setting('server_version_num')::int / 10000 AS major
+            current_database() AS database, current_schema() AS schema,
+            current_setting('server_version_num')::int / 10000 AS major,
+            current_setting('timezone') ~ '^(Etc/)?(UTC|GMT)$' AS "isInUtc",
+            to_regclass($1) IS NOT NULL OR has_schema_privilege(current_schema(), 'CREATE') AS "hasRoom"
      FROM pg_roles WHERE rolname = current_user`,
-  );
-  return rows[0] as Session;
-}
-
-/** Whoever owns Handback's tables already, or else a new role that may make them. */
-async function preparePlainRole(client: pg.Client): Promise<string> {
-  const owner = await client.query<{ name: string }>(
-    "SELECT pg_get_userbyid(relowner) AS name FROM pg_class WHERE oid = to_regclass($1)",
     [LEDGER_TABLE],
   );
-  if (owner.rows[0]) return owner.rows[0].name;
-  await client.query(`DO $$ BEGIN
-    PERFORM pg_advisory_xact_lock(hashtext('handback.role'));
-    BEGIN
-      CREATE ROLE ${PLAIN_ROLE};
-    EXCEPTION WHEN duplicate_object OR unique_violation THEN NULL;
-    END;
-    EXECUTE format('GRANT CREATE ON DATABASE %I TO ${PLAIN_ROLE}', current_database());
-    GRANT USAGE, CREATE ON SCHEMA public TO ${PLAIN_ROLE};
-  END $$`);
-  return PLAIN_ROLE;
+  return rows[0] as Session;
 }

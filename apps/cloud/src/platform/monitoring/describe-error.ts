@@ -56,12 +56,12 @@ export function describeError(error: unknown, depth = 0): object {
 }
 
 // Words the failure to connect to a configured service, without its password.
-export function unreachable(variable: string, url: string, cause: unknown): Error {
+export function unreachable(variable: string, url: string, cause: unknown, mend?: string): Error {
   const { message, code } = cause as NodeJS.ErrnoException;
   const host = URL.parse(url)?.host;
   return new Error(
     `Cannot connect to ${variable}${host ? ` at ${host}` : ""}: ${message || code}. ` +
-      `Check the address and that the service runs, or unset ${variable} to use a private one.`,
+      (mend ?? `Check the address and that the service runs, or unset ${variable} to use a private one.`),
     { cause },
   );
 }
