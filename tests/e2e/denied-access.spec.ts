@@ -68,3 +68,31 @@ test("a browser can neither view nor start until `handback open` has linked it",
   await expect(page).toHaveURL(`${world.system.url}/link`);
   await look(page, "link-used");
 });
+
+test("a browser that has lost its key says so, and linking it again leaves the computer one key", async ({
+  page,
+  joinServer,
+}) => {
+  const world = await joinServer({ claudeCode });
+  const handback = async (...words: string[]) => JSON.parse((await world.system.handback([...words, "--json"])).stdout);
+  const browsers = async () => (await handback("keys")).filter(({ kind }) => kind === "browser").map(({ id }) => id);
+  await startOwnersTask(page, world);
+  const [lost] = await browsers();
+
+  await page.evaluate(`new Promise((resolve) => {
+    indexedDB.open("keyval-store").onsuccess = ({ target }) => {
+      const transaction = target.result.transaction("keyval", "readwrite");
+      transaction.objectStore("keyval").clear();
+      transaction.oncomplete = resolve;
+    };
+  })`);
+  await page.reload();
+  await expect(region(page, "Session")).toContainText(/This browser is no longer linked.*Safari.* open/s);
+  await look(page, "link-lost");
+
+  await page.addInitScript("navigator.storage.persist = async () => { sessionStorage.askedToPersist = 'yes'; }");
+  await page.goto((await handback("open", "--no-browser")).url);
+  await expect(page).toHaveURL(/\/w\//);
+  expect(await page.evaluate("sessionStorage.askedToPersist")).toBe("yes");
+  expect(await browsers()).toEqual([expect.not.stringContaining(lost)]);
+});

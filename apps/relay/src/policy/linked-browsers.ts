@@ -69,14 +69,17 @@ export class LinkedBrowsers {
   }
 
   /** False if the proof fits no secret that is on offer. */
-  async link(computerId: string, { publicKey, proof, label }: ActionOf<"link_browser">): Promise<boolean> {
+  async link(
+    computerId: string,
+    { publicKey, proof, label, replaces = [] }: ActionOf<"link_browser">,
+  ): Promise<boolean> {
     const given = Buffer.from(proof, "base64url");
     for (const [secret, { expiresAt }] of this.offers) {
       const expected = Buffer.from(await linkProof(secret, publicKey));
       const fits = given.length === expected.length && timingSafeEqual(given, expected);
       // Timers stand still while a computer sleeps, so the date is checked too.
       if (fits && this.withdraw(secret) && Date.now() < expiresAt) {
-        this.keep({ computerId, publicKey, label });
+        this.keep({ computerId, publicKey, label }, replaces);
         return true;
       }
     }
@@ -100,8 +103,9 @@ export class LinkedBrowsers {
     return this.file.read()?.filter(isCurrent) ?? [];
   }
 
-  private keep(used: Omit<Browser, "usedAt">): void {
-    const others = this.list(used.computerId).filter(({ publicKey }) => publicKey !== used.publicKey);
+  private keep(used: Omit<Browser, "usedAt">, replaced: string[] = []): void {
+    const dropped = [used.publicKey, ...replaced];
+    const others = this.list(used.computerId).filter(({ publicKey }) => !dropped.includes(publicKey));
     this.file.write([...others, { ...used, usedAt: this.now() }].slice(-MOST_BROWSERS));
   }
 }

@@ -184,7 +184,14 @@ export const action = z.discriminatedUnion("type", [
   z.object({ type: z.literal("begin_viewing") }),
   z.object({ type: z.literal("set_folder"), project: projectIdentity, folder: filled(LIMITS.path) }),
   /** Offers a browser's key. `proof` is its HMAC under the secret from `handback open`; see linking.ts. */
-  z.object({ type: z.literal("link_browser"), publicKey: encodedBytes, proof: encodedBytes, label: text(LIMITS.name) }),
+  z.object({
+    type: z.literal("link_browser"),
+    publicKey: encodedBytes,
+    proof: encodedBytes,
+    label: text(LIMITS.name),
+    /** Keys that this browser was linked with and has lost. */
+    replaces: list(encodedBytes, LIMITS.list).optional(),
+  }),
 ]);
 export type Action = z.output<typeof action>;
 

@@ -4,6 +4,7 @@ import { needsOriginSecret } from "../../core/accounts/origin-secret.ts";
 import type { AccountContext } from "../../core/context.ts";
 import { AccountProvider, HasPassword, NeedsOriginSecret } from "../../ui/browser/account.tsx";
 import { CodePrompt } from "../../ui/security/code-prompt.tsx";
+import { linkedKeys } from "./linked-keys.ts";
 import { readFactors } from "./page-context.ts";
 import { currentFreshCode } from "./request.ts";
 
@@ -17,6 +18,7 @@ export async function SignedIn({ ctx, children }: { ctx: AccountContext; childre
       passkeys={passkeys.flatMap(({ credentialId, fingerprint, name }) =>
         fingerprint ? { credentialId, fingerprint, name } : [],
       )}
+      linkedKeys={await linkedKeys()}
       freshCode={await currentFreshCode()}
     >
       <HasPassword value={ctx.actor.kind === "person" && ctx.actor.hasPassword}>

@@ -12,6 +12,7 @@ const TICK_MILLISECONDS = 5000;
 const UserId = createContext("");
 const Authenticators = createContext<readonly AuthenticatorIdentity[]>([]);
 const Passkeys = createContext<readonly UsablePasskey[]>([]);
+const LinkedKeys = createContext<readonly string[]>([]);
 const Now = createContext(0);
 
 /** One of the account's, that works at this address. */
@@ -27,6 +28,7 @@ interface AccountProviderProps {
   renderedAt: number;
   authenticators: AuthenticatorIdentity[];
   passkeys: UsablePasskey[];
+  linkedKeys: string[];
   freshCode: FreshCode | null;
   children: ReactNode;
 }
@@ -39,6 +41,7 @@ export function AccountProvider({
   renderedAt,
   authenticators,
   passkeys,
+  linkedKeys,
   freshCode,
   children,
 }: AccountProviderProps): ReactNode {
@@ -59,7 +62,9 @@ export function AccountProvider({
     <UserId value={userId}>
       <Authenticators value={authenticators}>
         <Passkeys value={passkeys}>
-          <Now value={Math.max(ticked, renderedAt)}>{children}</Now>
+          <LinkedKeys value={linkedKeys}>
+            <Now value={Math.max(ticked, renderedAt)}>{children}</Now>
+          </LinkedKeys>
         </Passkeys>
       </Authenticators>
     </UserId>
@@ -76,6 +81,11 @@ export function useAuthenticators(): readonly AuthenticatorIdentity[] {
 
 export function usePasskeys(): readonly UsablePasskey[] {
   return use(Passkeys);
+}
+
+/** The public keys that this browser has linked to any computer, whether or not it still holds them. */
+export function useLinkedKeys(): readonly string[] {
+  return use(LinkedKeys);
 }
 
 export function useNow(): number {

@@ -8,7 +8,7 @@ import { CopyLine } from "../kit/copy-line.tsx";
 import { Link } from "../kit/link.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { pathsIn } from "../paths.ts";
-import type { Access } from "./access.ts";
+import { type Access, LOST_KEY } from "./access.ts";
 import { commandLine } from "./computer.ts";
 import { AddPasskeyLink } from "./passkey-acceptance.tsx";
 
@@ -67,7 +67,8 @@ export function AccessNotice({ computer, access, purpose, onlyHere }: AccessNoti
     );
   }
   return (
-    <Notice tone="warn" title={`This browser is not linked to ${name}`}>
+    <Notice tone="warn" title={`This browser is ${access.hasLostKey ? "no longer" : "not"} linked to ${name}`}>
+      {access.hasLostKey && <p>{LOST_KEY}</p>}
       {access.obstacle === "no_authenticator" && (
         <p>
           From other devices it wants a passkey or a code, so{" "}

@@ -10,6 +10,8 @@ export type Obstacle = "here" | "command" | "passkey" | "passkey_not_accepted" |
 
 export interface Access {
   isLinked: boolean;
+  /** The computer still knows a key that this browser was linked with, and no longer holds. */
+  hasLostKey?: boolean;
   /** It would ask its owner first. */
   waits: boolean;
   /** If it wants a proof, the authenticators that it takes a code from, and the passkeys that it takes a touch of. */
@@ -17,6 +19,8 @@ export interface Access {
   passkeys: UsablePasskey[];
   obstacle: Obstacle | null;
 }
+
+export const LOST_KEY = "Its stored key was deleted, as Safari does after 7 days without a visit.";
 
 interface Asker {
   isLinked: boolean;
@@ -63,5 +67,6 @@ function codeReason({ codeFrom }: Access, fresh: FreshCode | null): string {
 export function proofWanted(access: Access, fresh: FreshCode | null, reason?: string): ProofWanted {
   const ways = { touch: access.passkeys.length > 0, code: access.codeFrom.length > 0 };
   const usual = ways.touch ? "The computer wants your passkey for that." : codeReason(access, fresh);
-  return new ProofWanted(reason ?? usual, ways);
+  const lost = ` This browser is no longer linked to it. ${LOST_KEY} To link it again, run handback open there.`;
+  return new ProofWanted(reason ?? `${usual}${access.hasLostKey ? lost : ""}`, ways);
 }

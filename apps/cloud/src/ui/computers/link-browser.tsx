@@ -6,7 +6,7 @@ import { Refusal } from "@handback/protocol/refusal";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useCallback, useEffect, useRef } from "react";
 import { signInPath } from "../account/return-path.ts";
-import { useUserId } from "../browser/account.tsx";
+import { useLinkedKeys, useUserId } from "../browser/account.tsx";
 import { ensureBrowserKey } from "../browser/browser-key.ts";
 import { pinIdentity } from "../browser/pinned-identities.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
@@ -43,6 +43,7 @@ export function SignInToLink(): ReactNode {
 export function LinkBrowser(): ReactNode {
   const router = useRouter();
   const userId = useUserId();
+  const linkedKeys = useLinkedKeys();
   const fragment = useFragment();
   const send = useOrder();
   const { error, run } = useAttempt();
@@ -58,11 +59,14 @@ export function LinkBrowser(): ReactNode {
       const publicKey = await ensureBrowserKey(userId);
       const proof = toBase64Url(await linkProof(secret, publicKey));
       const label = browserLabel(navigator.userAgent);
-      requireDone(await send(computerId, { type: "link_browser", publicKey, proof, label }));
+      const replaces = linkedKeys.filter((key) => key !== publicKey);
+      requireDone(await send(computerId, { type: "link_browser", publicKey, proof, label, replaces }));
+      // Asks the browser to keep the key when it clears space. Firefox asks its user, so nothing waits for the answer.
+      navigator.storage?.persist?.().catch(() => undefined);
       forgetFragment();
       router.replace("/");
     },
-    [userId, send, router],
+    [userId, linkedKeys, send, router],
   );
 
   const tried = useRef<string>(undefined);

@@ -3,6 +3,7 @@
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { CopyLine } from "../kit/copy-line.tsx";
+import { LOST_KEY } from "./access.ts";
 import { commandLine } from "./computer.ts";
 import { useAccess } from "./use-access.ts";
 
@@ -22,10 +23,11 @@ export function LinkState({ computer }: { computer: ComputerView }): ReactNode {
   return (
     <div className="space-y-2">
       <p>
-        Not linked at this address. If you are at {computer.name}, run this there and open its link in this browser:
+        {access.hasLostKey ? `No longer linked. ${LOST_KEY}` : "Not linked at this address."} If you are at{" "}
+        {computer.name}, run this there and open its link in this browser:
       </p>
       <CopyLine text={commandLine(computer, "open")} />
-      {Boolean(computer.description?.linkedBrowsers.length) && (
+      {!access.hasLostKey && Boolean(computer.description?.linkedBrowsers.length) && (
         <p className="text-muted text-xs">
           A link holds for one address. After the server's address changes, link again.
         </p>

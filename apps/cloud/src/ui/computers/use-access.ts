@@ -2,7 +2,7 @@
 import type { decide, Power } from "@handback/protocol/trust/decide";
 import { useEffect, useState } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
-import { useAuthenticators, usePasskeys, useUserId } from "../browser/account.tsx";
+import { useAuthenticators, useLinkedKeys, usePasskeys, useUserId } from "../browser/account.tsx";
 import { ensureBrowserKey } from "../browser/browser-key.ts";
 import { type Access, expectAccess } from "./access.ts";
 
@@ -11,9 +11,12 @@ export function useAccess(computer: ComputerView | undefined, power: Power, rule
   const userId = useUserId();
   const authenticators = useAuthenticators();
   const passkeys = usePasskeys();
+  const linkedKeys = useLinkedKeys();
   const [publicKey, setPublicKey] = useState<string>();
   useEffect(() => void ensureBrowserKey(userId).then(setPublicKey), [userId]);
   if (!computer || publicKey === undefined) return undefined;
-  const isLinked = computer.description?.linkedBrowsers.includes(publicKey) ?? false;
-  return expectAccess(computer.description, power, { isLinked, authenticators, passkeys }, rule);
+  const known = computer.description?.linkedBrowsers ?? [];
+  const isLinked = known.includes(publicKey);
+  const hasLostKey = !isLinked && linkedKeys.some((key) => known.includes(key));
+  return { ...expectAccess(computer.description, power, { isLinked, authenticators, passkeys }, rule), hasLostKey };
 }
