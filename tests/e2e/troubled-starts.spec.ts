@@ -28,6 +28,28 @@ test("a missing CLI and a folder that is gone are named, on the task and in the 
   await look(page, "inbox-failed");
 });
 
+test("Start offers the computer's branches, and the upstream of one that is behind", async ({ page, joinServer }) => {
+  const world = await joinServer({ claudeCode: { claude: { script: "#!/bin/sh\nexec sleep 600\n" } } });
+  const { git, folder } = world.repository;
+  const newer = git("commit-tree", "-p", "main", "-m", "Newer", "main^{tree}");
+  git("remote", "add", "origin", join(folder, "nowhere"));
+  git("update-ref", "refs/remotes/origin/release/2.5", newer);
+  git("branch", "release/2.5");
+  git("branch", "--set-upstream-to=origin/release/2.5", "release/2.5");
+  await reachTask(page, world);
+  await button(page, "Start").click();
+  const dialog = page.getByRole("dialog");
+  await expect(dialog.getByLabel("Base").locator("option:checked")).toHaveText("Default (main)");
+  await dialog.getByLabel("Base").selectOption("release/2.5");
+  await expect(dialog).toContainText("release/2.5 is 1 commit behind origin/release/2.5.");
+  await dialog.getByLabel("Start from origin/release/2.5").check();
+  await look(page, "start-base");
+  await button(page, "Start Claude Code").click();
+  await expect(region(page, "Properties")).toContainText("release/2.5");
+  expect(git("rev-parse", "handback/web-1")).toBe(newer);
+  await look(page, "task-base");
+});
+
 test("a CLI that exits at once shows its code and last output", async ({ page, joinServer }) => {
   const script = "#!/bin/sh\necho 'Cannot read <b>settings</b>' >&2\nexit 7\n";
   await reachTask(page, await joinServer({ claudeCode: { claude: { script } } }));

@@ -15,6 +15,7 @@ import { programLine } from "./installation.ts";
 import type { Handlers } from "./ipc/peer.ts";
 import { checkRequest } from "./launches/check-launch.ts";
 import { Launcher } from "./launches/launcher.ts";
+import { followMovedSessions } from "./launches/moved-sessions.ts";
 import { CloudClock } from "./link/cloud-clock.ts";
 import { CloudLink } from "./link/cloud-link.ts";
 import { Describer } from "./link/describer.ts";
@@ -203,6 +204,9 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   });
   repositories.on("changed", () => describer.describe());
   repositories.on("changed", (projectId) => standings.sweep(projectId));
+  repositories.on("followed", (project) => {
+    followMovedSessions(parts, project).then(() => standings.sweep(project.id), logFault);
+  });
   await Promise.all([processes.adopt(), describer.rescan(), repositories.follow()]);
   keepAwake.review();
   expireDeleted().catch(logFault);

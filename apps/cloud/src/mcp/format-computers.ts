@@ -1,5 +1,12 @@
 /** Computers, and what came of asking one, as plain text for a model. */
 import { shortId } from "@handback/protocol/sessions/vocabulary";
+import {
+  describeElsewhere,
+  describeLag,
+  expectedBase,
+  repositoryOn,
+  workElsewhere,
+} from "@handback/protocol/tasks/starting-point";
 import { type Decision, decide } from "@handback/protocol/trust/decide";
 import { paragraphs } from "@handback/protocol/wording";
 import { type Actor, computerOf } from "../core/actor.ts";
@@ -63,5 +70,12 @@ export function formatStartRequest(ctx: Context, request: StartRequest): string 
   const { text, mayRun } = formatOutcome(ctx, request);
   const { where } = request.action;
   const elsewhere = `A ${where} session reports back only if the user connected that app to Handback. Otherwise the user marks it finished.`;
-  return paragraphs(text, mayRun && where !== "terminal" && elsewhere);
+  const { action, computer } = request;
+  const base = expectedBase(repositoryOn(computer.description, action.project.id), action);
+  const lag =
+    base?.lag &&
+    !action.fromUpstream &&
+    `${describeLag(base)} The task starts without those, since from_upstream was not given.`;
+  const remarks = [lag, ...workElsewhere(action, computer.id).map(describeElsewhere)];
+  return paragraphs(text, mayRun && where !== "terminal" && elsewhere, ...(mayRun ? remarks : []));
 }

@@ -28,6 +28,7 @@ export function formatSession(actor: Actor, session: SessionLine): string {
     session.place ? `${session.place} on ${session.computerName}` : "started outside Handback",
     beside ? `${session.state}, ${beside}` : session.state,
     session.worktree && `worktree ${session.worktree}`,
+    session.base && `base ${session.base}`,
     formatTime(session.changedAt),
     formatNote(session),
     session.usage && formatUsage(session.usage),

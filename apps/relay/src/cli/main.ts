@@ -107,7 +107,11 @@ project
   .description("list the projects that have a folder here")
   .option(...JSON_OPTION)
   .action(async (options) => (await import("./project.ts")).listProjects(options));
-ownerCommand(project, "set <key> <setting> <value>", "change folder, isolate, copy or setup; an empty value resets it")
+ownerCommand(
+  project,
+  "set <key> <setting> <value>",
+  "change folder, isolate, base, copy or setup; an empty value resets it",
+)
   .addHelpText(
     "after",
     `\nExamples:\n  handback project set SHOP copy ".env .env.local"\n  handback project set SHOP setup "npm ci"`,
@@ -120,6 +124,9 @@ ownerCommand(project, "remove <key>", "forget a project's folder; no file is del
 ownerCommand(program, "start <task>", "start a session on a task, now")
   .option("--agent <agent>", "the agent to use instead of the task's")
   .option("--workspace <name>", "the task's workspace (default: that of the project with its key on this computer)")
+  .option("--base <branch>", "the branch to start from and merge into, instead of the task's or the project's")
+  .option("--from-upstream", "start from the base's upstream, as it was last fetched")
+  .option("--allow-missing", "start even if a prerequisite's work on another computer cannot be fetched")
   .option("--where <place>", "cloud: agree to a task that is set to run in its vendor's cloud")
   .option(...JSON_OPTION)
   .action(async (task, options) => (await import("./start.ts")).start(task, options));

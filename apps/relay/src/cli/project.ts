@@ -82,11 +82,12 @@ export async function addProject(typedFolder: string, options: AddOptions): Prom
 
 export function listProjects(options: JsonOption): void {
   const projects = new ProjectFolders(paths).list().map(({ workspaceId: _, ...project }) => project);
-  const rows = projects.map(({ key, name, folder, isolate, copy, setup }) => [
+  const rows = projects.map(({ key, name, folder, isolate, base, copy, setup }) => [
     key,
     name,
     folder,
     isolate,
+    base,
     copy.join(" "),
     setup,
   ]);
@@ -94,7 +95,7 @@ export function listProjects(options: JsonOption): void {
   show(
     options,
     projects,
-    rows.length > 0 ? table([["KEY", "NAME", "FOLDER", "ISOLATE", "COPY", "SETUP"], ...rows]) : none,
+    rows.length > 0 ? table([["KEY", "NAME", "FOLDER", "ISOLATE", "BASE", "COPY", "SETUP"], ...rows]) : none,
   );
 }
 

@@ -7,6 +7,7 @@ import { Refusal } from "@handback/protocol/refusal";
 import { formatDuration } from "@handback/protocol/sessions/usage";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { formatBrief } from "@handback/protocol/tasks/brief";
+import { describeBase } from "@handback/protocol/tasks/starting-point";
 import { type Place, programName } from "@handback/protocol/tasks/vocabulary";
 import { PROOF_WORDS } from "@handback/protocol/trust/decide";
 import { paragraphs } from "@handback/protocol/wording";
@@ -37,6 +38,7 @@ function describe({ id, action, askedBy, proof, folder, expiresAt }: WaitingRequ
   const rows = [
     ["  Asked by", `${askedBy}, ${PROOF_WORDS[proof]}`],
     ...("agent" in action ? [["  Agent", `${programName(action.agent)}, ${PLACE_WORDS[placeOf(action)]}`]] : []),
+    ...(action.type === "start" && describeBase(action) ? [["  Base", describeBase(action)]] : []),
     ...(folder ? [["  Folder", folder]] : []),
     ["  Expires in", formatDuration(expiresAt - now)],
   ];

@@ -3,13 +3,15 @@
 import { realpathSync } from "node:fs";
 import { createInterface } from "node:readline/promises";
 import type { StartAction } from "@handback/protocol/commands/order";
-import { newSessionAction } from "@handback/protocol/commands/order";
+import { newSessionAction, startAction } from "@handback/protocol/commands/order";
 import { parseInput } from "@handback/protocol/input";
 import { CALLS } from "@handback/protocol/link/calls";
+import type { BaseBranch } from "@handback/protocol/link/description";
 import { Refusal } from "@handback/protocol/refusal";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { formatBrief } from "@handback/protocol/tasks/brief";
 import { parseTaskKey } from "@handback/protocol/tasks/keys";
+import { describeElsewhere, describeLag, workElsewhere } from "@handback/protocol/tasks/starting-point";
 import { programName } from "@handback/protocol/tasks/vocabulary";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
 import type { Launched } from "../control/contract.ts";
@@ -26,6 +28,9 @@ export interface StartOptions extends JsonOption {
   agent?: string;
   where?: string;
   workspace?: string;
+  base?: string;
+  fromUpstream?: boolean;
+  allowMissing?: boolean;
 }
 
 export interface NewOptions extends StartOptions {
@@ -36,15 +41,17 @@ export interface NewOptions extends StartOptions {
 }
 
 function showLaunch(options: JsonOption, verb: string, { record, note }: Launched): void {
-  const { sessionId, brief, agent, folder, activity, where } = record;
+  const { sessionId, brief, agent, folder, activity, where, base, remarks = [] } = record;
   const session = shortId(sessionId);
   const next =
     activity === "waiting_trust" ? "It will ask whether you trust that folder. To answer" : "To watch or type";
+  for (const remark of remarks) warn(remark);
   if (note) warn(note);
   show(
     options,
-    { session, task: brief?.key ?? null, agent, folder, note },
+    { session, task: brief?.key ?? null, agent, folder, base, note },
     `${verb} ${programName(agent)}${brief ? ` on ${brief.key}` : ""} in ${folder}, as session ${session}.\n` +
+      (base ? `Its base is ${base}.\n` : "") +
       (where === "desktop"
         ? "Its desktop app has the first message ready for you to send."
         : `${next}, run:\n  ${commandLine(`attach ${session}`)}`),
@@ -55,16 +62,23 @@ export async function start(task: string, options: StartOptions): Promise<void> 
   const projectKey = parseTaskKey(task)?.projectKey ?? "";
   const workspace = options.workspace ?? new ProjectFolders(paths).withKey(projectKey)?.workspaceId;
   const input = parseInput(CALLS.prepare_start.input, { task, workspace, agent: options.agent?.trim().toLowerCase() });
-  requirePairing(paths);
+  const { base } = parseInput(startAction.pick({ base: true }), { base: options.base });
+  const { computerId } = requirePairing(paths);
   const { output } = await withRelay((relay) => relay.call("callServer", { name: "prepare_start", input }));
-  const action = CALLS.prepare_start.output.parse(output);
+  const prepared = CALLS.prepare_start.output.parse(output);
+  const { fromUpstream, allowMissing } = options;
+  const action = { ...prepared, base: base ?? prepared.base, fromUpstream, allowMissing };
   checkSameTask(input.task, action);
   if (!options.json) show(options, null, `${quote(formatBrief(action.task))}\n`);
   const project = new ProjectFolders(paths).find(action.project.id);
   const folder = project?.taskFolders[action.task.key] ?? project?.folder;
   const shortcomings = project && folder ? await lookForShortcomings({ ...project, folder }) : [];
   if (shortcomings.length > 0) warn(describeShortcomings(shortcomings));
-  await confirmPlace(action, options.where, process.stdin.isTTY && !options.json);
+  const canAsk = process.stdin.isTTY && !options.json;
+  await confirmPlace(action, options.where, canAsk);
+  const { base: from } = await withRelay((relay) => relay.call("checkBase", action));
+  if (from) for (const work of workElsewhere(action, computerId)) warn(describeElsewhere(work));
+  if (from?.lag && !fromUpstream) action.fromUpstream = await offerUpstream(from, canAsk);
   showLaunch(options, "Started", await withRelay((relay) => relay.call("start", action)));
 }
 
@@ -123,7 +137,17 @@ export async function confirmPlace(
   if (where !== "cloud") return;
   const warning = `${printableLine(task.key)} is set to run in its vendor's cloud, which sends the task and your code there.`;
   if (!canAsk) throw new Refusal("refused", `${warning} To agree, add: --where cloud`);
+  if (!(await agrees(`${warning} Start it?`))) throw new Refusal("refused", "Nothing was started.");
+}
+
+async function agrees(question: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question(`${warning} Start it? [y/N] `).finally(() => terminal.close());
-  if (!/^y(es)?$/i.test(answer.trim())) throw new Refusal("refused", "Nothing was started.");
+  const answer = await terminal.question(`${question} [y/N] `).finally(() => terminal.close());
+  return /^y(es)?$/i.test(answer.trim());
+}
+
+async function offerUpstream(base: BaseBranch, canAsk: boolean): Promise<boolean> {
+  if (canAsk) return agrees(`${describeLag(base)} Start from ${base.lag?.upstream} instead?`);
+  warn(`${describeLag(base)} The task starts from ${base.name}. With --from-upstream it would start from there.`);
+  return false;
 }

@@ -3,6 +3,7 @@ import type { NewSessionAction, ResumeAction } from "@handback/protocol/commands
 import type { CommandOutcome } from "@handback/protocol/commands/outcome";
 import type { WaitingRequest } from "@handback/protocol/commands/request";
 import type { CallInput, CallName, CallOutput } from "@handback/protocol/link/calls";
+import type { BaseBranch } from "@handback/protocol/link/description";
 import type { LocalCall } from "../mcp/forward-tool.ts";
 import type { Offer } from "../policy/linked-browsers.ts";
 import type { SessionRecord } from "../sessions/records.ts";
@@ -44,6 +45,8 @@ export interface ControlMethods {
   checkNotEnded(request: { id: string }): void;
   deny(request: Pick<WaitingRequest, "id">): void;
   unlinkBrowser(input: { publicKey: string }): void;
+  /** The base that this start would begin a new branch at. */
+  checkBase(action: CallOutput<"prepare_start">): { base?: BaseBranch };
   /** Launches exactly what the command has shown. */
   start(action: CallOutput<"prepare_start">): Launched;
   launch(action: NewSessionAction | ResumeAction): Launched;

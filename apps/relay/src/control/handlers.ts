@@ -6,24 +6,21 @@ import type { RequestedAction } from "@handback/protocol/commands/order";
 import { exportPublicKey, fingerprint } from "@handback/protocol/commands/signatures";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Handlers } from "../ipc/peer.ts";
+import { checkBase, findLocation, type LocationParts } from "../launches/location.ts";
 import type { Clock } from "../link/cloud-clock.ts";
 import type { CloudLink } from "../link/cloud-link.ts";
 import type { CommandDispatcher } from "../policy/command-dispatcher.ts";
 import { taskOf } from "../policy/launch-action.ts";
 import type { LinkedBrowsers } from "../policy/linked-browsers.ts";
 import type { OwnerAnswer, Requests } from "../policy/requests.ts";
-import type { SessionRecords } from "../sessions/records.ts";
 import { identityKey, requirePairing } from "../store/pairing.ts";
-import type { Paths } from "../store/paths.ts";
 import type { ControlMethods, Launched } from "./contract.ts";
 
-interface Parts extends Pick<Handlers<ControlMethods>, "refresh" | "callTool"> {
-  paths: Paths;
+interface Parts extends Pick<Handlers<ControlMethods>, "refresh" | "callTool">, LocationParts {
   link: CloudLink;
   clock: Clock;
   requests: Requests;
   dispatcher: Pick<CommandDispatcher, "startHere">;
-  records: Pick<SessionRecords, "get">;
   browsers: Pick<LinkedBrowsers, "offer" | "unlink">;
 }
 
@@ -70,6 +67,7 @@ export function controlHandlers(parts: Parts): Handlers<ControlMethods> {
       return { output: await link.call(name, input) };
     },
     callTool,
+    checkBase: async (action) => ({ base: await checkBase(parts, action, await findLocation(parts, action)) }),
     requests: async ({ unlike }, signal) => {
       if (unlike) await requests.changeFrom(unlike, signal);
       return { requests: requests.list(), now: clock.now() };

@@ -11,6 +11,7 @@ import { findProgram } from "../programs/find-program.ts";
 import { checkFolder, type ProjectFolder } from "../store/project-folders.ts";
 import type { Settings } from "../store/settings.ts";
 import { findShortcomings } from "../worktrees/shortcomings.ts";
+import { checkBranches } from "./branches.ts";
 import { attempt, broken, type Finding, fine, warning } from "./finding.ts";
 
 type Parts = { program: string; settings: Settings; environments: Environments };
@@ -52,6 +53,6 @@ export async function checkProject(parts: Parts, project: ProjectFolder): Promis
   const inWorktrees = attempt(check, async () =>
     (await findShortcomings(project, environment)).map(({ message, mend }) => warning(check, message, mend)),
   );
-  const problems = (await Promise.all([...looks, inWorktrees])).flat();
+  const problems = (await Promise.all([...looks, inWorktrees, checkBranches(check, project, environment)])).flat();
   return problems.length > 0 ? problems : [fine(check, folder)];
 }

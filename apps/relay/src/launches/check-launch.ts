@@ -17,11 +17,20 @@ import type { SessionRecord, SessionRecords } from "../sessions/records.ts";
 import type { Settings } from "../store/settings.ts";
 import { environmentIn, findEnvrc, outsideWorktrees } from "../worktrees/environment.ts";
 import { checkCloudMessage } from "./cloud-message.ts";
-import { findLocation, type Location, type LocationParts, prepareLocation, usersFolderOf } from "./location.ts";
+import {
+  checkBase,
+  findLocation,
+  type Location,
+  type LocationParts,
+  prepareLocation,
+  usersFolderOf,
+} from "./location.ts";
 
 export type CheckParts = LocationParts & { settings: Settings };
 
-export interface LaunchPlan extends LaunchContext, Pick<Location, "worktree" | "worktreeId" | "startCommit" | "base"> {
+export interface LaunchPlan
+  extends LaunchContext,
+    Pick<Location, "worktree" | "worktreeId" | "startCommit" | "base" | "remarks"> {
   adapter: ProgramAdapter;
   /** The CLI or, for a desktop app, what opens its link. */
   executable: string;
@@ -136,6 +145,7 @@ export async function checkRequest(parts: CheckParts, action: LaunchAction): Pro
   checkAction(parts, action);
   const location = await findLocation(parts, action);
   if (!needsScript(parts, action)) await planLaunch(parts, action, location);
+  if (action.type === "start" && action.base) await checkBase(parts, action, location);
   return location.folder;
 }
 

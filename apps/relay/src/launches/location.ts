@@ -1,23 +1,35 @@
 /** Where a launch runs: in its project's folder, its task's, a worktree, or wherever its session ran before. */
 
+import { existsSync } from "node:fs";
 import type { LaunchAction } from "@handback/protocol/commands/actions";
+import type { StartAction } from "@handback/protocol/commands/order";
+import type { BaseBranch } from "@handback/protocol/link/description";
 import { Refusal } from "@handback/protocol/refusal";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Brief } from "@handback/protocol/tasks/brief";
+import { parseTaskKey } from "@handback/protocol/tasks/keys";
+import { workElsewhere } from "@handback/protocol/tasks/starting-point";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
 import { placeOf, taskOf } from "../policy/launch-action.ts";
 import { messageOf } from "../printable.ts";
 import type { Environments } from "../programs/environment.ts";
 import type { SessionRecords } from "../sessions/records.ts";
 import type { Log } from "../store/log.ts";
-import { checkFolder, type ProjectFolder, requireProject } from "../store/project-folders.ts";
+import { pairingFile } from "../store/pairing.ts";
+import type { Paths } from "../store/paths.ts";
+import { checkFolder, isWithin, type ProjectFolder, requireProject } from "../store/project-folders.ts";
 import { Git } from "../worktrees/git.ts";
 import type { Worktree } from "../worktrees/list.ts";
 import { sameName } from "../worktrees/names.ts";
+import type { ProjectWorktrees } from "../worktrees/project-worktrees.ts";
 import { findWorktree, type WorktreeParts } from "../worktrees/repositories.ts";
 import type { Setups } from "../worktrees/setups.ts";
+import { findTaskBranch } from "../worktrees/task-branch.ts";
+import type { TaskRequest } from "../worktrees/task-worktree.ts";
+import { followMovedSessions } from "./moved-sessions.ts";
 
 export type LocationParts = WorktreeParts & {
+  paths: Paths;
   records: SessionRecords;
   setups: Setups;
   environments: Environments;
@@ -32,6 +44,7 @@ export interface Location {
   /** As in a session's record. */
   startCommit?: string | null;
   base?: string;
+  remarks?: string[];
   /** The task is to run in a worktree of this folder, if it is in a repository. */
   isToIsolate?: boolean;
   /** The name of the worktree that the session ran in before, which has gone. */
@@ -71,7 +84,7 @@ async function isStillThere({ repositories }: LocationParts, { folder, worktreeI
   return worktreeId !== undefined && worktreeId === (await repositories.worktreeIdAt(folder));
 }
 
-/** Changes nothing, so it is safe for a launch that has yet to be allowed. */
+/** Makes nothing, so it is safe for a launch that has yet to be allowed. */
 export async function findLocation(parts: LocationParts, action: LaunchAction): Promise<Location> {
   const project = requireProject(parts, action.project);
   if (action.type === "new_session") {
@@ -79,6 +92,7 @@ export async function findLocation(parts: LocationParts, action: LaunchAction): 
     return isDefault ? { folder: project.folder } : locationIn(await findWorktree(parts, project, action.worktree));
   }
   const earlier = action.type === "start" ? undefined : parts.records.get(action.sessionId);
+  if (earlier?.worktree && !existsSync(earlier.folder)) await followMovedSessions(parts, project);
   if (earlier && (!earlier.worktree || (await isStillThere(parts, earlier)))) {
     const { worktree, worktreeId, startCommit, base } = earlier;
     return { folder: checkFolder(earlier.folder), worktree, worktreeId, startCommit, base };
@@ -113,26 +127,93 @@ export async function findStartCommit(parts: LocationParts, location: Location):
   return git.head().catch(() => undefined);
 }
 
+function worktreesAt(
+  { repositories }: LocationParts,
+  project: ProjectFolder,
+  folder: string,
+  task: Brief,
+): Promise<ProjectWorktrees> {
+  return folder === project.folder ? repositories.of(project) : repositories.ofTaskFolder(project, folder, task.id);
+}
+
+/** A task's own folder may be another repository, or have been chosen for its branch. */
+function baseSetting(project: ProjectFolder, { folder }: Location): string | undefined {
+  return (folder === project.folder && project.base) || undefined;
+}
+
+/** A task with no worktree works on whatever its folder has checked out, so that must be its base. */
+async function checkBaseInPlace(parts: LocationParts, action: StartAction, location: Location): Promise<void> {
+  const project = requireProject(parts, action.project);
+  const base = action.base ?? baseSetting(project, location);
+  const problem = `${action.task.key} gets no worktree here, so it cannot start from`;
+  if (action.fromUpstream) throw new Refusal("conflict", `${problem} an upstream. Pull in ${location.folder} instead.`);
+  if (base === undefined) return;
+  const [own] = await (await worktreesAt(parts, project, location.folder, action.task)).list();
+  if (own?.branch === base) return;
+  const mend = `Check that branch out in ${location.folder}, or clear the ${action.base ? "task's" : "project's"} base.`;
+  throw new Refusal("conflict", `${problem} its base ${base}. ${mend}`);
+}
+
+/** Refuses a base that the start cannot have. Returns the one that a new branch would begin at, and makes nothing. */
+export async function checkBase(
+  parts: LocationParts,
+  action: StartAction,
+  location: Location,
+): Promise<BaseBranch | undefined> {
+  if (!location.isToIsolate) return void (await checkBaseInPlace(parts, action, location));
+  const project = requireProject(parts, action.project);
+  const worktrees = await worktreesAt(parts, project, location.folder, action.task);
+  if (findTaskBranch(await worktrees.branches(), action.task.key)) return undefined;
+  const named = action.base ?? baseSetting(project, location);
+  return named
+    ? worktrees.base(named)
+    : await worktrees.bases("").then(({ bases, defaultBase }) => bases.find(({ name }) => name === defaultBase));
+}
+
+/** What only a start says of where the task's branch begins. */
+function startingPoint({ records, paths }: LocationParts, action: StartAction): Partial<TaskRequest> {
+  const { base, fromUpstream, allowMissing, buildsOn } = action;
+  // They become parts of branches' names.
+  if (!buildsOn.every(parseTaskKey)) throw new Refusal("invalid_input", "A prerequisite's key is not a key.");
+  const landings = records.list().flatMap(({ project, brief, seenWork }) => {
+    const isPrerequisite = project.id === action.project.id && buildsOn.includes(brief?.key ?? "");
+    return isPrerequisite && seenWork?.mergedAt ? { tree: seenWork.tree, at: seenWork.mergedAt.commit } : [];
+  });
+  const elsewhere = workElsewhere(action, pairingFile(paths).read()?.computerId ?? "");
+  return { base, fromUpstream, allowMissing, dependencies: buildsOn, elsewhere, landings };
+}
+
 /** Makes the task's worktree if it has none. */
 async function isolate(parts: LocationParts, action: LaunchAction, location: Location): Promise<Location> {
-  const { repositories, setups, log } = parts;
+  const { repositories, records, setups, log } = parts;
   const task = taskOf(action);
-  if (!task || !location.isToIsolate) return location;
+  if (!task) return location;
   const project = requireProject(parts, action.project);
-  const worktrees = await (location.folder === project.folder
-    ? repositories.of(project)
-    : repositories.ofTaskFolder(project, location.folder, task.id));
-  const dependencies = action.type === "start" ? action.buildsOn : [];
-  const found = await worktrees.forTask({
-    task: task.key,
-    dependencies,
-    copy: project.copy,
-    lostWorktree: location.lostWorktree,
-    onMade: (folder) => setups.markPending(folder),
-  });
-  if (!found) return location;
+  const found =
+    location.isToIsolate &&
+    (await (
+      await worktreesAt(parts, project, location.folder, task)
+    ).forTask({
+      task: task.key,
+      defaultBase: location.base ?? baseSetting(project, location),
+      ...(action.type === "start" && startingPoint(parts, action)),
+      copy: project.copy,
+      lostWorktree: location.lostWorktree,
+      onMade: (folder) => setups.markPending(folder),
+      isInUse: (path) => records.withProcess("live").some(({ folder }) => isWithin(path, folder)),
+    }));
+  if (!found) {
+    if (action.type === "start") await checkBaseInPlace(parts, action, location);
+    return location;
+  }
+  const { worktree, origin, remarks } = found;
   if (found.saved)
     log(`The worktree of ${task.key} was missing or half made. What git held of it is in ${found.saved.ref}.`);
   if (found.isNew) await repositories.refresh(project.id);
-  return { ...locationIn(found.worktree), base: found.origin.base ?? location.base };
+  // Its earlier sessions show the same work, so they have the same base.
+  for (const record of found.isNew ? [] : records.list()) {
+    const isOwn = record.brief?.id === task.id && record.folder === worktree.folder;
+    if (isOwn && origin.base && record.base !== origin.base) records.change(record, { base: origin.base });
+  }
+  return { ...locationIn(worktree), base: origin.base ?? location.base, remarks };
 }

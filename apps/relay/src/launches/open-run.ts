@@ -62,6 +62,8 @@ export async function claimRun(parts: RunParts, job: LaunchJob, task: Brief, loc
     where: placeOf(action),
     folder: location.folder,
     worktree: location.worktree,
+    base: location.base,
+    remarks: location.remarks,
     ...askersOf(job),
     resume: action.type === "resume" ? action.sessionId : undefined,
     sendBack:
@@ -83,7 +85,15 @@ export function addRecord(
   parts: RunParts,
   { id, action, depth = 0 }: LaunchJob,
   run: RunIdentity,
-  { folder, worktree, worktreeId, startCommit, base, transcriptFolder }: Location & { transcriptFolder?: string },
+  {
+    folder,
+    worktree,
+    worktreeId,
+    startCommit,
+    base,
+    remarks,
+    transcriptFolder,
+  }: Location & { transcriptFolder?: string },
   traits?: Traits,
 ): SessionRecord {
   const { records, clock, settings } = parts;
@@ -104,6 +114,7 @@ export function addRecord(
     worktreeId,
     startCommit,
     base,
+    remarks,
     seenWork: earlier?.seenWork,
     depth,
     hasAgentTools: settings.hasAgentTools(),

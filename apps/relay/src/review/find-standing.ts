@@ -4,7 +4,9 @@ import type { WorkState } from "@handback/protocol/review/vocabulary";
 import type { SeenWork, SessionRecord } from "../sessions/records.ts";
 import { requireProject } from "../store/project-folders.ts";
 import type { Git } from "../worktrees/git.ts";
-import { taskBranch } from "../worktrees/names.ts";
+import { findLanding, withParts } from "../worktrees/landing.ts";
+import { listBranches } from "../worktrees/list.ts";
+import { findTaskBranch } from "../worktrees/task-branch.ts";
 import { branchOf, type Checkout } from "./checkout.ts";
 import { type ComparisonParts, divertObjects, findComparison, openComparison, targetFolderOf } from "./comparison.ts";
 import { takeSnapshot } from "./snapshot.ts";
@@ -16,28 +18,34 @@ async function resolve(git: Git, name: string): Promise<string | undefined> {
   return (await git.attempt("rev-parse", "--verify", "--quiet", name)).output.trim() || undefined;
 }
 
-/** Work counts as merged if merging it would change nothing, so a squash or a cherry-pick counts too. */
-async function judge(target: Checkout, work: SeenWork): Promise<Judgement> {
-  const { git } = target;
+/** `base` is the task's. Without one, the work is for whichever branch the folder has checked out. */
+type Target = Checkout & { base: string | undefined };
+
+function refOf({ base }: Target): string {
+  return base === undefined ? "HEAD" : `refs/heads/${base}`;
+}
+
+async function judge(target: Target, work: SeenWork): Promise<Judgement> {
+  const { git, base } = target;
   const { head, tree, mergedAt } = work;
-  // Later commits may change the same lines, and the user may check out a branch that lacks the work.
-  if (mergedAt && (await git.contains(`refs/heads/${mergedAt.branch}`, mergedAt.commit))) {
+  // The user may check out a branch that lacks the work, and git may have dropped a deleted branch's commits.
+  if (mergedAt && (await git.contains(`refs/heads/${base ?? mergedAt.branch}`, mergedAt.commit))) {
     return { workState: "merged", seenWork: work };
   }
   const unknown = { workState: null, seenWork: work };
-  const [targetHead, committed] = await Promise.all([git.head(), resolve(git, `${head}^{tree}`)]);
-  if (!targetHead || !committed || !(await resolve(git, `${tree}^{tree}`))) return unknown;
+  const [tip, committed] = await Promise.all([resolve(git, refOf(target)), resolve(git, `${head}^{tree}`)]);
+  // A base is often deleted once it has been merged itself.
+  if (!tip && mergedAt) return { workState: "merged", seenWork: work };
+  if (!tip || !committed || !(await resolve(git, `${tree}^{tree}`))) return unknown;
   const commit = tree === committed ? head : await git.commit(tree, [head], "Uncommitted work");
-  const { status, output } = await git.attempt("merge-tree", "--write-tree", "--no-messages", "-z", targetHead, commit);
-  const [result] = output.split("\0");
-  if (!result) return unknown;
-  if (status === 0 && result === (await resolve(git, `${targetHead}^{tree}`))) {
-    const branch = await branchOf(target);
-    return {
-      workState: "merged",
-      seenWork: { ...work, mergedAt: branch ? { branch, commit: targetHead } : undefined },
-    };
+  const { at, parts } = await findLanding(git, tip, commit);
+  if (at) {
+    const branch = base ?? (await branchOf(target));
+    return { workState: "merged", seenWork: { ...work, mergedAt: branch ? { branch, commit: at } : undefined } };
   }
+  const merged = await withParts(git, tip, parts);
+  const { status, output } = await git.attempt("merge-tree", "--write-tree", "--no-messages", merged, commit);
+  if (!output) return unknown;
   // A remote's branch is often deleted once its pull request is merged, so a push is remembered.
   const isPushed =
     work.isPushed || (await git.run("for-each-ref", "--count=1", "--contains", commit, "refs/remotes")) !== "";
@@ -51,24 +59,24 @@ function updated(seen: SeenWork | undefined, { head, tree }: SeenWork): SeenWork
 }
 
 /** With no changes left, the earlier ones were merged, or were given up, or there never were any. */
-async function judgeEarlier(target: Checkout, seenWork: SeenWork | undefined): Promise<Judgement> {
+async function judgeEarlier(target: Target, seenWork: SeenWork | undefined): Promise<Judgement> {
   const earlier = seenWork && (await judge(target, seenWork));
   return earlier?.workState === "merged" ? earlier : { workState: null, seenWork };
 }
 
 async function judgeWorktree(parts: ComparisonParts, record: SessionRecord, scratch: string): Promise<Judgement> {
   const comparison = await divertObjects(await findComparison(parts, record.sessionId), scratch);
-  const { target } = comparison;
+  const target = { ...comparison.target, base: record.base };
   const snapshot = await takeSnapshot(comparison, scratch);
   const hasChanges = snapshot.tree !== (await resolve(target.git, `${snapshot.base}^{tree}`));
   return hasChanges ? judge(target, updated(record.seenWork, snapshot)) : judgeEarlier(target, record.seenWork);
 }
 
 /** The worktree is gone. Its task's branch speaks for it if that has moved on, and otherwise the work last seen. */
-async function judgeRemains(target: Checkout, seenWork: SeenWork | undefined, tip?: string): Promise<Judgement> {
+async function judgeRemains(target: Target, seenWork: SeenWork | undefined, tip?: string): Promise<Judgement> {
   const { git } = target;
   if (!tip || tip === seenWork?.head) return seenWork ? judge(target, seenWork) : { workState: null, seenWork };
-  const hasChanges = (await git.attempt("diff-tree", "--quiet", "--merge-base", "HEAD", tip)).status === 1;
+  const hasChanges = (await git.attempt("diff-tree", "--quiet", "--merge-base", refOf(target), tip)).status === 1;
   if (!hasChanges) return judgeEarlier(target, seenWork);
   return judge(target, updated(seenWork, { head: tip, tree: await git.run("rev-parse", `${tip}^{tree}`) }));
 }
@@ -89,8 +97,8 @@ export async function findStanding(parts: ComparisonParts, record: SessionRecord
     subject: "",
     worktree: null,
   });
-  const { target } = await divertObjects(inPlace, scratch);
-  const tip = brief ? await resolve(target.git, `refs/heads/${taskBranch(brief.key)}`) : undefined;
+  const target = { ...(await divertObjects(inPlace, scratch)).target, base: record.base };
+  const tip = brief ? findTaskBranch(await listBranches(inPlace.repository, []), brief.key)?.commit : undefined;
   const isReplaceable = tip !== undefined || (brief !== null && project.isolate === "off");
   return {
     ...(await judgeRemains(target, record.seenWork, tip)),

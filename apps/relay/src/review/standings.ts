@@ -3,6 +3,7 @@ import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { isRefusal } from "@handback/protocol/refusal";
 import type { ShownWork } from "@handback/protocol/review/changes";
+import { taskBranches } from "@handback/protocol/worktrees/branch-names";
 import pLimit from "p-limit";
 import type { Reporter } from "../link/outbox-sender.ts";
 import { messageOf } from "../printable.ts";
@@ -11,7 +12,6 @@ import { runOf, type SeenWork, type SessionRecord } from "../sessions/records.ts
 import type { Log } from "../store/log.ts";
 import { isWithin, type ProjectFolder } from "../store/project-folders.ts";
 import { Git } from "../worktrees/git.ts";
-import { taskBranch } from "../worktrees/names.ts";
 import { type ComparisonParts, targetFolderOf, withScratch } from "./comparison.ts";
 import { type Finding, findStanding } from "./find-standing.ts";
 
@@ -28,21 +28,24 @@ async function survey(git: Git): Promise<Survey> {
   const [head, worktrees, refs] = await Promise.all([
     git.head(),
     git.run("worktree", "list", "--porcelain", "-z"),
-    git.run("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads/handback", "refs/remotes"),
+    git.run("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/remotes"),
   ]);
   return { head, worktrees: worktrees.split("\0\0").filter(Boolean), refs: refs.split("\n") };
 }
 
 /** Covers what can change a session's standing, so that a commit in one worktree has no other looked at. */
 function digestFor({ head, worktrees, refs }: Survey, project: ProjectFolder, record: SessionRecord): string {
-  const { folder, brief, standing } = record;
+  const { folder, brief, standing, base } = record;
+  const lineOf = (name: string): string | undefined => refs.find((line) => line.startsWith(`refs/heads/${name} `));
   // The first is the repository's own folder, which the others may lie within.
   const own = worktrees
     .slice(1)
     .filter((block) => isWithin(block.slice("worktree ".length, block.indexOf("\0")), folder));
-  const branch = brief && refs.find((line) => line.startsWith(`refs/heads/${taskBranch(brief.key)} `));
+  const branch = brief && taskBranches(brief.key).map(lineOf);
   const isSettled = standing && standing.worktreeState !== "present" && [null, "merged"].includes(standing.workState);
-  const elsewhere = isSettled ? [] : [head, refs.filter((line) => line.startsWith("refs/remotes/"))];
+  const elsewhere = isSettled
+    ? []
+    : [base ? lineOf(base) : head, refs.filter((line) => line.startsWith("refs/remotes/"))];
   return hash("sha256", JSON.stringify([own, branch, project.isolate, elsewhere]));
 }
 

@@ -71,6 +71,8 @@ const sessionRecord = runIdentity.extend({
   worktreeId: z.string().optional(),
   /** The local branch that a task's work is for. Without one, that is whichever the project's folder has checked out. */
   base: z.string().optional(),
+  /** What this run's start said that its worktree lacks. */
+  remarks: z.array(z.string()).optional(),
   /** For one with no worktree: the folder's HEAD when its first run began. Null if there was no commit. */
   startCommit: z.string().nullable().optional(),
   seenWork: seenWork.optional(),

@@ -3,6 +3,7 @@ import { isAbsolute } from "node:path";
 import { filled, list, parseInput, text } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
+import { branchName } from "@handback/protocol/tasks/fields";
 import { z } from "zod";
 import { readWords } from "./settings.ts";
 
@@ -14,6 +15,8 @@ const pattern = filled(LIMITS.path).refine(
 export const projectSettings = z.object({
   /** Whether each task gets a worktree and a branch. */
   isolate: z.enum(["on", "off"]).default("on"),
+  /** The branch that a task with no base of its own is for. If empty, that is the one checked out at its start. */
+  base: branchName.or(z.literal("")).default(""),
   /** Globs of the ignored files that a new worktree gets. */
   copy: list(pattern, LIMITS.list).default([]),
   /** A line of shell that a new worktree's first terminal begins with. */
@@ -23,6 +26,7 @@ export type ProjectSettings = z.output<typeof projectSettings>;
 
 const READERS: Record<keyof ProjectSettings, (typed: string) => unknown> = {
   isolate: (typed) => typed.toLowerCase(),
+  base: (typed) => parseInput(z.object({ base: branchName }), { base: typed }).base,
   copy: (typed) => readWords(typed.startsWith("[") ? typed : typed.replace(/,/g, " "), "copy "),
   setup: (typed) => typed.replaceAll("\r\n", "\n"),
 };
@@ -31,7 +35,10 @@ const READERS: Record<keyof ProjectSettings, (typed: string) => unknown> = {
 export function parseProjectSetting(typedName: string, typedValue: string): Partial<ProjectSettings> {
   const name = projectSettings.keyof().safeParse(typedName.trim().toLowerCase()).data;
   if (!name) {
-    throw new Refusal("not_found", `A project has no setting "${typedName}". It has: folder, isolate, copy, setup.`);
+    throw new Refusal(
+      "not_found",
+      `A project has no setting "${typedName}". It has: folder, isolate, base, copy, setup.`,
+    );
   }
   const typed = typedValue.trim();
   return { [name]: parseInput(projectSettings, typed ? { [name]: READERS[name](typed) } : {})[name] };

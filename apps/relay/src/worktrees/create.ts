@@ -2,6 +2,7 @@
 import { appendFileSync, existsSync, lstatSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
+import { isTaskBranch } from "@handback/protocol/worktrees/branch-names";
 import { checkOut } from "./check-out.ts";
 import { copyIgnored, staysInside } from "./copy.ts";
 import { shareCryptKeys } from "./git-crypt.ts";
@@ -24,8 +25,6 @@ import { removeWorktree } from "./remove.ts";
 import { fillSubmodules } from "./submodules.ts";
 
 const EXCLUDE = "/.claude/worktrees/";
-/** Tasks' branches, and the one name that would stand in the way of them all. */
-const RESERVED_BRANCH = /^handback(\/|$)/i;
 /** `onMade` gets the folder where sessions will run, before the worktree counts as complete. */
 export type Preparation = { copy?: string[]; onMade?: (folder: string) => void };
 export type CreateRequest = Preparation & {
@@ -56,9 +55,12 @@ export function freeName(others: Entry[], text: string): string {
 /** Returns the new worktree's path. */
 export async function createWorktree(context: WorktreeContext, request: CreateRequest): Promise<string> {
   const { mode = "new", copy, onMade } = request;
-  const branch = await checkBranch(context, request.branch);
-  if (mode === "new" && RESERVED_BRANCH.test(branch)) {
-    throw new Refusal("invalid_input", "The branch names handback and handback/… are kept for tasks. Choose another.");
+  const branch = parseBranch(request.branch);
+  if (mode === "new" && isTaskBranch(`${branch.toLowerCase()}/`)) {
+    throw new Refusal(
+      "invalid_input",
+      `The branch names ${branch.split("/")[0]} and all below it are kept for tasks. Choose another.`,
+    );
   }
   const name = request.name === undefined ? undefined : freeName(context.entries, request.name);
   const branches = await listBranches(context.repository, context.entries);
@@ -82,7 +84,7 @@ export async function createWorktree(context: WorktreeContext, request: CreateRe
   if (!found) throw new Refusal("not_found", `There is no ${remote ? "remote-tracking" : "local"} branch ${branch}.`);
   if (found.unavailable) throw new Refusal("conflict", found.unavailable);
   if (!remote) return addWorktree(context, { branch, name, copy, onMade });
-  const tracking = await checkBranch(context, found.localName);
+  const tracking = parseBranch(found.localName);
   return addWorktree(context, {
     branch: tracking,
     name,
@@ -93,25 +95,22 @@ export async function createWorktree(context: WorktreeContext, request: CreateRe
   });
 }
 
-export async function checkBranch({ repository }: WorktreeContext, text: string): Promise<string> {
-  const branch = parseBranch(text);
-  const { status } = await repository.git.attempt("check-ref-format", `refs/heads/${branch}`);
-  if (status !== 0) throw new Refusal("invalid_input", `Git does not accept "${branch}" as a branch's name.`);
-  return branch;
-}
-
 export async function projectHead({ repository }: WorktreeContext): Promise<string> {
   const head = await repository.git.head();
   if (!head) throw new Refusal("refused", "The repository has no commit to start a branch from. Commit first.");
   return head;
 }
 
-/** Returns its path. */
-export async function addWorktree({ repository, notes, entries }: WorktreeContext, plan: Plan): Promise<string> {
-  const { git, top, common, prefix } = repository;
+export function checkWorktreesFolder(top: string): void {
   if (!staysInside(top, WORKTREES_FOLDER)) {
     throw new Refusal("refused", `${join(top, WORKTREES_FOLDER)} must be a real folder, not a link or a file.`);
   }
+}
+
+/** Returns its path. */
+export async function addWorktree({ repository, notes, entries }: WorktreeContext, plan: Plan): Promise<string> {
+  const { git, top, common, prefix } = repository;
+  checkWorktreesFolder(top);
   const name = plan.name ?? firstFree(folderName(plan.branch), (each) => findEntry(entries, each) !== undefined);
   const records = recordsByPath(repository);
   const path = firstFree(

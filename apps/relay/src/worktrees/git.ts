@@ -120,7 +120,7 @@ export class Git {
     return new Git(this.folder, this.environment, { ...FIXED, ...overrides }, mayFetch);
   }
 
-  attemptBytes(args: string[], input: string | Buffer = ""): Promise<Outcome<Buffer>> {
+  attemptBytes(args: string[], input: string | Buffer = "", timeout: number = 0): Promise<Outcome<Buffer>> {
     const env = { ...this.environment };
     env.GIT_ALLOW_PROTOCOL = this.mayFetch ? (env.GIT_ALLOW_PROTOCOL ?? TRANSPORTS) : "none";
     // Ours follow the settings that the user's environment has, and so win.
@@ -131,7 +131,7 @@ export class Git {
       count += 1;
     }
     env.GIT_CONFIG_COUNT = String(count);
-    const options = { env: env as NodeJS.ProcessEnv, maxBuffer: OUTPUT_BYTES, windowsHide: true };
+    const options = { env: env as NodeJS.ProcessEnv, maxBuffer: OUTPUT_BYTES, windowsHide: true, timeout };
     return new Promise((resolve, reject) => {
       const line = ["-C", this.folder, ...args];
       const child = execFile("git", line, { ...options, encoding: "buffer" }, (error, output, errors) => {

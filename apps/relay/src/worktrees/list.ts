@@ -3,6 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
+import { TASK_BRANCH_FOLDERS } from "@handback/protocol/worktrees/branch-names";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
 import { z } from "zod";
 import { isWithin } from "../store/project-folders.ts";
@@ -67,6 +68,11 @@ export function originOf(note: Note | undefined): Origin {
   return originSchema.parse(note ?? {});
 }
 
+/** A task's note outlives its worktree for as long as its branch does. */
+export function originOfBranch(notes: Notes, branch: string | undefined): Origin {
+  return originOf(Object.values(notes.read() ?? {}).findLast(({ taskBranch }) => branch && taskBranch === branch));
+}
+
 export function openNotes(path: string): Notes {
   return new StoredFile(path, { version: 1, schema: z.record(z.string(), noteSchema) });
 }
@@ -86,14 +92,18 @@ export function recordsByPath({ common }: Repository): Map<string, string> {
   );
 }
 
-/** Also forgets the notes of worktrees that are gone. */
+/** Also forgets the notes of worktrees that are gone, unless one still tells of a task's branch. */
 export async function writeNote(repository: Repository, notes: Notes, record: string, note: Note): Promise<void> {
   const id = randomUUID();
+  const pattern = TASK_BRANCH_FOLDERS.map((folder) => `refs/heads/${folder}`);
+  const branches = (await repository.git.run("for-each-ref", "--format=%(refname:lstrip=2)", ...pattern)).split("\n");
+  const isWanted = ({ taskBranch }: Note): boolean =>
+    taskBranch !== undefined && taskBranch !== note.taskBranch && branches.includes(taskBranch);
   rmSync(join(record, MARK), { force: true });
   writeFileSync(join(record, MARK), id, { flag: "wx" });
   const live = listRecords(repository.common).map((each) => readText(join(each, MARK)));
   await notes.update((all = {}) => ({
-    ...Object.fromEntries(Object.entries(all).filter(([key]) => live.includes(key))),
+    ...Object.fromEntries(Object.entries(all).filter(([key, each]) => live.includes(key) || isWanted(each))),
     [id]: note,
   }));
 }

@@ -1,5 +1,6 @@
 /** The rules for names that users and agents choose. */
 import { Refusal } from "@handback/protocol/refusal";
+import { isBranchName } from "@handback/protocol/worktrees/branch-names";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
 
 /** Fits a sidebar, and leaves room in a path on any system. */
@@ -35,18 +36,9 @@ export function firstFree(name: string, isTaken: (candidate: string) => boolean)
   return candidate;
 }
 
-/** Refuses what git would read as an option or as something other than a branch. Git checks the rest. */
+/** Refuses what git would read as an option or as something other than a branch. */
 export function parseBranch(text: string): string {
   const branch = text.trim();
-  if (
-    branch.length > NAME_LENGTH * 2 ||
-    /^-|^refs\/|^@$|^([A-Z_]+_)?HEAD$|^head$|^[0-9a-f]{40,}$|\p{C}/u.test(branch)
-  ) {
-    throw new Refusal("invalid_input", "That cannot be a branch's name.");
-  }
+  if (!isBranchName(branch)) throw new Refusal("invalid_input", "That cannot be a branch's name.");
   return branch;
-}
-
-export function taskBranch(task: string): string {
-  return `handback/${task.toLowerCase()}`;
 }

@@ -1,12 +1,14 @@
 /** The worktree operations of one project folder. Worktrees go by their shown names; errors are Refusals. */
 
-import type { DeletedWorktree } from "@handback/protocol/link/description";
+import type { BaseBranch, DeletedWorktree } from "@handback/protocol/link/description";
 import { Refusal } from "@handback/protocol/refusal";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
 import type { Deletion, Inspection } from "@handback/protocol/worktrees/wording";
+import { describeBases, findBase, listBases } from "./bases.ts";
 import { type CreateRequest, createWorktree, freeName } from "./create.ts";
 import { DeletedWorktrees } from "./deleted.ts";
 import type { Environment } from "./git.ts";
+import { worktreeIdIn } from "./identity.ts";
 import {
   type Branch,
   defaultWorktree,
@@ -25,9 +27,10 @@ import {
 } from "./list.ts";
 import { sameName } from "./names.ts";
 import { inspectWorktree, removeWorktree } from "./remove.ts";
+import { listMoved, repairMoved } from "./repair.ts";
 import { findRepository, type Repository, takeTurn } from "./repository.ts";
 import { type RestoreRequest, restoreWorktree } from "./restore.ts";
-import { ensureTaskWorktree, type TaskOutcome, type TaskRequest } from "./task-worktree.ts";
+import { checkedOutBranch, ensureTaskWorktree, type TaskOutcome, type TaskRequest } from "./task-worktree.ts";
 import { watchRepository } from "./watch.ts";
 
 export class ProjectWorktrees {
@@ -77,6 +80,40 @@ export class ProjectWorktrees {
     return repository ? listBranches(repository, await this.entries(repository), sort) : [];
   }
 
+  /** What a task can start from, and which of those it does unless told. `setting` is the project's `base`. */
+  async bases(setting: string): Promise<{ bases: BaseBranch[]; defaultBase?: string }> {
+    const repository = await this.find();
+    if (!repository) return { bases: [] };
+    const [branches, entries] = await Promise.all([
+      listBranches(repository, [], "-committerdate"),
+      this.entries(repository),
+    ]);
+    const defaultBase = setting || checkedOutBranch({ repository, entries });
+    return { bases: await listBases(repository.git, branches, defaultBase), defaultBase };
+  }
+
+  /** Refuses a name that a task could not start from. */
+  async base(name: string): Promise<BaseBranch | undefined> {
+    const repository = await this.find();
+    const branches = repository ? await listBranches(repository, []) : [];
+    const { localName } = findBase(branches, name);
+    return repository ? (await describeBases(repository.git, branches, [localName]))[0] : undefined;
+  }
+
+  /** Where sessions run in each worktree that has an id. It first repairs those that moved with the project's folder. */
+  async foldersById(): Promise<Map<string | undefined, string>> {
+    const repository = await this.find();
+    if (!repository) return new Map();
+    await this.repair();
+    const linked = (await this.entries(repository)).filter(({ worktree }) => worktree.health === "clean");
+    return new Map(linked.map(({ record, worktree }) => [record && worktreeIdIn(record), worktree.folder]));
+  }
+
+  async repair(): Promise<void> {
+    const repository = await this.find();
+    if (repository && listMoved(repository).length > 0) await takeTurn(repository, () => repairMoved(repository));
+  }
+
   /** Resolves to the function that stops it, or to null if there is no repository to watch. */
   async watch(onChange: () => void): Promise<(() => void) | null> {
     const repository = await this.find();
@@ -89,7 +126,8 @@ export class ProjectWorktrees {
 
   /** Null without a repository or a first commit: the task then runs in the project folder. */
   async forTask(request: TaskRequest): Promise<({ worktree: Worktree } & TaskOutcome) | null> {
-    if (!(await (await this.find())?.git.head())) return null;
+    const repository = await this.find();
+    if (!repository || !(request.base ?? request.defaultBase ?? (await repository.git.head()))) return null;
     return this.inTurn(async (context) => {
       const { path, ...outcome } = await ensureTaskWorktree(context, request);
       return { worktree: await this.at(path), ...outcome };
@@ -150,7 +188,10 @@ export class ProjectWorktrees {
     const repository = await this.find();
     if (!repository) throw new Refusal("refused", `${this.folder} is not in a git repository.`);
     const { notes } = this;
-    return takeTurn(repository, async () => work({ repository, notes, entries: await this.entries(repository) }));
+    return takeTurn(repository, async () => {
+      await repairMoved(repository);
+      return work({ repository, notes, entries: await this.entries(repository) });
+    });
   }
 }
 

@@ -34,14 +34,16 @@ interface Followed {
 /** As many as a description takes. */
 const MOST_WORKTREES = 1000;
 
-async function readOverview(worktrees: ProjectWorktrees): Promise<Overview> {
+async function readOverview(worktrees: ProjectWorktrees, base: string): Promise<Overview> {
   const isNameable = (name: string | null): boolean => name === null || gitName.safeParse(name).success;
-  const [listed, branches, deleted] = await Promise.all([
+  const [listed, branches, deleted, bases] = await Promise.all([
     worktrees.list(),
     worktrees.branches("-committerdate"),
     worktrees.deleted(),
+    worktrees.bases(base),
   ]);
   return {
+    ...bases,
     worktrees: listed
       .filter(({ hidden, name, branch }) => !hidden && isNameable(name) && isNameable(branch))
       .slice(0, MOST_WORKTREES)
@@ -73,7 +75,7 @@ function watchForGit(folder: string, onChange: () => void): () => void {
   };
 }
 
-export class Repositories extends EventEmitter<{ changed: [projectId: string] }> {
+export class Repositories extends EventEmitter<{ changed: [projectId: string]; followed: [project: ProjectFolder] }> {
   private readonly followed = new Map<string, Followed>();
 
   constructor(private readonly parts: Parts) {
@@ -118,6 +120,7 @@ export class Repositories extends EventEmitter<{ changed: [projectId: string] }>
       this.followed.set(id, { folder, overview, problem, worktrees: this.of(project), inTurn: pLimit(1) });
     }
     await Promise.all(projects.map(({ id }) => this.refresh(id)));
+    for (const project of projects) this.emit("followed", project);
   }
 
   /** Never fails. */
@@ -147,12 +150,15 @@ export class Repositories extends EventEmitter<{ changed: [projectId: string] }>
     const onChange = (): void => void this.refresh(projectId);
     const isRepository = await worktrees.isRepository();
     if (!followed.stopWatching || isRepository !== (followed.overview !== undefined)) {
+      await worktrees.repair();
       const stop = (await worktrees.watch(onChange)) ?? watchForGit(followed.folder, onChange);
       followed.stopWatching?.();
       followed.stopWatching = stop;
       if (this.followed.get(projectId) !== followed) return stop();
     }
-    followed.overview = isRepository ? await readOverview(worktrees) : undefined;
+    followed.overview = isRepository
+      ? await readOverview(worktrees, this.parts.projects.find(projectId)?.base ?? "")
+      : undefined;
   }
 }
 

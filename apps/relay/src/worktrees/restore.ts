@@ -2,13 +2,14 @@
 import { basename } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
 import { parseTaskKey } from "@handback/protocol/tasks/keys";
+import { taskBranches } from "@handback/protocol/worktrees/branch-names";
 import { messageOf } from "../printable.ts";
 import { addWorktree, type Preparation, projectHead } from "./create.ts";
 import { type Deleted, DeletedWorktrees, SAVED } from "./deleted.ts";
 import { writeWorktreeId } from "./identity.ts";
 import { copyPaths } from "./ignored-files.ts";
-import { findEntry, listBranches, type WorktreeContext } from "./list.ts";
-import { firstFree, sameName, taskBranch } from "./names.ts";
+import { findEntry, listBranches, originOfBranch, type WorktreeContext } from "./list.ts";
+import { firstFree, sameName } from "./names.ts";
 import { removeWorktree } from "./remove.ts";
 
 /** The preparation is applied only if some of the worktree's own ignored files are gone. */
@@ -17,7 +18,7 @@ export type RestoreRequest = Preparation & { id: string; projectKey: string };
 /** Saved work with no record does not say what its branch was, but a task's worktree is named after the task. */
 function formerBranch({ record, name }: Deleted, projectKey: string): string | null {
   if (record) return record.branch;
-  return parseTaskKey(name)?.projectKey === projectKey ? taskBranch(name) : null;
+  return parseTaskKey(name)?.projectKey === projectKey ? (taskBranches(name)[0] ?? null) : null;
 }
 
 /** With no saved work, the project's HEAD had all its commits, and stands in if git has since dropped them. */
@@ -68,7 +69,7 @@ export async function restoreWorktree(given: WorktreeContext, request: RestoreRe
     name,
     folder: record && basename(record.path),
     taskBranch: branch === former ? record?.taskBranch : undefined,
-    origin: record?.origin,
+    origin: record?.origin ?? originOfBranch(notes, branch),
     async fill(made, gitFolder) {
       await fill(context, deleted, made);
       if (record?.identity && name === deleted.name) writeWorktreeId(gitFolder, record.identity);

@@ -7,8 +7,10 @@ import { z } from "zod";
 import { filled, line, list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
 import { remote, shownWork } from "../review/changes.ts";
+import { WORK_STATES } from "../review/vocabulary.ts";
 import { promptAnswer } from "../sessions/prompts.ts";
 import { brief, reply } from "../tasks/brief.ts";
+import { branchName } from "../tasks/fields.ts";
 import { AGENTS, PLACES, PROGRAMS } from "../tasks/vocabulary.ts";
 import { passkeyAssertion } from "../trust/passkeys.ts";
 import { REMOTE_START_VALUES, TWO_FACTOR_VALUES } from "../trust/settings.ts";
@@ -25,6 +27,16 @@ export const projectIdentity = z.object({
 });
 export type ProjectIdentity = z.output<typeof projectIdentity>;
 
+/** Where a prerequisite was last worked on, as the server knows it. */
+const prerequisiteWork = z.object({
+  task: text(LIMITS.name),
+  computerId: z.uuid().nullable(),
+  computerName: text(LIMITS.name).nullable(),
+  state: z.enum(WORK_STATES).nullable(),
+  base: branchName.nullable(),
+});
+export type PrerequisiteWork = z.output<typeof prerequisiteWork>;
+
 export const startAction = z.object({
   type: z.literal("start"),
   project: projectIdentity,
@@ -33,6 +45,13 @@ export const startAction = z.object({
   where: z.enum(PLACES),
   /** Keys of the tasks whose branches a new worktree begins with; see `keysToBuildOn`. */
   buildsOn: list(text(LIMITS.name), LIMITS.list),
+  prerequisiteWork: list(prerequisiteWork, LIMITS.list).optional(),
+  /** The task starts even if some of that work is on another computer and cannot be fetched. */
+  allowMissing: z.boolean().optional(),
+  /** If left out: the base that the task's branch has, else the project's on that computer, else the branch checked out. */
+  base: branchName.optional(),
+  /** A new branch begins at the base's upstream. The base stays the local branch. */
+  fromUpstream: z.boolean().optional(),
 });
 export type StartAction = z.output<typeof startAction>;
 

@@ -7,7 +7,7 @@ import { LIMITS } from "../limits.ts";
 import { sessionPrompt } from "../sessions/prompts.ts";
 import { SESSION_STATES } from "../sessions/vocabulary.ts";
 import { brief, reply } from "../tasks/brief.ts";
-import { newProject, taskReference } from "../tasks/fields.ts";
+import { branchName, newProject, taskReference } from "../tasks/fields.ts";
 import { AGENTS, PLACES } from "../tasks/vocabulary.ts";
 import { passkeyIdentity } from "../trust/passkeys.ts";
 import { asker, launchedCaller, runIdentity, toolCall } from "./facts.ts";
@@ -40,6 +40,12 @@ export const CALLS = {
       folder: text(LIMITS.path),
       /** Left out for the project's own folder. */
       worktree: gitName.optional(),
+      base: branchName.optional(),
+      /** What the user may have expected a new worktree to hold, and it does not. */
+      remarks: z
+        .array(text(LIMITS.summary))
+        .max(LIMITS.list + 1)
+        .optional(),
       /** The id of a stopped or failed session of the task. */
       resume: z.uuid().optional(),
       askedBy: asker,

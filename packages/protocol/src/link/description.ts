@@ -29,6 +29,13 @@ export type DeletedWorktree = z.output<typeof deletedWorktree>;
 export const shortcoming = z.object({ message: text(LIMITS.path), mend: text(LIMITS.path).nullable() });
 export type Shortcoming = z.output<typeof shortcoming>;
 
+/** `lag` is given if it is behind its upstream, as that was last fetched. */
+const baseBranch = z.object({
+  name: gitName,
+  lag: z.object({ upstream: gitName, behind: z.int(), ahead: z.int() }).optional(),
+});
+export type BaseBranch = z.output<typeof baseBranch>;
+
 /** For a project's folder that is in a git repository. */
 const repository = z.object({
   /** `default` first, and none that is hidden. */
@@ -40,6 +47,9 @@ const repository = z.object({
   freeBranches: list(z.object({ name: gitName, mode: z.enum(CREATE_MODES) }), LIMITS.list),
   /** The most recent that can be restored. A description that release 0.1.0 stored has none. */
   deleted: list(deletedWorktree, LIMITS.list).optional(),
+  /** The most recent branches that a task could have as its base, and the one that it gets unless it names one. */
+  bases: list(baseBranch, LIMITS.list).optional(),
+  defaultBase: gitName.optional(),
 });
 
 const agents = list(

@@ -2,11 +2,18 @@
 import { z } from "zod";
 import { filled, line, list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
+import { BRANCH_CHARACTERS, isBranchName } from "../worktrees/branch-names.ts";
 import { PROJECT_KEY } from "./keys.ts";
 import { DOERS, OPEN_STATUSES, PLACES, PRIORITIES, TASK_STATUSES } from "./vocabulary.ts";
 
 export const taskReference = filled(LIMITS.name).describe("A task's key, such as DEV-22.");
 export const projectReference = filled(LIMITS.name).describe("A project's key or name.");
+
+/** Never an option, a commit or a revision such as `main~2`. */
+export const branchName = filled(BRANCH_CHARACTERS).refine(
+  isBranchName,
+  "must be a branch's name, such as release/2.5",
+);
 
 export const newProject = z.strictObject({
   name: line(LIMITS.name).describe("The project's name."),
@@ -77,6 +84,12 @@ export const TASK_FIELDS = {
     empty: "terminal",
     column: "runIn",
     words: "place to run",
+  },
+  base: {
+    schema: branchName.describe("The git branch that it starts from and is merged into. Unset: the computer's choice."),
+    empty: null,
+    column: "base",
+    words: "base",
   },
   assignee: {
     schema: filled(LIMITS.title).describe("The member who looks after it: their email or name, or `me`."),

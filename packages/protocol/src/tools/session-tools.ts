@@ -37,6 +37,8 @@ export const SESSION_TOOLS = {
       agent: z.enum(AGENTS).optional().describe("The task's own by default."),
       where: z.enum(PLACES).optional().describe("The task's `run_in` by default."),
       computer: filled(LIMITS.name).optional().describe("A computer's name or id, or the start of one."),
+      from_upstream: z.boolean().optional().describe("Start from the upstream of the task's base, if that is ahead."),
+      allow_missing: z.boolean().optional().describe("Start even if a prerequisite's work cannot be fetched."),
     }),
     effect: "launches",
   },

@@ -1,4 +1,5 @@
 import type { Session } from "@handback/db/generated/client";
+import { LIMITS } from "@handback/protocol/limits";
 import type { CallInput } from "@handback/protocol/link/calls";
 import type { RunIdentity } from "@handback/protocol/link/facts";
 import { Refusal } from "@handback/protocol/refusal";
@@ -33,10 +34,11 @@ async function openSession(tx: Work, { computer, task, claim, run, how }: Launch
     place: claim.where,
     folder: claim.folder,
     worktree: claim.worktree,
+    base: claim.base,
     computerId: computer.computerId,
     computerName: computer.name,
   });
-  await recordEvent(tx, session.id, "launched", how);
+  await recordEvent(tx, session.id, "launched", [how, ...(claim.remarks ?? [])].join(" ").slice(0, LIMITS.summary));
   if (claim.where === "terminal") return session;
   return takeStep(tx, { task, session }, "opened", {
     session: { stateIfFailed: "failed", statusIfFailed: task.status },

@@ -1,6 +1,6 @@
 /** What a start carries, whether it may go ahead, and what every launch records. */
 import type { Session } from "@handback/db/generated/client";
-import type { StartAction } from "@handback/protocol/commands/order";
+import type { PrerequisiteWork, StartAction } from "@handback/protocol/commands/order";
 import type { CallInput } from "@handback/protocol/link/calls";
 import type { Asker } from "@handback/protocol/link/facts";
 import { Refusal } from "@handback/protocol/refusal";
@@ -11,7 +11,7 @@ import { type Relay, requireActor } from "../actor.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
 import { identityOf } from "../projects/find-project.ts";
 import { briefOf, findTask, type KeyedTask } from "../tasks/find-task.ts";
-import { listPrerequisites, tiedComputerId } from "../tasks/get-task.ts";
+import { listPrerequisites, type Prerequisite, tiedComputerId } from "../tasks/get-task.ts";
 import { stateAfter } from "../tasks/task-status.ts";
 import { agentFor, checkFree } from "./create-session.ts";
 import { findSession } from "./find-session.ts";
@@ -33,6 +33,25 @@ export function checkTie(task: KeyedTask, computerId: string): void {
 
 export async function buildsOn(tx: Work, task: KeyedTask): Promise<string[]> {
   return keysToBuildOn(await listPrerequisites(tx, task));
+}
+
+/** For each of those, its latest session in a worktree, and preferably one that is known to have changed something. */
+export async function findPrerequisiteWork(tx: Work, waitsFor: Prerequisite[]): Promise<PrerequisiteWork[]> {
+  const keys = keysToBuildOn(waitsFor);
+  const wanted = waitsFor.filter(({ key }) => keys.includes(key));
+  if (wanted.length === 0) return [];
+  const sessions = await tx.db.session.findMany({
+    where: { taskId: { in: wanted.map(({ id }) => id) }, worktree: { not: null }, computerName: { not: null } },
+    select: { taskId: true, computerId: true, computerName: true, workState: true, base: true },
+    orderBy: { createdAt: "desc" },
+  });
+  return wanted.flatMap(({ id, key }) => {
+    const own = sessions.filter(({ taskId }) => taskId === id);
+    const session = own.find(({ workState }) => workState !== null) ?? own[0];
+    if (!session) return [];
+    const { computerId, computerName, workState: state, base } = session;
+    return { task: key, computerId, computerName, state, base };
+  });
 }
 
 /** Refuses unless that computer may start this session of the task again. */
@@ -57,13 +76,16 @@ export async function startActionFor(
   wanted: { agent?: Agent | undefined; where?: Place | undefined },
 ): Promise<StartAction> {
   const { agent = agentFor(task), where = task.runIn } = wanted;
+  const waitsFor = await listPrerequisites(tx, task);
   return {
     type: "start",
     project: identityOf(task.project),
     task: briefOf(task),
     agent,
     where,
-    buildsOn: await buildsOn(tx, task),
+    buildsOn: keysToBuildOn(waitsFor),
+    ...(waitsFor.length > 0 && { prerequisiteWork: await findPrerequisiteWork(tx, waitsFor) }),
+    ...(task.base !== null && { base: task.base }),
   };
 }
 
@@ -112,6 +134,7 @@ type RunColumns = Pick<
   | "live"
   | "folder"
   | "worktree"
+  | "base"
   | "workState"
   | "worktreeState"
   | "activity"
@@ -121,12 +144,13 @@ type RunColumns = Pick<
 >;
 
 /** The columns of a session that has just got a new terminal. */
-export function freshRun(run: number, place: { folder: string; worktree?: string | undefined }): RunColumns {
+export function freshRun(run: number, place: Pick<CallInput<"claim_run">, "folder" | "worktree" | "base">): RunColumns {
   return {
     run,
     live: true,
     folder: place.folder,
     worktree: place.worktree ?? null,
+    base: place.base ?? null,
     workState: null,
     worktreeState: null,
     activity: null,

@@ -2,6 +2,13 @@ import { randomUUID } from "node:crypto";
 import { ACTIONS, ORDER_VERSION, powerOf } from "@handback/protocol/commands/actions";
 import type { StartAction } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
+import {
+  describeElsewhere,
+  hasWorktree,
+  isUnpushed,
+  repositoryOn,
+  workElsewhere,
+} from "@handback/protocol/tasks/starting-point";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { decide } from "@handback/protocol/trust/decide";
 import { computerOf, requireActor } from "../actor.ts";
@@ -23,6 +30,16 @@ type Routed<Sent> = { action: StartAction; computer: ComputerView } & (
 
 export type StartRequest = Routed<CommandView>;
 
+/** The computer would refuse too, but only after it had asked the user. */
+function checkWorkArrives(action: StartAction, { id, name, description }: ComputerView): void {
+  if (action.allowMissing || hasWorktree(repositoryOn(description, action.project.id), action)) return;
+  const unpushed = workElsewhere(action, id).filter(isUnpushed);
+  if (unpushed.length === 0) return;
+  throw new Refusal("conflict", `${unpushed.map(describeElsewhere).join(" ")} A start on ${name} would lack it.`, {
+    hint: "Start on that computer, ask the user to push the work, or give allow_missing.",
+  });
+}
+
 async function routeStart(tx: Work, input: ToolInput<"start_session">): Promise<Routed<{ id: string }>> {
   if (!input.task || input.session) {
     throw new Refusal(
@@ -33,9 +50,14 @@ async function routeStart(tx: Work, input: ToolInput<"start_session">): Promise<
   const task = await findTask(tx, input.task);
   await holdTask(tx, task.id);
   await checkFree(tx, task);
-  const action = await startActionFor(tx, task, input);
+  const action = {
+    ...(await startActionFor(tx, task, input)),
+    ...(input.from_upstream && { fromUpstream: true }),
+    ...(input.allow_missing && { allowMissing: true }),
+  };
   const computer = await chooseComputer(tx, task, { agent: action.agent, named: input.computer });
   checkTie(task, computer.id);
+  checkWorkArrives(action, computer);
   if (computer.id === computerOf(tx.actor)) return { route: "here", action, computer };
 
   const trust = computer.description?.trust;

@@ -1,3 +1,4 @@
+import type { PrerequisiteWork } from "@handback/protocol/commands/order";
 import { requireActor } from "../actor.ts";
 import {
   type CommandView,
@@ -8,6 +9,7 @@ import {
 } from "../commands/view-command.ts";
 import { type Context, readWorkspace } from "../context.ts";
 import { readReports, type ShownReports } from "../reports/read-reports.ts";
+import { findPrerequisiteWork } from "../sessions/launch.ts";
 import { type SessionDetail, sessionDetails } from "../sessions/session-detail.ts";
 import { type FullTask, getTask } from "./get-task.ts";
 
@@ -19,6 +21,7 @@ export interface TaskDetail extends ShownReports {
   answers: CommandView[];
   /** The reader's launches that nothing has come of, newest first. */
   launches: LaunchView[];
+  prerequisiteWork: PrerequisiteWork[];
 }
 
 /** Everything that has happened to a task, for its page. */
@@ -34,6 +37,7 @@ export function getTaskDetail(ctx: Context, key: string, reportsPage = 1): Promi
       : [];
     const current = sessions.find(({ id }) => id === task.currentSessionId) ?? sessions[0];
     const reports = await readReports(tx, { taskId: task.id, sessionId: current?.id }, reportsPage);
-    return { task, sessions, ...reports, answers, launches: unfulfilled(launches, current) };
+    const prerequisiteWork = await findPrerequisiteWork(tx, task.waitsFor);
+    return { task, sessions, ...reports, answers, launches: unfulfilled(launches, current), prerequisiteWork };
   });
 }

@@ -8,7 +8,7 @@ import { SERVER_STATES } from "@handback/protocol/sessions/environment";
 import { STEPS } from "@handback/protocol/sessions/transitions";
 import { PROGRESS_KINDS, SESSION_STATES } from "@handback/protocol/sessions/vocabulary";
 import { reply } from "@handback/protocol/tasks/brief";
-import { mapTaskFields, newProject } from "@handback/protocol/tasks/fields";
+import { branchName, mapTaskFields, newProject } from "@handback/protocol/tasks/fields";
 import { AGENTS, PLACES, PROGRAMS } from "@handback/protocol/tasks/vocabulary";
 import { z } from "zod";
 import { newAccount } from "../accounts/create-account.ts";
@@ -154,6 +154,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
         deleted: z.boolean(),
         place: z.enum(PLACES).nullable(),
         worktree: text(LIMITS.title).nullable(),
+        base: branchName.nullable().default(null),
         state: z.enum(SESSION_STATES),
         note: text(LIMITS.summary).nullable(),
         plan: few(z.object({ step: line(LIMITS.item), done: z.boolean() }), LIMITS.planSteps),

@@ -17,7 +17,7 @@ interface TaskDialogProps {
 export function TaskDialog({ dialog, detail, userId, computers }: TaskDialogProps): ReactNode {
   const { task, sessions } = detail;
   const session = sessions.find(({ id }) => id === task.currentSessionId);
-  const start = dialog === "start" && startOffer(task, sessions, computers);
+  const start = dialog === "start" && startOffer(detail, computers);
   if (start) return <LazyDialog key={task.key} start={start} />;
   const offer = dialog !== "start" && replyOffer(detail, session, userId, computers);
   if (offer) return <LazyDialog reply={{ offer, kind: dialog === "answers" ? "answers" : "changes" }} />;

@@ -1,4 +1,5 @@
 "use client";
+import { describeBase } from "@handback/protocol/tasks/starting-point";
 /** A launch that waits: all that would run, who asks, and the two answers. */
 import { programName } from "@handback/protocol/tasks/vocabulary";
 import { PROOF_WORDS } from "@handback/protocol/trust/decide";
@@ -50,6 +51,7 @@ export function RequestCard({
           {"buildsOn" in action && action.buildsOn.length > 0 && (
             <Fact name="Builds on">{action.buildsOn.join(", ")}</Fact>
           )}
+          {action.type === "start" && describeBase(action) && <Fact name="Base">{describeBase(action)}</Fact>}
           <Fact name="Runs in">{PLACE_NAMES[action.type === "start" ? action.where : "terminal"]}</Fact>
           {folder && (
             <Fact name="Folder">

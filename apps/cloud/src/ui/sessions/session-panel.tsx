@@ -104,6 +104,11 @@ export function SessionPanel({ project, session, computer, wording }: SessionPan
         <span>{describePlace(session)}</span>
         <code>{session.shortId}</code>
         {session.worktree && <WorktreeMark name={session.worktree} />}
+        {session.base && (
+          <span>
+            Base <code>{session.base}</code>
+          </span>
+        )}
         {session.folder && <code>{session.folder}</code>}
       </p>
     </section>

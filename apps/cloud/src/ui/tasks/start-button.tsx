@@ -17,6 +17,7 @@ import { Select } from "../kit/fields.tsx";
 import { ErrorNotice, Notice } from "../kit/notice.tsx";
 import { ShownText, useShownText } from "./shown-text.tsx";
 import { StartObstacles } from "./start-obstacles.tsx";
+import { lacksWork, type StartingChoices, StartingPoint, withChoices } from "./starting-point.tsx";
 import { PLACE_NAMES } from "./task-marks.tsx";
 
 const PLACE_HINTS: Record<Place, string | undefined> = {
@@ -30,6 +31,8 @@ export interface StartOffer {
   /** Those that the task may run on. */
   computers: ComputerView[];
   suggestedId: string | undefined;
+  /** Of the task's sessions, newest first. */
+  earlierBases: { computerId: string; base: string }[];
   needs: string[];
   /** Keys of the dependencies that are not met. */
   blockedBy: string[];
@@ -44,6 +47,7 @@ export function StartDialog({
   offer,
   computers,
   suggestedId,
+  earlierBases,
   needs,
   blockedBy,
   isTiedToTeammate,
@@ -52,8 +56,9 @@ export function StartDialog({
   const shown = useShownText({ task: offer.action.task, editedBy: offer.editedBy, editedAt: offer.editedAt });
   const [where, setWhere] = useState(offer.action.where);
   const [computerId, setComputerId] = useState(suggestedId);
-  const action = { ...offer.action, task: shown.task, where };
+  const [choices, choose] = useState<StartingChoices>({});
   const computer = computers.find(({ id }) => id === computerId);
+  const action = withChoices({ ...offer.action, task: shown.task, where }, choices, computer);
   const folder = computer && folderOn(computer, action.project.id);
   const access = useAccess(computer, powerOf(action));
   const send = useOrder();
@@ -65,7 +70,8 @@ export function StartDialog({
     onClose();
   }
 
-  const isReady = access?.obstacle === null && folder !== undefined && !shown.isOutdated;
+  const isReady =
+    access?.obstacle === null && folder !== undefined && !shown.isOutdated && !lacksWork(action, computer);
   const button = (
     <Button variant="primary" icon={<Play />} busy={busy} disabled={!isReady} onClick={() => run(start)}>
       Start {DOER_NAMES[action.agent]}
@@ -96,11 +102,17 @@ export function StartDialog({
                 The project's folder is <code>{folder}</code>.{" "}
               </>
             )}
-            {action.buildsOn.length > 0 &&
-              `A new worktree also gets the unmerged work of ${action.buildsOn.join(", ")}. `}
             {PLACE_HINTS[where]}
           </p>
         </div>
+      )}
+      {computer && (
+        <StartingPoint
+          {...{ action, computer }}
+          taskBase={offer.action.base}
+          earlierBase={earlierBases.find((each) => each.computerId === computer.id)?.base}
+          onChoose={(more) => choose({ ...choices, ...more })}
+        />
       )}
       {isTiedToTeammate ? (
         <Notice tone="warn" title="This task is tied to a teammate's computer">

@@ -5,15 +5,14 @@ import { isClosed, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import { suggestComputer } from "../../core/computers/choose-computer.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { identityOf } from "../../core/projects/find-project.ts";
-import type { SessionView } from "../../core/sessions/view-session.ts";
 import { briefOf } from "../../core/tasks/find-task.ts";
-import { type FullTask, tiedComputerId } from "../../core/tasks/get-task.ts";
+import { tiedComputerId } from "../../core/tasks/get-task.ts";
+import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import { folderOn } from "../computers/computer.ts";
 import type { StartOffer } from "./start-button.tsx";
 
 export function startOffer(
-  task: FullTask,
-  sessions: readonly SessionView[],
+  { task, sessions, prerequisiteWork }: TaskDetail,
   computers: ComputerView[],
 ): StartOffer | null {
   const doer = whoDoes(task, task.project);
@@ -30,6 +29,8 @@ export function startOffer(
         agent: doer,
         where: task.runIn,
         buildsOn: keysToBuildOn(task.waitsFor),
+        prerequisiteWork,
+        base: task.base ?? undefined,
       },
       editedBy: task.editedBy,
       editedAt: task.editedAt,
@@ -37,6 +38,7 @@ export function startOffer(
     computers: allowed,
     suggestedId: suggestComputer(withFolder.length > 0 ? withFolder : allowed, task, doer)?.id,
     isTiedToTeammate: tied !== null && allowed.length === 0,
+    earlierBases: sessions.flatMap(({ computerId, base }) => (computerId && base ? { computerId, base } : [])),
     needs: task.needs,
     blockedBy: task.waitsFor.filter(({ met }) => !met).map(({ key }) => key),
   };

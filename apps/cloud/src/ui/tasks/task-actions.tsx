@@ -5,8 +5,7 @@ import { isClosed, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import { Pencil } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
-import type { SessionView } from "../../core/sessions/view-session.ts";
-import type { FullTask } from "../../core/tasks/get-task.ts";
+import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import { ButtonLink } from "../kit/link.tsx";
 import { pathsIn } from "../paths.ts";
 import { ReplyButton } from "../reports/reply-button.tsx";
@@ -16,20 +15,20 @@ import { StartButton } from "./start-button.tsx";
 import { startOffer } from "./start-offer.ts";
 
 interface TaskActionsProps {
-  task: FullTask;
-  sessions: readonly SessionView[];
+  detail: TaskDetail;
   computers: ComputerView[];
   reply: ReplyOffer | null;
 }
 
-export function TaskActions({ task, sessions, computers, reply }: TaskActionsProps): ReactNode {
+export function TaskActions({ detail, computers, reply }: TaskActionsProps): ReactNode {
+  const { task, sessions } = detail;
   const doer = whoDoes(task, task.project);
   const isOpen = !isClosed(task.status);
   const isAtWork = sessions.some(({ state }) => isActive(state));
   const isToReview = task.status === "in_review" || doer === "human";
   const reviewed = sessions.find(({ id }) => id === reply?.sessionId);
   const mayHaveDiff = Boolean(reviewed?.worktree) && reviewed?.worktreeState !== "replaceable";
-  const offer = startOffer(task, sessions, computers);
+  const offer = startOffer(detail, computers);
   const start = offer && (
     <StartButton
       {...offer}

@@ -94,6 +94,13 @@ export const TASK_CONTROLS: { [Name in FormField]: Control<TaskValues[Name]> } =
       optionsOf({ "": `Default (${DOER_NAMES[whoDoes({ doneBy: null }, project)]})`, ...DOER_NAMES }),
   },
   run_in: { ...asText(), label: "Run in", options: () => optionsOf(PLACE_NAMES) },
+  base: {
+    format: (value) => value ?? "",
+    parse: (text) => text.trim() || null,
+    label: "Base",
+    hint: "The branch that it starts from and is merged into.",
+    input: { placeholder: "The project's, or the one checked out", autoCapitalize: "none" },
+  },
   computer: {
     ...asTextOrNull(),
     label: "Computer",

@@ -8,12 +8,19 @@ import { AssigneeField } from "../workspaces/assignee-field.tsx";
 import { PropertyPickers } from "./property-pickers.tsx";
 import { describeField, FORM_FIELDS, formatField, TASK_CONTROLS, TEXT_FIELDS } from "./task-controls.ts";
 
-const SHOWN_OTHERWISE = [...TEXT_FIELDS, "status", "priority", "done_by", "computer", "waits_for"];
+const SHOWN_OTHERWISE = [...TEXT_FIELDS, "status", "priority", "done_by", "computer", "base", "waits_for"];
 /** Each is listed while it differs from a new task's. */
 const LISTED = FORM_FIELDS.filter((field) => !SHOWN_OTHERWISE.includes(field));
 
-/** `members` is left out where nobody else can be one. */
-export function TaskFacts({ task, members }: { task: FullTask; members?: Member[] | undefined }): ReactNode {
+interface TaskFactsProps {
+  task: FullTask;
+  /** The base that its current session got at its start. */
+  sessionBase: string | null | undefined;
+  /** Left out where nobody else can be one. */
+  members?: Member[] | undefined;
+}
+
+export function TaskFacts({ task, sessionBase, members }: TaskFactsProps): ReactNode {
   const { key, status, priority, doneBy, workspaceId, assigneeId, assigneeEmail } = task;
   const values = valuesOf(task, []);
   const listed = LISTED.map((field) => {
@@ -31,6 +38,17 @@ export function TaskFacts({ task, members }: { task: FullTask; members?: Member[
         <PropertyPickers task={{ key, status, priority, doneBy }} project={task.project} />
         {members && <AssigneeField task={{ workspaceId, key, assigneeId, assigneeEmail }} members={members} />}
         {task.computerName && <Fact name="Computer">{task.computerName}</Fact>}
+        {(task.base || sessionBase) && (
+          <Fact name="Base">
+            <code className="break-all text-xs">{sessionBase ?? task.base}</code>
+            {sessionBase && task.base && sessionBase !== task.base && (
+              <p className="text-muted text-xs">
+                The task is set to <code className="break-all">{task.base}</code>, which applies when you start it
+                again.
+              </p>
+            )}
+          </Fact>
+        )}
         {listed}
       </Facts>
     </section>

@@ -89,7 +89,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
         title={task.key}
         parent={{ label: task.project.name, href: projectPath(workspace, task.project.key) }}
       >
-        <TaskActions task={task} sessions={sessions} computers={computers} reply={reply} />
+        <TaskActions detail={detail} computers={computers} reply={reply} />
       </PageHeader>
       <div className="flex flex-1 flex-col max-md:pb-16 xl:grid xl:grid-cols-[minmax(0,1fr)_19rem] xl:grid-rows-[auto_1fr]">
         <div className={clsx(COLUMN, "pt-6 md:pt-8", review ? "col-span-2 border-b pb-8" : "mx-auto max-w-4xl")}>
@@ -129,7 +129,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
             !review && "row-span-2 row-start-1",
           )}
         >
-          <TaskFacts task={task} members={members} />
+          <TaskFacts task={task} sessionBase={session?.base} members={members} />
           {session && <SessionFacts session={session} />}
           <TaskUsage ctx={ctx} taskId={task.id} shown={session?.usage} />
           <History sessions={sessions} />

@@ -1,0 +1,109 @@
+/** Merges the work of a task's prerequisites into the commit that its branch begins at, unless that has it already. */
+import type { PrerequisiteWork } from "@handback/protocol/commands/order";
+import { Refusal } from "@handback/protocol/refusal";
+import { isRequired } from "@handback/protocol/tasks/starting-point";
+import { taskBranches } from "@handback/protocol/worktrees/branch-names";
+import { bringsOtherBase } from "./bases.ts";
+import type { Git } from "./git.ts";
+import { findLanding, withParts } from "./landing.ts";
+import { type Branch, listBranches, type Origin, originOfBranch, type WorktreeContext } from "./list.ts";
+import { findTaskBranch } from "./task-branch.ts";
+
+/** Other launches wait meanwhile. */
+const FETCH_MILLISECONDS = 60_000;
+
+/** Tasks go by their keys, such as `DEV-22`. */
+export interface PrerequisiteRequest {
+  dependencies?: string[];
+  /** What the server says of those that were worked on on another computer. */
+  elsewhere?: PrerequisiteWork[];
+  allowMissing?: boolean;
+  /** Files of those tasks that this computer has seen land, and the commit in which they did. */
+  landings?: { tree: string; at: string }[];
+}
+
+/** `name` is how to speak of the commit, and `base` is the local branch that the task is for. */
+type Beginning = { name: string; commit: string; base: string | undefined };
+export type Start = Required<Pick<Origin, "start" | "prerequisites">> & { remarks: string[] };
+
+/** Returns the remotes that could not be asked. */
+async function fetchBranches(git: Git, tasks: string[]): Promise<string[]> {
+  const failed: string[] = [];
+  for (const remote of (await git.run("remote")).split("\n").filter(Boolean)) {
+    // A pattern covers both names of a task's branch, and is no error if it matches nothing.
+    const patterns = tasks.map((task) => `handback*/${task.toLowerCase()}`);
+    const refspecs = patterns.map((pattern) => `+refs/heads/${pattern}:refs/remotes/${remote}/${pattern}`);
+    const options = ["--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head"];
+    const ran = git.attemptBytes(["fetch", ...options, "--", remote, ...refspecs], "", FETCH_MILLISECONDS);
+    if (!(await ran.then(({ status }) => status === 0).catch(() => false))) failed.push(remote);
+  }
+  return failed;
+}
+
+/** The pushed branch speaks for work on another computer, unless the one here has all of it. */
+async function findWork(git: Git, branches: Branch[], task: string, isElsewhere: boolean): Promise<Branch | undefined> {
+  let found = findTaskBranch(branches, task);
+  for (const pushed of branches.filter(({ remote, localName }) => remote && taskBranches(task).includes(localName))) {
+    if (isElsewhere && !(found && (await git.contains(found.commit, pushed.commit)))) found = pushed;
+  }
+  return found;
+}
+
+function describeMissing({ task, computerName }: PrerequisiteWork, unreached: string[]): string {
+  const remotes =
+    unreached.length > 0 ? `git could not fetch from ${unreached.join(", ")}` : "no remote has its branch";
+  return `${task} ran on ${computerName ?? "another computer"}, and ${remotes}.`;
+}
+
+function refuseMissing(work: PrerequisiteWork, unreached: string[]): Refusal {
+  const mend = "Push its work from there, or start without it (the Start dialog's box, or --allow-missing).";
+  return new Refusal("conflict", `${describeMissing(work, unreached)} Nothing was started. ${mend}`);
+}
+
+/** Merges without a checkout or a ref, so a conflict has nothing to undo. */
+async function merge(git: Git, head: string, { name, commit }: Branch, merged: string[]): Promise<string> {
+  if (await git.contains(commit, head)) return commit;
+  const options = ["--write-tree", "--name-only", "--no-messages", "-z"];
+  const { status, output, errors } = await git.attempt("merge-tree", ...options, head, commit);
+  const [tree = "", ...files] = output.split("\0").filter(Boolean);
+  if (status === 0) return git.commit(tree, [head, commit], `Merge ${name}`);
+  const cause = files.length > 0 ? `they conflict in ${files.join(", ")}.` : errors.trim();
+  throw new Refusal("conflict", `${name} cannot be merged with ${merged.join(" and ")}: ${cause}`);
+}
+
+export async function addPrerequisites(
+  { repository, notes }: WorktreeContext,
+  from: Beginning,
+  { dependencies = [], elsewhere = [], allowMissing, landings = [] }: PrerequisiteRequest,
+): Promise<Start> {
+  const result: Start = { start: from.commit, prerequisites: [], remarks: [] };
+  if (dependencies.length === 0) return result;
+  const git = await repository.git.guarded();
+  const toFetch = dependencies.filter((task) => elsewhere.some((work) => work.task === task));
+  const unreached = toFetch.length > 0 ? await fetchBranches(git, toFetch) : [];
+  const branches = await listBranches(repository, []);
+  const merged = [from.name];
+  for (const task of dependencies) {
+    const remote = elsewhere.find((work) => work.task === task);
+    const work = await findWork(git, branches, task, remote !== undefined);
+    if (!work && remote && remote.state !== "merged") {
+      if (isRequired(remote) && !allowMissing) throw refuseMissing(remote, unreached);
+      result.remarks.push(`${describeMissing(remote, unreached)} The worktree has none of its work.`);
+    }
+    if (!work || (await git.contains(result.start, work.commit))) continue;
+    const { commit } = work;
+    const tree = await git.run("rev-parse", `${commit}^{tree}`);
+    const landing = await findLanding(git, from.commit, commit, landings.find((each) => each.tree === tree)?.at);
+    if (landing.at) continue;
+    const { base = remote?.base, start } = originOfBranch(notes, work.localName);
+    const oldBase = base !== from.base && branches.find(({ localName }) => localName === base)?.commit;
+    if (oldBase && (await bringsOtherBase(git, { commit, oldBase, start }, from.commit))) {
+      result.remarks.push(`The work of ${task} was left out, since it would bring other commits of ${base} with it.`);
+      continue;
+    }
+    result.start = await merge(git, await withParts(git, result.start, landing.parts), work, merged);
+    result.prerequisites.push({ task, commit });
+    merged.push(work.name);
+  }
+  return result;
+}
