@@ -74,12 +74,17 @@ function writeProgram(path: string, line: string): string {
   return path;
 }
 
-/** Its Node is a shell, and its relay needs another file of its package. */
+/** It looks in each folder above the script, as Node does. */
+const RUN_DEPENDENCY = `at=$0; while [ -n "$at" ]; do
+  at=\${at%/*}; [ -e "$at/node_modules/@lydell/pty" ] && exec "$at/node_modules/@lydell/pty"
+done`;
+
+/** Its Node is a shell, and its relay lies inside the server's package. */
 function installNode(prefix: string, packages: string, version: string) {
-  writeProgram(join(packages, "handback-relay/node_modules/pty"), `echo relay of ${version}`);
+  writeProgram(join(packages, "handback/node_modules/@lydell/pty"), `echo relay of ${version}`);
   return {
     node: writeProgram(join(prefix, "bin/node"), `echo node ${version}; exec /bin/sh "$@"`),
-    script: writeProgram(join(packages, "handback-relay/dist/handback.js"), `"\${0%/*}/../node_modules/pty"`),
+    script: writeProgram(join(packages, "handback/apps/relay/dist/handback.js"), RUN_DEPENDENCY),
   };
 }
 

@@ -17,6 +17,7 @@ export function useAccess(computer: ComputerView | undefined, power: Power, rule
   if (!computer || publicKey === undefined) return undefined;
   const known = computer.description?.linkedBrowsers ?? [];
   const isLinked = known.includes(publicKey);
-  const hasLostKey = !isLinked && linkedKeys.some((key) => known.includes(key));
+  const linksCount = computer.description?.trust.twoFactor !== "passkey";
+  const hasLostKey = linksCount && !isLinked && linkedKeys.some((key) => known.includes(key));
   return { ...expectAccess(computer.description, power, { isLinked, authenticators, passkeys }, rule), hasLostKey };
 }
