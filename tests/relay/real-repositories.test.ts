@@ -8,13 +8,9 @@ import { relayPaths } from "../../apps/relay/src/store/paths.ts";
 import { requireService } from "../../infra/test-programs.mjs";
 import { startTestCloud } from "../support/cloud.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
-import { KINDS, PRELUDE } from "./repository-kinds.ts";
+import { GIT_CONFIG, KINDS, PRELUDE } from "./repository-kinds.ts";
 import { openWorkbench } from "./workbench.ts";
 
-const GIT_CONFIG = `[user]\nname = Owner\nemail = owner@example.com
-[init]\ndefaultBranch = main
-[protocol "file"]\nallow = always
-[uploadpack]\nallowFilter = true\n`;
 /** In the CLI's place: it does the row's work, in the environment that the relay gave it. */
 const AGENT = `case "$*" in *--mcp-config*) ;; *) exit 0 ;; esac
 bash ~/work.sh > ~/output 2>&1; echo "ended with $?" >> ~/output; mv ~/output ~/worked; exec sleep 600`;
@@ -44,6 +40,11 @@ describe("a task is started, read, pushed, merged and deleted", { tags: ["servic
     expect(outcome).toMatchObject({ state: "done", reason: null });
     return outcome.result;
   }
+  /** What the Start dialog shows. */
+  async function toldToServer(id: string) {
+    const [{ description }] = await cloud.sql("SELECT description FROM computers WHERE id = $1", [bench.computerId]);
+    return description.folders.find(({ projectId }) => projectId === id)?.shortcomings ?? [];
+  }
   const matching = (patterns: RegExp[] = []) => patterns.map((pattern) => expect.stringMatching(pattern));
 
   test.for(KINDS.map((kind, index) => [kind.name, kind, `KIND${index}`] as const))("in %s", async ([, kind, key]) => {
@@ -62,6 +63,7 @@ describe("a task is started, read, pushed, merged and deleted", { tags: ["servic
 
     const added = await bench.json("project", "add", join(top, kind.folder ?? ""), "--key", key, "--name", key);
     expect(added.shortcomings.map(({ message, mend }) => `${message}\n${mend}`)).toEqual(matching(kind.shortcomings));
+    await expect.poll(() => toldToServer(added.id)).toEqual(added.shortcomings);
 
     const [worktree, worked] = [join(top, ".claude/worktrees", name), join(bench.home, "worked")];
     rmSync(worked, { force: true });

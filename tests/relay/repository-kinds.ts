@@ -23,7 +23,13 @@ export interface RepositoryKind {
   after?: string;
 }
 
-const LIBRARY = `git init -q ../inner; (cd ../inner; echo deep > deep; commit)
+export const GIT_CONFIG = `[user]\nname = Owner\nemail = owner@example.com
+[init]\ndefaultBranch = main
+[protocol "file"]\nallow = always
+[uploadpack]\nallowFilter = true\n`;
+
+/** Adds the submodule `lib`, which has the submodule `inner`. */
+export const LIBRARY = `git init -q ../inner; (cd ../inner; echo deep > deep; commit)
   git init -q ../lib; (cd ../lib; echo one > code; echo out > .gitignore; git submodule -q add "$PWD/../inner" inner; commit
     git checkout -q --detach)
   git submodule -q add "$PWD/../lib" lib`;

@@ -1,4 +1,5 @@
 /** Tells the server what this computer has, whenever that changes. */
+
 import { homedir } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { LIMITS } from "@handback/protocol/limits";
@@ -17,6 +18,7 @@ import type { Settings } from "../store/settings.ts";
 import type { Repositories } from "../worktrees/repositories.ts";
 import type { CloudLink } from "./cloud-link.ts";
 import type { Connection } from "./connection.ts";
+import { ShortcomingCache } from "./shortcoming-cache.ts";
 
 type Agents = ComputerDescription["agents"];
 
@@ -49,6 +51,7 @@ export class Describer {
   private nextLook: NodeJS.Timeout | undefined;
   private agents: Agents = [];
   private agentsByFolder = new Map<string, Agents>();
+  private readonly shortcomings = new ShortcomingCache(() => this.describe());
   private sent: { connection: Connection; text: string } | undefined;
 
   constructor(private readonly parts: Parts) {}
@@ -58,6 +61,7 @@ export class Describer {
     const { environments, settings, projects, log } = this.parts;
     try {
       const environment = await environments.general();
+      this.shortcomings.environment = environment;
       const found = ADAPTERS.filter(({ agent }) => findProgram(settings.agent(agent).command, environment));
       this.agents = found.map((adapter) => describeAgent(adapter, { folder: homedir(), environment }));
       const byFolder = new Map<string, Agents>();
@@ -103,11 +107,12 @@ export class Describer {
       program: programLine(paths.home),
       trust: settings.trust(),
       agents: this.agents,
-      folders: projects.list().map(({ id, folder }) => ({
-        projectId: id,
-        folder,
-        repository: repositories.overviewOf(id),
-        agents: this.agentsByFolder.get(folder),
+      folders: projects.list().map((project) => ({
+        projectId: project.id,
+        folder: project.folder,
+        repository: repositories.overviewOf(project.id),
+        agents: this.agentsByFolder.get(project.folder),
+        shortcomings: this.shortcomings.of(project),
       })),
       defaultAgent: settings.defaultAgent(),
       maxSessions: settings.maxSessions(),

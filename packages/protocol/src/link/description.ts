@@ -72,6 +72,7 @@ export const computerDescription = z.object({
       repository: repository.optional(),
       /** The CLIs that have further MCP servers there. No tool shows these, since the project may be another workspace's. */
       agents: agents.optional(),
+      shortcomings: list(shortcoming, LIMITS.list).optional(),
     }),
     ENTRIES,
   ),

@@ -18,6 +18,19 @@ test("hidden characters and a missing last newline are made visible", () => {
   expect(parsePatch(patch)).toMatchObject({ hasHidden: true, remarks: ["The new file has no newline at its end."] });
 });
 
+test("no two lines are drawn alike, and prose in other alphabets stays as it is", () => {
+  const lines = ["p\u0430ss", "a\u00a0b", "cafe\u0301", "caf\udce9", "‹U+202E›", "‹0xE9›", "сор и café 😀"];
+  expect(linesOf(`@@ -0,0 +1,7 @@\n${lines.map((line) => `+${line}\n`).join("")}`)).toEqual([
+    "p‹U+0430›ss",
+    "a‹U+00A0›b",
+    "cafe‹U+0301›",
+    "caf‹0xE9›",
+    "‹U+2039›U+202E›",
+    "‹U+2039›0xE9›",
+    "сор и café 😀",
+  ]);
+});
+
 test("lines that look like a patch's own stay lines", () => {
   expect(linesOf("@@ -1,2 +1,2 @@\n diff --git a/x b/x\n--- a/x\n+++ b/x\n")).toEqual([
     "diff --git a/x b/x",

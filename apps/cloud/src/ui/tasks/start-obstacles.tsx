@@ -9,6 +9,7 @@ import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { Access } from "../computers/access.ts";
 import { folderOn } from "../computers/computer.ts";
 import { LaunchNotice } from "../computers/launch-notice.tsx";
+import { CopyLine } from "../kit/copy-line.tsx";
 import { Link } from "../kit/link.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { pathsIn } from "../paths.ts";
@@ -36,6 +37,7 @@ export function StartObstacles({ action, computer, access, needs, blockedBy }: S
   const servers = computer.description && serversFor(computer.description, agent, project.id);
   const lacksAgent = computer.description && !servers;
   const unmet = servers ? needs.filter((need) => !meetsNeeds(servers, [need])) : [];
+  const { shortcomings = [] } = computer.description?.folders.find(({ projectId }) => projectId === project.id) ?? {};
   return (
     <>
       {folderOn(computer, project.id) && <LaunchNotice computer={computer} access={access} />}
@@ -58,6 +60,12 @@ export function StartObstacles({ action, computer, access, needs, blockedBy }: S
           {DOER_NAMES[agent]}.
         </Notice>
       )}
+      {shortcomings.map(({ message, mend }) => (
+        <Notice key={message} tone="warn">
+          <p>{message}</p>
+          {mend && <CopyLine text={mend} />}
+        </Notice>
+      ))}
       {blockedBy.length > 0 && (
         <Notice tone="neutral">This task still waits for {blockedBy.join(", ")}. You can start it anyway.</Notice>
       )}
