@@ -92,6 +92,10 @@ export function checkRoom({ records, settings, program }: CheckParts, action: La
 function missingProgram(parts: CheckParts, agent: Program, command: string, environment: Environment): Refusal {
   const where = notFound(command, environment);
   if (agent === "shell") return new Refusal("not_found", `Your shell was not found. ${where} Set SHELL to one.`);
+  const { whyUnread } = parts.environments;
+  if (whyUnread && !parts.settings.startupScript()) {
+    return new Refusal("conflict", `${whyUnread}\nSo only the relay's own PATH was searched. ${where}`);
+  }
   return new Refusal(
     "not_found",
     `${programName(agent)} was not found on this computer. ${where}\n` +
@@ -121,7 +125,7 @@ async function planLaunch(parts: CheckParts, action: LaunchAction, location: Loc
   let environment = await environmentIn(parts, folders);
   const { command, args } = agent === "shell" ? { command: userShell(environment), args: [] } : settings.agent(agent);
   const find = (): string | undefined => findProgram(command, outsideWorktrees(environment));
-  if (!find() && !settings.startupScript()) {
+  if (!find() && !settings.startupScript() && !environments.whyUnread) {
     // It may have been installed since the login shell was last asked.
     environments.forget();
     environment = await environmentIn(parts, folders);

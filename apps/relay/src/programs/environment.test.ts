@@ -1,8 +1,10 @@
-import { writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { scratchHome } from "../../test/scratch-home.ts";
 import { Environments } from "./environment.ts";
+import { SHELL_MILLISECONDS } from "./login-shell.ts";
 
 function setUp(profile: string, own: Record<string, string> = {}) {
   const { home } = scratchHome();
@@ -34,4 +36,21 @@ test("a profile that never reaches a prompt costs a line in the log, not the sta
   expect(environment.KEPT).toBe("yes");
   expect(environment).not.toHaveProperty("CLAUDECODE");
   expect(log).toHaveBeenCalledWith(expect.stringContaining("ended with code 5"));
+});
+
+test("a profile that prompts is read, and the question gets no answer", async () => {
+  const { environments } = setUp('read -p "Update? " ANSWER; export ANSWER="<$ANSWER>"');
+  expect((await environments.general()).ANSWER).toBe("<>");
+});
+
+test("a profile that hangs is ended with what it waits for, and is named as the fault", async () => {
+  const { home, environments } = setUp("sleep 600 & echo $! > pid.new; mv pid.new pid; wait");
+  vi.useFakeTimers({ toFake: ["setTimeout"] });
+  const refused = environments.forLaunch(home, "true").catch((error) => error.message);
+  await vi.waitUntil(() => existsSync(join(home, "pid")), { timeout: 10_000 });
+  vi.advanceTimersByTime(SHELL_MILLISECONDS);
+  vi.useRealTimers();
+  expect(await refused).toMatch(/^Handback could not read your login shell's environment: .* did not finish/);
+  const pid = readFileSync(join(home, "pid"), "utf8").trim();
+  await expect.poll(() => spawnSync("ps", ["-o", "stat=", "-p", pid]).stdout.toString()).not.toMatch(/^\s*[RS]/);
 });
