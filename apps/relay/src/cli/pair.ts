@@ -16,8 +16,8 @@ import {
 import { Refusal } from "@handback/protocol/refusal";
 import { count, paragraphs } from "@handback/protocol/wording";
 import { z } from "zod";
-import { fetchWithin } from "../link/call-once.ts";
 import { countQueuedCalls } from "../link/outbox.ts";
+import { requestWithin } from "../link/request.ts";
 import { messageOf } from "../printable.ts";
 import { listUploads } from "../store/image-files.ts";
 import { pairingFile, requirePairing } from "../store/pairing.ts";
@@ -90,18 +90,14 @@ async function chooseTrust(settings: Settings, options: PairOptions): Promise<Ch
 }
 
 async function requestPairing(origin: string, request: PairingRequest): Promise<PairingAnswer> {
-  const response = await fetchWithin(REQUEST_MILLISECONDS, new URL(PAIRING_PATH, origin), {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify(request),
-  }).catch((error: Error) => {
-    throw new Refusal("unavailable", `Could not reach ${origin}: ${messageOf(error.cause ?? error)}.`);
+  const url = new URL(PAIRING_PATH, origin);
+  const { status, json: body } = await requestWithin(REQUEST_MILLISECONDS, url, request).catch((error: unknown) => {
+    throw new Refusal("unavailable", `Could not reach ${origin}: ${messageOf(error)}.`);
   });
-  const body: unknown = await response.json().catch(() => null);
   const answer = pairingAnswer.safeParse(body);
-  if (response.ok && answer.success) return answer.data;
+  if (status === 200 && answer.success) return answer.data;
   const said = z.object({ error: z.string() }).safeParse(body).data?.error;
-  throw new Refusal("refused", said ?? `${origin} did not answer as a Handback server does (HTTP ${response.status}).`);
+  throw new Refusal("refused", said ?? `${origin} did not answer as a Handback server does (HTTP ${status}).`);
 }
 
 export async function pair(typedUrl: string, code: string, options: PairOptions): Promise<void> {

@@ -16,7 +16,8 @@ function exit(): void {
   process.exit(0);
 }
 
-export async function run(): Promise<void> {
+/** Commands that arrive during `prepare` wait for it, and do not take the relay for absent. */
+export async function run(prepare?: () => Promise<void>): Promise<void> {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, exit);
   // A parent that gave this process an IPC channel takes it along when it ends.
   process.once("disconnect", exit);
@@ -33,6 +34,7 @@ export async function run(): Promise<void> {
   const log = openLog(paths.log, (line) => process.stdout.write(line));
   process.on("uncaughtExceptionMonitor", (error) => log(`The relay crashed: ${error.stack}`));
   log(`Handback relay ${VERSION} is running. Agents keep working when it stops.`);
+  await prepare?.();
   const handlers = { ...(await startRelay(paths, log)), examine: () => examineFromHere(paths) };
   accept = (socket) => new Peer(socket, "command").serve<ControlMethods & DoctorMethods>(handlers);
   for (const socket of early.splice(0)) accept(socket);

@@ -4,6 +4,7 @@ import { paragraphs } from "@handback/protocol/wording";
 import { connectPrivately } from "../ipc/private-socket.ts";
 import { messageOf } from "../printable.ts";
 import { install, serviceFor, uninstall } from "../service/install.ts";
+import { findServiceProxy, keepProxy } from "../service/service-proxy.ts";
 import { openLog } from "../store/log.ts";
 import { notPaired, pairingFile } from "../store/pairing.ts";
 import { makePrivateFolder } from "../store/private-files.ts";
@@ -16,6 +17,7 @@ export async function installService(options: JsonOption): Promise<void> {
   const service = serviceFor(paths.home);
   const isPaired = pairingFile(paths).read() !== undefined;
   makePrivateFolder(paths.folder);
+  await keepProxy(paths);
   await install(service, paths.home);
   show(
     options,
@@ -56,7 +58,7 @@ export async function runService({ parent }: { parent?: number }): Promise<void>
       await once(other.resume(), "close").catch(() => undefined);
       other = await connectPrivately(paths.relaySocket);
     }
-    await run();
+    await run(() => findServiceProxy(paths, log));
   } catch (error) {
     // Nobody is watching its output.
     log(`The relay could not start: ${messageOf(error)}`);

@@ -3,8 +3,8 @@ import { quoted } from "@handback/protocol/shell-word";
 import { count } from "@handback/protocol/wording";
 import type { RelayStatus } from "../control/contract.ts";
 import { programLine } from "../installation.ts";
-import { fetchWithin } from "../link/call-once.ts";
 import { summarizeOutbox } from "../link/outbox.ts";
+import { requestWithin } from "../link/request.ts";
 import { messageOf } from "../printable.ts";
 import { serviceFor, serviceState } from "../service/install.ts";
 import { notPaired, pairingFile } from "../store/pairing.ts";
@@ -35,12 +35,18 @@ export async function checkClock(paths: Paths): Promise<Finding[]> {
   if (!pairing) return [];
   let lead: number;
   try {
-    const response = await fetchWithin(SERVER_MILLISECONDS, new URL("/healthz", pairing.url));
-    lead = Date.now() - Date.parse(response.headers.get("date") ?? "");
-    if (!response.ok || Number.isNaN(lead)) throw new Error(`it answered ${response.status} without its time`);
+    const { status, headers } = await requestWithin(SERVER_MILLISECONDS, new URL("/healthz", pairing.url));
+    lead = Date.now() - Date.parse(headers.date ?? "");
+    if (status !== 200 || Number.isNaN(lead)) throw new Error(`it answered ${status} without its time`);
   } catch (error) {
-    const reason = messageOf((error as Error).cause ?? error);
-    return [warning("clock", `Not compared with ${pairing.url}: ${reason}. Check that the server is running.`, null)];
+    const reason = messageOf(error);
+    return [
+      warning(
+        "clock",
+        `Not compared with ${pairing.url}: ${reason}. Check that the server is running, and can be reached from here.`,
+        null,
+      ),
+    ];
   }
   if (Math.abs(lead) < MINUTE) return [fine("clock", "Within a minute of the server's.")];
   const gap = `${count(Math.round(Math.abs(lead) / MINUTE), "minute")} ${lead > 0 ? "ahead of" : "behind"}`;

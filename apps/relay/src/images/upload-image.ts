@@ -1,10 +1,10 @@
 /** One try at sending an image's bytes to the server, streamed from its file. */
 import { createReadStream, statSync } from "node:fs";
-import { request as httpRequest, type IncomingMessage } from "node:http";
-import { request as httpsRequest } from "node:https";
+import type { IncomingMessage } from "node:http";
 import { pipeline } from "node:stream/promises";
 import type { ImageRefusal } from "@handback/protocol/reports/images";
 import type { Connection } from "../link/connection.ts";
+import { openRequest } from "../link/request.ts";
 import type { Upload } from "../store/image-files.ts";
 
 /** An upload may take any time, as long as it moves. */
@@ -14,11 +14,10 @@ const REFUSALS: Record<number, ImageRefusal> = { 400: "not_an_image", 403: "no_r
 
 export type Uplink = Pick<Connection, "call" | "pairing" | "ended">;
 
-/** `fetch` would keep all that it has sent in memory, in case of a redirect. */
 function put(url: URL, file: string, bytes: number, signal: AbortSignal): Promise<IncomingMessage> {
   const headers = { "content-type": "application/octet-stream", "content-length": bytes };
   const options = { method: "PUT", headers, signal, timeout: STALLED_MILLISECONDS };
-  const request = (url.protocol === "https:" ? httpsRequest : httpRequest)(url, options);
+  const request = openRequest(url, options);
   return new Promise<IncomingMessage>((resolve, reject) => {
     request.on("response", resolve).on("error", reject);
     request.on("timeout", () => request.destroy(new Error("The upload stalled.")));

@@ -29,15 +29,3 @@ export async function callOnce<Name extends CallName>(
     await connection.closed;
   }
 }
-
-/** It follows no redirect. */
-export async function fetchWithin(milliseconds: number, url: URL, request: RequestInit = {}): Promise<Response> {
-  // On Node 20 a fetch whose connection is closed at once never settles, and the signal's own timer holds no process
-  // open, so the command would end without a word.
-  const holdOpen = setInterval(() => undefined, milliseconds);
-  try {
-    return await fetch(url, { ...request, redirect: "manual", signal: AbortSignal.timeout(milliseconds) });
-  } finally {
-    clearInterval(holdOpen);
-  }
-}

@@ -23,6 +23,7 @@ import { ASK_WAIT_MILLISECONDS } from "@handback/protocol/sessions/questions";
 import { WebSocket } from "ws";
 import { messageOf } from "../printable.ts";
 import { identityKey, type Pairing } from "../store/pairing.ts";
+import { agentFor } from "./proxy.ts";
 
 const HANDSHAKE_MILLISECONDS = 15_000;
 /** As long as it may take to notice a dead link. */
@@ -100,7 +101,8 @@ export class Connection {
     private readonly outboxId: string,
     private readonly listener: ConnectionListener,
   ) {
-    this.socket = new WebSocket(new URL(LINK_PATH, pairing.url), { maxPayload: LIMITS.messageBytes });
+    const url = new URL(LINK_PATH, pairing.url);
+    this.socket = new WebSocket(url, { maxPayload: LIMITS.messageBytes, agent: agentFor(url) });
     const deadline = setTimeout(() => {
       if (!this.isWelcomed) this.close("The server did not answer in time.");
     }, HANDSHAKE_MILLISECONDS);

@@ -4,6 +4,8 @@ import { join } from "node:path";
 const NAMES = {
   settings: "settings.json",
   pairing: "pairing.json",
+  /** The proxy variables of the terminal that installed the service. */
+  proxy: "proxy.json",
   projects: "projects.json",
   /** For each project, the shown names of its worktrees. Also what is kept of deleted ones. */
   worktrees: "worktrees",
