@@ -12,6 +12,7 @@ import { makeClaudeCodeHome } from "../support/claude-code.ts";
 import { startTestCloud } from "../support/cloud.ts";
 import { startScriptedModel } from "../support/model/scripted-model.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
+import { startWebProxy } from "../support/web-proxy.ts";
 import { SLOW } from "./bench.ts";
 
 test("the first answer to a prompt counts, and counts for that prompt alone", SLOW, async () => {
@@ -21,6 +22,12 @@ test("the first answer to a prompt counts, and counts for that prompt alone", SL
   onTestFinished(() => model.close());
   const folder = makeScratchFolder();
   const claude = makeClaudeCodeHome({ modelUrl: model.url, trustedFolders: [folder], askBeforeEdits: true });
+  // A proxy that only Claude Code's own settings name must not get the hook's calls either.
+  const proxy = await startWebProxy();
+  const userSettings = join(claude.home, ".claude", "settings.json");
+  const { env, ...rest } = JSON.parse(readFileSync(userSettings, "utf8"));
+  const proxied = { ...env, http_proxy: proxy.url, no_proxy: "mine.invalid", NO_PROXY: "mine.invalid" };
+  writeFileSync(userSettings, JSON.stringify({ ...rest, env: proxied }));
   const bench = await openWorkbench(cloud, { folder, environment: claude.environment });
   const browserKey = await bench.linkBrowser();
   let agent;
@@ -68,6 +75,8 @@ test("the first answer to a prompt counts, and counts for that prompt alone", SL
   });
   expect(await give({ ...first, input: '{"command":"ls"}' }, "allow")).toMatchObject({ state: "refused" });
   const settings = JSON.parse(readFileSync(join(paths.runs, id, "settings.json"), "utf8"));
+  expect(proxy.asked.filter((line) => line.includes("127.0.0.1"))).toEqual([]);
+  expect(settings.env.NO_PROXY).toBe("mine.invalid,127.0.0.1");
   const [{ url, headers }] = settings.hooks.PermissionRequest[0].hooks;
   const body = JSON.stringify({ tool_name: "ExitPlanMode", tool_input: {}, promptId: first.id, verdict: "allow" });
   expect((await fetch(url, { method: "POST", body })).status).toBe(401);

@@ -6,6 +6,7 @@ import { AGENTS, type Agent } from "@handback/protocol/tasks/vocabulary";
 import { describe, expect, test } from "vitest";
 import { AGENT_ADAPTERS } from "../../apps/relay/src/agents/adapters.ts";
 import { MESSAGE_PREFIX } from "../../apps/relay/src/keeper/message.ts";
+import { askVersion, whyTooOld } from "../../apps/relay/src/programs/versions.ts";
 import { TOKENS_PER_REPLY } from "../support/model/exchange.ts";
 import { openBench, SLOW } from "./bench.ts";
 
@@ -34,6 +35,9 @@ function testContract(agent: Agent) {
 
   test("starts connected, takes messages, resumes, and leaves no settings or keys about", SLOW, async () => {
     const { model, folder, user, context, mcpUrl, launch } = await openBench(agent, { permissionPrompts: true });
+    const printed = await askVersion(join(user.home, ".local", "bin", agent), context.environment);
+    expect(whyTooOld(adapter, printed)).toBeUndefined();
+    expect(whyTooOld({ ...adapter, version: { ...adapter.version, minimum: "99.0.0" } }, printed)).toMatch(/too old/);
     const before = user.snapshotConfiguration();
     const heard: string[] = [];
     const runs = model.script(async (script) => {
@@ -52,6 +56,8 @@ function testContract(agent: Agent) {
     const first = await launch({ firstMessage: "Begin the task." });
     await Promise.race([first.shows("Reply 0."), runs.finished()]);
     await first.reaches("idle");
+    // Left-arrow in an empty box would move Claude Code's conversation to its daemon, where no message reaches it.
+    if (agent === "claude") await first.press("\x1b[D");
     const commands = ["!touch ran.txt", "  /clear", "@README.md"];
     const others = [LINES, `${"A long line. ".repeat(200)}The end.`, "Look at @.pi", "It ends in \\", "👍"];
     for (const text of [...others, ...commands]) expect(await first.send(text), text).toBeNull();

@@ -18,7 +18,7 @@ import { BUILT_PROGRAMS } from "../support/system.ts";
 import { pairComputer, shareBuiltServer } from "./computer.ts";
 
 const CLAUDE = {
-  script: '#!/bin/sh\n[ "$1" = --version ] && exec echo 9.9.9\necho $$ > "$HOME/pid"\nexec sleep 600\n',
+  script: '#!/bin/sh\necho $$ > "$HOME/pid"\nexec sleep 600\n',
 };
 
 const server = await shareBuiltServer();
@@ -98,12 +98,36 @@ test("doctor passes a sound computer, and warns of a wrong clock", async () => {
   });
 });
 
-test("doctor fails a Pi that is too old to take Handback's tools", async () => {
-  const { user, problems } = await setUp();
-  writeFileSync(join(user.home, ".local/bin/pi"), "#!/bin/sh\necho 0.74.2\n", { mode: 0o755 });
-  expect((await problems()).found).toContainEqual(
-    expect.objectContaining({ check: "project DEV", state: "broken", message: expect.stringContaining("Pi 0.74.2") }),
-  );
+test("doctor and a start refuse a CLI that is too old, until it is updated, and it is then asked no more", async () => {
+  const { user, problems, ...computer } = await setUp();
+  // A version manager's shim, which an update leaves as it is.
+  const shim = '#!/bin/sh\n[ "$1" = --version ] || exec sleep 600\ntee -a "$HOME/asked" < "$HOME/version"\n';
+  const install = (version: string) => writeFileSync(join(user.home, "version"), `${version} (Claude Code)\n`);
+  writeFileSync(join(user.home, ".local/bin/claude"), shim);
+  install("2.1.99");
+  await computer.launchRelay().waitFor(/Connected to/);
+  const message = "Claude Code 2.1.99 is too old for Handback, which needs 2.1.296 or later.";
+  expect((await problems()).found).toEqual([{ check: "claude", state: "broken", message, mend: "claude update" }]);
+  for (const _ of [1, 2, 3]) await computer.addTask();
+  expect((await computer.run("start", "DEV-1")).stderr).toContain(`${message} To update it, run:\nclaude update`);
+
+  install("2.1.296");
+  for (const task of ["DEV-1", "DEV-2"]) await computer.json("start", task);
+  expect(readFileSync(join(user.home, "asked"), "utf8").match(/2\.1\.296/g)).toHaveLength(1);
+
+  install("2.1.99");
+  writeFileSync(join(user.home, ".local/bin/claude"), `${shim}# Another file.\n`);
+  expect((await computer.run("start", "DEV-3")).stderr).toContain(message);
+});
+
+test("a start blames a login shell that cannot be read, and not the CLI that only its PATH has", async () => {
+  const { user, ...computer } = await setUp();
+  writeFileSync(join(user.home, ".bash_profile"), "exit 3\n");
+  await computer.addTask();
+  await computer.launchRelay({ PATH: BARE_PATH }).waitFor(/Connected to/);
+  const { stderr } = await computer.run("start", "DEV-1");
+  expect(stderr).toContain("could not read your login shell's environment: /bin/bash ended with code 3");
+  expect(stderr).not.toContain("To install it");
 });
 
 test("doctor names each fault, and its mends work as pasted", async () => {

@@ -19,7 +19,7 @@ export interface ClaudeCodeOptions {
   askBeforeEdits?: boolean;
   /** Further permission rules that need no prompt, such as `Bash(git commit:*)`. */
   allow?: string[];
-  /** What `claude` is: the real one (the default), absent, or a script that starts with its `#!` line. */
+  /** What `claude` is: the real one (the default), absent, or a shell script that starts with its `#!` line. */
   claude?: "real" | "missing" | { script: string };
 }
 
@@ -60,7 +60,11 @@ function installPrograms(folder: string, claude: NonNullable<ClaudeCodeOptions["
   symlinkSync(process.execPath, join(folder, "node"));
   symlinkSync(git, join(folder, "git"));
   if (claude === "real") symlinkSync(CLAUDE_CODE, join(folder, "claude"));
-  else if (claude !== "missing") writeFileSync(join(folder, "claude"), claude.script, { mode: 0o755 });
+  else if (claude !== "missing") {
+    // The relay asks for the version before a launch, which the script must not take for the launch itself.
+    const script = claude.script.replace("\n", `\n[ "$1" = --version ] && exec echo '9.9.9 (Claude Code)'\n`);
+    writeFileSync(join(folder, "claude"), script, { mode: 0o755 });
+  }
 }
 
 function writeConfiguration(home: string, options: ClaudeCodeOptions, variables: Record<string, string>): void {

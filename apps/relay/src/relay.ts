@@ -34,6 +34,7 @@ import { Proofs } from "./policy/proofs.ts";
 import { Requests } from "./policy/requests.ts";
 import { messageOf } from "./printable.ts";
 import { Environments } from "./programs/environment.ts";
+import { CliVersions } from "./programs/versions.ts";
 import { changesReporter } from "./review/report-changes.ts";
 import { Standings } from "./review/standings.ts";
 import { SessionEvents } from "./sessions/events.ts";
@@ -84,7 +85,8 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   const browsers = new LinkedBrowsers(paths, now);
   const ledger = new Ledger(paths, log);
   const proofs = new Proofs({ paths, settings, browsers }, now);
-  const basics = { ...local, outboxSender, imageSender, link, browsers, ledger, proofs };
+  const versions = new CliVersions();
+  const basics = { ...local, outboxSender, imageSender, link, browsers, ledger, proofs, versions };
 
   const runner: JobRunner = new JobRunner({ ...basics, act: (...job) => act({ handlers, records }, ...job) });
   const requests = new Requests({ ...basics, runner, checkRequest: (action) => checkRequest(basics, action) });
@@ -94,7 +96,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   const terminals = new TerminalChannels(paths, channels, log);
   const questions = new Questions(basics);
   const prompts = new Prompts(basics);
-  const serveMcp = createSessionServer({ program, records, log, runTool: (...call) => runTool(parts, ...call) });
+  const serveMcp = createSessionServer({ ...local, runTool: (...call) => runTool(parts, ...call) });
   const processes: Processes = new Processes({ ...basics, prompts }, serveMcp);
   const meter = new Meter({ ...basics, processes });
   const launcher = new Launcher({ ...basics, processes, meter });

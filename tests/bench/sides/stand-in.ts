@@ -11,7 +11,7 @@ const START_MS = 60_000;
 const script = (notes: string) => `#!/bin/bash
 case " $* " in
   *" --input-format "* | *" --name "*) echo "$EPOCHREALTIME $$" >> '${notes}'; exec cat > /dev/null ;;
-  *) echo '2.1.0 (Claude Code)' ;;
+  *) echo '2.1.358 (Claude Code)' ;;
 esac
 `;
 

@@ -50,7 +50,7 @@ type Handler<Name extends ToolName> = (
   call: ToolCall,
 ) => Promise<string | ToolResult>;
 
-const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName>]: Handler<Name> } = {
+const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName | "read_more">]: Handler<Name> } = {
   async list_projects(ctx) {
     const lines = (await listProjects(ctx)).map(({ key, name, openTasks, agent }) =>
       columns(`${key}: ${name}`, countOpenTasks(openTasks), agent && `agent ${agent}`),
@@ -87,13 +87,13 @@ const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName>]: Handler<Name> }
     return sessions.map((session) => formatSession(ctx.actor, session)).join("\n") || "No session matches.";
   },
   async start_task(ctx, input) {
-    const { task, sessionId, isInWorktree, answers } = await startTask(ctx, input);
+    const { task, sessionId, workplace, answers } = await startTask(ctx, input);
     // Anyone with a token can add a report after the launch, so one is not handed over as part of the approved task.
     const isWithheld = task.lastReport !== null && approvedBrief(ctx.actor, task.id) !== undefined;
     const text = paragraphs(
       formatTask(ctx, isWithheld ? { ...task, lastReport: null } : task),
       isWithheld && "This task has an earlier report, which get_task shows.",
-      workGuidance(task, sessionId, isInWorktree),
+      workGuidance(task, sessionId, workplace),
       ...answers,
     );
     return { text, took: ctx.actor.kind === "launched" && !ctx.actor.brief ? briefOf(task) : undefined };

@@ -118,7 +118,9 @@ export interface ProgramAdapter {
   /** Whether it would start there without asking the user to trust the folder. */
   isTrusted(context: LaunchContext): boolean;
   /** Why it cannot be connected to Handback there, and how to mend that. Undefined if it can. */
-  whyUnconnected(context: LaunchContext, executable: string): Promise<string | undefined>;
+  whyUnconnected(context: LaunchContext): string | undefined;
+  /** The longest result of a tool that its model gets whole. A longer one is given in parts. */
+  resultBytes: number;
   invocation(run: RunDetails): Invocation;
   /** For a CLI whose permission hook calls the keeper. Undefined for a prompt that only the terminal can answer. */
   readPermissionHook?(body: string): HookCall | undefined;
@@ -128,6 +130,13 @@ export interface Adapter extends ProgramAdapter {
   agent: Agent;
   /** A line that installs the CLI. */
   installLine: string;
+  version: {
+    /** Finds it in what `--version` prints. */
+    pattern: RegExp;
+    /** The oldest that takes Handback's arguments and tells its status. */
+    minimum: string;
+    updateLine: string;
+  };
   /** Matches the variables that the CLI sets for its children, and none that a user sets for the CLI. */
   childVariables: RegExp;
   /** The MCP servers that the user has given the CLI there. */

@@ -28,19 +28,12 @@ test.each([
   ["copilot", "project/.github/mcp.json", SERVERS],
   ["pi", ".pi/agent/mcp.json", SERVERS],
   ["pi", "project/.pi/mcp.json", SERVERS],
-] as const)("%s is not connected over a server of the same name in %s", async (agent, path, content) => {
+] as const)("%s is not connected over a server of the same name in %s", (agent, path, content) => {
   const { write, context } = makePlace();
-  const executable = write("program", "#!/bin/sh\necho 1.11.0");
   write(path, "{ broken");
-  expect(await AGENT_ADAPTERS[agent].whyUnconnected(context, executable)).toBeUndefined();
+  expect(AGENT_ADAPTERS[agent].whyUnconnected(context)).toBeUndefined();
   const file = write(path, content);
-  expect(await AGENT_ADAPTERS[agent].whyUnconnected(context, executable)).toContain(`${file} defines`);
-});
-
-test("a Pi before 1.0 is not connected, and the reason says how to upgrade", async () => {
-  const { write, context } = makePlace();
-  const reason = await pi.whyUnconnected(context, write("pi", "#!/bin/sh\necho 0.74.2 >&2"));
-  expect(reason).toMatch(/^Pi 0\.74\.2 .*npm install/);
+  expect(AGENT_ADAPTERS[agent].whyUnconnected(context)).toContain(`${file} defines`);
 });
 
 test("Copilot's record of trust may have comments", () => {

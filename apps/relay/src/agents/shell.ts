@@ -19,7 +19,8 @@ export const shell: ProgramAdapter = {
   modes: { predict: () => NEVER_ASKS },
   terminal: {},
   isTrusted: () => true,
-  whyUnconnected: async () => "A shell has no use for Handback's tools.",
+  whyUnconnected: () => "A shell has no use for Handback's tools.",
+  resultBytes: Number.POSITIVE_INFINITY,
   // Not a login shell: it is given one's environment, and a profile that ran again could undo the startup script.
   invocation: ({ userArguments }) => ({ args: userArguments }),
 };

@@ -5,6 +5,7 @@ import type { SpawnRequest } from "../keeper/contract.ts";
 import type { Paths } from "../store/paths.ts";
 import type { Invocation, LaunchContext, ProgramAdapter, RunDetails } from "./adapter.ts";
 import { toRun } from "./npm-shim.ts";
+import { exemptFromProxy } from "./no-proxy.ts";
 import { shellCommand } from "./shell.ts";
 
 const KEY_BYTES = 32;
@@ -59,5 +60,6 @@ export function sessionRequest(paths: Paths, launch: SessionLaunch): SpawnReques
     privateFolder: join(paths.runs, id),
     userArguments,
   });
-  return requestFor(launch, invocation, key);
+  const variables = { ...invocation.variables, ...(mcpUrl && exemptFromProxy(mcpUrl, launch.environment)) };
+  return requestFor(launch, { ...invocation, variables }, key);
 }

@@ -1,19 +1,14 @@
 /** Checks that git and the agents' CLIs run, in the environment that a session would get. */
-import { execFile } from "node:child_process";
-import { homedir } from "node:os";
-import { promisify } from "node:util";
 import { DOER_NAMES } from "@handback/protocol/tasks/vocabulary";
 import type { Adapter, Environment } from "../agents/adapter.ts";
 import { ADAPTERS } from "../agents/adapters.ts";
-import { toRun } from "../agents/npm-shim.ts";
 import { messageOf } from "../printable.ts";
 import { findProgram, notFound } from "../programs/find-program.ts";
+import { askVersion, whyTooOld } from "../programs/versions.ts";
 import type { Settings } from "../store/settings.ts";
 import { whyGitIsTooOld } from "../worktrees/repository.ts";
 import { broken, type Finding, fine, warning } from "./finding.ts";
 
-/** A CLI's first run on a busy computer takes a few seconds. */
-const VERSION_MILLISECONDS = 20_000;
 const SAID_CHARACTERS = 300;
 
 const GIT_INSTALLERS = {
@@ -26,14 +21,16 @@ const GIT_INSTALLERS = {
   winget: "winget install --id Git.Git -e",
 };
 
-async function checkProgram(check: string, path: string, env: Environment, mend: string | null): Promise<Finding> {
-  const options = { env, cwd: homedir(), timeout: VERSION_MILLISECONDS, killSignal: "SIGKILL" } as const;
+async function checkProgram(
+  check: string,
+  path: string,
+  environment: Environment,
+  mend: string | null,
+  findFault: (printed: string) => Finding | undefined,
+): Promise<Finding> {
   try {
-    const { program, args } = toRun(path, ["--version"], env);
-    const running = promisify(execFile)(program, args, options);
-    running.child.stdin?.end();
-    const [version = ""] = (await running).stdout.trim().split("\n");
-    return fine(check, `${version.slice(0, SAID_CHARACTERS)} at ${path}`);
+    const printed = await askVersion(path, environment);
+    return findFault(printed) ?? fine(check, `${printed.split("\n")[0]?.slice(0, SAID_CHARACTERS)} at ${path}`);
   } catch (error) {
     return broken(check, `${path} does not run. ${messageOf(error).trim().slice(0, SAID_CHARACTERS)}`, mend);
   }
@@ -43,9 +40,11 @@ export async function checkGit(environment: Environment): Promise<Finding[]> {
   const path = findProgram("git", environment);
   const mend = Object.entries(GIT_INSTALLERS).find(([installer]) => findProgram(installer, environment))?.[1] ?? null;
   if (!path) return [broken("git", `${notFound("git", environment)} Install git.`, mend)];
-  const finding = await checkProgram("git", path, environment, mend);
-  const tooOld = finding.state === "ok" && whyGitIsTooOld(finding.message);
-  return [tooOld ? broken("git", tooOld, mend) : finding];
+  const finding = await checkProgram("git", path, environment, mend, (printed) => {
+    const reason = whyGitIsTooOld(printed);
+    return reason ? broken("git", reason, mend) : undefined;
+  });
+  return [finding];
 }
 
 /** A computer needs one CLI, not all of them. */
@@ -55,7 +54,12 @@ export function checkAgents(settings: Settings, environment: Environment, progra
   const checks = ADAPTERS.map((adapter) => {
     const { agent, installLine } = adapter;
     const path = locate(adapter);
-    if (path) return checkProgram(agent, path, environment, installLine);
+    if (path) {
+      return checkProgram(agent, path, environment, installLine, (printed) => {
+        const reason = whyTooOld(adapter, printed);
+        return reason ? broken(agent, reason, adapter.version.updateLine) : undefined;
+      });
+    }
     const { command } = settings.agent(agent);
     const mend = command === agent ? installLine : `${program} config set agents.${agent}.command ${agent}`;
     return missing(agent, `${DOER_NAMES[agent]} was not found. ${notFound(command, environment)}`, mend);

@@ -19,14 +19,9 @@ type Parts = { program: string; settings: Settings; environments: Environments }
 const IS_WINDOWS = process.platform === "win32";
 const EDITOR = IS_WINDOWS ? "notepad" : `\${EDITOR:-vi}`;
 
-async function checkAgentThere(
-  check: string,
-  adapter: Adapter,
-  executable: string,
-  context: LaunchContext,
-): Promise<Finding[]> {
+function checkAgentThere(check: string, adapter: Adapter, executable: string, context: LaunchContext): Finding[] {
   const name = DOER_NAMES[adapter.agent];
-  const problem = await adapter.whyUnconnected(context, executable);
+  const problem = adapter.whyUnconnected(context);
   const clash = findClash(adapter.userServers(context));
   const findings = problem ? [broken(check, problem, clash ? `${EDITOR} ${quoted(clash.file)}` : null)] : [];
   if (adapter.isTrusted(context)) return findings;

@@ -13,6 +13,7 @@ import { userShell } from "../agents/shell.ts";
 import { placeOf, taskOf } from "../policy/launch-action.ts";
 import { findProgram, notFound } from "../programs/find-program.ts";
 import { OPENER } from "../programs/open-link.ts";
+import type { CliVersions } from "../programs/versions.ts";
 import type { SessionRecord, SessionRecords } from "../sessions/records.ts";
 import type { Settings } from "../store/settings.ts";
 import { environmentIn, findEnvrc, outsideWorktrees } from "../worktrees/environment.ts";
@@ -26,7 +27,7 @@ import {
   usersFolderOf,
 } from "./location.ts";
 
-export type CheckParts = LocationParts & { settings: Settings };
+export type CheckParts = LocationParts & { settings: Settings; versions: CliVersions };
 
 export interface LaunchPlan
   extends LaunchContext,
@@ -105,6 +106,12 @@ function missingProgram(parts: CheckParts, agent: Program, command: string, envi
   );
 }
 
+async function checkVersion({ versions }: CheckParts, plan: LaunchPlan): Promise<void> {
+  const adapter = agentAdapter(plan.adapter.agent);
+  const reason = adapter && (await versions.whyTooOld(adapter, plan.executable, plan));
+  if (reason) throw new Refusal("conflict", `${reason} To update it, run:\n${adapter.version.updateLine}`);
+}
+
 async function planDesktop(parts: CheckParts, adapter: ProgramAdapter, location: Location): Promise<LaunchPlan> {
   const environment = await parts.environments.general();
   const executable = findProgram(OPENER, environment);
@@ -134,7 +141,9 @@ async function planLaunch(parts: CheckParts, action: LaunchAction, location: Loc
   if (!executable) throw missingProgram(parts, agent, command, environment);
 
   const plan = { ...location, adapter, environment, executable, userArguments: args };
-  const whyUnconnected = placeOf(action) === "terminal" ? await adapter.whyUnconnected(plan, executable) : undefined;
+  if (placeOf(action) !== "terminal") return plan;
+  await checkVersion(parts, plan);
+  const whyUnconnected = adapter.whyUnconnected(plan);
   if (whyUnconnected && taskOf(action)) throw new Refusal("conflict", whyUnconnected);
   return { ...plan, whyUnconnected };
 }

@@ -65,13 +65,17 @@ function answerQueued(
   images: Image[],
   notes: string[],
 ): OwnAnswer {
-  const { sessionId, worktree } = record;
+  const { sessionId, agent, worktree } = record;
   const brief = requireTask(record);
   switch (name) {
     case "start_task":
       checkOwn(record, parseArguments(name, given));
       return {
-        text: paragraphs(formatBrief(brief), workGuidance(brief, sessionId, worktree !== undefined), ...notes),
+        text: paragraphs(
+          formatBrief(brief),
+          workGuidance(brief, sessionId, { agent, isInWorktree: worktree !== undefined }),
+          ...notes,
+        ),
         step: "checked_in",
       };
     case "report_progress":

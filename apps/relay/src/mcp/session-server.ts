@@ -5,12 +5,16 @@ import { isManagingTool } from "@handback/protocol/tools/managing-tools";
 import { createToolServer } from "@handback/protocol/tools/server";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { z } from "zod";
+import { PROGRAM_ADAPTERS } from "../agents/adapters.ts";
 import type { McpRequest, McpResponse } from "../keeper/contract.ts";
 import { messageOf } from "../printable.ts";
 import type { SessionRecord, SessionRecords } from "../sessions/records.ts";
 import type { Log } from "../store/log.ts";
+import type { Paths } from "../store/paths.ts";
+import { LongResults } from "./long-results.ts";
 
 interface Parts {
+  paths: Paths;
   program: string;
   records: Pick<SessionRecords, "launchedBy">;
   log: Log;
@@ -32,7 +36,9 @@ export function createSessionServer(parts: Parts): (request: McpRequest, signal:
             const mend = `Tell the user, who can find out why with: ${parts.program} doctor`;
             throw new Refusal("not_found", `This computer has lost the record of your session. ${mend}`);
           }
-          return parts.runTool(record, name, given, authInfo?.extra?.gone as AbortSignal);
+          const results = new LongResults(parts.paths, record.commandId, PROGRAM_ADAPTERS[record.agent].resultBytes);
+          if (name === "read_more") return results.readMore(given);
+          return results.fit(name, await parts.runTool(record, name, given, authInfo?.extra?.gone as AbortSignal));
         },
         onFault: (error) => parts.log(`A tool call failed: ${messageOf(error)}`),
       });

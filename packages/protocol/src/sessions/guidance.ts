@@ -1,5 +1,6 @@
 /** What an agent on a task is told: its first message, and the end of `start_task`'s answer. */
 import type { Brief } from "../tasks/brief.ts";
+import type { Program } from "../tasks/vocabulary.ts";
 import { shortId } from "./vocabulary.ts";
 
 /** Fixed but for the key and the id. It goes on a command line, so it never holds text that someone wrote. */
@@ -20,16 +21,31 @@ export function carryOnMessage(isOnTask: boolean): string {
   );
 }
 
-export function workGuidance(task: Brief, sessionId: string, isInWorktree = false): string {
+export interface Workplace {
+  agent: Program | null;
+  isInWorktree: boolean;
+}
+
+/**
+ * Codex's sandbox keeps a worktree's git folder read-only. Making it writable would also let a command move the
+ * branches of other tasks, or point git at hooks of its own.
+ */
+function worktreeGuidance(agent: Program | null): string {
+  const commit =
+    agent === "codex"
+      ? "Your sandbox may not let you commit, and you need not: the user reviews and merges uncommitted work too."
+      : "Commit your work before you hand it back.";
+  return `- You are in a git worktree, on a branch of its own. ${commit}`;
+}
+
+export function workGuidance(task: Brief, sessionId: string, { agent, isInWorktree }: Workplace): string {
   const criteria =
     task.doneWhen.length > 0 ? " In `criteria`, give each Done when item's number and an honest verdict." : "";
   return [
     `Your session is ${shortId(sessionId)}.`,
     "- Call report_progress when you have a plan, and when scope or risk changes. Report nothing routine.",
     "- If you need the user's decision to go on, call ask_user. Show anything visual with attach_image.",
-    ...(isInWorktree
-      ? ["- You are in a git worktree, on a branch of its own. Commit your work before you hand it back."]
-      : []),
+    ...(isInWorktree ? [worktreeGuidance(agent)] : []),
     `- Hand the work back with finish_task: a summary, and the outcome done, partial or blocked.${criteria}`,
     "- Do not mark the task done. The user does that after reviewing your report.",
   ].join("\n");

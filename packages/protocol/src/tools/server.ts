@@ -17,7 +17,7 @@ export interface ToolHost {
 }
 
 /** The most that Claude Code allows. Unless told, it gives its model only the start of a long task and a file's name. */
-const WHOLE_RESULT_CHARACTERS = 500_000;
+export const WHOLE_RESULT_CHARACTERS = 500_000;
 
 function describeTool(name: ToolName): ListedTool {
   const { description, effect } = TOOLS[name];

@@ -40,6 +40,16 @@ export const WORK_TOOLS = {
     effect: "adds",
     queued: true,
   },
+  read_more: {
+    description: "Read another part of a result that was too long to give at once, such as a long task.",
+    input: z.strictObject({
+      result: filled(LIMITS.name).describe("The id at the end of the part before."),
+      part: z.int().min(1).describe("The part's number."),
+    }),
+    effect: "reads",
+    callers: ["launched"],
+    atRelay: true,
+  },
   report_progress: {
     description: "Show the user your plan, or tell them of a change of scope or risk. Not for routine steps.",
     input: z.strictObject({

@@ -1,6 +1,7 @@
 import type { Session } from "@handback/db/generated/client";
 import { Refusal } from "@handback/protocol/refusal";
 import { type Environment, sortServers } from "@handback/protocol/sessions/environment";
+import type { Workplace } from "@handback/protocol/sessions/guidance";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { withdrawOvertaken } from "../commands/end-work.ts";
 import { type Context, changeWorkspace, type Work } from "../context.ts";
@@ -17,7 +18,7 @@ import { noteCall } from "./silence.ts";
 export interface CheckIn {
   task: FullTask;
   sessionId: string;
-  isInWorktree: boolean;
+  workplace: Workplace;
   /** To its earlier questions. */
   answers: string[];
 }
@@ -79,7 +80,7 @@ export function startTask(ctx: Context, input: ToolInput<"start_task">): Promise
     return {
       task: await getTask(tx, { id: task.id }),
       sessionId: session.id,
-      isInWorktree: session.worktree !== null,
+      workplace: { agent: session.agent, isInWorktree: session.worktree !== null },
       answers: await takeAnswers(tx, session.id),
     };
   });

@@ -1,9 +1,11 @@
 /** Launches Claude Code, connected to Handback for this run only, and reads its own configuration. */
 import { join, sep } from "node:path";
+import { WHOLE_RESULT_CHARACTERS } from "@handback/protocol/tools/server";
 import { z } from "zod";
 import { SIGNALS_VARIABLE } from "../../keeper/contract.ts";
 import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
 import { INPUT_BOX_RULES, idFieldPattern, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
+import { exemptFromProxy } from "../no-proxy.ts";
 import {
   ancestry,
   coveringFolders,
@@ -14,7 +16,7 @@ import {
   serversOf,
   serverTable,
 } from "../user-files.ts";
-import { claudeHome, modes } from "./modes.ts";
+import { claudeHome, modes, settingsFiles } from "./modes.ts";
 import { permissionHook, readPermissionHook } from "./permission-hook.ts";
 import { ClaudeTranscript, findTranscript } from "./transcript.ts";
 
@@ -30,10 +32,21 @@ const CHILD_VARIABLES = [
   "CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SSE_PORT|CHILD_SESSION|SESSION_.*|MESSAGING_.*|REMOTE|REMOTE_.*)",
 ];
 
+const variableSettings = z.object({ env: z.record(z.string(), z.coerce.string()).catch({}) });
+
+/** A list of exempt hosts in the user's settings would replace the one in the environment, so it is extended too. */
+function proxySettings(context: LaunchContext, { mcpUrl }: Connection): object {
+  // A folder's own settings have no say before the user trusts it.
+  const files = isTrusted(context) ? settingsFiles(context) : [join(claudeHome(context), "settings.json")];
+  const tables = files.toReversed().map((file) => readUserFile(file, variableSettings).env);
+  return { env: exemptFromProxy(mcpUrl, Object.assign({}, context.environment, ...tables)) };
+}
+
 /** These join the user's own hooks. */
-function settingsFile(connection: Connection | undefined): string {
+function settingsFile({ context, connection }: RunDetails): string {
   const prompts = connection && { PermissionRequest: [{ hooks: [permissionHook(connection)] }] };
-  return JSON.stringify({ hooks: { SessionStart: [{ hooks: [START_HOOK] }], ...prompts } });
+  const hooks = { SessionStart: [{ hooks: [START_HOOK] }], ...prompts };
+  return JSON.stringify({ hooks, ...(connection && proxySettings(context, connection)) });
 }
 
 function mcpFile({ mcpUrl, key }: Connection): string {
@@ -61,7 +74,9 @@ function invocation(run: RunDetails): Invocation {
       ...["--name", run.conversationName],
       ...(firstMessage ? ["--", firstMessage] : []),
     ],
-    files: { [SETTINGS_FILE]: settingsFile(connection), ...(connection && { [MCP_FILE]: mcpFile(connection) }) },
+    files: { [SETTINGS_FILE]: settingsFile(run), ...(connection && { [MCP_FILE]: mcpFile(connection) }) },
+    // Otherwise left-arrow moves the conversation into a daemon that other sessions share, and that a stop would end.
+    variables: { CLAUDE_CODE_DISABLE_AGENT_VIEW: "1" },
   };
 }
 
@@ -98,6 +113,7 @@ function userServers(context: LaunchContext): UserServer[] {
 export const claude: Adapter = {
   agent: "claude",
   installLine: "npm install -g @anthropic-ai/claude-code",
+  version: { pattern: /^(\d+\.\d+\.\d+)\S* \(Claude Code\)/m, minimum: "2.1.296", updateLine: "claude update" },
   childVariables: new RegExp(`^(${CHILD_VARIABLES.join("|")})$`),
   modes,
   terminal: {
@@ -111,7 +127,8 @@ export const claude: Adapter = {
   readPermissionHook,
   userServers,
   isTrusted,
-  whyUnconnected: async (context) => nameClash(userServers(context)),
+  whyUnconnected: (context) => nameClash(userServers(context)),
+  resultBytes: WHOLE_RESULT_CHARACTERS,
   invocation,
   cloudInvocation: (message, userArguments) => ({ args: [...userArguments, `--cloud=${message}`] }),
   desktopLink: (message, folder) =>

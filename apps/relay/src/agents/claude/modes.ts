@@ -43,18 +43,22 @@ export function claudeHome(context: LaunchContext): string {
   return context.environment.CLAUDE_CONFIG_DIR || join(homeOf(context), ".claude");
 }
 
-function configuredModes(context: LaunchContext, userArguments: string[]): string[] {
-  const files = [
+/** An earlier file overrides a later one. */
+export function settingsFiles(context: LaunchContext): string[] {
+  return [
     join(MANAGED_FOLDERS[process.platform] ?? "/etc/claude-code", "managed-settings.json"),
     ...coveringFolders(context.folder).flatMap((folder) =>
       ["settings.local.json", "settings.json"].map((name) => join(folder, ".claude", name)),
     ),
     join(claudeHome(context), "settings.json"),
   ];
+}
+
+function configuredModes(context: LaunchContext, userArguments: string[]): string[] {
   const given = optionValues(userArguments, "--settings").map(
     (value) => parseRow(value, settings) ?? readUserFile(resolve(context.folder, value), settings),
   );
-  const all = [...given, ...files.map((file) => readUserFile(file, settings))];
+  const all = [...given, ...settingsFiles(context).map((file) => readUserFile(file, settings))];
   return all.flatMap(({ permissions }) => permissions?.defaultMode ?? []);
 }
 

@@ -70,6 +70,11 @@ function userServers(context: LaunchContext): UserServer[] {
 export const codex: Adapter = {
   agent: "codex",
   installLine: "npm install -g @openai/codex",
+  version: {
+    pattern: /^codex-cli (\d+\.\d+\.\d+)/m,
+    minimum: "0.166.0",
+    updateLine: "npm install -g @openai/codex@latest",
+  },
   childVariables: /^CODEX_(SANDBOX.*|THREAD_ID|SESSION_ID|CI|MANAGED_.*|INTERNAL_.*)$/,
   modes,
   terminal: {
@@ -81,7 +86,9 @@ export const codex: Adapter = {
   },
   userServers,
   isTrusted,
-  whyUnconnected: async (context) => nameClash(userServers(context)),
+  whyUnconnected: (context) => nameClash(userServers(context)),
+  // Its limit depends on the model, and is 10,000 bytes at the least.
+  resultBytes: 9500,
   invocation,
   cloudInvocation: (message, userArguments) => ({ args: [...userArguments, "--cloud", "--", message] }),
   desktopLink: (message, folder) =>

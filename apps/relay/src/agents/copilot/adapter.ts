@@ -90,6 +90,7 @@ function userServers(context: LaunchContext): UserServer[] {
 export const copilot: Adapter = {
   agent: "copilot",
   installLine: "npm install -g @github/copilot",
+  version: { pattern: /^GitHub Copilot CLI (\d+\.\d+\.\d+)/m, minimum: "1.0.51", updateLine: "copilot update" },
   childVariables: /^COPILOT_(CLI|CLI_BINARY_VERSION|AGENT_SESSION_ID|LOADER_PID|RUN_APP|PLUGIN_.*|PROJECT_DIR)$/,
   modes,
   terminal: {
@@ -101,7 +102,9 @@ export const copilot: Adapter = {
   },
   userServers,
   isTrusted,
-  whyUnconnected: async (context) => nameClash(userServers(context)),
+  whyUnconnected: (context) => nameClash(userServers(context)),
+  // Above 20 KB it gives its model a preview and the name of a file.
+  resultBytes: 19_000,
   invocation,
   transcriptFolder,
   openTranscript,

@@ -1,22 +1,17 @@
 /** Launches Pi, connected to Handback by an extension for this run only, and reads its own configuration. */
-import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { promisify } from "node:util";
 import { z } from "zod";
 import { SIGNALS_VARIABLE } from "../../keeper/contract.ts";
 import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
 import { INPUT_BOX_RULES, idFieldPattern, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
 import { NEVER_ASKS } from "../autonomy.ts";
-import { toRun } from "../npm-shim.ts";
 import { ancestry, homeOf, nameClash, readUserFile, serversIn } from "../user-files.ts";
 import { openTranscript } from "./transcript.ts";
 
 const INSTALL_LINE = "npm install -g @earendil-works/pi-coding-agent";
 const EXTENSION_FILE = "handback.js";
 const SERVERS_FILE = "servers.json";
-/** Pi answers within a second on a computer that is not busy. */
-const VERSION_MILLISECONDS = 15_000;
 
 /** Pi may cache an extension's code where others can read it, so the key is in a file of its own. */
 function extension(serversFile: string): string {
@@ -45,8 +40,7 @@ function invocation(run: RunDetails): Invocation {
       ...run.userArguments,
       ...["-e", join(privateFolder, EXTENSION_FILE)],
       ...["--session-id", run.conversationId],
-      // A Pi that is too old to connect may not know this flag either.
-      ...(connection ? ["--name", run.conversationName] : []),
+      ...["--name", run.conversationName],
       ...(firstMessage ? ["--", firstMessage] : []),
     ],
     files: {
@@ -54,17 +48,6 @@ function invocation(run: RunDetails): Invocation {
       [SERVERS_FILE]: JSON.stringify(connection ? { [SERVER_NAME]: server(connection) } : {}),
     },
   };
-}
-
-/** A Pi that cannot tell its version is launched all the same, and its terminal shows what is wrong with it. */
-async function whyTooOld({ folder, environment }: LaunchContext, executable: string): Promise<string | undefined> {
-  const options = { cwd: folder, env: environment, timeout: VERSION_MILLISECONDS };
-  const { program, args } = toRun(executable, ["--version"], environment);
-  const said = await promisify(execFile)(program, args, options).catch(() => undefined);
-  const [version] = /^0\.\d+\.\d+/m.exec(`${said?.stdout}\n${said?.stderr}`) ?? [];
-  return (
-    version && `Pi ${version} cannot be given an MCP server, which takes 1.0 or later. To upgrade, run: ${INSTALL_LINE}`
-  );
 }
 
 /** Pi asks about trust only where a project has one of these in `.pi`, or has skills. */
@@ -124,12 +107,15 @@ function userServers(context: LaunchContext): UserServer[] {
 export const pi: Adapter = {
   agent: "pi",
   installLine: INSTALL_LINE,
+  version: { pattern: /^(\d+\.\d+\.\d+)$/m, minimum: "1.1.0", updateLine: `${INSTALL_LINE}@latest` },
   childVariables: /^PI_(CODING_AGENT|SESSION_ID|SESSION_FILE|PROVIDER|MODEL|REASONING_LEVEL)$/,
   modes: { predict: () => NEVER_ASKS },
   terminal: { ...INPUT_BOX_RULES, inputMark: "", hasHooks: true, conversationPattern: idFieldPattern("sessionId") },
   userServers,
   isTrusted,
-  whyUnconnected: async (context, executable) => nameClash(userServers(context)) ?? whyTooOld(context, executable),
+  whyUnconnected: (context) => nameClash(userServers(context)),
+  // Above 20 KB it removes the middle.
+  resultBytes: 19_000,
   invocation,
   transcriptFolder,
   openTranscript,
