@@ -120,7 +120,7 @@ test("doctor and a start refuse a CLI that is too old, until it is updated, and 
   expect((await computer.run("start", "DEV-3")).stderr).toContain(message);
 });
 
-test("a start blames a login shell that cannot be read, and not the CLI that only its PATH has", async () => {
+test("a start and doctor blame a login shell that cannot be read, and not the CLI that only its PATH has", async () => {
   const { user, ...computer } = await setUp();
   writeFileSync(join(user.home, ".bash_profile"), "exit 3\n");
   await computer.addTask();
@@ -128,6 +128,9 @@ test("a start blames a login shell that cannot be read, and not the CLI that onl
   const { stderr } = await computer.run("start", "DEV-1");
   expect(stderr).toContain("could not read your login shell's environment: /bin/bash ended with code 3");
   expect(stderr).not.toContain("To install it");
+  const { stdout } = await computer.run("doctor");
+  expect(stdout).toContain("could not read your login shell's environment");
+  expect(stdout).not.toContain("npm install");
 });
 
 test("doctor names each fault, and its mends work as pasted", async () => {

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import type { SpawnRequest } from "../keeper/contract.ts";
 import type { Paths } from "../store/paths.ts";
 import type { Invocation, LaunchContext, ProgramAdapter, RunDetails } from "./adapter.ts";
-import { toRun } from "./npm-shim.ts";
 import { exemptFromProxy } from "./no-proxy.ts";
+import { toRun } from "./npm-shim.ts";
 import { shellCommand } from "./shell.ts";
 
 const KEY_BYTES = 32;

@@ -91,11 +91,8 @@ export async function examineFromHere(paths: Paths): Promise<Finding[]> {
     attempt("agents", async () => {
       // A startup script may be what puts a CLI on PATH, and may need a project's folder to do so.
       const folder = new ProjectFolders(paths).list().find((project) => existsSync(project.folder))?.folder;
-      return checkAgents(
-        settings,
-        await environments.forLaunch(folder ?? homedir(), settings.startupScript()),
-        program,
-      );
+      const environment = await environments.forLaunch(folder ?? homedir(), settings.startupScript());
+      return checkAgents(settings, environment, program, environments.whyUnread !== undefined);
     }),
     attempt("projects", checkProjects),
     attempt("keep-awake", () => checkKeepAwake(settings, program)),

@@ -48,7 +48,12 @@ export async function checkGit(environment: Environment): Promise<Finding[]> {
 }
 
 /** A computer needs one CLI, not all of them. */
-export function checkAgents(settings: Settings, environment: Environment, program: string): Promise<Finding[]> {
+export function checkAgents(
+  settings: Settings,
+  environment: Environment,
+  program: string,
+  isShellUnread: boolean,
+): Promise<Finding[]> {
   const locate = ({ agent }: Adapter): string | undefined => findProgram(settings.agent(agent).command, environment);
   const missing = ADAPTERS.some(locate) ? warning : broken;
   const checks = ADAPTERS.map((adapter) => {
@@ -59,6 +64,13 @@ export function checkAgents(settings: Settings, environment: Environment, progra
         const reason = whyTooOld(adapter, printed);
         return reason ? broken(agent, reason, adapter.version.updateLine) : undefined;
       });
+    }
+    if (isShellUnread) {
+      return missing(
+        agent,
+        `Whether ${DOER_NAMES[agent]} is installed is unknown until your login shell can be read.`,
+        null,
+      );
     }
     const { command } = settings.agent(agent);
     const mend = command === agent ? installLine : `${program} config set agents.${agent}.command ${agent}`;
