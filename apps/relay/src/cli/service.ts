@@ -4,12 +4,12 @@ import { paragraphs } from "@handback/protocol/wording";
 import { connectPrivately } from "../ipc/private-socket.ts";
 import { messageOf } from "../printable.ts";
 import { install, serviceFor, uninstall } from "../service/install.ts";
-import { findServiceProxy, keepProxy } from "../service/service-proxy.ts";
 import { openLog } from "../store/log.ts";
 import { notPaired, pairingFile } from "../store/pairing.ts";
 import { makePrivateFolder } from "../store/private-files.ts";
 import { commandLine, type JsonOption, paths, show } from "./context.ts";
 import { run } from "./run.ts";
+import { findServiceProxy, keepProxy } from "./service-proxy.ts";
 
 const PARENT_POLL_MILLISECONDS = 1000;
 
