@@ -7,6 +7,7 @@ import { bringsOtherBase } from "./bases.ts";
 import type { Git } from "./git.ts";
 import { findLanding, withParts } from "./landing.ts";
 import { type Branch, listBranches, type Origin, originOfBranch, type WorktreeContext } from "./list.ts";
+import { gitFor } from "./remove.ts";
 import { findTaskBranch } from "./task-branch.ts";
 
 /** Other launches wait meanwhile. */
@@ -60,6 +61,14 @@ function refuseMissing(work: PrerequisiteWork, unreached: string[]): Refusal {
   return new Refusal("conflict", `${describeMissing(work, unreached)} Nothing was started. ${mend}`);
 }
 
+/** An agent in a sandbox cannot commit, so all of its work may be there. */
+async function hasUncommitted({ repository, entries }: WorktreeContext, { localName }: Branch): Promise<boolean> {
+  const entry = entries.find(({ worktree }) => worktree.branch === localName && worktree.health === "clean");
+  if (!entry || entry.withheld) return false;
+  const git = await gitFor(repository, entry);
+  return (await git.fields("status", "--porcelain", "-z", "--ignore-submodules=dirty")).length > 0;
+}
+
 /** Merges without a checkout or a ref, so a conflict has nothing to undo. */
 async function merge(git: Git, head: string, { name, commit }: Branch, merged: string[]): Promise<string> {
   if (await git.contains(commit, head)) return commit;
@@ -72,10 +81,11 @@ async function merge(git: Git, head: string, { name, commit }: Branch, merged: s
 }
 
 export async function addPrerequisites(
-  { repository, notes }: WorktreeContext,
+  context: WorktreeContext,
   from: Beginning,
   { dependencies = [], elsewhere = [], allowMissing, landings = [] }: PrerequisiteRequest,
 ): Promise<Start> {
+  const { repository, notes } = context;
   const result: Start = { start: from.commit, prerequisites: [], remarks: [] };
   if (dependencies.length === 0) return result;
   const git = await repository.git.guarded();
@@ -89,6 +99,10 @@ export async function addPrerequisites(
     if (!work && remote && remote.state !== "merged") {
       if (isRequired(remote) && !allowMissing) throw refuseMissing(remote, unreached);
       result.remarks.push(`${describeMissing(remote, unreached)} The worktree has none of its work.`);
+    }
+    if (work && (await hasUncommitted(context, work))) {
+      const mend = "Merge or commit that, and then bring it into this task's branch.";
+      result.remarks.push(`The worktree lacks what ${task} left uncommitted. ${mend}`);
     }
     if (!work || (await git.contains(result.start, work.commit))) continue;
     const { commit } = work;

@@ -91,7 +91,7 @@ function some(names: string[], shown: number = NAMES_SHOWN): Inspection["staged"
 }
 
 /** Works from git's record, which outlives the folder. */
-function gitFor({ git }: Repository, { worktree, record }: Entry): Promise<Git> {
+export function gitFor({ git }: Repository, { worktree, record }: Entry): Promise<Git> {
   return (worktree.health === "clean" ? git.inWorktree(worktree.path) : git).with({ GIT_DIR: record }).guarded();
 }
 

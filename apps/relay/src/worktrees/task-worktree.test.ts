@@ -113,6 +113,16 @@ test("landed work does not return through a prerequisite that was built on it", 
   expect((await start("DEV-4", { dependencies: ["DEV-2"] })).origin.prerequisites).toEqual([]);
 });
 
+test("a start says that it lacks what a prerequisite left uncommitted", async () => {
+  const { start } = project();
+  const first = await start("DEV-1");
+  const dependencies = ["DEV-1"];
+  first.sh("echo 1 > new");
+  expect((await start("DEV-2", { dependencies })).remarks).toEqual([expect.stringContaining("DEV-1 left uncommitted")]);
+  first.sh("git add new; git commit -qm New");
+  expect((await start("DEV-3", { dependencies })).remarks).toEqual([]);
+});
+
 test("a backport does not get the newer branch through its prerequisite", async () => {
   const { start } = project("git branch old; put b 1; git branch feature");
   (await start("DEV-1")).sh("put fix 1");
