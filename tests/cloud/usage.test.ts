@@ -39,10 +39,10 @@ async function tellAt(time: number, fact: object) {
 
 test("the guide lasts until a person's own work is reviewed, or they dismiss it", async () => {
   const { ctx } = bench.user;
-  expect(await getFirstRun(ctx)).toEqual({ openTask: null, session: null });
+  expect(await getFirstRun(ctx)).toEqual({ openTask: null, session: null, hasWorked: false });
   await bench.addTask({ done_by: "human" });
   const task = await bench.addTask();
-  expect(await getFirstRun(ctx)).toEqual({ openTask: task, session: null });
+  expect(await getFirstRun(ctx)).toEqual({ openTask: task, session: null, hasWorked: false });
   const { call } = await bench.launch(task);
   await call("finish_task", { task, summary: "Did it" });
   expect((await getFirstRun(ctx)).session).toMatchObject({ state: "finished", task: { key: task } });

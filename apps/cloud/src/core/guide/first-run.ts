@@ -10,6 +10,8 @@ export interface FirstRunProgress {
   openTask: string | null;
   /** Their latest session on a task. */
   session: SessionLine | null;
+  /** Whether an agent of theirs has ever checked in or handed back. */
+  hasWorked: boolean;
 }
 
 /** Null once they have dismissed the guide, or work of theirs in this workspace was marked done or sent back. */
@@ -33,7 +35,9 @@ export function getFirstRun(ctx: Context): Promise<FirstRunProgress | null> {
       select: { number: true, project: { select: { key: true } } },
       orderBy: { rank: "asc" },
     });
-    return { openTask: task && taskKey(task.project.key, task.number), session };
+    const where = { userId, events: { some: { type: { in: ["checked_in", "handed_back", "marked_finished"] } } } };
+    const hasWorked = session !== null && (await tx.db.session.findFirst({ where, select: { id: true } })) !== null;
+    return { openTask: task && taskKey(task.project.key, task.number), session, hasWorked };
   });
 }
 

@@ -22,7 +22,9 @@ export interface GuideStep {
 }
 
 function computerStep({ computers, paths }: GuideState): GuideStep {
-  const step = { title: "Connect a computer", isDone: computers.some(({ online }) => online) };
+  // A computer describes itself when it first connects, so one that is asleep now still counts.
+  const isDone = computers.some(({ online, description }) => online || description);
+  const step = { title: "Connect a computer", isDone };
   const [paired] = computers;
   if (paired) {
     const text = `${paired.name} is paired, but offline. Run this there:`;
@@ -33,7 +35,7 @@ function computerStep({ computers, paths }: GuideState): GuideStep {
 }
 
 function agentStep({ computers }: GuideState): GuideStep {
-  const name = computers.find(({ online }) => online)?.name;
+  const name = (computers.find(({ online }) => online) ?? computers[0])?.name;
   return {
     title: "Install an agent",
     isDone: computers.some(({ description }) => description?.agents.length),
@@ -60,13 +62,17 @@ function projectStep(state: GuideState): GuideStep {
 }
 
 function taskSteps(state: GuideState): GuideStep[] {
-  const { paths, session, openTask } = state;
+  const { paths, session, openTask, hasWorked } = state;
   const project = projectWithFolder(state);
   const isBack = session !== null && hasHandedBack(session.state);
-  const isStarted = isBack || (session !== null && isActive(session.state));
-  const isPastTrust = isBack || (session?.state === "running" && session.activity !== "waiting_trust");
-  const task = isStarted ? session?.task?.key : openTask;
+  const task = session?.task?.key ?? openTask;
   const open = (label: string): GuideAction | undefined => (task ? { label, href: paths.task(task) } : undefined);
+  const ended = session &&
+    !isBack &&
+    !isActive(session.state) && {
+      text: `The session on ${task} ended without a report. Its page says why.`,
+      action: open("Open the task"),
+    };
   return [
     {
       title: "Write your first task",
@@ -76,18 +82,19 @@ function taskSteps(state: GuideState): GuideStep[] {
     },
     {
       title: "Hand it to an agent",
-      isDone: isStarted,
+      isDone: session !== null,
       text: `Press Start on ${task}. In a git repository the agent gets a worktree of its own, so your files stay as they are.`,
       action: open("Open the task"),
     },
     {
       title: "Let it trust the folder",
-      isDone: isPastTrust,
+      isDone: hasWorked || (session?.state === "running" && session.activity !== "waiting_trust"),
       text:
         session?.activity === "waiting_trust"
           ? "The agent has not worked in this folder before, and asks whether to trust it. Answer in its terminal."
           : "The agent is starting. In a folder that is new to it, it first asks in its terminal whether to trust it.",
       action: open("Open its terminal"),
+      ...ended,
     },
     {
       title: "Review what comes back",
@@ -96,6 +103,7 @@ function taskSteps(state: GuideState): GuideStep[] {
         ? "Its report is in. Mark the task done, or send it back with changes."
         : "The agent has the task. Its questions and its report will show up in this Inbox.",
       action: open(isBack ? "Read the report" : "Watch it work"),
+      ...ended,
     },
   ];
 }
