@@ -12,8 +12,10 @@ import {
   listAgentTokens,
   revokeAgentToken,
 } from "../../apps/cloud/src/core/accounts/agent-tokens.ts";
+import { removeComputer } from "../../apps/cloud/src/core/computers/manage-computer.ts";
 import { imagePath } from "../../apps/cloud/src/core/links.ts";
 import { connectAgent } from "../support/mcp-client.ts";
+import { pairWireComputer } from "../support/wire.ts";
 import { IMAGES, MINUTE, useBench, withoutChange } from "./bench.ts";
 
 const bench = useBench();
@@ -164,4 +166,13 @@ test("a report is stored before its images, which keep their places and count to
   ]);
   expect(await bench.hosted.call("get_task", { task })).toContain("2 images");
   expect((await used()) - before).toBe(2 * IMAGES.png.length);
+});
+
+test("an image that a removed computer had not sent is awaited no more", async () => {
+  const task = await bench.addTask();
+  const laptop = await pairWireComputer(bench.cloud, bench.user, "laptop");
+  const { attempt } = await bench.launch(task, await laptop.connect());
+  await attempt("finish_task", { task, summary: "Done", images: [{ path: "a.png" }] }, [randomUUID()]);
+  await removeComputer(bench.user.ctx, laptop);
+  expect((await bench.detail(task)).reports[0].images).toMatchObject([{ refusal: expect.stringContaining("removed") }]);
 });

@@ -8,6 +8,7 @@ import { logSecurity } from "../accounts/security-log.ts";
 import { requireActor } from "../actor.ts";
 import { type AccountContext, type AccountWork, changeAccount, changeWorkspace } from "../context.ts";
 import { id } from "../ids.ts";
+import { giveUpAwaited } from "../reports/awaited-images.ts";
 import { stopCutOff } from "../sessions/cut-off.ts";
 import { announce, TOPICS } from "../topics.ts";
 import { listWorkspaces } from "../workspaces/list-workspaces.ts";
@@ -66,6 +67,8 @@ export function removeComputer(ctx: AccountContext, { computerId }: ComputerChoi
         await db.project.updateMany({ where: { computerId }, data: { computerId: null } });
         await db.task.updateMany({ where: { computerId }, data: { computerId: null } });
         await stopCutOff(inside, { OR: [{ computerId, place: "terminal" }, { heardThrough: computerId }] }, reason);
+        const ownSessions = { userId: actor.userId, OR: [{ computerId }, { heardThrough: computerId }] };
+        await giveUpAwaited(inside, ownSessions, "Its computer was removed before it sent the file.");
         await db.session.updateMany({ where: { computerId }, data: { live: false, activity: null } });
       });
     }

@@ -1,5 +1,5 @@
 /** The images that a relay has named in a call. Each gets its file later, or a reason why it never will. */
-import type { Session } from "@handback/db/generated/client";
+import type { Prisma, Session } from "@handback/db/generated/client";
 import type { FactOf } from "@handback/protocol/link/facts";
 import { Refusal } from "@handback/protocol/refusal";
 import { IMAGE_REFUSALS } from "@handback/protocol/reports/images";
@@ -32,6 +32,11 @@ export async function storeAwaited(tx: Work, id: string, content: Uint8Array): P
   await tx.services.files.put({ workspaceId: tx.workspaceId, id }, content);
   await tx.db.image.updateMany({ where: { id, ...AWAITED }, data: file });
   emitChange(tx, session);
+}
+
+/** For sessions whose computer can send nothing more. */
+export async function giveUpAwaited(tx: Work, session: Prisma.SessionWhereInput, refusal: string): Promise<void> {
+  await tx.db.image.updateMany({ where: { session, ...AWAITED }, data: { refusal } });
 }
 
 export async function recordImageRefused(

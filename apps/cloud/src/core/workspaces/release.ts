@@ -5,6 +5,7 @@ import { SESSION_STATES } from "@handback/protocol/sessions/vocabulary";
 import { endTerminalsOf } from "../commands/end-work.ts";
 import { forgetCommands } from "../commands/forget-commands.ts";
 import type { Work } from "../context.ts";
+import { giveUpAwaited } from "../reports/awaited-images.ts";
 import { findTask } from "../tasks/find-task.ts";
 import { takeStep } from "../tasks/task-status.ts";
 import { announce, TOPICS } from "../topics.ts";
@@ -37,6 +38,7 @@ export async function releaseMember(tx: Work, userId: string, reason: string): P
   await db.project.updateMany(untie);
   await db.task.updateMany(untie);
   await closeSessions(tx, userId, reason);
+  await giveUpAwaited(tx, { userId }, "Its sender left the workspace before the file arrived.");
   await forgetCommands(tx, userId);
   await withServerScope(db, () => db.inboxMark.deleteMany({ where: { userId, workspaceId } }));
   tx.afterCommit(() => {
