@@ -6,7 +6,14 @@ import { parse as parseCookies } from "cookie";
 import express, { type Router } from "express";
 import { z } from "zod";
 import { signInCookie } from "../core/accounts/cookie.ts";
-import { needsOriginSecret, ORIGIN_SECRET, PASS_PATH, splitPass, withPass } from "../core/accounts/origin-secret.ts";
+import {
+  LEFT_AT,
+  needsOriginSecret,
+  ORIGIN_SECRET,
+  PASS_PATH,
+  splitPass,
+  withPass,
+} from "../core/accounts/origin-secret.ts";
 import { defineSeal } from "../core/sealed.ts";
 import type { Services } from "../core/services.ts";
 
@@ -67,6 +74,7 @@ form.action = "${PASS_PATH}" + location.hash;
 form.path.value = location.pathname + location.search;
 try {
   form.secret.value = localStorage.getItem("${ORIGIN_SECRET}");
+  if (performance.getEntriesByType("navigation")[0].type === "navigate") sessionStorage.removeItem("${LEFT_AT}");
 } finally {
   form.submit();
 }

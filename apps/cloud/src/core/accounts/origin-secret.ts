@@ -11,6 +11,9 @@ export const ORIGIN_SECRET = "x-handback-origin-secret";
 export const PASS_PATH = "/api/pass";
 const PASS = /[?&]handback-pass=([\w-]*)$/;
 
+/** The entry in `sessionStorage` with how far the tab's last page was scrolled. A browser forgets that on the way to a pass. */
+export const LEFT_AT = "handback-left-at";
+
 /** Whether the host is someone's own computer, by loopback or by its Tailscale name. Only loopback is served over http. */
 export function needsOriginSecret(serverUrl: string): boolean {
   const { protocol, hostname } = new URL(serverUrl);

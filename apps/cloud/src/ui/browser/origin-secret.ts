@@ -27,9 +27,11 @@ export function addOriginSecretToFetch(): void {
   };
 }
 
-export function removePassFromAddress(): void {
+/** Says whether there was one. */
+export function removePassFromAddress(): boolean {
   const { path, pass } = splitPass(location.pathname + location.search);
   if (pass !== undefined) history.replaceState(history.state, "", location.origin + path + location.hash);
+  return pass !== undefined;
 }
 
 /** Loads the address with a pass. If the answer is a download, the page stays. */

@@ -23,6 +23,18 @@ export function openPalette(query = ""): void {
   overlay.set({ type: "palette", query });
 }
 
+/** Until a chooser has loaded and has the focus, what is typed belongs in its field. Says whether that is so now. */
+export function keepEarlyKey(event: KeyboardEvent, { query }: Typed, onTyped: (typed: Typed | null) => void): boolean {
+  if (document.querySelector("[cmdk-input]:focus")) return false;
+  const isCharacter = event.key.length === 1 && !event.ctrlKey && !event.metaKey;
+  if (event.key === "Escape") onTyped(null);
+  if (event.key === "Enter") onTyped({ query, isEntered: query.trim() !== "" });
+  if (event.key === "Backspace") onTyped({ query: query.slice(0, -1) });
+  if (isCharacter) onTyped({ query: query + event.key });
+  if (isCharacter || event.key === "Enter") event.preventDefault();
+  return true;
+}
+
 export function usePaletteItems(items: readonly PaletteItem[]): void {
   useEffect(() => {
     pageItems.set(items);

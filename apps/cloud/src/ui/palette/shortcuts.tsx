@@ -6,7 +6,7 @@ import { type ReactNode, useEffect, useEffectEvent } from "react";
 import { useStore } from "../browser/store.ts";
 import { pathsIn } from "../paths.ts";
 import { answerKey } from "./keys.ts";
-import { openPalette, overlay } from "./overlay.ts";
+import { keepEarlyKey, openPalette, overlay, type Typed } from "./overlay.ts";
 import { type NamedProject, PLACES, projectAt } from "./places.ts";
 import { stepRow } from "./rows.ts";
 
@@ -27,18 +27,8 @@ export function Shortcuts({ workspaceId, projects }: { workspaceId: string; proj
 
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     const asked = overlay.get();
-    // What is typed while the palette loads belongs in its field.
-    if (asked?.type === "palette" && !document.querySelector("[cmdk-input]:focus")) {
-      if (event.key === "Escape") overlay.set(null);
-      if (event.key === "Enter") {
-        event.preventDefault();
-        overlay.set({ ...asked, isEntered: asked.query.trim() !== "" });
-      }
-      if (event.key.length > 1 || event.ctrlKey || event.metaKey) return;
-      event.preventDefault();
-      openPalette(asked.query + event.key);
-      return;
-    }
+    const onTyped = (typed: Typed | null): void => overlay.set(typed && { type: "palette", ...typed });
+    if (asked?.type === "palette" && keepEarlyKey(event, asked, onTyped)) return;
     answerKey(event, {
       ...Object.fromEntries(PLACES.map(({ keys, path }) => [keys, () => router.push(paths[path])])),
       "Mod+k": () => openPalette(),

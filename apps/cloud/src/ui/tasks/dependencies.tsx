@@ -2,7 +2,7 @@
 /** What a task waits for, which is edited here, and what waits for it. */
 import { Plus, X } from "lucide-react";
 import dynamic from "next/dynamic";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { linkTasksAction } from "../../app/_actions/planning.ts";
 import type { Prerequisite } from "../../core/tasks/get-task.ts";
 import type { Dependents } from "../../core/tasks/get-waiting.ts";
@@ -13,6 +13,7 @@ import { IconButton } from "../kit/button.tsx";
 import { Link } from "../kit/link.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 import { Section } from "../kit/page.tsx";
+import { keepEarlyKey, type Typed } from "../palette/overlay.ts";
 import { pathsIn } from "../paths.ts";
 import { STATUS_ICONS, STATUS_NAMES } from "./task-marks.tsx";
 
@@ -45,14 +46,23 @@ function LinkedTask({ task, href, children }: { task: FoundTask; href: string; c
 
 export function Dependencies({ workspaceId, project, task, waitsFor, dependents }: DependenciesProps): ReactNode {
   const paths = pathsIn(workspaceId);
-  const [isChoosing, setChoosing] = useState(false);
+  const [typed, setTyped] = useState<Typed | null>(null);
+  useEffect(() => {
+    if (!typed) return undefined;
+    // It hears a key first, so that no shortcut takes one.
+    const listener = (event: KeyboardEvent): void => {
+      if (event.key !== "Tab" && keepEarlyKey(event, typed, setTyped)) event.stopPropagation();
+    };
+    window.addEventListener("keydown", listener, true);
+    return () => window.removeEventListener("keydown", listener, true);
+  }, [typed]);
   const { error, run } = useAttempt();
   const link = (on: string, waits: boolean): Promise<void> => unwrap(linkTasksAction(workspaceId, { task, on, waits }));
   return (
     <>
       <Section
         title="Waits for"
-        aside={<IconButton label="Wait for a task" icon={<Plus />} onClick={() => setChoosing(true)} />}
+        aside={<IconButton label="Wait for a task" icon={<Plus />} onClick={() => setTyped({ query: "" })} />}
       >
         {waitsFor.length === 0 && <p className="text-muted">Nothing.</p>}
         <ul className="empty:hidden">
@@ -80,13 +90,15 @@ export function Dependencies({ workspaceId, project, task, waitsFor, dependents 
           </ul>
         </Section>
       )}
-      {isChoosing && (
+      {typed && (
         <DependencyChooser
           workspaceId={workspaceId}
           project={project}
           taken={[task, ...waitsFor.map(({ key }) => key)]}
+          typed={typed}
+          onTyped={setTyped}
           onChoose={(key) => link(key, true)}
-          onClose={() => setChoosing(false)}
+          onClose={() => setTyped(null)}
         />
       )}
     </>

@@ -1,6 +1,6 @@
 "use client";
 /** Finds a task of the same project to wait for. */
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { Chooser, taskChoices } from "../palette/chooser.tsx";
 import type { Typed } from "../palette/overlay.ts";
 import { useFoundTasks } from "../palette/use-found-tasks.ts";
@@ -10,6 +10,8 @@ interface DependencyChooserProps {
   project: string;
   /** Keys that are not offered. */
   taken: readonly string[];
+  typed: Typed;
+  onTyped(typed: Typed): void;
   onChoose(key: string): Promise<unknown>;
   onClose(): void;
 }
@@ -18,10 +20,11 @@ export function DependencyChooser({
   workspaceId,
   project,
   taken,
+  typed,
+  onTyped,
   onChoose,
   onClose,
 }: DependencyChooserProps): ReactNode {
-  const [typed, setTyped] = useState<Typed>({ query: "" });
   const { tasks, isLoading, error } = useFoundTasks(workspaceId, typed.query.trim(), project);
   const offered = tasks.filter(({ key }) => !taken.includes(key));
   return (
@@ -29,7 +32,7 @@ export function DependencyChooser({
       label="Wait for a task"
       placeholder="Which task comes first?"
       typed={typed}
-      onTyped={setTyped}
+      onTyped={onTyped}
       groups={[{ heading: "Tasks", choices: taskChoices(offered, onChoose), isStale: isLoading }]}
       isLoading={isLoading}
       error={error}
