@@ -5,9 +5,10 @@ import { useState } from "react";
 import type { RequestView } from "../../core/commands/requests.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
-import { requireDone, useOrder } from "../browser/use-order.ts";
+import { isTurnedDown, requireDone, useOrder } from "../browser/use-order.ts";
 import type { Access } from "../computers/access.ts";
 import { useAccess } from "../computers/use-access.ts";
+import { turnedDown } from "./turned-down.ts";
 
 interface Answering {
   /** As it was first shown, which is what Allow signs. */
@@ -29,13 +30,18 @@ export function useRequest(request: RequestView, computer: ComputerView | undefi
   function answer(type: "allow" | "deny"): void {
     if (busy) return;
     setChosen(type);
-    run(async () =>
-      requireDone(
-        await (type === "allow"
-          ? send(computerId, { type, requestId, action }, access)
-          : send(computerId, { type, requestId })),
-      ),
-    );
+    turnedDown.set(null);
+    run(async () => {
+      const command = await (type === "allow"
+        ? send(computerId, { type, requestId, action }, access)
+        : send(computerId, { type, requestId }));
+      // After a want of proof the request still waits, and its card says what is missing.
+      if (isTurnedDown(command) && command.reason && !command.needs) {
+        const title = `${type === "allow" ? "Allow" : "Deny"} did not work`;
+        turnedDown.set({ requestId, title, reason: command.reason });
+      }
+      requireDone(command);
+    });
   }
 
   return { shown, access, underWay: busy ? chosen : null, error, answer };

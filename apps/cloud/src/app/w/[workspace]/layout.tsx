@@ -43,7 +43,7 @@ export default async function WorkspaceLayout({
         </Shell>
         <Shortcuts workspaceId={ctx.workspaceId} projects={projects.map(({ key, name }) => ({ key, name }))} />
         <InboxCount />
-        {requests.length > 0 && <Requests requests={requests} computers={await readComputers(ctx)} />}
+        <Requests requests={requests} computers={requests.length > 0 ? await readComputers(ctx) : []} />
       </Live>
     </SignedIn>
   );
