@@ -5,11 +5,14 @@ import { cancelLaunch } from "../../apps/cloud/src/core/commands/cancel-launch.t
 import { findPending } from "../../apps/cloud/src/core/commands/delivery.ts";
 import { listRequests } from "../../apps/cloud/src/core/commands/requests.ts";
 import { placeOrder, readOrder } from "../../apps/cloud/src/core/commands/send-order.ts";
+import { listComputers } from "../../apps/cloud/src/core/computers/list-computers.ts";
 import { removeComputer } from "../../apps/cloud/src/core/computers/manage-computer.ts";
 import { changeAccount, changeWorkspace } from "../../apps/cloud/src/core/context.ts";
 import { getInbox } from "../../apps/cloud/src/core/inbox/get-inbox.ts";
 import { markSessionFinished } from "../../apps/cloud/src/core/sessions/end-session.ts";
 import { startTask } from "../../apps/cloud/src/core/sessions/start-task.ts";
+import { replyOffer } from "../../apps/cloud/src/ui/reports/reply-offer.ts";
+import { startOffer } from "../../apps/cloud/src/ui/tasks/start-offer.ts";
 import { launchOnWire, pairWireComputer, type WireComputer } from "../support/wire.ts";
 import { useBench } from "./bench.ts";
 
@@ -128,4 +131,39 @@ test("a start that is sent while the task is being taken up is refused, not left
     return { sent: begun };
   });
   expect(await sent).toContain("already has a running session");
+});
+
+test("a launch with no task is in the Inbox, and is canceled only while its computer is offline", async () => {
+  const shell = { type: "new_session", project: start.project, worktree: "default", agent: "shell" };
+  const waiting = async () =>
+    (await getInbox(bench.user.ctx)).items.filter((item) => item.task === null).map(({ launch }) => launch.id);
+  const [canceled, kept] = [await order(shell), await order(shell)];
+  await cancelLaunch(bench.user.ctx, { commandId: canceled });
+  expect(await waiting()).toEqual([kept]);
+  expect((await (await laptop.connect()).nextCommand()).order.id).toBe(kept);
+  await expect(cancelLaunch(bench.user.ctx, { commandId: kept })).rejects.toThrow("Stop its session");
+});
+
+test("a computer that holds a launch of a task is not offered another", async () => {
+  const offered = async () =>
+    startOffer(await bench.detail(task), await listComputers(bench.user.ctx)).computers.map(({ id }) => id);
+  const commandId = await order();
+  expect(await offered()).not.toContain(laptop.computerId);
+  await cancelLaunch(bench.user.ctx, { commandId });
+  expect(await offered()).toContain(laptop.computerId);
+});
+
+test("work that waits to be sent back is not offered for sending back again", async () => {
+  const link = await laptop.connect();
+  await handBack(await bench.launch(task, link));
+  async function offer() {
+    const detail = await bench.detail(task);
+    return replyOffer(detail, detail.sessions[0], bench.user.ctx.actor.userId, await listComputers(bench.user.ctx));
+  }
+  const { project, sessionId, reportId } = await offer();
+  const reply = { kind: "changes", text: "Again" };
+  const action = { type: "send_back", project, task: { ...start.task, reply }, agent: "claude", sessionId, reportId };
+  const request = { id: await order(action), action, askedBy: "Test", proof: "agent", expiresAt: Date.now() + 600_000 };
+  await link.tell({ type: "request", request });
+  expect(await offer()).toBeNull();
 });

@@ -49,6 +49,7 @@ test("a start waits for an offline computer, and its terminal returns with its r
     await relay.end();
     await start(page);
     await expect(page.getByRole("main")).toContainText(/Laptop is offline.*Your start is waiting/s);
+    await expect(button(page, "Start")).toBeHidden();
     await look(page, "task-offline");
     await button(page, "Cancel start").click();
     await expect(page.getByRole("main")).toContainText("Start withdrawn");
@@ -81,7 +82,18 @@ test("a start waits for an offline computer, and its terminal returns with its r
     await expect(region(page, "Terminal")).toContainText("Still at work");
     await page.goto(page.url().replace(/tasks\/.*/, `sessions/${earlier}`));
     await expect(page.getByRole("main")).toContainText(/earlier session of WEB-1.*Stopped/s);
+    await expect(region(page, "Session").getByRole("button", { name: /finished|Close/ })).toHaveText(["Close session"]);
     await look(page, "earlier-session");
+
+    await relay.end();
+    await goTo(page, "Website");
+    await expect(region(page, "Laptop")).toContainText("Offline");
+    await button(page, "New session in default").click();
+    await button(page, "Start Claude Code").click();
+    await expect(page.getByRole("main")).toContainText("This is waiting for it: Start Claude Code in WEB");
+    await look(page, "new-session-waiting");
+    await button(page, "Cancel start").click();
+    await expect(page.getByText("This is waiting for it")).toBeHidden();
   });
 });
 

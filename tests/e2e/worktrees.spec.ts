@@ -39,6 +39,12 @@ test("worktrees are created, renamed and deleted, their work comes back, and cha
 
   git("worktree", "add", "-b", "by-hand", join(world.claude.home, "by-hand"));
   await expect(worktree(page, "by-hand")).toBeVisible();
+  git("worktree", "lock", join(world.claude.home, "by-hand"));
+  await expect(worktree(page, "by-hand")).toContainText("Locked");
+  await button(page, "More for worktree by-hand").click();
+  await expect(page.getByRole("menuitem")).toHaveText(["Rename"]);
+  await page.keyboard.press("Escape");
+  git("worktree", "unlock", join(world.claude.home, "by-hand"));
   rmSync(join(world.claude.home, "by-hand"), { recursive: true });
   await expect(worktree(page, "by-hand")).toContainText(/Missing|Prunable/);
 

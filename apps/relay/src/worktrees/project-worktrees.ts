@@ -74,6 +74,10 @@ export class ProjectWorktrees {
     return (await this.find()) !== null;
   }
 
+  async hasCommit(): Promise<boolean> {
+    return Boolean(await (await this.find())?.git.head());
+  }
+
   /** `sort` is a key of `git for-each-ref`. */
   async branches(sort?: string): Promise<Branch[]> {
     const repository = await this.find();

@@ -36,18 +36,26 @@ const MOST_WORKTREES = 1000;
 
 async function readOverview(worktrees: ProjectWorktrees, base: string): Promise<Overview> {
   const isNameable = (name: string | null): boolean => name === null || gitName.safeParse(name).success;
-  const [listed, branches, deleted, bases] = await Promise.all([
+  const [listed, branches, deleted, bases, hasCommit] = await Promise.all([
     worktrees.list(),
     worktrees.branches("-committerdate"),
     worktrees.deleted(),
     worktrees.bases(base),
+    worktrees.hasCommit(),
   ]);
   return {
     ...bases,
     worktrees: listed
       .filter(({ hidden, name, branch }) => !hidden && isNameable(name) && isNameable(branch))
       .slice(0, MOST_WORKTREES)
-      .map(({ name, branch, health, managed }) => ({ name, branch, health, managed })),
+      .map(({ name, branch, health, managed, locked }) => ({
+        name,
+        branch,
+        health,
+        managed,
+        ...(locked && { locked }),
+      })),
+    ...(!hasCommit && { lacksCommit: true }),
     freeBranches: branches
       .filter(({ name, unavailable }) => !unavailable && isNameable(name))
       .slice(0, LIMITS.list)

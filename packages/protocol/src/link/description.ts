@@ -40,9 +40,17 @@ export type BaseBranch = z.output<typeof baseBranch>;
 const repository = z.object({
   /** `default` first, and none that is hidden. */
   worktrees: list(
-    z.object({ name: gitName, branch: gitName.nullable(), health: z.enum(HEALTHS), managed: z.boolean() }),
+    z.object({
+      name: gitName,
+      branch: gitName.nullable(),
+      health: z.enum(HEALTHS),
+      managed: z.boolean(),
+      locked: z.literal(true).optional(),
+    }),
     ENTRIES,
   ),
+  /** The project's folder has no commit for a new branch to start from. */
+  lacksCommit: z.literal(true).optional(),
   /** The most recent branches that a new worktree could use, to choose from. */
   freeBranches: list(z.object({ name: gitName, mode: z.enum(CREATE_MODES) }), LIMITS.list),
   /** The most recent that can be restored. A description that release 0.1.0 stored has none. */

@@ -30,6 +30,14 @@ export function isWaiting({ state }: CommandView): boolean {
   return state === "pending" || state === "waiting";
 }
 
+/** Whether one of a task's launches waits for this computer or its owner, so that it would take no second one. */
+export function holdsLaunch(computer: { id: string; online: boolean }, launches: readonly LaunchView[]): boolean {
+  return launches.some(
+    ({ computerId, state }) =>
+      computerId === computer.id && (state === "waiting" || (state === "pending" && !computer.online)),
+  );
+}
+
 /**
  * Which of one task's launches, newest first, nothing has come of: all that still wait, and the newest if it ended
  * without a run. `session` is the one that the task last had.

@@ -38,7 +38,7 @@ export function getInbox(ctx: Context): Promise<Inbox> {
   const { userId } = requireActor(ctx.actor, "person");
   return readWorkspace(ctx, async (tx) => {
     const launches = await listLaunchItems(tx);
-    const relaunched = new Set(launches.map(({ task }) => task.key));
+    const relaunched = new Set(launches.map(({ task }) => task?.key));
     const found = await listSessionItems(tx);
     // A later launch that is stuck too speaks for the session that it was to replace.
     const sessions = found.items.filter(

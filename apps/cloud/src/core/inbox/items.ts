@@ -1,6 +1,7 @@
 /** What the Inbox holds. */
 import type { Prompt } from "@handback/protocol/sessions/prompts";
 import type { RequestView } from "../commands/requests.ts";
+import type { TasklessLaunch } from "../commands/taskless-launches.ts";
 import type { LaunchView } from "../commands/view-command.ts";
 import type { SessionLine } from "../sessions/list-sessions.ts";
 
@@ -20,6 +21,7 @@ interface Occurrence {
 
 export type SessionItem = Occurrence & { session: SessionLine; prompts: Prompt[] };
 /** A start, a resume or a sending back that nothing has come of. */
-export type LaunchItem = Occurrence & { launch: LaunchView; task: { key: string; title: string } };
+export type LaunchItem = Occurrence &
+  ({ launch: LaunchView; task: { key: string; title: string } } | ({ task: null } & TasklessLaunch));
 export type RequestItem = Occurrence & { request: RequestView };
 export type InboxItem = SessionItem | LaunchItem | RequestItem;

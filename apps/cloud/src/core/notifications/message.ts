@@ -58,7 +58,8 @@ function describe(item: InboxItem, workspaceId: string): Notification {
   }
   if ("launch" in item) {
     const what = item.launch.state === "pending" ? "waits for an offline computer" : "could not start";
-    return { title: `${item.task.key} ${what}`, body: item.task.title, path, tag: item.launch.id };
+    const [name, body] = item.task ? [item.task.key, item.task.title] : ["A session", item.summary];
+    return { title: `${name} ${what}`, body, path, tag: item.launch.id };
   }
   const { id, task, agent, label, projectKey } = item.session;
   return {

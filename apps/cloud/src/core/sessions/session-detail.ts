@@ -1,5 +1,6 @@
 /** Sessions with everything that has happened in them, for a page. */
 import type { Prisma, Project, SessionEvent } from "@handback/db/generated/client";
+import { isClosed } from "@handback/protocol/tasks/vocabulary";
 import { requireActor } from "../actor.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
 import { readReports, type ShownReports } from "../reports/read-reports.ts";
@@ -43,7 +44,7 @@ export interface SessionPage extends ShownReports {
   session: SessionDetail;
   project: Project;
   /** A task's current session is shown on that task's page. */
-  task: { key: string; isCurrent: boolean } | null;
+  task: { key: string; isCurrent: boolean; isClosed: boolean } | null;
 }
 
 export function getSessionDetail(ctx: Context, reference: string, reportsPage = 1): Promise<SessionPage> {
@@ -55,7 +56,8 @@ export function getSessionDetail(ctx: Context, reference: string, reportsPage = 
     const project = await tx.db.project.findUniqueOrThrow({ where: { id: projectId } });
     const reports = await readReports(tx, { sessionId: id }, reportsPage);
     if (!taskId) return { session, project, task: null, ...reports };
-    const { key, currentSessionId } = await findTask(tx, { id: taskId });
-    return { session, project, task: { key, isCurrent: currentSessionId === id }, ...reports };
+    const { key, currentSessionId, status } = await findTask(tx, { id: taskId });
+    const task = { key, isCurrent: currentSessionId === id, isClosed: isClosed(status) };
+    return { session, project, task, ...reports };
   });
 }

@@ -1,8 +1,6 @@
 "use client";
 /** What a computer answered that the user must not miss. It stays in this browser, through reloads, until dismissed. */
 import type { ReactNode } from "react";
-import type { CommandView } from "../../core/commands/view-command.ts";
-import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { Button } from "../kit/button.tsx";
 import { CopyLine } from "../kit/copy-line.tsx";
 import { bringIntoView, Explanation, Notice } from "../kit/notice.tsx";
@@ -40,11 +38,4 @@ export function Notes({ topic }: { topic: string }): ReactNode {
       </Notice>
     </div>
   ));
-}
-
-/** Notes a launch that waits for an offline computer. One that waits to be allowed has its card on every page. */
-export function noteIfPending(userId: string, topic: string, { id, state }: CommandView, computer: ComputerView): void {
-  if (state !== "pending") return;
-  const text = `${computer.name} was offline. The session starts if it is back before the request expires.`;
-  leaveNote(userId, topic, { id, tone: "neutral", text });
 }

@@ -80,14 +80,17 @@ function requestContent({ request }: RequestItem, around: Surroundings): RowCont
   };
 }
 
-function launchContent({ launch, task }: LaunchItem, around: Surroundings): RowContent {
+function launchContent(item: LaunchItem, around: Surroundings): RowContent {
+  const { launch, task } = item;
   const computer = computerOf(around, launch);
   const { name, text } = describeStart(launch, computer?.name);
   const isPending = launch.state === "pending";
   const isSendBack = launch.type === "send_back";
   return {
     anchor: launch.id,
-    subject: { href: around.paths.task(task.key), code: task.key, title: task.title },
+    subject: item.task
+      ? { href: around.paths.task(item.task.key), code: item.task.key, title: item.task.title }
+      : { href: around.paths.project(item.project.key), code: item.project.key, title: item.summary },
     icon: <CircleAlert className={TONE_TEXT[isPending ? "warn" : "bad"]} />,
     note: `${name}. ${withoutCommands(text)}`,
     computer,
@@ -101,9 +104,11 @@ function launchContent({ launch, task }: LaunchItem, around: Surroundings): RowC
     buttons: isPending ? (
       <CancelLaunch workspaceId={around.workspaceId} start={launch} />
     ) : (
-      <DialogLink dialog={isSendBack ? "changes" : "start"} task={task.key}>
-        {isSendBack ? "Send again" : "Start again"}
-      </DialogLink>
+      task && (
+        <DialogLink dialog={isSendBack ? "changes" : "start"} task={task.key}>
+          {isSendBack ? "Send again" : "Start again"}
+        </DialogLink>
+      )
     ),
   };
 }
@@ -112,9 +117,18 @@ type SessionPart = Omit<RowContent, "anchor" | "subject" | "computer">;
 
 const UNDELIVERED = "What you wrote back was not delivered: the launch failed. The work is as it was.";
 
-function reviewPart({ session, kind }: SessionItem): SessionPart {
+/** Its computer would take no second launch of the task. */
+function hasWaitingLaunch({ inbox }: Surroundings, { task, taskId }: SessionItem["session"]): boolean {
+  return [...inbox.items, ...inbox.dismissed].some((item) => {
+    if ("launch" in item) return item.launch.state === "pending" && item.task?.key === task?.key;
+    return "request" in item && "task" in item.request.action && item.request.action.task?.id === taskId;
+  });
+}
+
+function reviewPart({ session, kind }: SessionItem, around: Surroundings): SessionPart {
   const { report, task, workspaceId } = session;
-  const canReply = report !== null && task?.doneBy !== "human" && canGoBack(session);
+  const canReply =
+    report !== null && task?.doneBy !== "human" && canGoBack(session) && !hasWaitingLaunch(around, session);
   return {
     icon: kind === "stuck" ? <CircleAlert className={TONE_TEXT.bad} /> : STATUS_ICONS.in_review,
     note: kind === "stuck" ? UNDELIVERED : (session.note ?? "Marked finished, without a report."),
@@ -182,7 +196,8 @@ function heldUpPart({ session, kind, prompts }: SessionItem, around: Surrounding
       </Disclosure>
     ),
     buttons: isOver
-      ? session.task && (
+      ? session.task &&
+        !hasWaitingLaunch(around, session) && (
           <DialogLink dialog="start" task={session.task.key}>
             Start again
           </DialogLink>
@@ -192,12 +207,13 @@ function heldUpPart({ session, kind, prompts }: SessionItem, around: Surrounding
 }
 
 /** A start gives the agent the teammate's words, which its owner reads in the dialog first. */
-function returnedPart({ session: { returnedBy, returnedWith, task } }: SessionItem): SessionPart {
+function returnedPart({ session }: SessionItem, around: Surroundings): SessionPart {
+  const { returnedBy, returnedWith, task } = session;
   const what = returnedWith?.kind === "answers" ? "answered its questions" : "requested changes";
   return {
     icon: <Undo2 className={TONE_TEXT.accent} />,
     note: `${returnedBy} ${what}: ${returnedWith?.text ?? ""}`,
-    buttons: task && (
+    buttons: task && !hasWaitingLaunch(around, session) && (
       <DialogLink dialog="start" task={task.key}>
         Send to the agent
       </DialogLink>
@@ -212,8 +228,8 @@ function leftRunningPart(item: SessionItem, around: Surroundings): SessionPart {
 
 function sessionPart(item: SessionItem, around: Surroundings): SessionPart {
   if (item.session.isLeftRunning) return leftRunningPart(item, around);
-  if (item.kind === "returned") return returnedPart(item);
-  return item.session.state === "finished" ? reviewPart(item) : heldUpPart(item, around);
+  if (item.kind === "returned") return returnedPart(item, around);
+  return item.session.state === "finished" ? reviewPart(item, around) : heldUpPart(item, around);
 }
 
 export function rowContent(item: InboxItem, around: Surroundings): RowContent {

@@ -2,6 +2,7 @@
 import type { SendBackAction } from "@handback/protocol/commands/order";
 import { hasHandedBack, isActive } from "@handback/protocol/sessions/vocabulary";
 import { whoDoes } from "@handback/protocol/tasks/vocabulary";
+import { holdsLaunch } from "../../core/commands/view-command.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { identityOf } from "../../core/projects/find-project.ts";
 import { isRelaunchable } from "../../core/reports/send-back.ts";
@@ -30,7 +31,7 @@ export function canGoBack(session: SessionView): boolean {
 }
 
 export function replyOffer(
-  { task, sessions, reports }: TaskDetail,
+  { task, sessions, reports, launches }: TaskDetail,
   session: SessionView | undefined,
   userId: string,
   computers: readonly ComputerView[],
@@ -40,6 +41,8 @@ export function replyOffer(
   if (!session || report?.sessionId !== session.id || doer === "human" || task.status === "canceled") return null;
   if (!hasHandedBack(session.state) || !canGoBack(session) || sessions.some(({ state }) => isActive(state)))
     return null;
+  const computer = isRelaunchable(session, userId) ? computers.find(({ id }) => id === session.computerId) : undefined;
+  if (computer && holdsLaunch(computer, launches)) return null;
   return {
     project: identityOf(task.project),
     agent: session.agent && session.agent !== "shell" ? session.agent : doer,
@@ -48,6 +51,6 @@ export function replyOffer(
     wording: { task: { ...briefOf(task), reply: null }, editedBy: task.editedBy, editedAt: task.editedAt },
     questions: report.questions,
     unsent: (report.replyKind === "changes" && !report.replySent && report.replyText) || "",
-    computer: isRelaunchable(session, userId) ? computers.find(({ id }) => id === session.computerId) : undefined,
+    computer,
   };
 }

@@ -5,7 +5,7 @@ import { PROGRAMS, type Program, programName } from "@handback/protocol/tasks/vo
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useRef } from "react";
 import { useUserId } from "../browser/account.tsx";
-import { leaveNote, noteIfPending } from "../browser/notes.tsx";
+import { leaveNote } from "../browser/notes.tsx";
 import { type Taken, useDispatch } from "../browser/use-dispatch.ts";
 import { useDraft } from "../browser/use-draft.ts";
 import { OrderDialog } from "../computers/order-dialog.tsx";
@@ -49,7 +49,6 @@ export function NewSessionDialog({
 
   function show(command: Taken<"new_session">): void {
     const { id, state, sessionId, result } = command;
-    noteIfPending(userId, project.id, command, computer);
     // A launch that waits may yet be denied, so its prompt is kept.
     if (state === "done") draft.forget();
     if (result?.promptProblem) {

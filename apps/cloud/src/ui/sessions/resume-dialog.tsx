@@ -5,8 +5,6 @@ import type { Brief } from "@handback/protocol/tasks/brief";
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
-import { useUserId } from "../browser/account.tsx";
-import { noteIfPending } from "../browser/notes.tsx";
 import { useDispatch } from "../browser/use-dispatch.ts";
 import { OrderDialog } from "../computers/order-dialog.tsx";
 import { ShownText, useShownText, type Wording } from "../tasks/shown-text.tsx";
@@ -27,15 +25,10 @@ interface TaskPart {
 
 export function ResumeDialog(props: ResumeDialogProps & TaskPart): ReactNode {
   const { project, session, computer, onClose, task = null, isHeld, children } = props;
-  const userId = useUserId();
   const dispatcher = useDispatch(computer, "relaunch");
 
   function resume(): void {
-    dispatcher.dispatch({ type: "resume", project, sessionId: session.id, task }, (command) => {
-      // A task's page says for itself what became of its last launch.
-      if (!task) noteIfPending(userId, session.id, command, computer);
-      onClose();
-    });
+    dispatcher.dispatch({ type: "resume", project, sessionId: session.id, task }, onClose);
   }
 
   return (

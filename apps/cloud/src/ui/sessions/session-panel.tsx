@@ -5,6 +5,7 @@ import { Flag, FolderGit2, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { closeSessionAction, markSessionFinishedAction } from "../../app/_actions/sessions.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
+import type { SessionPage } from "../../core/sessions/session-detail.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { ActionButton } from "../kit/action-button.tsx";
 import { ButtonRow } from "../kit/page.tsx";
@@ -25,6 +26,7 @@ const CLOSE = {
   text: "This gives it up and ends its terminal. A task in progress goes back to To do.",
   variant: "danger",
 } as const;
+const CLOSE_EARLIER = { ...CLOSE, text: "This gives it up. Its task stays as it is." } as const;
 const CLOSE_TEAMMATES = {
   title: "Close your teammate's session?",
   text: "This gives it up here, and a task in progress goes back to To do. Its agent keeps running on their computer, and their Inbox tells them to stop it.",
@@ -35,14 +37,17 @@ interface SessionPanelProps {
   project: ProjectIdentity;
   session: SessionView;
   computer: ComputerView | undefined;
-  /** Its task's text, while that task is open. */
+  /** Its task's text, while the session could be resumed with it. */
   wording?: Wording | undefined;
+  task: SessionPage["task"];
 }
 
-function TaskButtons({ session: { id, workspaceId, state, isTeammates } }: { session: SessionView }): ReactNode {
+function TaskButtons({ session, isCurrent }: { session: SessionView; isCurrent: boolean }): ReactNode {
+  const { id, workspaceId, state, isTeammates } = session;
+  const close = isCurrent ? CLOSE : CLOSE_EARLIER;
   return (
     <>
-      {nextState(state, "marked_finished") && (
+      {isCurrent && nextState(state, "marked_finished") && (
         <ActionButton
           label="Mark finished"
           variant="quiet"
@@ -56,7 +61,7 @@ function TaskButtons({ session: { id, workspaceId, state, isTeammates } }: { ses
           label="Close session"
           variant="quiet"
           icon={<X />}
-          confirm={isTeammates ? CLOSE_TEAMMATES : CLOSE}
+          confirm={isTeammates && isCurrent ? CLOSE_TEAMMATES : close}
           action={closeSessionAction.bind(null, workspaceId, { session: id })}
         />
       )}
@@ -64,11 +69,11 @@ function TaskButtons({ session: { id, workspaceId, state, isTeammates } }: { ses
   );
 }
 
-export function SessionPanel({ project, session, computer, wording }: SessionPanelProps): ReactNode {
+export function SessionPanel({ project, session, computer, wording, task }: SessionPanelProps): ReactNode {
   const { id, state, activity, taskId } = session;
   const isAtPrompt = activity === "waiting_permission" || activity === "waiting_trust";
   const canEnd = nextState(state, "marked_finished") || nextState(state, "closed");
-  const taskButtons = taskId && canEnd && <TaskButtons session={session} />;
+  const taskButtons = task && canEnd && <TaskButtons session={session} isCurrent={task.isCurrent} />;
   return (
     <section aria-label="Session" className="space-y-3">
       <div className="-mr-2 flex flex-wrap items-center gap-y-1">
@@ -94,7 +99,7 @@ export function SessionPanel({ project, session, computer, wording }: SessionPan
           It runs on a teammate's computer. Only they can see its terminal, or stop it.
         </p>
       )}
-      {computer && <GoneNotice {...{ project, computer, session }} />}
+      {computer && <GoneNotice {...{ project, computer, session }} isTaskClosed={Boolean(task?.isClosed)} />}
       {!taskId && state === "stopped" && !session.isTeammates && session.worktreeState !== "gone" && (
         <p className="rounded-lg border bg-subtle px-4 py-10 text-center text-muted">
           {session.endReason ?? "Its terminal has ended. Resume it to go on, or delete it."}

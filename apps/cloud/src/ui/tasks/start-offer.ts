@@ -2,6 +2,7 @@
 import { isActive } from "@handback/protocol/sessions/vocabulary";
 import { keysToBuildOn } from "@handback/protocol/tasks/dependencies";
 import { isClosed, whoDoes } from "@handback/protocol/tasks/vocabulary";
+import { holdsLaunch } from "../../core/commands/view-command.ts";
 import { suggestComputer } from "../../core/computers/choose-computer.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { identityOf } from "../../core/projects/find-project.ts";
@@ -12,13 +13,15 @@ import { folderOn } from "../computers/computer.ts";
 import type { StartOffer } from "./start-button.tsx";
 
 export function startOffer(
-  { task, sessions, prerequisiteWork }: TaskDetail,
+  { task, sessions, launches, prerequisiteWork }: TaskDetail,
   computers: ComputerView[],
 ): StartOffer | null {
   const doer = whoDoes(task, task.project);
   if (isClosed(task.status) || doer === "human" || sessions.some(({ state }) => isActive(state))) return null;
   const tied = tiedComputerId(task);
-  const allowed = computers.filter(({ id }) => !tied || id === tied);
+  const own = computers.filter(({ id }) => !tied || id === tied);
+  const allowed = own.filter((computer) => !holdsLaunch(computer, launches));
+  if (allowed.length === 0 && own.length > 0) return null;
   const withFolder = allowed.filter((computer) => folderOn(computer, task.projectId));
   return {
     offer: {

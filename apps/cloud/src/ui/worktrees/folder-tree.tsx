@@ -38,8 +38,8 @@ function WorktreeRow({ worktree, isInGit, onChoose }: RowProps): ReactNode {
   const warning = HEALTH_WORDS[worktree.health];
   const items = [
     { label: "Rename", icon: <Pencil />, onClick: () => onChoose({ type: "rename", worktree }) },
-    // Git cannot say what a prunable worktree holds, so the computer would refuse to delete it.
-    ...(worktree.health === "prunable"
+    // Git cannot say what a prunable worktree holds, so the computer would refuse to delete it, as it would a locked one.
+    ...(worktree.health === "prunable" || worktree.locked
       ? []
       : [{ label: "Delete", icon: <Trash2 />, isDanger: true, onClick: () => onChoose({ type: "delete", worktree }) }]),
   ];
@@ -58,6 +58,9 @@ function WorktreeRow({ worktree, isInGit, onChoose }: RowProps): ReactNode {
             </span>
           </p>
           {warning && <p className="text-warn text-xs">{warning}</p>}
+          {worktree.locked && !isDefault && (
+            <p className="text-muted text-xs">Locked: to delete it, first run git worktree unlock on it</p>
+          )}
         </div>
       </div>
       <IconButton
@@ -83,6 +86,7 @@ export function FolderTree({
   // A late answer to one dialog must not close the next.
   const onClose = (): void => setChoice((current) => (current === choice ? null : current));
   const worktrees = repository?.worktrees ?? [PLAIN_FOLDER];
+  const hasNoStart = repository?.lacksCommit && repository.freeBranches.length === 0;
   const sessionsIn = ({ name }: Worktree): SessionLine[] =>
     sessions.filter(({ worktree }) => (worktree ?? DEFAULT_WORKTREE) === name);
   const placed = new Set(worktrees.flatMap(sessionsIn));
@@ -101,7 +105,7 @@ export function FolderTree({
         <Monitor className="text-muted" />
         <h3 className="mr-auto truncate font-medium text-muted">{computer.name}</h3>
         {!computer.online && <Presence computer={computer} />}
-        {repository && (
+        {repository && !hasNoStart && (
           <Button variant="quiet" onClick={() => setChoice({ type: "create" })}>
             New worktree
           </Button>
@@ -113,6 +117,7 @@ export function FolderTree({
           {entries(sessionsIn(worktree))}
         </section>
       ))}
+      {hasNoStart && <p className="px-2 pt-2 text-muted text-xs">Worktrees can be made after the first commit.</p>}
       {strays.length > 0 && (
         <h4 className="mt-2 border-t pt-3 pb-1 pl-2 text-muted text-xs">In worktrees that are gone</h4>
       )}

@@ -11,18 +11,20 @@ interface GoneNoticeProps {
   project: ProjectIdentity;
   computer: ComputerView;
   session: SessionView;
+  isTaskClosed: boolean;
 }
 
-export function GoneNotice({ project, computer, session }: GoneNoticeProps): ReactNode {
+export function GoneNotice({ project, computer, session, isTaskClosed }: GoneNoticeProps): ReactNode {
   const { worktree, worktreeState, taskId } = session;
   if (worktreeState !== "gone" && worktreeState !== "replaceable") return null;
   const [folder] = foldersOf(project, [computer]);
   const deleted = folder?.repository?.deleted?.find(({ name }) => name === worktree);
-  const instead = taskId ? "start the task again" : "start a new session";
+  const onTask = isTaskClosed ? "reopen the task and start it again" : "start the task again";
+  const instead = taskId ? onTask : "start a new session";
   const next =
     worktreeState === "replaceable"
       ? "If the session goes on, it gets a new one with only what was committed."
-      : `The session cannot go on without it. For more work, ${deleted ? "restore it or " : ""}${instead}.`;
+      : `The session cannot go on without it. For more work, ${deleted ? "restore it, or " : ""}${instead}.`;
   return (
     <Notice tone="neutral" title="Its worktree is gone">
       <p>{next}</p>

@@ -15,6 +15,7 @@ import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { readPlanAddress } from "../../../../../ui/planning/plan-address.ts";
 import { ProjectTasks } from "../../../../../ui/planning/project-tasks.tsx";
+import { WaitingLaunches } from "../../../../../ui/sessions/waiting-launches.tsx";
 import { foldersOf } from "../../../../../ui/worktrees/project-folder.ts";
 import { WORKTREES_ANCHOR, WorktreeSidebar } from "../../../../../ui/worktrees/worktree-sidebar.tsx";
 import { orNotFound, readComputers, type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
@@ -44,6 +45,8 @@ export default async function ProjectPage({ params, searchParams }: Props): Prom
   const older = running.filter(({ id }) => recent.every((session) => session.id !== id));
   // A deadline that passes names only its session.
   const ids = [project.id, ...running.map(({ id }) => id)];
+  // A launch that has no task, and waits for an offline computer, is announced under no id.
+  const commands = folders.some(({ computer }) => !computer.online) || ids;
 
   return (
     <>
@@ -53,7 +56,7 @@ export default async function ProjectPage({ params, searchParams }: Props): Prom
         task={ids}
         session={ids}
         folder={ids}
-        command={ids}
+        command={commands}
         computer
         presence
       />
@@ -85,6 +88,7 @@ export default async function ProjectPage({ params, searchParams }: Props): Prom
         <div className={clsx("min-w-0 xl:flex-1", address.view === "board" && FILLS_SCREEN)}>
           <div className="space-y-3 border-b p-4 empty:hidden md:px-5">
             <Notes topic={project.id} />
+            <WaitingLaunches {...{ ctx, computers }} projectId={project.id} />
           </div>
           <ProjectTasks key={project.id} {...{ ctx, project, address, running }} />
         </div>

@@ -17,6 +17,7 @@ import { History } from "../../../../../ui/sessions/history.tsx";
 import { ProblemNotice } from "../../../../../ui/sessions/problem-notice.tsx";
 import { SessionFacts } from "../../../../../ui/sessions/session-facts.tsx";
 import { SessionPanel } from "../../../../../ui/sessions/session-panel.tsx";
+import { WaitingLaunches } from "../../../../../ui/sessions/waiting-launches.tsx";
 import { orNotFound, readComputers, type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
 
 type Props = WorkspaceProps<{ session: string }> & { searchParams: Promise<{ reports?: string | string[] }> };
@@ -58,6 +59,7 @@ export default async function SessionPage({ params, searchParams }: Props): Prom
       <div className="flex flex-1 flex-col xl:flex-row">
         <div className="mx-auto w-full min-w-0 max-w-6xl space-y-5 px-4 py-4 md:px-8 md:py-8">
           <Notes topic={session.id} />
+          <WaitingLaunches {...{ ctx, computers }} projectId={project.id} sessionId={session.id} />
           <PromptCards session={session} computer={computer} prompts={prompts} />
           {task && (
             <Notice tone="neutral" title={`This is an earlier session of ${task.key}`}>
@@ -70,7 +72,7 @@ export default async function SessionPage({ params, searchParams }: Props): Prom
             <ProblemNotice session={session} computer={computer} prompts={prompts} now={ctx.services.now()} />
           )}
           <Reports shown={reports} session={session} reply={null} isUnfolded={page !== undefined} />
-          <SessionPanel project={identityOf(project)} session={session} computer={computer} />
+          <SessionPanel project={identityOf(project)} session={session} computer={computer} task={task} />
         </div>
         <aside className="shrink-0 space-y-7 px-4 py-6 max-xl:border-t md:px-8 xl:w-76 xl:border-l xl:px-5 xl:py-8">
           <SessionFacts session={session} />

@@ -5,6 +5,7 @@ import { isClosed } from "@handback/protocol/tasks/vocabulary";
 import { clsx } from "clsx";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { holdsLaunch } from "../../../../../core/commands/view-command.ts";
 import { listSessionPrompts } from "../../../../../core/inbox/prompts.ts";
 import { projectPath } from "../../../../../core/links.ts";
 import { identityOf } from "../../../../../core/projects/find-project.ts";
@@ -68,7 +69,8 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
   const reply = replyOffer(detail, session, ctx.actor.userId, computers);
   const review = reviewOffer(detail, session, computers, reply);
   const isOpen = !isClosed(task.status);
-  const wording = isOpen ? { task: briefOf(task), editedBy: task.editedBy, editedAt: task.editedAt } : undefined;
+  const mayResume = isOpen && !(computer && holdsLaunch(computer, detail.launches));
+  const wording = mayResume ? { task: briefOf(task), editedBy: task.editedBy, editedAt: task.editedAt } : undefined;
   const own = session ? [task.id, session.id] : [task.id];
   const linked = [...task.waitsFor, ...dependents.tasks];
   return (
@@ -118,7 +120,13 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
           )}
           {session && isActive(session.state) && <Plan steps={session.plan} />}
           {session && (
-            <SessionPanel project={identityOf(task.project)} session={session} computer={computer} wording={wording} />
+            <SessionPanel
+              project={identityOf(task.project)}
+              session={session}
+              computer={computer}
+              wording={wording}
+              task={{ key: task.key, isCurrent: true, isClosed: !isOpen }}
+            />
           )}
           {session && !isActive(session.state) && <Plan steps={session.plan} />}
           <TaskText task={task} dependents={dependents} />
