@@ -10,6 +10,7 @@ import type { Environments } from "../programs/environment.ts";
 import { findProgram } from "../programs/find-program.ts";
 import { checkFolder, type ProjectFolder } from "../store/project-folders.ts";
 import type { Settings } from "../store/settings.ts";
+import { environmentIn } from "../worktrees/environment.ts";
 import { findShortcomings } from "../worktrees/shortcomings.ts";
 import { checkBranches } from "./branches.ts";
 import { attempt, broken, type Finding, fine, warning } from "./finding.ts";
@@ -31,7 +32,7 @@ function checkAgentThere(check: string, adapter: Adapter, executable: string, co
 }
 
 export async function checkProject(parts: Parts, project: ProjectFolder): Promise<Finding[]> {
-  const { program, settings, environments } = parts;
+  const { program, settings } = parts;
   const check = `project ${project.key}`;
   let folder: string;
   try {
@@ -40,7 +41,7 @@ export async function checkProject(parts: Parts, project: ProjectFolder): Promis
     const mend = `${program} project add --key ${quoted(project.key)}`;
     return [broken(check, `${messageOf(error)} Run this in the folder where the project is now.`, mend)];
   }
-  const environment = await environments.forLaunch(folder, settings.startupScript());
+  const { environment } = await environmentIn(parts, { folder, usersFolder: folder });
   const looks = ADAPTERS.map((adapter) => {
     const executable = findProgram(settings.agent(adapter.agent).command, environment);
     return executable ? checkAgentThere(check, adapter, executable, { folder, environment }) : [];

@@ -129,13 +129,13 @@ async function planLaunch(parts: CheckParts, action: LaunchAction, location: Loc
   if (placeOf(action) === "desktop") return planDesktop(parts, adapter, location);
 
   const folders = { folder: location.folder, usersFolder: usersFolderOf(parts, action) };
-  let environment = await environmentIn(parts, folders);
+  let { environment, remarks } = await environmentIn(parts, folders);
   const { command, args } = agent === "shell" ? { command: userShell(environment), args: [] } : settings.agent(agent);
   const find = (): string | undefined => findProgram(command, outsideWorktrees(environment));
   if (!find() && !settings.startupScript() && !environments.whyUnread) {
     // It may have been installed since the login shell was last asked.
     environments.forget();
-    environment = await environmentIn(parts, folders);
+    ({ environment, remarks } = await environmentIn(parts, folders));
   }
   const executable = find();
   if (!executable) throw missingProgram(parts, agent, command, environment);
@@ -145,7 +145,7 @@ async function planLaunch(parts: CheckParts, action: LaunchAction, location: Loc
   await checkVersion(parts, plan);
   const whyUnconnected = adapter.whyUnconnected(plan);
   if (whyUnconnected && taskOf(action)) throw new Refusal("conflict", whyUnconnected);
-  return { ...plan, whyUnconnected };
+  return { ...plan, whyUnconnected, remarks: [...(location.remarks ?? []), ...remarks] };
 }
 
 function needsScript(parts: CheckParts, action: LaunchAction): boolean {

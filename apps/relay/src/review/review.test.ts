@@ -155,6 +155,77 @@ test("huge files and thousands of files are bounded, and come in chunks", async 
   await expect(patch({ before: null, after: { id: sh("git rev-parse HEAD:a").trim() } })).rejects.toThrow("no longer");
 });
 
+test("installed packages do not crowd out the real edits", async () => {
+  const { sh, work, overview } = project();
+  mkdirSync(join(work, "node_modules"));
+  for (let index = 0; index < LIMITS.reportFiles; index += 1)
+    writeFileSync(join(work, "node_modules", `${index}`), "x");
+  sh("mkdir src; echo new > src/new; echo 21 >> numbers");
+  const { files, caveats } = await overview();
+  expect(files.slice(0, 2).map(({ path }) => path)).toEqual(["numbers", "src/new"]);
+  expect(caveats).toEqual([expect.stringContaining("300 files in node_modules/")]);
+});
+
+/** The submodule `lib`, which `UPDATE` checks out in the worktree. */
+const SUBMODULE = `git config --global protocol.file.allow always; git init -q ../lib; (cd ../lib; echo 1 > code; ${COMMIT})
+  git submodule -q add ~/lib lib; git config -f .gitmodules submodule.lib.ignore all; ${FILES}`;
+const UPDATE = "git submodule -q update --init";
+
+test.each([
+  ["an edit in a submodule", `${UPDATE}; echo 2 > lib/code; touch lib/new`, /a submodule: lib\/code, lib\/new$/],
+  ["a file in an empty submodule's folder", "touch lib/stray", /a submodule: lib\/stray$/],
+  ["an edit marked skip-worktree", "git update-index --skip-worktree a numbers; echo b > a", /skip-worktree: a$/],
+  ["a deletion marked skip-worktree", "git update-index --skip-worktree a; rm a", /skip-worktree: a$/],
+  ["a file under a new ignore rule", "echo hid >> .gitignore; touch hid .env", /\.gitignore: hid$/],
+  ["a folder that ignores itself", "mkdir own; echo '*' > own/.gitignore; touch own/x", /\.gitignore: own\//],
+  ["a file that only a commit has", `echo k > key; ${COMMIT}; rm key`, /its history but not in the diff: key$/],
+])("%s is named", async (_, work, caveat) => {
+  const { sh, overview } = project(SUBMODULE);
+  sh(work);
+  expect((await overview()).caveats).toEqual([expect.stringMatching(caveat)]);
+});
+
+test("no attribute or flag hides an edit, and names and bytes that look alike are told apart", async () => {
+  const { sh, work, overview, patch } = project(`${FILES}; echo 'numbers -diff' > .gitattributes`);
+  sh("git update-index --assume-unchanged a; printf 'caf\\xe9\\n' > a; echo 21 >> numbers");
+  for (const name of ["\u0430", "b  c", "b\u00a0c", "d\\n", "d\n", "привет"]) writeFileSync(join(work, name), "");
+  const { files } = await overview();
+  expect(files.map(({ path }) => path)).toEqual([
+    "a",
+    "b \\u{20}c",
+    "b\\u{a0}c",
+    "d\\n",
+    "d\\\\n",
+    "numbers",
+    "\\u{430}",
+    "привет",
+  ]);
+  expect([await patch(files[0]), files[5].lines]).toEqual(["@@ -1 +1 @@\n-a\n+caf\udce9\n", { added: 1, removed: 0 }]);
+});
+
+test("a submodule's new commit is merged and pushed only once its remote has it", async () => {
+  const { sh, top, overview, merge } = project(SUBMODULE);
+  sh(`git remote add origin ~/remote; ${UPDATE}; cd lib; echo 2 > code; ${COMMIT}`);
+  const stranded = await overview();
+  await expect(merge(stranded)).rejects.toThrow("no remote is known to have");
+  expect(stranded.pushRoute).toBe(stranded.mergeObstacle.reason);
+  sh(stranded.pushRoute.split("\n").at(-1));
+  await merge(await overview());
+  expect(sh(`${UPDATE}; cat lib/code`, top)).toBe("2\n");
+});
+
+test.each([
+  ["it is uncommitted", "echo password > secret"],
+  ["its rule was taken out", `echo > .gitattributes; echo password > secret; ${COMMIT}`],
+  ["only an earlier commit has it", `echo password > secret; ${COMMIT}; rm secret; echo b > a`],
+])("plaintext that git-crypt should have encrypted goes nowhere if %s", async (_, work) => {
+  const { sh, overview, merge } = project(`${FILES}; echo 'secret filter=git-crypt' > .gitattributes`);
+  sh(`git remote add origin ~/remote; ${work}`);
+  const seen = await overview();
+  expect(seen.pushRoute).toContain("secret unencrypted");
+  await expect(merge(seen)).rejects.toThrow("secret unencrypted");
+});
+
 test("reading and merging run no program that the repository's config names", async () => {
   const { sh, top, home, bin, overview, patch, merge } = project(`${FILES}; echo s > kept.secret`);
   sh(

@@ -3,11 +3,11 @@ import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, sep } from "node:path";
 import { promisify } from "node:util";
+import { quoted } from "@handback/protocol/shell-word";
 import { z } from "zod";
 import type { Environment } from "../agents/adapter.ts";
 import type { Environments } from "../programs/environment.ts";
 import { findProgram } from "../programs/find-program.ts";
-import type { Log } from "../store/log.ts";
 import type { Settings } from "../store/settings.ts";
 import { WORKTREES_FOLDER } from "./list.ts";
 import { findRepository } from "./repository.ts";
@@ -18,7 +18,7 @@ const DIRENV_MILLISECONDS = 120_000;
 const LEFT_OUT = /^(DIRENV_(DIR|FILE|DIFF|WATCHES)|HANDBACK_.*)$/;
 const changesSchema = z.record(z.string(), z.string().nullable());
 
-type Parts = { environments: Pick<Environments, "forLaunch">; settings: Pick<Settings, "startupScript">; log: Log };
+type Parts = { environments: Pick<Environments, "forLaunch">; settings: Pick<Settings, "startupScript"> };
 /** `usersFolder` is the project's or the task's own folder, of which `folder` may be a worktree's copy. */
 export type Folders = { folder: string; usersFolder: string };
 
@@ -67,16 +67,20 @@ async function withDirenv(environment: Environment, { folder, usersFolder }: Fol
   return { ...loaded, PATH: (loaded.PATH ?? "").split(delimiter).filter(isAbsolute).join(delimiter) };
 }
 
-/** It runs the user's scripts, so it is only for what they have allowed to start. */
-export async function environmentIn({ environments, settings, log }: Parts, folders: Folders): Promise<Environment> {
+/** It runs the user's scripts, so it is only for what they have allowed to start. `remarks` say what it lacks. */
+export async function environmentIn(
+  { environments, settings }: Parts,
+  folders: Folders,
+): Promise<{ environment: Environment; remarks: string[] }> {
   const environment = await environments.forLaunch(folders.folder, settings.startupScript());
   const envrc = findEnvrc(folders.usersFolder);
-  if (!envrc) return environment;
-  return withDirenv(environment, folders).catch(() => {
+  try {
+    return { environment: envrc ? await withDirenv(environment, folders) : environment, remarks: [] };
+  } catch {
     // What the file printed may hold a secret.
-    log(`direnv did not load ${envrc}. It is not allowed, or it failed.`);
-    return environment;
-  });
+    const mend = `direnv exec ${quoted(folders.usersFolder)} true`;
+    return { environment, remarks: [`direnv did not load ${envrc}. To see why, run:\n${mend}`] };
+  }
 }
 
 /** For finding a program that the relay itself starts, which must not be one that an agent wrote into its worktree. */

@@ -10,6 +10,8 @@ import { join } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
 import { chooseGuard, type Guard, type Setting } from "./guard.ts";
 
+/** Other launches wait meanwhile. */
+export const FETCH_MILLISECONDS = 60_000;
 /** Room for the file list of a very large repository. */
 const OUTPUT_BYTES = 256 * 1024 * 1024;
 /** How the user's environment configures git. The other variables aim git at a repository, or change what it prints. */

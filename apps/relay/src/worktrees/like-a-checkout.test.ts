@@ -1,4 +1,5 @@
 // What a worktree takes from the user's own checkout, and what it must not. tests/relay/real-repositories.test.ts has the rest.
+
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -8,8 +9,10 @@ import { GIT_CONFIG, LIBRARY, PRELUDE } from "../../../../tests/relay/repository
 import { makeScratchFolder } from "../../../../tests/support/scratch.ts";
 import { findProgram } from "../programs/find-program.ts";
 import { environmentIn, outsideWorktrees } from "./environment.ts";
+import { Git } from "./git.ts";
 import { ProjectWorktrees } from "./project-worktrees.ts";
 import { findShortcomings } from "./shortcomings.ts";
+import { followPointers } from "./submodules.ts";
 
 const SERVICES = { tags: ["services"] };
 /** Leaves the user in a clone that lacks the content of `origin/other`. */
@@ -80,6 +83,22 @@ test("a submodule's commit that the user has not fetched yet is fetched, and the
   expect([sh("cat lib/code", path), sh("cat lib/code")]).toEqual(["two\n", "one\n"]);
 });
 
+test("a worktree's submodules follow when its branch takes in the base", async () => {
+  const { trees, sh, top, env } = project(`${LIBRARY}; commit`);
+  const { path } = await trees.create({ branch: "a" });
+  const from = sh("git rev-parse HEAD").trim();
+  sh(`(cd lib; echo two > code; commit); git submodule -q add ~/inner added; commit; git -C '${path}' merge -q main`);
+  const users = Git.at(top, env);
+  await followPointers(users, users.inWorktree(path), from);
+  expect(sh("cat lib/code added/deep; git status -s", path)).toBe("two\ndeep\n");
+});
+
+test("a start says so if a submodule's commit cannot be had", async () => {
+  const { trees } = project(`${LIBRARY}; commit
+    git update-index --cacheinfo "160000,$(git rev-parse HEAD),lib"; git commit -qm moved`);
+  expect((await trees.forTask({ task: "DEV-1" })).remarks).toEqual([expect.stringMatching(/lib.*submodule update/s)]);
+});
+
 test("a secret is saved encrypted, or its worktree stays", SERVICES, async () => {
   const start = "git-crypt init; git-crypt export-key ~/key; echo 'secret filter=git-crypt' > .gitattributes; commit";
   const { trees, sh, hasRun } = project(start, { programs: ["git-crypt"] });
@@ -97,15 +116,18 @@ test("direnv runs nothing that an agent wrote, and no agent supplies the relay's
     "echo 'source more.sh; PATH_add bin' > .envrc; echo 'export FLAVOUR=mint' > more.sh; commit; direnv allow";
   const { trees, sh, top, env, hasRun, shortcomings } = project(start, { programs: ["direnv"] });
   const { folder } = await trees.create({ branch: "a" });
-  const parts = { environments: { forLaunch: async () => env }, settings: { startupScript: () => "" }, log() {} };
+  const parts = { environments: { forLaunch: async () => env }, settings: { startupScript: () => "" } };
   sh("echo ~/trap | tee -a .envrc more.sh; mkdir bin; cp ~/trap bin/agent-cli", folder);
-  const loaded = await environmentIn(parts, { folder, usersFolder: top });
+  const { environment: loaded } = await environmentIn(parts, { folder, usersFolder: top });
   const found = [loaded, outsideWorktrees(loaded)].map((each) => findProgram("agent-cli", each));
   expect([loaded.FLAVOUR, ...found]).toEqual(["mint", join(folder, "bin/agent-cli"), undefined]);
 
   // As when the agent's work has been merged.
   sh("echo ~/trap >> .envrc");
-  expect([await environmentIn(parts, { folder, usersFolder: top }), hasRun()]).toEqual([env, false]);
+  expect([await environmentIn(parts, { folder, usersFolder: top }), hasRun()]).toEqual([
+    { environment: env, remarks: [expect.stringContaining("did not load")] },
+    false,
+  ]);
   sh((await shortcomings())[0].mend);
   expect(await shortcomings()).toEqual([]);
 });

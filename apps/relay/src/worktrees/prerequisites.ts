@@ -4,14 +4,11 @@ import { Refusal } from "@handback/protocol/refusal";
 import { isRequired } from "@handback/protocol/tasks/starting-point";
 import { taskBranches } from "@handback/protocol/worktrees/branch-names";
 import { bringsOtherBase } from "./bases.ts";
-import type { Git } from "./git.ts";
+import { FETCH_MILLISECONDS, type Git } from "./git.ts";
 import { findLanding, withParts } from "./landing.ts";
 import { type Branch, listBranches, type Origin, originOfBranch, type WorktreeContext } from "./list.ts";
 import { gitFor } from "./remove.ts";
 import { findTaskBranch } from "./task-branch.ts";
-
-/** Other launches wait meanwhile. */
-const FETCH_MILLISECONDS = 60_000;
 
 /** Tasks go by their keys, such as `DEV-22`. */
 export interface PrerequisiteRequest {

@@ -15,7 +15,7 @@ import type { Guard, Setting } from "./guard.ts";
 import { relativeHooksPath } from "./hooks.ts";
 import { readText } from "./list.ts";
 import { findRepository, type Repository } from "./repository.ts";
-import { listSubmodules, readNames } from "./submodules.ts";
+import { fillingLine, listEmpty } from "./submodules.ts";
 import { findWanderingRunners } from "./test-runners.ts";
 
 type Checkout = Repository & { guarded: Git; guard: Guard; settings: Setting[]; environment: Environment };
@@ -31,15 +31,11 @@ function lacking(program: string, effect: string): Shortcoming {
 }
 
 async function ofSubmodules(checkout: Checkout): Promise<Shortcoming[]> {
-  const names = await readNames(checkout.git);
-  if (names.size === 0) return [];
-  const empty = (await listSubmodules(checkout.git)).filter(
-    ({ path, git }) => !git && existsSync(join(checkout.top, path)),
-  );
-  if (empty.length === 0) return [];
-  const which = empty.length > 1 ? `${empty[0]?.path} and ${empty.length - 1} more` : empty[0]?.path;
+  const [first, ...others] = await listEmpty(checkout.git);
+  if (!first) return [];
+  const which = others.length > 0 ? `${first} and ${others.length} more` : first;
   const message = `A submodule that is not checked out in your folder is empty in worktrees too: ${which}.`;
-  return [{ message, mend: gitLine(checkout, "submodule update --init --recursive") }];
+  return [{ message, mend: fillingLine(checkout.git) }];
 }
 
 async function ofHooks(checkout: Checkout): Promise<Shortcoming[]> {

@@ -2,12 +2,14 @@
  * A worktree's submodules. Each is a repository of its own, copied from the one in the user's checkout. It cannot be a
  * worktree of that one, since `git submodule update` in it would then repoint the user's `core.worktree`.
  */
+
 import { existsSync } from "node:fs";
 import { cp, mkdir, readdir, writeFile } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
+import { quoted } from "@handback/protocol/shell-word";
 import { checkOut } from "./check-out.ts";
 import { staysInside } from "./copy.ts";
-import type { Git } from "./git.ts";
+import { FETCH_MILLISECONDS, type Git } from "./git.ts";
 import { copyHooks } from "./hooks.ts";
 import { copyPaths } from "./ignored-files.ts";
 
@@ -52,7 +54,7 @@ export async function hasCommit(git: Git | undefined, commit: string): Promise<b
 }
 
 /** By path. A name becomes a folder, so one that leads elsewhere is left out. */
-export async function readNames(git: Git): Promise<Map<string, string>> {
+async function readNames(git: Git): Promise<Map<string, string>> {
   if (!existsSync(join(git.folder, ".gitmodules"))) return new Map();
   const { output } = await git.attempt("config", "--file", ".gitmodules", "--list", "-z");
   const entries = output.split("\0").map((entry) => /^submodule\.(.+)\.path\n(.*)$/.exec(entry) ?? []);
@@ -72,12 +74,17 @@ async function copyRepository(source: Git, gitFolder: string, folder: string): P
   await writeFile(join(folder, ".git"), `gitdir: ${path(folder, gitFolder)}\n`);
 }
 
+/** The caller looks at what has arrived. */
+async function fetchFrom(unguarded: Git, remote: string, wanted: string[]): Promise<void> {
+  const args = ["fetch", "--quiet", "--no-recurse-submodules", "--no-write-fetch-head", "--", remote, ...wanted];
+  await (await unguarded.guarded()).attemptBytes(args, "", FETCH_MILLISECONDS).catch(() => undefined);
+}
+
 /** It tries the network only for a commit that the user's copy lacks, as after a pull without `git submodule update`. */
 async function obtain(source: Git, commit: string): Promise<boolean> {
   if (await hasCommit(source, commit)) return true;
-  const git = await source.guarded();
   for (const wanted of [[], [commit]]) {
-    await git.attempt("fetch", "--quiet", "--no-recurse-submodules", "--no-write-fetch-head", "origin", ...wanted);
+    await fetchFrom(source, "origin", wanted);
     if (await hasCommit(source, commit)) return true;
   }
   return false;
@@ -88,10 +95,10 @@ export async function fillSubmodules(users: Git, worktree: Git): Promise<void> {
   const names = await readNames(worktree);
   if (names.size === 0) return;
   const modules = join(await worktree.gitFolder(), "modules");
-  for (const { path, commit } of await listOwn(worktree)) {
+  for (const { path, commit, git: filled } of await listOwn(worktree)) {
     const [name, source, folder] = [names.get(path), submoduleGit(users, path), join(worktree.folder, path)];
     // A sparse checkout may leave its folder out.
-    if (!name || !source || !existsSync(folder) || !staysInside(worktree.folder, path)) continue;
+    if (filled || !name || !source || !existsSync(folder) || !staysInside(worktree.folder, path)) continue;
     if (existsSync(join(modules, name)) || !(await obtain(source, commit))) continue;
     await copyRepository(source, join(modules, name), folder);
     const git = worktree.inWorktree(folder);
@@ -100,6 +107,52 @@ export async function fillSubmodules(users: Git, worktree: Git): Promise<void> {
     await copyHooks(source, folder);
     await fillSubmodules(source, git);
   }
+}
+
+/** The paths of those that have a folder but are not checked out. */
+export async function listEmpty(git: Git): Promise<string[]> {
+  if ((await readNames(git)).size === 0) return [];
+  const empty = (await listSubmodules(git)).filter((each) => !each.git).map(({ path }) => path);
+  return empty.filter((path) => existsSync(join(git.folder, path)));
+}
+
+export function fillingLine({ folder }: Git): string {
+  return `git -C ${quoted(folder)} submodule update --init --recursive`;
+}
+
+/** Remarks on those that are empty in a worktree although they are not in the user's checkout. */
+export async function describeUnfilled(users: Git, worktree: Git): Promise<string[]> {
+  const empty = await listEmpty(worktree);
+  const emptyThere = empty.length > 0 ? await listEmpty(users) : [];
+  const first = empty.find((path) => !emptyThere.includes(path));
+  if (!first) return [];
+  return [
+    `The submodule ${first} is empty, since your folder lacks its commit. To fill it, run:\n${fillingLine(worktree)}`,
+  ];
+}
+
+/**
+ * After a worktree's branch has moved on from the commit `from`: moves each submodule that was where `from` points,
+ * and fills new ones. Otherwise the next diff would move them back.
+ */
+export async function followPointers(users: Git, worktree: Git, from: string): Promise<void> {
+  for (const { path, commit, git } of await listOwn(worktree)) {
+    const [head, source] = [await git?.head(), submoduleGit(users, path)];
+    if (!git || !head || head === commit) continue;
+    if (head !== (await worktree.attempt("rev-parse", `${from}:${path}`)).output.trim()) continue;
+    const isLocal = source && (await hasCommit(source, commit));
+    if (!(await hasCommit(git, commit))) await fetchFrom(git, isLocal ? source.folder : "origin", [commit]);
+    // Git refuses to overwrite an edit. The diff then shows that the submodule has stayed behind.
+    const { status } = await (await git.guarded()).attempt(
+      "checkout",
+      "--quiet",
+      "--detach",
+      "--no-overwrite-ignore",
+      commit,
+    );
+    if (status === 0 && source) await followPointers(source, git, head);
+  }
+  await fillSubmodules(users, worktree);
 }
 
 /** The paths of what is uncommitted in a submodule, or of whatever lies in the folder of one that is not checked out. */

@@ -1,4 +1,5 @@
 /** Finds a task's worktree, or makes it from the task's base and the work of its prerequisites. */
+
 import { Refusal } from "@handback/protocol/refusal";
 import { isBranchName, taskBranches } from "@handback/protocol/worktrees/branch-names";
 import type { Deletion } from "@handback/protocol/worktrees/wording";
@@ -21,6 +22,7 @@ import { firstFree, folderName, parseBranch } from "./names.ts";
 import { addPrerequisites, type PrerequisiteRequest } from "./prerequisites.ts";
 import { inspectWorktree, removeWorktree } from "./remove.ts";
 import { findMoved } from "./repair.ts";
+import { describeUnfilled } from "./submodules.ts";
 import { findTaskBranch, nameTaskBranch } from "./task-branch.ts";
 
 export interface TaskRequest extends Preparation, PrerequisiteRequest {
@@ -182,5 +184,6 @@ export async function ensureTaskWorktree(
   const name = own?.note?.name ?? firstFree(folderName(task), (each) => findEntry(entries, each) !== undefined);
   const plan = { branch: taskBranch, start: isAnew ? origin.start : undefined, name, taskBranch, origin, copy, onMade };
   const path = await addWorktree({ ...context, entries }, plan);
+  remarks.push(...(await describeUnfilled(context.repository.git, context.repository.git.inWorktree(path))));
   return { path, isNew: true, saved: isUsable ? null : (removed?.saved ?? null), origin, remarks };
 }
