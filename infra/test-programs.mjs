@@ -26,6 +26,8 @@ export const SERVICES = {
   "git-lfs": { title: "Git LFS", programs: ["git-lfs"], debian: "git-lfs", conda: "git-lfs" },
   "git-crypt": { title: "git-crypt", programs: ["git-crypt"], debian: "git-crypt" },
   direnv: { title: "direnv", programs: ["direnv"], debian: "direnv", conda: "direnv" },
+  gpg: { title: "GnuPG", programs: ["gpg"], debian: "gnupg", conda: "gnupg" },
+  "ssh-keygen": { title: "OpenSSH", programs: ["ssh-keygen"], debian: "openssh-client", conda: "openssh" },
   node: { title: `Node ${NEWER_NODE} or later`, conda: `nodejs>=${NEWER_NODE}` },
 };
 

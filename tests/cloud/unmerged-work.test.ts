@@ -47,6 +47,18 @@ test.each(["merged", "pushed", null])(
   },
 );
 
+test("work in a worktree is asked about until its computer has said where it stands", async () => {
+  const task = await bench.addTask();
+  const agent = await bench.launch(task);
+  await bench.cloud.sql("UPDATE sessions SET worktree = 'dev' WHERE id = $1", [agent.run.sessionId]);
+  await agent.call("start_task", { task });
+  await agent.call("finish_task", { task, summary: "Done." });
+  await expect(markTaskDone(bench.user.ctx, { task })).rejects.toThrow("has not said yet");
+  await bench.link.tell({ type: "standing", ...agent.run, standing: { workState: null, worktreeState: "present" } });
+  await markTaskDone(bench.user.ctx, { task });
+  expect(await bench.states(task)).toEqual(["done", "done"]);
+});
+
 test("a new run forgets what was said of the last one's work, and a late word on that is ignored", async () => {
   const { task, agent } = await handedBack("merged");
   await bench.sendBack(agent, { kind: "changes", text: "More" });

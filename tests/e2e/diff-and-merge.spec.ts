@@ -4,6 +4,8 @@ import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "
 import { join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
+import { readRecords } from "../../apps/relay/src/sessions/records.ts";
+import { relayPaths } from "../../apps/relay/src/store/paths.ts";
 import type { Agent } from "../support/model/conversation.ts";
 import { taskWorktree } from "../support/repository.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
@@ -137,6 +139,7 @@ test("the diff is read and commented on, a conflict is sent back, and the work i
     const before = repository.git("rev-parse", "main");
     write(work, "greeting.txt", "Good morning\n");
     await button(page, "Merge").click();
+    await expect(dialog).toContainText("3 unsent comments");
     await look(page, "merge");
     await inDialog("Merge").click();
     await expect(dialog.getByRole("alert")).toContainText("no longer what was shown");
@@ -177,25 +180,36 @@ test("the diff is read and commented on, a conflict is sent back, and the work i
     await expect(changes).not.toContainText("Keep this");
   });
 
+  await test.step("the branch is updated from its base", async () => {
+    await button(page, "Update from base").click();
+    await look(page, "update");
+    // It is refused until the relay has seen the agent's turn end.
+    await expect.poll(() => readRecords(relayPaths(world.system.home), console.error)[0].activity).toBe("idle");
+    await inDialog("Update").click();
+    await expect(dialog).toBeHidden();
+    await expect(button(page, "Update from base")).toBeHidden();
+    expect(readFileSync(join(work, "greeting.txt"), "utf8")).toBe("Hi\n");
+  });
+
   await test.step("the branch is pushed, and its pull request is linked", async () => {
     await button(page, "Push and open a pull request").click();
     await expect(field(page, "Title")).toHaveValue("WEB-1: Greet the world");
     await look(page, "push");
     await inDialog("Push and open").click();
     await expect(changes.getByRole("link")).toHaveAttribute("href", PULL_REQUEST);
-    await expect(changes).toContainText("1 commit");
+    await expect(changes).toContainText("2 commits");
     await expect(changes.getByText("Pushed", { exact: true })).toBeVisible();
     expect(repository.git("--git-dir", remote, "show", "handback/web-1:src/greet.ts")).toContain("Good morning");
   });
 
   await test.step("Merge is held while the dialog knows that it would fail", async () => {
     await button(page, "Merge").click();
-    write(repository.folder, "greeting.txt", "Unsaved\n");
+    write(repository.folder, "src/greet.ts", "Unsaved\n");
     await inDialog("Merge").click();
     await expect(dialog.getByRole("alert")).toContainText("has uncommitted changes");
     await expect(inDialog("Check again")).toBeVisible();
     await expect(inDialog("Merge")).toBeDisabled();
-    repository.git("checkout", "greeting.txt");
+    repository.git("checkout", "src/greet.ts");
     await inDialog("Check again").click();
     await expect(inDialog("Merge")).toBeEnabled();
     await inDialog("Cancel").click();
@@ -205,7 +219,11 @@ test("the diff is read and commented on, a conflict is sent back, and the work i
     writeFileSync(join(repository.folder, ".git/info/exclude"), ".env\n", { flag: "a" });
     write(work, ".env", "KEY=1");
     await button(page, "Merge").click();
-    await inDialog("Merge").click();
+    await dialog.getByLabel("Squash into one commit").check();
+    await field(page, "Commit message").fill("--Say good morning");
+    await dialog.getByLabel("Push main to origin afterwards").check();
+    await look(page, "squash");
+    await inDialog("Merge and push").click();
     await expect(dialog).toContainText(/Remove the worktree.*kept on the computer for 30 days.*\.env/s);
     await look(page, "merged");
     await inDialog("Mark done").click();
@@ -214,6 +232,7 @@ test("the diff is read and commented on, a conflict is sent back, and the work i
     await expect(changes).toContainText(/has been removed.*At the hand-back: 2 files.*logo\.png.*src\/greet\.ts\+1−1/s);
     await look(page, "diff-done");
     expect(readFileSync(join(repository.folder, "src/greet.ts"), "utf8")).toBe(code("Good morning"));
+    expect(repository.git("--git-dir", remote, "log", "-2", "--format=%s", "main")).toBe("--Say good morning\nShorten");
     expect(existsSync(work)).toBe(false);
   });
 

@@ -108,6 +108,10 @@ test("an agent asks, hands back partial, reads the changes first in a new conver
     expect(await call(agent, "start_task")).toContain("Question: A comma?\nAnswer: Yes");
   });
   await button(page, "Mark done").click();
+  // It asks first if the computer has yet to say that there is nothing to merge.
+  const anyway = button(page, "Mark done anyway");
+  await expect(anyway.or(region(page, "Properties").filter({ hasText: "StatusDone" }))).toBeVisible();
+  if (await anyway.isVisible()) await anyway.click();
   await expect(region(page, "Properties")).toContainText("StatusDone");
   await button(page, "Answer its questions").click();
   await expect(field(page, "More languages?")).toBeVisible();

@@ -1,11 +1,14 @@
 // Merging through a real relay: who may, where the work goes, what the server is told, and a crash.
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { Ledger } from "../../apps/relay/src/policy/ledger.ts";
 import { startTestCloud } from "../support/cloud.ts";
+import { outputOf } from "../support/program.ts";
 import { makeRepository, taskWorktree } from "../support/repository.ts";
+import { makeScratchFolder } from "../support/scratch.ts";
 import { openTeam } from "./team.ts";
 
 const cloud = await startTestCloud();
@@ -72,4 +75,118 @@ test("a task's work is merged into its own folder once, and the server learns na
   const kept = JSON.stringify(tables) + readFileSync(team.paths.log, "utf8");
   expect(kept).toContain("code.ts");
   expect(kept).not.toContain("keptFromTheServer");
+});
+
+async function withWork() {
+  const team = await openTeam(cloud, { "a.txt": "a\n", "mine.txt": "mine\n" });
+  const agent = await team.agentOnTask();
+  const work = taskWorktree(team.folder, "DEV-1");
+  writeFileSync(join(work, "a.txt"), "\tnew\x1b]0;title\x07\n");
+  await agent.call("finish_task", { task: "DEV-1", summary: "Done." });
+  await expect.poll(() => team.recordOf(agent.session).followUps).toEqual([]);
+  return { ...team, agent, work };
+}
+
+test("the owner reads and merges a task from the terminal, which the agent's text cannot drive", async () => {
+  const { git, run, system, agent, ...team } = await withWork();
+  const remote = makeScratchFolder("remote");
+  git("init", "--bare", remote);
+  git("remote", "add", "origin", remote);
+  git("checkout", "-b", "experiment");
+  const before = git("rev-parse", "main");
+  expect(await outputOf(run("diff", "DEV-1"))).toContain("+++ b/a.txt\n@@ -1 +1 @@\n-a\n+\tnew\\u{1b}]0;title\\u{7}");
+  await expect(outputOf(run("merge", "DEV-1"))).rejects.toThrow("add: --yes");
+  for (const words of [["diff"], ["merge", "--yes"]]) {
+    const inSession = system.handback([...words, "DEV-1"], { environment: { HANDBACK_SESSION: agent.session } });
+    await expect(outputOf(inSession)).rejects.toThrow("acts as the computer's owner");
+  }
+  expect(git("rev-parse", "main")).toBe(before);
+
+  const { commit } = await team.json("merge", "dev-1", "--squash", "--message", "--all of it", "--push", "--yes");
+  expect(git("--git-dir", remote, "log", "--format=%H %P %s", "-1", "main")).toBe(`${commit} ${before} --all of it`);
+  expect(git("rev-parse", "experiment")).toBe(before);
+  await expect.poll(() => team.row(agent.session)).toMatchObject({ work_state: "merged" });
+});
+
+test("a branch is not updated from its base while an agent is in the middle of a turn", async () => {
+  const { git, project, agent, work, here, ...team } = await withWork();
+  const base = git("rev-parse", "main");
+  git("commit", "--allow-empty", "--message=Later");
+  git("-C", work, "add", "a.txt");
+  const shown = { base, head: base, tree: git("-C", work, "write-tree") };
+  const { sessionId } = agent;
+  const update = { type: "update_from_base", project, sessionId, shown, target: "main" } as const;
+  await team.sendMessage(team.browserKey, sessionId, "keep working");
+  await expect.poll(() => team.recordOf(agent.session).activity).toBe("working");
+  expect((await here(update)).reason).toContain("An agent is at work");
+  await here({ type: "interrupt", sessionId });
+  await expect.poll(() => team.recordOf(agent.session).activity).toBe("idle");
+  expect(await here(update)).toMatchObject({ state: "done" });
+  expect(git("rev-parse", "handback/dev-1^2")).toBe(git("rev-parse", "main"));
+});
+
+test("a relay that is killed at any step of a merge leaves it wholly done or wholly undone", {
+  timeout: 300_000,
+}, async () => {
+  const { git, run, work, folder, agent, home, ...team } = await withWork();
+  writeFileSync(join(folder, "mine.txt"), "staged\n");
+  git("add", "mine.txt");
+  const start = git("rev-parse", "main");
+  const look = () =>
+    [folder, work].map((at) => git("-C", at, "log", "--format=%s") + git("-C", at, "status", "--short")).join("\n");
+  const undone = look();
+  const done = undone
+    .replace(/^/, "Squash\n")
+    .replace(/(mine\.txt\n)(.*) ?M a\.txt$/s, `$1DEV-1: ${team.recordOf(agent.session).brief.title}\n$2`);
+
+  // Steps before the first commit only read. This git runs a script in place of the step whose number is in ~/stop.
+  const real = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
+  // The home's git is a link to the system's, which a write would follow.
+  const wrapper = join(home, ".local/bin/git");
+  rmSync(wrapper);
+  writeFileSync(
+    wrapper,
+    `#!/bin/sh
+[ -e "$HOME/stop" ] && [ -z "$GIT_OBJECT_DIRECTORY" ] || exec "${real}" "$@"
+case "$3" in commit-tree | update-ref | merge | read-tree) echo "$3" >> "$HOME/steps" ;; *) exec "${real}" "$@" ;; esac
+read -r step script < "$HOME/stop"
+[ "$(wc -l < "$HOME/steps")" -eq "$step" ] || exec "${real}" "$@"
+rm "$HOME/stop"; GIT="${real}"; eval "$script"; kill -9 $PPID`,
+    { mode: 0o755, flag: "wx" },
+  );
+  async function mergeUntil(step: number, script: string) {
+    writeFileSync(join(home, "steps"), "");
+    writeFileSync(join(home, "stop"), `${step} ${script}\n`);
+    await run("merge", "DEV-1", "--squash", "--message=Squash", "--yes");
+  }
+  function reset() {
+    git("reset", "--soft", start);
+    git("checkout", start, "--", "a.txt");
+    git("-C", work, "reset", start);
+  }
+  await mergeUntil(0, "");
+  expect(look()).toBe(done);
+  const steps = readFileSync(join(home, "steps"), "utf8").trim().split("\n");
+  const merge = steps.indexOf("merge") + 1;
+  reset();
+
+  const cases = [
+    ...steps.map((_, index) => [index + 1, '"$GIT" "$@"', index + 1 >= merge] as const),
+    // Git itself is stopped too: after it has written the files and the index, and in the middle of a file.
+    [merge, 'shift $(($# - 1)); "$GIT" read-tree -m -u HEAD "$1"', false] as const,
+    [merge, 'printf "\\tne" > "$GIT_WORK_TREE/a.txt"', false] as const,
+  ];
+  const ledger = new Ledger(team.paths, console.error);
+  for (const [step, script, isDone] of cases) {
+    await mergeUntil(step, `cd "$2"; ${script}`);
+    expect(existsSync(join(home, "stop")), "the relay was killed").toBe(false);
+    await team.killRelay();
+    const job = ledger.sweep(0).find((entry) => "action" in entry);
+    // A dead relay's turn in the repository would otherwise last another 20 seconds.
+    rmSync(join(folder, ".git/handback.lock"), { recursive: true });
+    await team.startRelay();
+    await expect.poll(() => ledger.find(job.id)).toMatchObject({ outcome: { state: isDone ? "done" : "failed" } });
+    expect(look(), `step ${step}: ${script}`).toBe(isDone ? done : undone);
+    if (isDone) reset();
+  }
 });

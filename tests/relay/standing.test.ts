@@ -59,6 +59,33 @@ test("work is followed through a conflict, a push, a squash and later commits, a
   await becomes("merged");
 });
 
+test("merged work is not merged after a hand edit in its worktree, even one made while the relay was down", async () => {
+  const { git, work, commit, handBack, becomes, ...team } = await atWork();
+  commit(work, "First");
+  await handBack();
+  await becomes("unmerged");
+  git("merge", "handback/dev-1");
+  await becomes("merged");
+  await team.killRelay();
+  writeFileSync(join(work, "README.md"), "Edited");
+  await team.startRelay();
+  await becomes("unmerged");
+  git("-C", work, "commit", "--all", "--message=Edited");
+  git("merge", "handback/dev-1");
+  await becomes("merged");
+  writeFileSync(join(work, "README.md"), "Edited again");
+  await becomes("unmerged");
+});
+
+test("what was said after an earlier turn is brought up to date before a hand-back", async () => {
+  const { work, agent, handBack, becomes, ...team } = await atWork();
+  await team.sendMessage(team.browserKey, agent.sessionId, "Hello");
+  await becomes(null);
+  writeFileSync(join(work, "README.md"), "First");
+  await handBack();
+  expect(await team.row(agent.session)).toMatchObject({ work_state: "unmerged" });
+});
+
 test("nothing is claimed of no changes, or of changes that were given up", async () => {
   const { git, folder, work, commit, handBack, becomes } = await atWork();
   await handBack();

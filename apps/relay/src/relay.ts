@@ -1,7 +1,7 @@
 /** Puts the relay's parts together and sets them going. No other file knows them all. */
 import { rmSync } from "node:fs";
 import { type ActionHandlers, act } from "./actions/act.ts";
-import { reviewActions } from "./actions/review.ts";
+import { reviewActions, settleLeftMerges } from "./actions/review.ts";
 import { sessionActions } from "./actions/sessions.ts";
 import { reviewTrust, trustActions } from "./actions/trust.ts";
 import { worktreeActions } from "./actions/worktrees.ts";
@@ -35,6 +35,7 @@ import { Requests } from "./policy/requests.ts";
 import { messageOf } from "./printable.ts";
 import { Environments } from "./programs/environment.ts";
 import { CliVersions } from "./programs/versions.ts";
+import { readDiff } from "./review/read-diff.ts";
 import { changesReporter } from "./review/report-changes.ts";
 import { Standings } from "./review/standings.ts";
 import { SessionEvents } from "./sessions/events.ts";
@@ -212,6 +213,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   await Promise.all([processes.adopt(), describer.rescan(), repositories.follow()]);
   keepAwake.review();
   expireDeleted().catch(logFault);
+  settleLeftMerges(parts).catch(logFault);
   for (const record of cutShort.filter(({ process }) => process === "launching")) {
     processes.reportUnstarted(record, "The relay restarted in the middle of the launch. Start it again.");
   }
@@ -222,5 +224,11 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     leavePairing();
   }
   link.follow(pairing);
-  return controlHandlers({ ...parts, dispatcher, refresh, callTool: (...call) => runLocalTool(parts, ...call) });
+  return controlHandlers({
+    ...parts,
+    dispatcher,
+    refresh,
+    diff: (request) => readDiff(parts, request),
+    callTool: (...call) => runLocalTool(parts, ...call),
+  });
 }

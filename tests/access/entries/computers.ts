@@ -67,6 +67,7 @@ export const computers: Entries = {
     answer_prompt: own(session(prompt)),
     view_diff: own(session()),
     merge: own(project(reviewed)),
+    update_from_base: own(project(reviewed)),
     push: own(project({ ...reviewed, ...pushed })),
     create_worktree: own(project({ branch: "taken", mode: "new" })),
     rename_worktree: own(project({ worktree: "old", name: "new" })),

@@ -1,4 +1,5 @@
 /** What every command needs: the home, ways to print, and the guard for commands that count as the owner. */
+import { createInterface } from "node:readline/promises";
 import { resolveHome } from "@handback/protocol/home";
 import { Refusal } from "@handback/protocol/refusal";
 import { programLine } from "../installation.ts";
@@ -27,6 +28,13 @@ export function show({ json }: JsonOption, data: unknown, text: string): void {
   const escaped = (mark: string): string => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`;
   const output = json ? JSON.stringify(data, null, 2).replace(/[\u007f-\u009f]/g, escaped) : printable(text);
   process.stdout.write(`${output}\n`);
+}
+
+/** Anything but a yes is a no. */
+export async function askYesOrNo(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question(`${question} [y/N] `).finally(() => terminal.close());
+  return /^y(es)?$/i.test(answer.trim());
 }
 
 export function quote(text: string): string {

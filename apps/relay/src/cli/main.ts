@@ -144,6 +144,19 @@ ownerCommand(program, "resume <session>", "start a stopped or failed session aga
   .option(...JSON_OPTION)
   .action(async (session, options) => (await import("./start.ts")).resume(session, options));
 
+ownerCommand(program, "diff <task>", "show a task's own work, committed or not")
+  .option("--all", "show everything that a merge would bring")
+  .option(...JSON_OPTION)
+  .action(async (task, options) => (await import("./review.ts")).diff(task, options));
+
+ownerCommand(program, "merge <task>", "merge a task's work into its base")
+  .option("--squash", "make it one commit")
+  .option("--message <text>", "the message of the squash or the merge commit")
+  .option("--push", "push the base afterwards")
+  .option("--yes", "do not ask first")
+  .option(...JSON_OPTION)
+  .action(async (task, options) => (await import("./review.ts")).merge(task, options));
+
 ownerCommand(program, "task-folder <task> [folder]", "give a task its own folder here; with no folder, clear it")
   .option(...JSON_OPTION)
   .action(async (task, folder, options) => (await import("./project.ts")).setTaskFolder(task, folder, options));

@@ -1,7 +1,6 @@
 /** `handback start`, `new` and `resume`: launch a session, now. */
 
 import { realpathSync } from "node:fs";
-import { createInterface } from "node:readline/promises";
 import type { StartAction } from "@handback/protocol/commands/order";
 import { newSessionAction, startAction } from "@handback/protocol/commands/order";
 import { parseInput } from "@handback/protocol/input";
@@ -19,7 +18,7 @@ import { printableLine } from "../printable.ts";
 import { requirePairing } from "../store/pairing.ts";
 import { type ProjectFolder, ProjectFolders } from "../store/project-folders.ts";
 import { Settings } from "../store/settings.ts";
-import { commandLine, type JsonOption, paths, quote, show, warn } from "./context.ts";
+import { askYesOrNo, commandLine, type JsonOption, paths, quote, show, warn } from "./context.ts";
 import { withRelay } from "./relay-client.ts";
 import { findSession } from "./sessions.ts";
 import { describeShortcomings, lookForShortcomings } from "./shortcomings.ts";
@@ -137,17 +136,11 @@ export async function confirmPlace(
   if (where !== "cloud") return;
   const warning = `${printableLine(task.key)} is set to run in its vendor's cloud, which sends the task and your code there.`;
   if (!canAsk) throw new Refusal("refused", `${warning} To agree, add: --where cloud`);
-  if (!(await agrees(`${warning} Start it?`))) throw new Refusal("refused", "Nothing was started.");
-}
-
-async function agrees(question: string): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question(`${question} [y/N] `).finally(() => terminal.close());
-  return /^y(es)?$/i.test(answer.trim());
+  if (!(await askYesOrNo(`${warning} Start it?`))) throw new Refusal("refused", "Nothing was started.");
 }
 
 async function offerUpstream(base: BaseBranch, canAsk: boolean): Promise<boolean> {
-  if (canAsk) return agrees(`${describeLag(base)} Start from ${base.lag?.upstream} instead?`);
+  if (canAsk) return askYesOrNo(`${describeLag(base)} Start from ${base.lag?.upstream} instead?`);
   warn(`${describeLag(base)} The task starts from ${base.name}. With --from-upstream it would start from there.`);
   return false;
 }

@@ -1,4 +1,5 @@
 /** What the `handback` command asks of the running relay, over its private socket. */
+import type { ActionOf, ResultOf } from "@handback/protocol/commands/actions";
 import type { NewSessionAction, ResumeAction } from "@handback/protocol/commands/order";
 import type { CommandOutcome } from "@handback/protocol/commands/outcome";
 import type { WaitingRequest } from "@handback/protocol/commands/request";
@@ -6,6 +7,7 @@ import type { CallInput, CallName, CallOutput } from "@handback/protocol/link/ca
 import type { BaseBranch } from "@handback/protocol/link/description";
 import type { LocalCall } from "../mcp/forward-tool.ts";
 import type { Offer } from "../policy/linked-browsers.ts";
+import type { Diff, DiffRequest } from "../review/read-diff.ts";
 import type { SessionRecord } from "../sessions/records.ts";
 
 export interface RelayStatus {
@@ -50,5 +52,8 @@ export interface ControlMethods {
   /** Launches exactly what the command has shown. */
   start(action: CallOutput<"prepare_start">): Launched;
   launch(action: NewSessionAction | ResumeAction): Launched;
+  diff(request: DiffRequest): Diff;
+  /** Merges exactly what the command has shown. */
+  merge(action: ActionOf<"merge">): ResultOf<"merge">;
   sessionStates(input: CallInput<"session_states">): CallOutput<"session_states">;
 }

@@ -16,7 +16,7 @@ import type { OwnerAnswer, Requests } from "../policy/requests.ts";
 import { identityKey, requirePairing } from "../store/pairing.ts";
 import type { ControlMethods, Launched } from "./contract.ts";
 
-interface Parts extends Pick<Handlers<ControlMethods>, "refresh" | "callTool">, LocationParts {
+interface Parts extends Pick<Handlers<ControlMethods>, "refresh" | "callTool" | "diff">, LocationParts {
   link: CloudLink;
   clock: Clock;
   requests: Requests;
@@ -92,6 +92,12 @@ export function controlHandlers(parts: Parts): Handlers<ControlMethods> {
     launch: async (action) => {
       await reachServerFor(action);
       return launch(action);
+    },
+    diff: parts.diff,
+    merge: async (action) => {
+      const { state, reason, result } = await dispatcher.startHere(action);
+      if (state !== "done") throw new Refusal("conflict", reason ?? "Nothing was merged.");
+      return result as ResultOf<"merge">;
     },
     sessionStates: (input) => link.call("session_states", input),
   };

@@ -18,6 +18,7 @@ import type { CloudLink } from "../link/cloud-link.ts";
 import type { OutboxSender } from "../link/outbox-sender.ts";
 import { type DistrustParts, distrustsServer, refusalOf } from "../policy/untrusted-server.ts";
 import { messageOf } from "../printable.ts";
+import type { Standings } from "../review/standings.ts";
 import type { SessionEvents } from "../sessions/events.ts";
 import type { Meter } from "../sessions/meter.ts";
 import { callerOf, requireTask, type SessionRecord, type SessionRecords, stateAfter } from "../sessions/records.ts";
@@ -30,6 +31,7 @@ export interface QueueParts extends DistrustParts {
   records: SessionRecords;
   events: Pick<SessionEvents, "publish">;
   meter: Pick<Meter, "read">;
+  standings: Pick<Standings, "check">;
 }
 
 const QUEUED =
@@ -151,6 +153,8 @@ async function queueCall(
   const own = answerQueued(record, tool, given, images, [QUEUED]);
   const delivered = distrustsServer(parts) ? answerQueued(record, tool, given, images, []).text : undefined;
   await meter.read(record);
+  // What the server was told after an earlier turn must not pass for the standing of the work that is handed back.
+  if (tool === "finish_task" && record.standing) await parts.standings.check(record);
   // The server's count is the better one, since it knows a retried hand-back from a new one.
   if (images.length > 0 && !link.connection) checkImageCount(record.images.total + images.length);
   const waiting = outboxSender.waitingCalls(record.sessionId).filter((queued) => queued.tool === tool);

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import {
   ACTIONS,
+  type ActionOf,
   isLaunch,
   isViewing,
   isWithinLifetime,
@@ -66,9 +67,9 @@ export class CommandDispatcher {
     }
   }
 
-  /** A launch from the `handback` command, which is the owner here. */
-  startHere(action: LaunchAction): Promise<CommandOutcome> {
-    const expiresAt = this.parts.clock.now() + ACTIONS.start.lifetime.milliseconds;
+  /** A launch or a merge from the `handback` command, which is the owner here. */
+  startHere(action: LaunchAction | ActionOf<"merge">): Promise<CommandOutcome> {
+    const expiresAt = this.parts.clock.now() + ACTIONS[action.type].lifetime.milliseconds;
     return this.parts.runner.start({ id: randomUUID(), expiresAt, action, askedBy: { proof: "command" } });
   }
 

@@ -1,4 +1,4 @@
-/** Where a session's work lies, and the folder that it would be merged into. */
+/** Where a session's work lies, and the repository and branch that it would be merged into. */
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -8,6 +8,7 @@ import type { SessionRecord, SessionRecords } from "../sessions/records.ts";
 import type { Paths } from "../store/paths.ts";
 import { isWithin, type ProjectFolder, requireProject } from "../store/project-folders.ts";
 import type { Environment } from "../worktrees/git.ts";
+import type { Origin } from "../worktrees/list.ts";
 import type { WorktreeParts } from "../worktrees/repositories.ts";
 import { findRepository, type Repository } from "../worktrees/repository.ts";
 import { type Checkout, openCheckout } from "./checkout.ts";
@@ -17,7 +18,10 @@ export type ComparisonParts = WorktreeParts & { paths: Paths; records: SessionRe
 export interface Comparison {
   repository: Repository;
   work: Checkout;
+  /** The project's folder, or the task's own. It need not have the base checked out. */
   target: Checkout;
+  /** What the task's branch was made from. Without a base, the work is for the branch that `target` has checked out. */
+  origin?: Origin;
   /** The user's own. */
   environment: Environment;
   /** The subject of the commit that takes in what is uncommitted. */
@@ -28,7 +32,7 @@ export interface Comparison {
   startCommit?: string | null | undefined;
 }
 
-type Folders = Pick<Comparison, "environment" | "subject" | "worktree" | "startCommit"> & {
+type Folders = Pick<Comparison, "environment" | "subject" | "worktree" | "startCommit" | "origin"> & {
   folder: string;
   targetFolder: string;
 };
@@ -57,6 +61,17 @@ export function targetFolderOf(project: ProjectFolder, { brief }: SessionRecord)
   return (brief && project.taskFolders[brief.key]) ?? project.folder;
 }
 
+async function findOrigin(parts: ComparisonParts, project: ProjectFolder, record: SessionRecord): Promise<Origin> {
+  const { brief, folder, base } = record;
+  if (!brief) return {};
+  const own = project.taskFolders[brief.key];
+  const worktrees = await (own
+    ? parts.repositories.ofTaskFolder(project, own, brief.id)
+    : parts.repositories.of(project));
+  const origin = await worktrees.originAt(folder);
+  return { ...origin, base: origin.base ?? base };
+}
+
 export async function findComparison(parts: ComparisonParts, sessionId: string): Promise<Comparison> {
   const record = parts.records.get(sessionId);
   if (!record) throw new Refusal("not_found", "This computer no longer has a record of that session.");
@@ -69,7 +84,11 @@ export async function findComparison(parts: ComparisonParts, sessionId: string):
   }
   const project = requireProject(parts, record.project);
   const targetFolder = targetFolderOf(project, record);
-  const comparison = await openComparison({ ...known, targetFolder, worktree });
+  const [opened, origin] = await Promise.all([
+    openComparison({ ...known, targetFolder, worktree }),
+    findOrigin(parts, project, record),
+  ]);
+  const comparison = { ...opened, origin };
   const projects =
     targetFolder === project.folder ? comparison.repository : await findRepository(project.folder, environment);
   return projects?.common === comparison.repository.common ? comparison : { ...comparison, worktree: null };

@@ -74,7 +74,8 @@ export class DiffServer {
     this.scratch ??= await makeScratch(this.scratchParent);
     const comparison = await divertObjects(found, this.scratch);
     const overview = await readOverview(comparison, this.scratch);
-    this.listed = { git: comparison.work.git, files: new Map(overview.files.map((file) => [patchKey(file), file])) };
+    const files = [...overview.files, ...(overview.whole?.files ?? [])];
+    this.listed = { git: comparison.work.git, files: new Map(files.map((file) => [patchKey(file), file])) };
     return overview;
   }
 }

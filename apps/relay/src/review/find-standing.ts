@@ -3,7 +3,6 @@ import type { Standing } from "@handback/protocol/review/changes";
 import type { WorkState } from "@handback/protocol/review/vocabulary";
 import type { SeenWork, SessionRecord } from "../sessions/records.ts";
 import { requireProject } from "../store/project-folders.ts";
-import type { Git } from "../worktrees/git.ts";
 import { findLanding, withParts } from "../worktrees/landing.ts";
 import { listBranches } from "../worktrees/list.ts";
 import { findTaskBranch } from "../worktrees/task-branch.ts";
@@ -13,10 +12,6 @@ import { takeSnapshot } from "./snapshot.ts";
 
 type Judgement = { workState: WorkState | null; seenWork: SeenWork | undefined };
 export type Finding = Standing & Judgement;
-
-async function resolve(git: Git, name: string): Promise<string | undefined> {
-  return (await git.attempt("rev-parse", "--verify", "--quiet", name)).output.trim() || undefined;
-}
 
 /** `base` is the task's. Without one, the work is for whichever branch the folder has checked out. */
 type Target = Checkout & { base: string | undefined };
@@ -33,10 +28,10 @@ async function judge(target: Target, work: SeenWork): Promise<Judgement> {
     return { workState: "merged", seenWork: work };
   }
   const unknown = { workState: null, seenWork: work };
-  const [tip, committed] = await Promise.all([resolve(git, refOf(target)), resolve(git, `${head}^{tree}`)]);
+  const [tip, committed] = await Promise.all([git.resolve(refOf(target)), git.resolve(`${head}^{tree}`)]);
   // A base is often deleted once it has been merged itself.
   if (!tip && mergedAt) return { workState: "merged", seenWork: work };
-  if (!tip || !committed || !(await resolve(git, `${tree}^{tree}`))) return unknown;
+  if (!tip || !committed || !(await git.resolve(`${tree}^{tree}`))) return unknown;
   const commit = tree === committed ? head : await git.commit(tree, [head], "Uncommitted work");
   const { at, parts } = await findLanding(git, tip, commit);
   if (at) {
@@ -68,7 +63,9 @@ async function judgeWorktree(parts: ComparisonParts, record: SessionRecord, scra
   const comparison = await divertObjects(await findComparison(parts, record.sessionId), scratch);
   const target = { ...comparison.target, base: record.base };
   const snapshot = await takeSnapshot(comparison, scratch);
-  const hasChanges = snapshot.tree !== (await resolve(target.git, `${snapshot.base}^{tree}`));
+  // The diff leaves out work that was squashed, though this may be the first look at it.
+  const isSquashed = snapshot.squashed.includes(snapshot.head) && snapshot.head !== comparison.origin?.start;
+  const hasChanges = isSquashed || snapshot.tree !== (await target.git.resolve(`${snapshot.ownBase}^{tree}`));
   return hasChanges ? judge(target, updated(record.seenWork, snapshot)) : judgeEarlier(target, record.seenWork);
 }
 

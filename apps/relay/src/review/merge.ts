@@ -1,134 +1,153 @@
-/** Merges a session's work into the project's folder. The result is worked out in full before anything moves. */
-
+/** Merges a session's work into its base. The result is worked out in full before anything moves. */
 import type { ActionOf } from "@handback/protocol/commands/actions";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import type { MergeObstacle } from "@handback/protocol/review/channel";
+import { withParts } from "../worktrees/landing.ts";
+import { squashedInto, squashRef } from "../worktrees/squashes.ts";
 import { pathsBetween } from "./changed-files.ts";
-import { branchOf, needingDriver, unfinishedIn } from "./checkout.ts";
-import { adoptCommit, asUser, whyNotCommit, writeCommit } from "./commit.ts";
+import { type Checkout, needingDriver } from "./checkout.ts";
+import { commitAsUser, whyNotCommit, writeCommit } from "./commit.ts";
 import { type Comparison, isInPlace } from "./comparison.ts";
+import { mergeTrees } from "./forks.ts";
+import { findHolder, type Move, moveBranch, settleLeftMove, whyNotMove } from "./move-branch.ts";
 import { readablePath, someOf } from "./names.ts";
 import { checkAsShown, type Snapshot, takeSnapshot } from "./snapshot.ts";
 import { whyWorkIsUnfit } from "./unfit-work.ts";
 
-type MergeRequest = Pick<ActionOf<"merge">, "shown" | "target">;
-
-/** `commit` holds the session's work, and `result` is what the target's branch becomes. */
-type Plan = { commit: string; result: string } | MergeObstacle;
+type MergeRequest = Pick<ActionOf<"merge">, "shown" | "target" | "squash" | "message">;
 
 export interface Merged {
+  /** The commit that brought the work to the base. */
   commit: string;
   remark: string;
 }
 
-async function whyTargetIsBusy({ target }: Comparison, snapshot: Snapshot): Promise<string | undefined> {
-  const unfinished = unfinishedIn(target);
-  if (unfinished) return `${target.top} is in the middle of ${unfinished}. Finish that first.`;
-  if (!snapshot.target) return `${target.top} has a detached HEAD. Check out the branch to merge into.`;
-  const options = ["--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"];
-  const dirty = (await target.git.rawFields(["status", ...options])).map((line) => line.slice(3));
-  if (dirty.length === 0) return undefined;
-  return `${target.top} has uncommitted changes in ${someOf(dirty)}. Commit or stash them first.`;
+function obstacle(reason: string): MergeObstacle {
+  return { reason, conflicts: [] };
+}
+
+export function refusalFor({ reason }: MergeObstacle): Refusal {
+  return new Refusal("conflict", `Nothing was changed. ${reason}`);
 }
 
 /** Without the repository's own drivers, these files would be merged or checked out wrongly. */
 async function whyDriversAreNeeded(
-  comparison: Comparison,
+  { work, target }: Comparison,
   { base, tree, targetHead }: Snapshot,
+  holder: Checkout | undefined,
 ): Promise<string | undefined> {
-  const { work, target } = comparison;
-  if ([work, target].every(({ withheld }) => withheld.filter.size + withheld.merge.size === 0)) return undefined;
+  const checkouts = [work, target, holder ?? target];
+  if (checkouts.every(({ withheld }) => withheld.filter.size + withheld.merge.size === 0)) return undefined;
   const changed = await pathsBetween(work.git, base, tree);
-  const changedThere = new Set(await pathsBetween(work.git, base, targetHead));
-  const changedByBoth = changed.filter((path) => changedThere.has(path));
+  const changedThere = await pathsBetween(work.git, base, targetHead);
+  const isChangedThere = new Set(changedThere);
+  const changedByBoth = changed.filter((path) => isChangedThere.has(path));
   const paths = await Promise.all([
     needingDriver(work, "filter", changed),
-    needingDriver(target, "filter", changed),
+    holder ? needingDriver(holder, "filter", holder === work ? changedThere : changed) : [],
     needingDriver(target, "merge", changedByBoth),
   ]);
   if (paths.flat().length === 0) return undefined;
   return `Merging ${someOf([...new Set(paths.flat())])} takes a filter or merge driver in the repository's config, which Handback does not run. Merge this with git yourself.`;
 }
 
-export async function planMerge(comparison: Comparison, snapshot: Snapshot): Promise<Plan> {
-  const { base, head, hasUncommitted, targetHead, target, branch } = snapshot;
-  const obstacle = (reason: string): MergeObstacle => ({ reason, conflicts: [] });
+/** The files of the work and its base together. `holder` is where they would be checked out. */
+export async function mergeWithBase(
+  comparison: Comparison,
+  snapshot: Snapshot,
+  holder: Checkout | undefined,
+): Promise<{ tree: string } | MergeObstacle> {
+  const { base, head, tree, hasUncommitted, targetHead, target, squashed } = snapshot;
+  const reason = whyNotCommit(comparison, snapshot) ?? (await whyDriversAreNeeded(comparison, snapshot, holder));
+  if (reason) return obstacle(reason);
+  if (base === targetHead) return { tree };
+  const { git } = comparison.target;
+  const work = hasUncommitted ? await git.commit(tree, [head], "Uncommitted work") : head;
+  const { conflicts, ...merged } = await mergeTrees(git, await withParts(git, targetHead, squashed), work);
+  if (!conflicts) return merged;
+  return {
+    reason: `The work conflicts with ${target}${conflicts.length > 0 ? ` in ${someOf(conflicts)}` : ""}.`,
+    conflicts: conflicts.length > 0 ? conflicts.slice(0, LIMITS.list).map(readablePath) : ["a renamed folder"],
+  };
+}
+
+/** Tries the merge out, and gives the files that the base would have. It signs nothing and moves nothing. */
+export async function planMerge(comparison: Comparison, snapshot: Snapshot): Promise<{ tree: string } | MergeObstacle> {
+  const { repository } = comparison;
+  const { base, head, hasUncommitted, targetHead, target } = snapshot;
   if (isInPlace(comparison)) return obstacle("The session worked in that folder itself, so there is nothing to merge.");
   if (base === head && !hasUncommitted) return obstacle("There is nothing to merge.");
-  const reason =
-    whyNotCommit(comparison, snapshot) ??
-    (await whyWorkIsUnfit(comparison, snapshot, "merge")) ??
-    (await whyDriversAreNeeded(comparison, snapshot)) ??
-    (await whyTargetIsBusy(comparison, snapshot));
-  if (reason) return obstacle(reason);
-
-  const commit = await writeCommit(comparison, snapshot);
-  if (base === targetHead) return { commit, result: commit };
-  const options = ["--write-tree", "--name-only", "--no-messages", "-z"];
-  const { status, output, errors } = await comparison.target.git.attemptBytes([
-    "merge-tree",
-    ...options,
-    targetHead,
-    commit,
-  ]);
-  const [tree, ...conflicts] = output.toString("latin1").split("\0").filter(Boolean);
-  if (!tree) return obstacle(`git could not work out the merge: ${errors.trim()}`);
-  if (status !== 0) {
-    return {
-      reason: `The work conflicts with ${target}${conflicts.length > 0 ? ` in ${someOf(conflicts)}` : ""}.`,
-      conflicts: conflicts.length > 0 ? conflicts.slice(0, LIMITS.list).map(readablePath) : ["a renamed folder"],
-    };
-  }
-  const message = `Merge ${branch ?? head}\n\n${comparison.subject}`;
-  return { commit, result: await (await asUser(comparison)).commit(tree, [targetHead, commit], message) };
+  if (!target) return obstacle(`${comparison.target.top} has a detached HEAD. Check out the branch to merge into.`);
+  const unfit = await whyWorkIsUnfit(comparison, snapshot, "merge");
+  if (unfit) return obstacle(unfit);
+  // Through this git, the holder also sees the objects that a diff keeps out of the repository.
+  const holder = await findHolder({ ...repository, git: comparison.target.git }, target);
+  const merged = await mergeWithBase(comparison, snapshot, holder);
+  if ("reason" in merged) return merged;
+  const reason = await whyNotMove(repository, holder, { branch: target, from: targetHead, to: merged.tree });
+  return reason ? obstacle(reason) : merged;
 }
 
-/** Git checks every file before it writes one. It is told to spare ignored files too, which it would overwrite. */
-async function fastForward({ target }: Comparison, branch: string, result: string): Promise<void> {
-  const git = target.git.configured({ [`branch.${branch}.mergeOptions`]: "" });
-  const options = ["--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-verify-signatures", "--quiet"];
-  const { status, errors } = await git
-    .with({ GIT_REFLOG_ACTION: "handback merge" })
-    .attempt("merge", ...options, result);
-  if (status === 0) return;
-  const inTheWay = [...errors.matchAll(/^\t(.+)$/gm)].map(([, name = ""]) => Buffer.from(name).toString("latin1"));
-  if (inTheWay.length === 0) throw new Refusal("conflict", `git did not merge: ${errors.trim()}`);
-  const mend = "Move that away first.";
-  throw new Refusal(
-    "conflict",
-    `Nothing was changed: it would overwrite ${someOf(inTheWay)} in ${target.top}. ${mend}`,
-  );
-}
-
-export async function mergeWork(
-  comparison: Comparison,
-  { shown, target }: MergeRequest,
-  scratch: string,
-): Promise<Merged> {
-  const snapshot = await takeSnapshot(comparison, scratch);
-  checkAsShown(snapshot, shown, target);
-  const plan = await planMerge(comparison, snapshot);
-  if ("reason" in plan) throw new Refusal("conflict", `Nothing was changed. ${plan.reason}`);
-  // Working it out can take a while, and git merges into whichever branch is checked out by then.
-  checkAsShown({ ...snapshot, target: await branchOf(comparison.target) }, shown, target);
-  await fastForward(comparison, target, plan.result);
-  return { commit: plan.commit, remark: await adoptCommit(comparison, shown, plan.commit) };
-}
-
-/** After a crash: completes a merge that had reached the target, and begins none that had not. */
-export async function finishMerge(comparison: Comparison, { shown, target }: MergeRequest): Promise<Merged> {
+/** The upstream's commits are not the task's, so the base takes them in as they are and the squash goes on top. */
+async function squashParent(comparison: Comparison, { targetHead, target, upstream }: Snapshot): Promise<string> {
   const { git } = comparison.target;
-  const { head, tree } = shown;
-  const branch = `refs/heads/${target}`;
-  if (await git.contains(branch, head)) {
-    if ((await git.run("rev-parse", `${head}^{tree}`)) === tree) return { commit: head, remark: "" };
-    const later = await git.run("rev-list", "--no-commit-header", "--format=%H %T %P", `${head}..${branch}`, "--");
-    const commit = later
-      .split("\n")
-      .find((line) => line.endsWith(` ${tree} ${head}`))
-      ?.split(" ")[0];
-    if (commit) return { commit, remark: await adoptCommit(comparison, shown, commit) };
+  if (!upstream) return targetHead;
+  if (await git.contains(upstream.commit, targetHead)) return upstream.commit;
+  const { tree, conflicts } = await mergeTrees(git, targetHead, upstream.commit);
+  if (conflicts) throw refusalFor(obstacle(`${target} conflicts with ${upstream.name}. Pull first, or do not squash.`));
+  return commitAsUser(comparison, tree, [targetHead, upstream.commit], `Merge ${upstream.name}`);
+}
+
+/** Writes the commit that the base is to become, which no branch has yet. */
+async function writeResult(
+  comparison: Comparison,
+  snapshot: Snapshot,
+  tree: string,
+  { target, squash, message }: MergeRequest,
+): Promise<Move & Required<Pick<Move, "follower">>> {
+  const { base, head, targetHead, branch } = snapshot;
+  const { subject, work } = comparison;
+  const commit = await writeCommit(comparison, snapshot);
+  const move = { branch: target, from: targetHead, follower: { top: work.top, head, commit, subject } };
+  if (squash) {
+    const parent = await squashParent(comparison, snapshot);
+    if (tree === (await work.git.run("rev-parse", `${parent}^{tree}`))) {
+      throw refusalFor(obstacle(`${target} has all of the work already.`));
+    }
+    return { ...move, squashed: commit, to: await commitAsUser(comparison, tree, [parent], message ?? subject) };
   }
-  throw new Refusal("unavailable", "The relay restarted before it had merged anything. Merge again.");
+  if (base === targetHead && message === undefined) return { ...move, to: commit };
+  const text = message ?? `Merge ${branch ?? head}\n\n${subject}`;
+  return { ...move, to: await commitAsUser(comparison, tree, [targetHead, commit], text) };
+}
+
+/** It needs the repository's turn. */
+export async function mergeWork(comparison: Comparison, request: MergeRequest, scratch: string): Promise<Merged> {
+  const { repository } = comparison;
+  await settleLeftMove(repository);
+  const snapshot = await takeSnapshot(comparison, scratch);
+  checkAsShown(snapshot, request.shown, request.target);
+  const plan = await planMerge(comparison, snapshot);
+  if ("reason" in plan) throw refusalFor(plan);
+  const move = await writeResult(comparison, snapshot, plan.tree, request);
+  const remark = await moveBranch(repository, move);
+  return { commit: move.squashed ? move.to : move.follower.commit, remark };
+}
+
+/** After a crash: completes a merge that had reached the base, and undoes one that had not. */
+export async function finishMerge({ repository, target: { git } }: Comparison, request: MergeRequest): Promise<Merged> {
+  await settleLeftMove(repository);
+  const { head, tree } = request.shown;
+  const branch = `refs/heads/${request.target}`;
+  const squashed = await squashedInto(git, branch, head);
+  const options = ["--no-commit-header", "--format=%H %T %P"];
+  const later = await git.run("rev-list", ...options, branch, ...squashed, "--not", `${head}^@`, "--");
+  const [commit] =
+    later
+      .split("\n")
+      .map((line) => line.split(" "))
+      .find(([id, files, parent]) => files === tree && (id === head || parent === head)) ?? [];
+  if (!commit) throw new Refusal("unavailable", "The relay restarted before it had merged anything. Merge again.");
+  return { commit: (squashed.includes(commit) && (await git.resolve(squashRef(commit)))) || commit, remark: "" };
 }

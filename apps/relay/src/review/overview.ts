@@ -5,8 +5,9 @@ import { listChanges } from "./changed-files.ts";
 import { commitCaveats } from "./commit.ts";
 import { type Comparison, isInPlace } from "./comparison.ts";
 import { planMerge } from "./merge.ts";
+import { mergeWarnings } from "./merge-warnings.ts";
 import { someOf } from "./names.ts";
-import { findPushRoute } from "./push.ts";
+import { findBaseRoute, findPushRoute } from "./push.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
 import { findUnseenChanges } from "./unseen-changes.ts";
 
@@ -21,26 +22,39 @@ function caveatsOf({ nested, unfiltered, lacksStart }: Snapshot): string[] {
 /** Takes a comparison whose objects are diverted, since it tries the merge out. */
 export async function readOverview(comparison: Comparison, scratch: string): Promise<Overview> {
   const snapshot = await takeSnapshot(comparison, scratch);
-  const { base, forks, head, tree, target, branch, hasUncommitted } = snapshot;
-  const [changes, commits, plan, pushRoute] = await Promise.all([
-    listChanges(comparison.work.git, snapshot),
-    comparison.work.git.run("rev-list", "--count", head, "--not", ...forks, "--"),
+  const { base, ownBase, forks, head, tree, target, targetHead, branch, hasUncommitted } = snapshot;
+  const { git } = comparison.work;
+  const inPlace = isInPlace(comparison);
+  const [changes, whole, commits, behind, plan, warnings, caveatsOfCommits, pushRoute, baseRoute] = await Promise.all([
+    listChanges(git, { ...snapshot, base: ownBase }),
+    base === ownBase ? null : listChanges(git, snapshot),
+    git.run("rev-list", "--count", head, "--not", ...forks, "--"),
+    git.run("rev-list", "--count", targetHead, "--not", head, "--"),
     planMerge(comparison, snapshot),
+    inPlace ? [] : mergeWarnings(git, snapshot),
+    inPlace ? [] : commitCaveats(comparison),
     findPushRoute(comparison, snapshot),
+    inPlace || !target ? null : findBaseRoute(comparison, target),
   ]);
-  const makesCommit = hasUncommitted || ("result" in plan && plan.result !== head);
   return {
     ...changes,
+    whole,
     shown: { base, head, tree },
-    isInPlace: isInPlace(comparison),
+    isInPlace: inPlace,
     target,
     branch,
     worktree: comparison.worktree,
     commits: Number(commits),
+    behind: Number(behind),
     hasUncommitted,
-    caveats: [...caveatsOf(snapshot), ...(await findUnseenChanges(comparison, snapshot, changes.files, scratch))],
-    commitCaveats: makesCommit ? await commitCaveats(comparison) : [],
+    caveats: [
+      ...caveatsOf(snapshot),
+      ...(await findUnseenChanges(comparison, snapshot, (whole ?? changes).files, scratch)),
+    ],
+    commitCaveats: caveatsOfCommits,
+    mergeWarnings: warnings,
     mergeObstacle: "reason" in plan ? plan : null,
     pushRoute,
+    baseRoute,
   };
 }

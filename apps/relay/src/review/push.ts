@@ -1,10 +1,11 @@
-/** Pushes a session's branch with the user's own git, and opens a pull request with their `gh`. */
+/** Pushes a session's branch or its base with the user's own git, and opens a pull request with their `gh`. */
 
 import { isDeepStrictEqual } from "node:util";
 import type { ActionOf } from "@handback/protocol/commands/actions";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
-import type { PushRoute } from "@handback/protocol/review/channel";
+import type { Remote } from "@handback/protocol/review/changes";
+import type { BaseRoute, PushRoute } from "@handback/protocol/review/channel";
 import { quoted } from "@handback/protocol/shell-word";
 import { findProgram } from "../programs/find-program.ts";
 import { pushHookArguments } from "../worktrees/hooks.ts";
@@ -19,6 +20,7 @@ type PushRequest = Omit<ActionOf<"push">, "type" | "project" | "sessionId">;
 /** gh's exit code for a missing sign-in. */
 const GH_SIGNED_OUT = 4;
 
+const PUSH = ["push", "--porcelain", "--no-follow-tags", "--"];
 const PUSH_FAILURES: [RegExp, string][] = [
   [/^!\t.*\[rejected\]/m, "The remote's branch has commits that this one lacks, and Handback never forces a push."],
   [/^!\t.*\[remote rejected\]/m, "The remote declined the push."],
@@ -47,10 +49,16 @@ async function chooseRemote({ work }: Comparison, branch: string, target: string
   return candidates.find((name) => name !== undefined && remotes.includes(name));
 }
 
+async function routeTo({ work: { git } }: Comparison, name: string, earlier: string[]): Promise<BaseRoute> {
+  const addresses = await git.run("remote", "get-url", "--push", "--all", "--", name);
+  const address = addresses.replace(/\/\/[^/\n]*@/g, "//").replaceAll("\n", ", ");
+  const earlierCommits = Number(await git.run("rev-list", "--count", ...earlier, "--not", `--remotes=${name}`, "--"));
+  return { remote: { name, address }, earlierCommits };
+}
+
 /** Or why there is none. */
 export async function findPushRoute(comparison: Comparison, snapshot: Snapshot): Promise<PushRoute | string> {
   const { branch, target, forks } = snapshot;
-  const { git } = comparison.work;
   if (isInPlace(comparison)) return "The session has no branch of its own to push.";
   if (!branch) return "The session's worktree has a detached HEAD, so there is no branch to push.";
   if (!target)
@@ -60,10 +68,13 @@ export async function findPushRoute(comparison: Comparison, snapshot: Snapshot):
   const name = await chooseRemote(comparison, branch, target);
   if (!name)
     return `The repository has no remote to push to. Add one:\ngit -C ${quoted(comparison.target.top)} remote add origin URL`;
-  const addresses = await git.run("remote", "get-url", "--push", "--all", "--", name);
-  const address = addresses.replace(/\/\/[^/\n]*@/g, "//").replaceAll("\n", ", ");
-  const earlierCommits = Number(await git.run("rev-list", "--count", ...forks, "--not", `--remotes=${name}`, "--"));
-  return { branch, remote: { name, address }, hasGh: findGh(comparison) !== undefined, earlierCommits };
+  return { ...(await routeTo(comparison, name, forks)), branch, hasGh: findGh(comparison) !== undefined };
+}
+
+/** Where the base would be pushed after a merge. Null if there is no remote. */
+export async function findBaseRoute(comparison: Comparison, target: string): Promise<BaseRoute | null> {
+  const name = await chooseRemote(comparison, target, target);
+  return name ? routeTo(comparison, name, [`refs/heads/${target}`]) : null;
 }
 
 function whyPushFailed({ status, printed }: Ran): string {
@@ -87,7 +98,7 @@ export async function pushWork(
   }
   const commit = await writeCommit(comparison, snapshot);
   const folder = comparison.work.top;
-  const args = ["push", "--porcelain", "--no-follow-tags", "--", remote.name, `${commit}:refs/heads/${branch}`];
+  const args = [...PUSH, remote.name, `${commit}:refs/heads/${branch}`];
   const ran = await runAsUser("git", [...(await pushHookArguments(comparison.repository.git)), ...args], {
     folder,
     environment: comparison.environment,
@@ -97,6 +108,22 @@ export async function pushWork(
     throw new Refusal("conflict", `${whyPushFailed(ran)} Nothing was changed here. For git's own words, run:\n${line}`);
   }
   return { commit, remark: await adoptCommit(comparison, shown, commit) };
+}
+
+export async function checkBaseRoute(comparison: Comparison, target: string, remote: Remote): Promise<void> {
+  if (isDeepStrictEqual((await findBaseRoute(comparison, target))?.remote, remote)) return;
+  throw new Refusal("conflict", `Nothing was changed: the remote of ${target} is no longer what was shown.`);
+}
+
+/** Pushes the base from the user's own folder, after a merge. Returns why it could not, if so. */
+export async function pushBase(comparison: Comparison, target: string, remote: Remote): Promise<string | undefined> {
+  const { environment } = comparison;
+  const folder = comparison.target.top;
+  const args = [...PUSH, remote.name, `refs/heads/${target}:refs/heads/${target}`];
+  const ran = await runAsUser("git", args, { folder, environment }).catch(() => ({ status: 1, printed: "" }));
+  if (ran.status === 0) return undefined;
+  const line = ["git", "-C", folder, "push", "--", remote.name, target].map(quoted).join(" ");
+  return `The merge stands, but ${target} was not pushed. ${whyPushFailed(ran)} To push it yourself, run:\n${line}`;
 }
 
 export async function openPullRequest(

@@ -19,7 +19,8 @@ export function changesReporter(parts: ComparisonParts & { outboxSender: Reporte
     try {
       const { totals, files } = await withScratch(parts.paths.reviews, async (scratch) => {
         const comparison = await divertObjects(await findComparison(parts, record.sessionId), scratch);
-        return listChanges(comparison.work.git, await takeSnapshot(comparison, scratch));
+        const snapshot = await takeSnapshot(comparison, scratch);
+        return listChanges(comparison.work.git, { ...snapshot, base: snapshot.ownBase });
       });
       const kept = files
         .slice(0, LIMITS.reportFiles)

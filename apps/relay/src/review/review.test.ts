@@ -1,83 +1,15 @@
-// The diff, Merge and Push against real git. The diff is read as a browser reads it, through its payloads.
-import { execSync } from "node:child_process";
-import { hash } from "node:crypto";
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { LIMITS } from "@handback/protocol/limits";
-import { ask, CHUNK_BYTES, patchKey } from "@handback/protocol/review/channel";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { openComparison, withScratch } from "./comparison.ts";
-import { DiffServer } from "./diff-server.ts";
-import { finishMerge, mergeWork } from "./merge.ts";
+import { CHUNK_BYTES } from "@handback/protocol/review/channel";
+import { expect, test, vi } from "vitest";
+import { COMMIT, edit, FILES, project, pushOf } from "../../../../tests/support/review-project.ts";
+import { withScratch } from "./comparison.ts";
+import { finishMerge } from "./merge.ts";
 import { readOverview } from "./overview.ts";
-import { openPullRequest, pushWork } from "./push.ts";
+import { openPullRequest } from "./push.ts";
 
 vi.setConfig({ testTimeout: 60_000 });
-const COMMIT = "git add -A && git commit -qm work";
-const FILES = "seq 1 20 > numbers; echo a > a; echo .env > .gitignore";
-
-/** `sed -i` takes its arguments in one way on Linux, and in another on macOS. */
-const edit = (file, script) => `sed '${script}' ${file} > ${file}.new; mv ${file}.new ${file}`;
-
-/** A repository on `main`, with a worktree on `task` beside it. */
-function project(start = FILES) {
-  const home = realpathSync(mkdtempSync(join(tmpdir(), "review-")));
-  const [top, work, bin, scratch] = ["it's here", "work", "bin", "scratch"].map((name) => join(home, name));
-  for (const folder of [top, bin]) mkdirSync(folder);
-  writeFileSync(join(home, ".gitconfig"), "[user]\nname = Owner\nemail = owner@example.com\n");
-  const env = { PATH: `${bin}:${process.env.PATH}`, HOME: home, GIT_CONFIG_NOSYSTEM: "1" };
-  const sh = (line, cwd = work) =>
-    execSync(line, { cwd, env, encoding: "utf8", stdio: "pipe", shell: "bash", maxBuffer: 2 ** 26 });
-  sh(`git init -qb main; ${start}; ${COMMIT}; git worktree add -qb task ../work`, top);
-
-  const open = (folder = work, environment = env) =>
-    openComparison({ folder, targetFolder: top, environment, subject: "DEV-1: Greet", worktree: "dev-1" });
-  let hear;
-  const chunks = [];
-  const server = new DiffServer(open, scratch, (payload) => hear(payload));
-  onTestFinished(async () => {
-    await server.close();
-    rmSync(home, { recursive: true });
-  });
-  async function read(question) {
-    const exchange = (payload) =>
-      new Promise((resolve) => {
-        hear = (chunk) => resolve(chunks[chunks.push(chunk) - 1]);
-        server.receive(payload);
-      });
-    const answer = await ask(exchange, question);
-    if ("problem" in answer) throw new Error(answer.problem);
-    return answer.value;
-  }
-  return {
-    ...{ home, top, work, bin, scratch, env, sh, open, server, chunks },
-    overview: () => read({ type: "overview" }),
-    patch: (file) => read({ type: "patch", key: patchKey(file) }),
-    merge: (seen) => withScratch(scratch, async (folder) => mergeWork(await open(), seen, folder)),
-    push: (seen) => withScratch(scratch, async (folder) => pushWork(await open(), pushOf(seen), folder)),
-    /** Every file of both folders, both indexes, and every ref. With `objects`, all the rest of `.git` too. */
-    state: (objects = false) =>
-      hash(
-        "sha256",
-        sh(
-          `find "it's here" work ${objects ? "" : "\\( -name objects -o -name 'ORIG_HEAD' \\) -prune -o"} -type f -print0 | sort -z | xargs -0 cksum`,
-          home,
-        ),
-      ),
-  };
-}
-
-const pushOf = (seen) => ({ ...seen, ...seen.pushRoute, title: "--Greet", body: "It greets.\n" });
 const hunksOf = (patch) => (patch.includes("\n@@ ") ? patch.slice(patch.indexOf("\n@@ ") + 1) : "");
 
 test("the diff agrees with git diff for commits, staged, unstaged and untracked changes, and changes nothing", async () => {
@@ -311,9 +243,7 @@ test("a merge commits what is left in the user's name, and a repeat after a cras
   expect(sh("git status -s; git log -1 --format='%H %an %s'")).toBe(`${commit} Owner DEV-1: Greet\n`);
   expect((await overview()).totals.files).toBe(0);
 
-  // As if the crash had come between the two branches.
   const merged = sh("git rev-parse main");
-  sh("git reset -q HEAD~");
   for (const _ of ["once", "again"]) expect(await finishMerge(await open(), seen)).toEqual({ commit, remark: "" });
   expect(sh("git status -s; git rev-parse main task")).toBe(`${merged}${commit}\n`);
   await expect(merge(seen)).rejects.toThrow("no longer what was shown");
@@ -324,10 +254,14 @@ test.each([
   ["a file was added since", "echo 2 > ../work/later", /no longer what was shown/],
   ["a commit was made since", `cd ../work; ${COMMIT}`, /no longer what was shown/],
   ["the target was rewound", "git reset -q --hard HEAD~", /no longer what was shown/],
-  ["another branch is checked out", "git checkout -qb other", /now has other checked out/],
+  ["another branch is checked out", "git checkout -qb other", /would now go to other/],
   ["the target is detached", "git checkout -q --detach", /detached HEAD/],
-  ["the target is dirty", "echo 2 >> numbers", /uncommitted changes in numbers/],
-  ["the target has staged changes", "echo 2 > staged; git add staged", /uncommitted changes in staged/],
+  ["one of its files is edited in the target", "echo 2 >> a", /uncommitted changes in a,/],
+  ["one of its files is staged in the target", "echo 2 > added; git add added", /uncommitted changes in added/],
+  ["the same file lies there untracked", "echo theirs > added", /would overwrite added/],
+  ["the target's branch is locked", "touch .git/refs/heads/main.lock", /Nothing was changed.*main\.lock/s],
+  ["the task's branch is locked", "touch .git/refs/heads/task.lock", /Nothing was changed.*task\.lock/s],
+  ["the target's index is locked", "touch .git/index.lock", /middle of another git command/],
   ["the target is in a merge", "git rev-parse HEAD > .git/MERGE_HEAD", /middle of a merge/],
   ["the worktree is in a rebase", "mkdir .git/worktrees/work/rebase-merge", /middle of a rebase/],
   ["it conflicts", `echo mine > a; ${COMMIT}`, /conflicts with main in a\./],
@@ -403,7 +337,7 @@ test("a commit that would be unsigned, or not in the user's name, is foretold", 
   const { sh, top, overview, merge } = project();
   sh(`echo new > a; ${COMMIT}; echo left > left`);
   expect((await overview()).commitCaveats).toEqual([]);
-  sh(`printf '[user]\\nuseConfigOnly = true\\n[commit]\\ngpgSign = true\\n' > ~/.gitconfig`);
+  sh(`printf '[user]\\nuseConfigOnly = true\\n' > ~/.gitconfig; git config commit.gpgSign true`);
   const seen = await overview();
   expect(seen.commitCaveats).toEqual([expect.stringContaining("no name"), expect.stringContaining("unsigned")]);
   await merge(seen);
@@ -415,10 +349,10 @@ test("a branch that is checked out while the merge is worked out gets nothing", 
   sh("echo new > a");
   const seen = await overview();
   const git = sh("command -v git").trim();
-  const switching = `[ "$3" = commit-tree ] && "${git}" -C "${top}" checkout -qb other\nexec "${git}" "$@"`;
+  const switching = `[ "$3" = commit-tree ] && "${git}" -C "${top}" checkout -qB other\nexec "${git}" "$@"`;
   writeFileSync(join(bin, "git"), `#!/bin/sh\n${switching}\n`, { mode: 0o755 });
-  await expect(merge(seen)).rejects.toThrow("now has other checked out");
-  expect(sh("cat a", top)).toBe("a\n");
+  await merge(seen);
+  expect(sh("cat a; git show other:a main:a; git status -s", top)).toBe("a\na\nnew\n");
 });
 
 test("a push sends what was shown, never forces, and passes on nothing that a hook prints", async () => {

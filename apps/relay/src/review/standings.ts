@@ -13,6 +13,7 @@ import type { Log } from "../store/log.ts";
 import { isWithin, type ProjectFolder } from "../store/project-folders.ts";
 import { Git } from "../worktrees/git.ts";
 import { type ComparisonParts, targetFolderOf, withScratch } from "./comparison.ts";
+import { EditWatcher } from "./edit-watcher.ts";
 import { type Finding, findStanding } from "./find-standing.ts";
 
 type Parts = ComparisonParts & { outboxSender: Reporter; log: Log };
@@ -59,10 +60,13 @@ export class Standings implements Subscriber {
   private readonly checks = pLimit(1);
   private readonly sweeps = pLimit(1);
   private readonly projectsToSweep = new Set<string>();
+  private readonly edits: EditWatcher;
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Parts) {
+    this.edits = new EditWatcher(parts, (record) => void this.check(record));
+  }
 
-  /** Looks at the session's files too, whose edits no watcher tells of. It never fails. */
+  /** Looks at the session's files too. It never fails. */
   check(record: SessionRecord | undefined, digest?: string): Promise<void> {
     if (!record?.worktree) return Promise.resolve();
     return this.checks(async () => {
@@ -107,6 +111,7 @@ export class Standings implements Subscriber {
     for (const record of records.list()) {
       const hasPaused = record.process === "ended" || record.state === "finished" || record.standing !== undefined;
       if (record.project.id !== projectId || !record.worktree || !hasPaused) continue;
+      this.edits.follow(record.sessionId);
       const folder = targetFolderOf(project, record);
       if (!surveys.has(folder)) {
         surveys.set(folder, await survey(Git.at(folder, await environments.general())).catch(() => undefined));
@@ -122,6 +127,7 @@ export class Standings implements Subscriber {
     if (!isDeepStrictEqual(standing, record.standing))
       outboxSender.report({ type: "standing", ...runOf(record), standing });
     records.change(record, { seenWork, standing, standingDigest });
+    this.edits.follow(record.sessionId);
   }
 
   /** Where git refuses, the diff says why, and the last standing holds. */

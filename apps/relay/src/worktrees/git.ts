@@ -195,6 +195,13 @@ export class Git {
     return (await this.attempt("rev-parse", "--verify", "--quiet", "HEAD")).output.trim() || null;
   }
 
+  /** Git's id for what that name means, if it means anything. */
+  async resolve(name: string): Promise<string | undefined> {
+    const { status, output, errors } = await this.attempt("rev-parse", "--verify", "--quiet", name);
+    if (status > 1) throw new Refusal("refused", `git rev-parse failed: ${errors.trim()}`);
+    return output.trim() || undefined;
+  }
+
   /** Whether `inner` is that commit or one of its ancestors. */
   async contains(outer: string, inner: string): Promise<boolean> {
     return (await this.attempt("merge-base", "--is-ancestor", inner, outer)).status === 0;

@@ -1,5 +1,6 @@
 /** Tells whether work has landed in a branch, by a merge, a squash or a rebase, even if its files have changed since. */
 import type { Git } from "./git.ts";
+import { squashedInto } from "./squashes.ts";
 
 /** Each costs a git command, and an earlier look has usually recorded a landing that lies further back. */
 const MOST_TRIAL_MERGES = 200;
@@ -82,6 +83,15 @@ class HistorySearch {
   }
 }
 
+/** Handback's own squashes are on record, so one counts for the earlier commits of its work too. */
+async function findSquashedParts(git: Git, tip: string, work: string): Promise<string[]> {
+  const squashed = await squashedInto(git, tip, work);
+  if (squashed.length === 0) return [];
+  const shared = await lines(git, "merge-base", "--all", work, tip, ...squashed);
+  const forks = await lines(git, "merge-base", "--all", work, tip);
+  return shared.filter((commit) => !forks.includes(commit));
+}
+
 /** `git` must be guarded. `recorded` is a commit in which the same work was seen to have landed. */
 export async function findLanding(git: Git, tip: string, work: string, recorded?: string): Promise<Landing> {
   if (recorded && (await git.contains(tip, recorded))) return { at: recorded, parts: [] };
@@ -89,13 +99,15 @@ export async function findLanding(git: Git, tip: string, work: string, recorded?
   if (!fork) return { parts: [] };
   if (fork === work || (await holds(git, tip, work))) return { at: tip, parts: [] };
   if (fork === tip) return { parts: [] };
+  const known = await findSquashedParts(git, tip, work);
+  if (known.includes(work)) return { at: tip, parts: [] };
   // Git's own message for a squash names the commits, even where the user had to resolve conflicts.
   const [squash] = await lines(git, "rev-list", "--basic-regexp", `--grep=^commit ${work}$`, `${fork}..${tip}`);
   if (squash) return { at: squash, parts: [] };
   const search = new HistorySearch(git, tip, await readHistory(git, fork, tip));
   const whole = await search.find(work);
   if (whole) return { at: whole, parts: [] };
-  const parts = await search.findParts(work);
+  const parts = [...new Set([...known, ...(await search.findParts(work))])];
   const rest = parts.length > 0 ? await search.find(work, parts) : undefined;
   return rest ? { at: rest, parts: [] } : { parts };
 }

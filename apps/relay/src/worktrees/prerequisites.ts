@@ -106,14 +106,16 @@ export async function addPrerequisites(
     const tree = await git.run("rev-parse", `${commit}^{tree}`);
     const landing = await findLanding(git, from.commit, commit, landings.find((each) => each.tree === tree)?.at);
     if (landing.at) continue;
-    const { base = remote?.base, start } = originOfBranch(notes, work.localName);
+    const { base = remote?.base, start, prerequisites = [] } = originOfBranch(notes, work.localName);
     const oldBase = base !== from.base && branches.find(({ localName }) => localName === base)?.commit;
     if (oldBase && (await bringsOtherBase(git, { commit, oldBase, start }, from.commit))) {
       result.remarks.push(`The work of ${task} was left out, since it would bring other commits of ${base} with it.`);
       continue;
     }
     result.start = await merge(git, await withParts(git, result.start, landing.parts), work, merged);
-    result.prerequisites.push({ task, commit });
+    // Its own prerequisites come with it, and Merge has to name those too.
+    const inherited = prerequisites.filter((each) => !result.prerequisites.some((known) => known.task === each.task));
+    result.prerequisites.push(...inherited, { task, commit });
     merged.push(work.name);
   }
   return result;

@@ -27,6 +27,8 @@ interface Rules<Given> {
 
 const MINUTE = 60_000;
 const AT_ONCE = { milliseconds: MINUTE, waitsOffline: false } as const;
+/** An upload may be slow, and a signature may wait for a touch of its key. */
+const SLOW = { milliseconds: 10 * MINUTE, waitsOffline: false } as const;
 
 const LAUNCH = {
   lifetime: { milliseconds: 10 * MINUTE, waitsOffline: true },
@@ -89,14 +91,22 @@ export const ACTIONS = {
   merge: {
     ...REPEATABLE,
     power: "steer",
+    lifetime: SLOW,
     result: "merge",
-    summary: (action) => `Merge the work of ${session(action)} into ${action.target}`,
+    summary: (action) =>
+      `Merge the work of ${session(action)} into ${action.target}${action.pushTo ? ", and push that" : ""}`,
+  },
+  update_from_base: {
+    ...ONCE,
+    power: "steer",
+    lifetime: SLOW,
+    result: "merge",
+    summary: (action) => `Merge ${action.target} into the work of ${session(action)}`,
   },
   push: {
     ...ONCE,
     power: "steer",
-    // An upload may be slow.
-    lifetime: { milliseconds: 10 * MINUTE, waitsOffline: false },
+    lifetime: SLOW,
     result: "push",
     summary: ({ branch, remote }) => `Push ${branch} to ${remote.name}`,
   },

@@ -122,8 +122,18 @@ export const trustSettings = z.object({
 export const authenticatorIdentity = z.object({ id: encodedBytes, name: text(LIMITS.name) });
 export type AuthenticatorIdentity = z.output<typeof authenticatorIdentity>;
 
-/** It counts only if the work is still what was `shown`, and `target` is still checked out in the project's folder. */
+/** It counts only if the work is still what was `shown`, and `target` is still the branch that it is for. */
 const reviewedWork = { project: projectIdentity, sessionId: z.uuid(), shown: shownWork, target: gitName };
+
+export const mergeAction = z.object({
+  type: z.literal("merge"),
+  ...reviewedWork,
+  squash: z.boolean().optional(),
+  /** For the squash or the merge commit. With one, the work is never fast-forwarded. */
+  message: filled(LIMITS.summary).optional(),
+  /** Where `target` is pushed afterwards. It counts only if that is still its remote. */
+  pushTo: remote.optional(),
+});
 
 /** Each has a row in actions.ts. */
 export const action = z.discriminatedUnion("type", [
@@ -189,7 +199,9 @@ export const action = z.discriminatedUnion("type", [
   z.object({ type: z.literal("view_terminal"), sessionId: z.uuid() }),
   /** Like `view_terminal`, for the session's diff. */
   z.object({ type: z.literal("view_diff"), sessionId: z.uuid() }),
-  z.object({ type: z.literal("merge"), ...reviewedWork }),
+  mergeAction,
+  /** Merges `target` into the session's branch. */
+  z.object({ type: z.literal("update_from_base"), ...reviewedWork }),
   /** Pushes the session's branch, and opens a pull request for `target` with this title and body. */
   z.object({
     type: z.literal("push"),

@@ -16,7 +16,8 @@ const RESULTS = {
   launch: z.strictObject({ sessionId: z.uuid(), promptProblem: words.nullable() }),
   /** Names the session, if what was allowed is a launch. */
   allowance: z.strictObject({ sessionId: z.uuid().optional() }),
-  merge: z.strictObject(delivery),
+  /** With a `pushProblem`, the merge stands but the base was not pushed. */
+  merge: z.strictObject({ ...delivery, pushProblem: words.optional() }),
   push: z.strictObject({ ...delivery, pullRequest: z.union([z.object({ url: words }), z.object({ problem: words })]) }),
   /**
    * `unmerged` has the subjects of commits that the project's HEAD lacks. Of what git ignores, a deletion would keep

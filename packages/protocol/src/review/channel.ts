@@ -26,34 +26,46 @@ export interface MergeObstacle {
   conflicts: string[];
 }
 
-export interface PushRoute {
-  branch: string;
+export interface BaseRoute {
   remote: Remote;
-  hasGh: boolean;
-  /** Commits from before the merge base that the remote is not known to have. A push sends them too. */
+  /** Commits from before the work that the remote is not known to have. A push sends them too. */
   earlierCommits: number;
+}
+
+export interface PushRoute extends BaseRoute {
+  branch: string;
+  hasGh: boolean;
 }
 
 export interface Overview {
   shown: ShownWork;
   /** The session worked in the target's own folder, so there is nothing to merge. */
   isInPlace: boolean;
-  /** The branch that is checked out in the project's folder, or the task's. */
+  /** The task's base. Without one, the branch that is checked out in the project's folder, or the task's. */
   target: string | null;
   branch: string | null;
   /** Its name, if it is one of the project's worktrees. */
   worktree: string | null;
   commits: number;
+  /** How many commits of the target the session's branch lacks. */
+  behind: number;
   hasUncommitted: boolean;
   totals: ChangeSummary["totals"];
+  /** The session's own work. */
   files: ChangedFile[];
+  /** Everything that Merge would bring, if that is more than the session's own work. */
+  whole: Pick<Overview, "totals" | "files"> | null;
   /** Where the diff differs from what `git add` would store. */
   caveats: string[];
   /** How the commits that a merge or a push would make differ from the user's own. */
   commitCaveats: string[];
+  /** What else Merge would bring, and conflict markers. */
+  mergeWarnings: string[];
   mergeObstacle: MergeObstacle | null;
   /** Or why there is none. */
   pushRoute: PushRoute | string;
+  /** Where the target would be pushed after a merge. */
+  baseRoute: BaseRoute | null;
 }
 
 export interface Answers {

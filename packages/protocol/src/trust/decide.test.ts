@@ -130,6 +130,7 @@ test("every action falls under its row of the table", () => {
     [{ type: "view_terminal" }, "view"],
     [{ type: "view_diff" }, "view"],
     [{ type: "merge" }, "steer"],
+    [{ type: "update_from_base" }, "steer"],
     [{ type: "push" }, "steer"],
     [{ type: "answer_prompt" }, "steer"],
     [{ type: "begin_viewing" }, "view"],

@@ -1,13 +1,25 @@
-/** What follows from a computer's word on a session's work. Where it has said nothing, nothing is claimed. */
+/** What follows from a computer's word on a session's work. */
 import type { Session } from "@handback/db/generated/client";
 import { Refusal } from "@handback/protocol/refusal";
 import { hasHandedBack } from "@handback/protocol/sessions/vocabulary";
 
-type Subject = Pick<Session, "userId" | "computerId" | "computerName" | "state" | "workState" | "worktreeState">;
+type Subject = Pick<
+  Session,
+  "userId" | "computerId" | "computerName" | "state" | "worktree" | "deleted" | "workState" | "worktreeState"
+>;
 
-/** Refuses work that is known to be neither merged nor pushed, and says what this person can do about that. */
+/** A computer tells where the work in a worktree stands a moment after the hand-back. */
+function isAwaited({ worktree, worktreeState, computerId, deleted, state }: Subject): boolean {
+  return worktree !== null && worktreeState === null && computerId !== null && !deleted && hasHandedBack(state);
+}
+
+/** Refuses work that is neither merged nor pushed, or not yet known to be, and says what this person can do about that. */
 export function checkDelivered(taskKey: string, session: Subject, userId: string): void {
   const { workState, worktreeState, computerName } = session;
+  if (isAwaited(session)) {
+    const problem = `${computerName} has not said yet whether the work on ${taskKey} is merged or pushed.`;
+    throw new Refusal(session.userId === userId ? "mergeable" : "unmerged", problem);
+  }
   if (workState !== "unmerged" && workState !== "conflicting") return;
   const conflict = workState === "conflicting" ? ", and it conflicts with the branch that it would go into" : "";
   const problem = `The work on ${taskKey} is neither merged nor pushed${conflict}.`;

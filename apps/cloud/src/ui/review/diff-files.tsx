@@ -3,7 +3,7 @@
 import type { ChangedFile, Overview } from "@handback/protocol/review/channel";
 import { count } from "@handback/protocol/wording";
 import { Columns2, Rows2 } from "lucide-react";
-import { type ReactNode, useEffect, useId, useState } from "react";
+import { type ReactNode, useCallback, useEffect, useId, useState } from "react";
 import { flushSync } from "react-dom";
 import { useRemembered } from "../browser/use-remembered.ts";
 import { Button } from "../kit/button.tsx";
@@ -29,17 +29,21 @@ function isOn({ path, before, after }: ChangedFile, comment: LinePlace): boolean
   return comment.path === path && comment.version === (comment.side === "old" ? before : after)?.id;
 }
 
-export function DiffFiles({ overview: { files, totals }, reader, report }: DiffFilesProps): ReactNode {
+export function DiffFiles({ overview: { files, totals, whole }, reader, report }: DiffFilesProps): ReactNode {
   const prefix = useId();
   const [shown, setShown] = useState(PAGE_FILES);
   const [{ view }, setLayout] = useRemembered("localStorage", "diff-layout", {
     view: "unified" as "unified" | "split",
   });
   const { comments, edits } = useComments(report);
+  const isCurrent = useCallback(
+    (place: LinePlace) => [files, whole?.files ?? []].some((list) => list.some((file) => isOn(file, place))),
+    [files, whole],
+  );
   const written = writtenComments(comments);
-  const outdated = written.filter((comment) => !files.some((file) => isOn(file, comment)));
+  const outdated = written.filter((comment) => !isCurrent(comment));
   // Request changes also opens where there is no diff, and has to know this there.
-  useEffect(() => edits.check((place) => files.some((file) => isOn(file, place))), [edits, files]);
+  useEffect(() => edits.check(isCurrent), [edits, isCurrent]);
 
   function goTo(index: number): void {
     flushSync(() => setShown(Math.max(shown, index + 1)));

@@ -8,7 +8,7 @@ import { useDispatch } from "../browser/use-dispatch.ts";
 import { Button } from "../kit/button.tsx";
 import { Dialog } from "../kit/dialog.tsx";
 import { Checkbox } from "../kit/fields.tsx";
-import { ErrorNotice } from "../kit/notice.tsx";
+import { ErrorNotice, Explanation, Notice } from "../kit/notice.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 import { useInspection } from "../worktrees/use-inspection.tsx";
 import type { ReviewOffer } from "./review-offer.ts";
@@ -16,6 +16,7 @@ import type { ReviewOffer } from "./review-offer.ts";
 export interface Finishing {
   /** What came of the merge. */
   remark: string;
+  pushProblem: string | undefined;
   /** Null if it cannot be removed from here. */
   worktree: string | null;
 }
@@ -27,7 +28,8 @@ interface FinishDialogProps extends Finishing {
   onClose(): void;
 }
 
-export function FinishDialog({ offer, computer, remark, worktree, onRemoved, onClose }: FinishDialogProps): ReactNode {
+export function FinishDialog(props: FinishDialogProps): ReactNode {
+  const { offer, computer, remark, pushProblem, worktree, onRemoved, onClose } = props;
   const { project, task } = offer;
   const remover = useDispatch(computer, "steer");
   const marker = useAttempt();
@@ -67,6 +69,11 @@ export function FinishDialog({ offer, computer, remark, worktree, onRemoved, onC
   return (
     <Dialog open onClose={onClose} title={`Mark ${task.key} done?`} closeLabel="Not now" action={action}>
       <p>{revealHidden(remark)}</p>
+      {pushProblem && (
+        <Notice tone="warn">
+          <Explanation text={pushProblem} />
+        </Notice>
+      )}
       {worktree && !isRemoved && !inspection.hasFailed && (
         <Checkbox
           label={`Remove the worktree ${revealHidden(worktree)} and its branch`}

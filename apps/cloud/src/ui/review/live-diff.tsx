@@ -1,12 +1,14 @@
 "use client";
 /** A session's diff as its computer has it, and what can be done with it. Pages load this on demand. */
 import type { Overview } from "@handback/protocol/review/channel";
-import { GitPullRequestArrow, RefreshCw, Undo2 } from "lucide-react";
+import { count } from "@handback/protocol/wording";
+import { ArrowDownToLine, GitPullRequestArrow, RefreshCw } from "lucide-react";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { Problem } from "../computers/view-gate.tsx";
 import { Button, IconButton } from "../kit/button.tsx";
 import { Disclosure } from "../kit/disclosure.tsx";
+import { Checkbox } from "../kit/fields.tsx";
 import { Explanation, Notice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
 import { ReplyDialog } from "../reports/reply-button.tsx";
@@ -17,8 +19,9 @@ import { FinishDialog, type Finishing } from "./finish-dialog.tsx";
 import { MergeDialog } from "./merge-dialog.tsx";
 import { PushDialog } from "./push-dialog.tsx";
 import type { ReviewOffer } from "./review-offer.ts";
+import { UpdateDialog } from "./update-dialog.tsx";
 import { type OpenDiff, useDiff } from "./use-diff.ts";
-import { conflictRequest, describeWork, RefName } from "./work-summary.tsx";
+import { conflictRequest, describeWork, RefName, SendConflictBack } from "./work-summary.tsx";
 
 interface LiveDiffProps {
   offer: ReviewOffer;
@@ -48,7 +51,7 @@ function Origin({ overview }: { overview: Overview }): ReactNode {
   if (totals.files === 0)
     return (
       <>
-        {from} has no changes that {to} lacks.
+        {from} has no changes{overview.whole && " of its own"} that {to} lacks.
       </>
     );
   return (
@@ -59,8 +62,11 @@ function Origin({ overview }: { overview: Overview }): ReactNode {
 }
 
 function Work({ offer, computer, diff, overview, onMerged }: WorkProps): ReactNode {
-  const [dialog, setDialog] = useState<"merge" | "push" | "conflict" | null>(null);
-  const { totals, isInPlace, mergeObstacle, caveats, worktree, pushRoute } = overview;
+  const [dialog, setDialog] = useState<"merge" | "push" | "update" | "conflict" | null>(null);
+  const [isWhole, setWhole] = useState(false);
+  const { totals, whole, isInPlace, mergeObstacle, caveats, worktree, pushRoute } = overview;
+  const listed = isWhole && whole ? { ...overview, ...whole } : overview;
+  const canUpdate = !isInPlace && offer.task.isOpen && overview.behind > 0 && !!overview.branch && !!overview.target;
   const canDeliver = !isInPlace && totals.files > 0;
   const canMerge = canDeliver && !mergeObstacle;
   const sendBack = offer.reply && mergeObstacle?.conflicts.length ? () => setDialog("conflict") : undefined;
@@ -72,9 +78,9 @@ function Work({ offer, computer, diff, overview, onMerged }: WorkProps): ReactNo
     return () => mergeOnPage.set(null);
   }, [canMerge]);
 
-  function merged(remark: string): void {
+  function merged(remark: string, pushProblem: string | undefined): void {
     delivered();
-    onMerged({ remark, worktree });
+    onMerged({ remark, pushProblem, worktree });
   }
 
   function delivered(): void {
@@ -88,6 +94,11 @@ function Work({ offer, computer, diff, overview, onMerged }: WorkProps): ReactNo
         <p className="min-w-48 flex-1 text-muted max-md:basis-full">
           <Origin overview={overview} />
         </p>
+        {canUpdate && (
+          <Button icon={<ArrowDownToLine />} onClick={() => setDialog("update")}>
+            Update from base
+          </Button>
+        )}
         {canDeliver && typeof pushRoute !== "string" && (
           <Button icon={<GitPullRequestArrow />} onClick={() => setDialog("push")}>
             Push and open a pull request
@@ -111,9 +122,7 @@ function Work({ offer, computer, diff, overview, onMerged }: WorkProps): ReactNo
         <Notice tone="warn" title="It cannot be merged as it is">
           <p>{mergeObstacle.reason}</p>
           {sendBack ? (
-            <Button icon={<Undo2 />} onClick={sendBack}>
-              Send the conflict back
-            </Button>
+            <SendConflictBack onClick={sendBack} />
           ) : (
             <Button busy={diff.isReading} onClick={diff.refresh}>
               Check again
@@ -126,13 +135,22 @@ function Work({ offer, computer, diff, overview, onMerged }: WorkProps): ReactNo
           {caveat}
         </Notice>
       ))}
-      {totals.files > 0 ? (
-        <DiffFiles overview={overview} reader={diff.reader} report={offer.reply} />
+      {whole && (
+        <Checkbox
+          label="Show everything that Merge would bring"
+          hint={`The task's own work is ${count(totals.files, "file")}. With what it builds on, that is ${count(whole.totals.files, "file")}.`}
+          value={isWhole}
+          onChange={setWhole}
+        />
+      )}
+      {listed.totals.files > 0 ? (
+        <DiffFiles overview={listed} reader={diff.reader} report={offer.reply} />
       ) : (
         offer.delivered.merged && <StoredChanges changes={offer.changes} />
       )}
       {dialog === "merge" && <MergeDialog {...shared} onMerged={merged} onSendBack={sendBack} />}
       {dialog === "push" && <PushDialog {...shared} onPushed={delivered} />}
+      {dialog === "update" && <UpdateDialog {...shared} onUpdated={delivered} onSendBack={sendBack} />}
       {dialog === "conflict" && offer.reply && (
         <ReplyDialog offer={offer.reply} kind="changes" preface={conflictRequest(overview)} onClose={shared.onClose} />
       )}

@@ -1,62 +1,102 @@
 "use client";
 /** Merges what the diff showed. */
+import { LIMITS } from "@handback/protocol/limits";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
-import { Undo2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { count } from "@handback/protocol/wording";
+import { type ReactNode, useState } from "react";
+import { useUserId } from "../browser/account.tsx";
+import { leaveNote } from "../browser/notes.tsx";
+import { useDraft } from "../browser/use-draft.ts";
 import { OrderDialog } from "../computers/order-dialog.tsx";
 import { Button } from "../kit/button.tsx";
+import { Checkbox, TextArea } from "../kit/fields.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
+import { useComments } from "./use-comments.ts";
 import { type ShownOrderProps, useShownOrder } from "./use-shown-order.ts";
-import { RefName, WorkSummary } from "./work-summary.tsx";
+import { EarlierCommits, RefName, SendConflictBack, WorkSummary } from "./work-summary.tsx";
 
 interface MergeDialogProps extends ShownOrderProps {
-  onMerged(remark: string): void;
+  onMerged(remark: string, pushProblem: string | undefined): void;
   /** Undefined unless there is a conflict, and an agent to send it to. */
   onSendBack: (() => void) | undefined;
 }
 
 export function MergeDialog({ onMerged, onSendBack, ...props }: MergeDialogProps): ReactNode {
   const { offer, computer, overview, onClose } = props;
+  const { project, sessionId, task } = offer;
+  const userId = useUserId();
   const { dispatcher, seen, isOutdated } = useShownOrder(props);
-  const { shown, target, branch } = seen;
+  const { shown, target, branch, baseRoute } = seen;
   const obstacle = overview.mergeObstacle;
+  const draft = useDraft(`merge:${offer.reportId ?? sessionId}`, { message: `${task.key}: ${task.title}` });
+  const [chosen, setSquash] = useState<boolean>();
+  // A message that outlived a reload brings its box back.
+  const squash = chosen ?? draft.edits.message !== undefined;
+  const [isToPush, setToPush] = useState(false);
+  const unsent = useComments(offer.reply).comments.filter(({ text }) => text.trim() !== "").length;
 
   function merge(): void {
     if (!target) return;
-    const { project, sessionId } = offer;
-    dispatcher.dispatch({ type: "merge", project, sessionId, shown, target }, ({ result }) =>
-      onMerged(`Merged ${shortId(result.commit)} into ${target}. ${result.remark}`.trim()),
-    );
+    const pushTo = isToPush ? baseRoute?.remote : undefined;
+    const how = { ...(squash && { squash, message: draft.values.message.trim() }), ...(pushTo && { pushTo }) };
+    dispatcher.dispatch({ type: "merge", project, sessionId, shown, target, ...how }, ({ id, result }) => {
+      const { commit, remark, pushProblem } = result;
+      draft.forget();
+      if (pushProblem) leaveNote(userId, offer.notesTopic, { id, tone: "warn", text: pushProblem });
+      const pushed = pushTo && !pushProblem ? `, and pushed that to ${pushTo.name}` : "";
+      onMerged(`Merged ${shortId(commit)} into ${target}${pushed}. ${remark}`.trim(), pushProblem);
+    });
   }
 
   return (
     <OrderDialog
       title={target ? `Merge into ${revealHidden(target)}?` : "Merge"}
-      label="Merge"
+      label={isToPush ? "Merge and push" : "Merge"}
       kind="change"
-      isHeld={isOutdated || !target || obstacle !== null}
+      isHeld={isOutdated || !target || obstacle !== null || (squash && draft.values.message.trim() === "")}
       {...{ computer, dispatcher, onClose }}
       onSubmit={merge}
     >
       {target && (
         <p>
           On {computer.name}, from <RefName>{branch ?? "a detached HEAD"}</RefName> into <RefName>{target}</RefName>.
-          Nothing is pushed.
+          {!isToPush && " Nothing is pushed."}
         </p>
       )}
       <WorkSummary overview={seen} isOutdated={isOutdated} />
+      {seen.mergeWarnings.map((warning) => (
+        <Notice key={warning} tone="warn">
+          {revealHidden(warning)}
+        </Notice>
+      ))}
+      {unsent > 0 && (
+        <Notice tone="warn">
+          You have {count(unsent, "unsent comment")} on this diff. To send comments, press Request changes.
+        </Notice>
+      )}
+      <div>
+        <Checkbox label="Squash into one commit" value={squash} onChange={setSquash} />
+        {squash && (
+          <TextArea label="Commit message" className="min-h-20" maxLength={LIMITS.summary} {...draft.bind("message")} />
+        )}
+        {target && baseRoute && (
+          <Checkbox
+            label={`Push ${revealHidden(target)} to ${revealHidden(baseRoute.remote.name)} afterwards`}
+            hint={revealHidden(baseRoute.remote.address)}
+            value={isToPush}
+            onChange={setToPush}
+          />
+        )}
+      </div>
+      {isToPush && baseRoute && <EarlierCommits route={baseRoute} />}
       {obstacle && !dispatcher.busy && (
         <Notice tone="warn">
           {!dispatcher.error?.includes(obstacle.reason) && <p>{obstacle.reason}</p>}
           <Button onClick={props.onRefresh}>Check again</Button>
         </Notice>
       )}
-      {onSendBack && (
-        <Button icon={<Undo2 />} onClick={onSendBack}>
-          Send the conflict back
-        </Button>
-      )}
+      <SendConflictBack onClick={onSendBack} />
     </OrderDialog>
   );
 }

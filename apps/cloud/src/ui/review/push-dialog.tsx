@@ -2,7 +2,7 @@
 /** Pushes what the diff showed, and opens a pull request for it. */
 import { LIMITS } from "@handback/protocol/limits";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
-import { count, excerpt } from "@handback/protocol/wording";
+import { excerpt } from "@handback/protocol/wording";
 import type { ReactNode } from "react";
 import { useUserId } from "../browser/account.tsx";
 import { leaveNote } from "../browser/notes.tsx";
@@ -10,9 +10,8 @@ import { useDraft } from "../browser/use-draft.ts";
 import { OrderDialog } from "../computers/order-dialog.tsx";
 import { TextArea, TextField } from "../kit/fields.tsx";
 import { Explanation, Notice } from "../kit/notice.tsx";
-import { revealHidden } from "../tasks/reveal-hidden.ts";
 import { type ShownOrderProps, useShownOrder } from "./use-shown-order.ts";
-import { RefName, WorkSummary } from "./work-summary.tsx";
+import { EarlierCommits, RefName, WorkSummary } from "./work-summary.tsx";
 
 export function PushDialog({ onPushed, ...props }: ShownOrderProps & { onPushed(): void }): ReactNode {
   const { offer, computer, onClose } = props;
@@ -58,12 +57,7 @@ export function PushDialog({ onPushed, ...props }: ShownOrderProps & { onPushed(
             <RefName>{route.remote.address}</RefName>, for <RefName>{target}</RefName>.
           </p>
           <WorkSummary overview={seen} isOutdated={isOutdated} />
-          {route.earlierCommits > 0 && (
-            <Notice tone="warn">
-              It also sends {count(route.earlierCommits, "earlier commit")} of {revealHidden(target)}, which{" "}
-              {revealHidden(route.remote.name)} is not known to have.
-            </Notice>
-          )}
+          <EarlierCommits route={route} />
           {route.hasGh ? (
             <>
               <TextField label="Title" maxLength={LIMITS.title} {...draft.bind("title")} />

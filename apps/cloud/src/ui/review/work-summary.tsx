@@ -1,7 +1,9 @@
 /** What a merge or a push is about to take, and where to. */
-import type { Overview } from "@handback/protocol/review/channel";
+import type { BaseRoute, Overview } from "@handback/protocol/review/channel";
 import { count } from "@handback/protocol/wording";
+import { Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
+import { Button } from "../kit/button.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 import { Totals } from "./file-list.tsx";
@@ -12,7 +14,8 @@ export function RefName({ children }: { children: string }): ReactNode {
 
 export function WorkSummary({ overview, isOutdated }: { overview: Overview; isOutdated: boolean }): ReactNode {
   if (isOutdated) return <p className="text-muted">The diff has changed. Close this and read it first.</p>;
-  const { totals, files, hasUncommitted, caveats, commitCaveats } = overview;
+  const { whole, hasUncommitted, caveats, commitCaveats } = overview;
+  const { totals, files } = whole ?? overview;
   const unlisted =
     totals.files > files.length ? [`The diff left out ${count(totals.files - files.length, "file")}.`] : [];
   return (
@@ -22,8 +25,8 @@ export function WorkSummary({ overview, isOutdated }: { overview: Overview; isOu
           <Totals totals={totals} />
         </p>
         <p className="text-muted">
-          Exactly what the diff shows: {describeWork(overview)}.
-          {hasUncommitted && " Those are committed first, unsigned and without commit hooks."}
+          {whole ? "The task's own work, and what it builds on" : "Exactly what the diff shows"}:{" "}
+          {describeWork(overview)}.{hasUncommitted && " Those are committed first, without commit hooks."}
         </p>
       </div>
       {[...caveats, ...commitCaveats, ...unlisted].map((caveat) => (
@@ -32,6 +35,25 @@ export function WorkSummary({ overview, isOutdated }: { overview: Overview; isOu
         </Notice>
       ))}
     </>
+  );
+}
+
+export function EarlierCommits({ route }: { route: BaseRoute }): ReactNode {
+  if (route.earlierCommits === 0) return null;
+  return (
+    <Notice tone="warn">
+      The push also sends {count(route.earlierCommits, "earlier commit")}, which {revealHidden(route.remote.name)} is
+      not known to have.
+    </Notice>
+  );
+}
+
+export function SendConflictBack({ onClick }: { onClick: (() => void) | undefined }): ReactNode {
+  if (!onClick) return null;
+  return (
+    <Button icon={<Undo2 />} onClick={onClick}>
+      Send the conflict back
+    </Button>
   );
 }
 

@@ -75,7 +75,7 @@ export function StatusQuestion(props: StatusQuestionProps): ReactNode {
       open
       opensItself
       onClose={onClose}
-      title={isAtWork ? "An agent is at work" : `${task} is not merged`}
+      title={isAtWork ? "An agent is at work" : `Mark ${task} done without merging?`}
       closeLabel={isAtWork ? "Let it work" : undefined}
       action={agree}
     >
