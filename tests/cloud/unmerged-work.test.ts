@@ -1,5 +1,6 @@
 // What the server makes of a computer's word on where a session's work stands.
 import { expect, test } from "vitest";
+import { closeSession } from "../../apps/cloud/src/core/sessions/end-session.ts";
 import { getPlan } from "../../apps/cloud/src/core/tasks/get-plan.ts";
 import { markTaskDone, updateTask } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { replyOffer } from "../../apps/cloud/src/ui/reports/reply-offer.ts";
@@ -57,6 +58,14 @@ test("work in a worktree is asked about until its computer has said where it sta
   await bench.link.tell({ type: "standing", ...agent.run, standing: { workState: null, worktreeState: "present" } });
   await markTaskDone(bench.user.ctx, { task });
   expect(await bench.states(task)).toEqual(["done", "done"]);
+});
+
+test("nobody is told to mark a closed session finished", async () => {
+  const task = await bench.addTask();
+  const { run } = await bench.launch(task);
+  await bench.link.tell({ type: "standing", ...run, standing: { workState: "unmerged", worktreeState: "present" } });
+  await closeSession(bench.user.ctx, { session: run.sessionId });
+  await expect(markTaskDone(bench.user.ctx, { task })).rejects.toThrow("start the task again");
 });
 
 test("a new run forgets what was said of the last one's work, and a late word on that is ignored", async () => {

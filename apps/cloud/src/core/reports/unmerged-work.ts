@@ -27,6 +27,7 @@ export function checkDelivered(taskKey: string, session: Subject, userId: string
   if (!session.computerId) throw refuse(`That is the last word from ${computerName}, which has been removed.`);
   if (session.userId !== userId) throw refuse(`Only your teammate can merge it, on ${computerName}.`);
   if (worktreeState !== "present") throw refuse(`Its worktree on ${computerName} is gone.`);
+  if (session.state === "closed") throw refuse("Its session is closed. To merge it here, start the task again first.");
   if (!hasHandedBack(session.state)) throw refuse("To merge it, mark its session finished first.");
   if (conflict) throw refuse("You can send the conflict back from the task's page.");
   throw new Refusal("mergeable", `${problem} It is only in its worktree on ${computerName}.`);
