@@ -24,7 +24,6 @@ import { sameName } from "../worktrees/names.ts";
 import type { ProjectWorktrees } from "../worktrees/project-worktrees.ts";
 import { findWorktree, type WorktreeParts } from "../worktrees/repositories.ts";
 import type { Setups } from "../worktrees/setups.ts";
-import { findTaskBranch } from "../worktrees/task-branch.ts";
 import type { TaskRequest } from "../worktrees/task-worktree.ts";
 import { followMovedSessions } from "./moved-sessions.ts";
 
@@ -163,11 +162,7 @@ export async function checkBase(
   if (!location.isToIsolate) return void (await checkBaseInPlace(parts, action, location));
   const project = requireProject(parts, action.project);
   const worktrees = await worktreesAt(parts, project, location.folder, action.task);
-  if (findTaskBranch(await worktrees.branches(), action.task.key)) return undefined;
-  const named = action.base ?? baseSetting(project, location);
-  return named
-    ? worktrees.base(named)
-    : await worktrees.bases("").then(({ bases, defaultBase }) => bases.find(({ name }) => name === defaultBase));
+  return worktrees.baseFor(action.task.key, action.base ?? baseSetting(project, location));
 }
 
 /** What only a start says of where the task's branch begins. */

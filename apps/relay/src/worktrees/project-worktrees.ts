@@ -7,7 +7,7 @@ import type { Deletion, Inspection } from "@handback/protocol/worktrees/wording"
 import { describeBases, findBase, listBases } from "./bases.ts";
 import { type CreateRequest, createWorktree, freeName } from "./create.ts";
 import { DeletedWorktrees } from "./deleted.ts";
-import type { Environment } from "./git.ts";
+import { type Environment, Git } from "./git.ts";
 import { worktreeIdIn } from "./identity.ts";
 import {
   type Branch,
@@ -30,6 +30,7 @@ import { inspectWorktree, removeWorktree } from "./remove.ts";
 import { listMoved, repairMoved } from "./repair.ts";
 import { findRepository, type Repository, takeTurn } from "./repository.ts";
 import { type RestoreRequest, restoreWorktree } from "./restore.ts";
+import { findTaskBranch } from "./task-branch.ts";
 import { checkedOutBranch, ensureTaskWorktree, type TaskOutcome, type TaskRequest } from "./task-worktree.ts";
 import { watchRepository } from "./watch.ts";
 
@@ -84,24 +85,19 @@ export class ProjectWorktrees {
     return repository ? listBranches(repository, await this.entries(repository), sort) : [];
   }
 
-  /** What a task can start from, and which of those it does unless told. `setting` is the project's `base`. */
-  async bases(setting: string): Promise<{ bases: BaseBranch[]; defaultBase?: string }> {
-    const repository = await this.find();
-    if (!repository) return { bases: [] };
-    const [branches, entries] = await Promise.all([
-      listBranches(repository, [], "-committerdate"),
-      this.entries(repository),
-    ]);
-    const defaultBase = setting || checkedOutBranch({ repository, entries });
-    return { bases: await listBases(repository.git, branches, defaultBase), defaultBase };
+  /** Those of these branches that a task can start from, with `first` at the top. */
+  bases(branches: Branch[], first: string | undefined): Promise<BaseBranch[]> {
+    return listBases(Git.at(this.folder, this.environment), branches, first);
   }
 
-  /** Refuses a name that a task could not start from. */
-  async base(name: string): Promise<BaseBranch | undefined> {
+  /** Where the task's branch would begin, unless it has one. Refuses a `named` base that does not exist. */
+  async baseFor(task: string, named: string | undefined): Promise<BaseBranch | undefined> {
     const repository = await this.find();
-    const branches = repository ? await listBranches(repository, []) : [];
-    const { localName } = findBase(branches, name);
-    return repository ? (await describeBases(repository.git, branches, [localName]))[0] : undefined;
+    if (!repository) return undefined;
+    const [branches, entries] = await Promise.all([listBranches(repository, []), this.entries(repository)]);
+    const name = named ? findBase(branches, named).localName : checkedOutBranch({ repository, entries });
+    if (!name || findTaskBranch(branches, task)) return undefined;
+    return (await describeBases(repository.git, branches, [name]))[0];
   }
 
   /** Where sessions run in each worktree that has an id. It first repairs those that moved with the project's folder. */

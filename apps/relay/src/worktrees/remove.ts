@@ -36,8 +36,8 @@ export async function inspectWorktree(repository: Repository, entry: Entry): Pro
   const { kept, dropped } = await findAllIgnored(repository, entry, git);
   const files = (state: RegExp): Inspection["staged"] =>
     some(lines.filter((line) => state.test(line)).map((line) => line.slice(3)));
-  const base = await repository.git.head();
-  const range = head && [head, ...(base ? [`^${base}`] : []), "--"];
+  const base = entry.note?.base ? `refs/heads/${entry.note.base}` : "HEAD";
+  const range = head && ["--ignore-missing", head, `^${base}`, "--"];
   const commits = range ? await repository.git.run("rev-list", "--no-commit-header", "--format=-%s", ...range) : "";
   return {
     staged: files(/^[^ ?!]/),

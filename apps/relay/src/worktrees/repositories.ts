@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { gitName, type ProjectIdentity } from "@handback/protocol/commands/order";
 import { LIMITS } from "@handback/protocol/limits";
 import { type ComputerDescription, deletedWorktree } from "@handback/protocol/link/description";
+import { isBranchName } from "@handback/protocol/worktrees/branch-names";
 import pLimit, { type LimitFunction } from "p-limit";
 import { messageOf } from "../printable.ts";
 import type { Log } from "../store/log.ts";
@@ -34,17 +35,17 @@ interface Followed {
 /** As many as a description takes. */
 const MOST_WORKTREES = 1000;
 
-async function readOverview(worktrees: ProjectWorktrees, base: string): Promise<Overview> {
+async function readOverview(worktrees: ProjectWorktrees, project: ProjectFolder | undefined): Promise<Overview> {
   const isNameable = (name: string | null): boolean => name === null || gitName.safeParse(name).success;
-  const [listed, branches, deleted, bases, hasCommit] = await Promise.all([
+  const [listed, branches, deleted, hasCommit] = await Promise.all([
     worktrees.list(),
     worktrees.branches("-committerdate"),
     worktrees.deleted(),
-    worktrees.bases(base),
     worktrees.hasCommit(),
   ]);
+  const defaultBase = [project?.base, listed[0]?.branch].find((name): name is string => isBranchName(name ?? ""));
   return {
-    ...bases,
+    ...(project?.isolate === "on" && { bases: await worktrees.bases(branches, defaultBase), defaultBase }),
     worktrees: listed
       .filter(({ hidden, name, branch }) => !hidden && isNameable(name) && isNameable(branch))
       .slice(0, MOST_WORKTREES)
@@ -164,9 +165,7 @@ export class Repositories extends EventEmitter<{ changed: [projectId: string]; f
       followed.stopWatching = stop;
       if (this.followed.get(projectId) !== followed) return stop();
     }
-    followed.overview = isRepository
-      ? await readOverview(worktrees, this.parts.projects.find(projectId)?.base ?? "")
-      : undefined;
+    followed.overview = isRepository ? await readOverview(worktrees, this.parts.projects.find(projectId)) : undefined;
   }
 }
 

@@ -60,10 +60,10 @@ test("a base's lag is told, and a start from its upstream leaves the base where 
   const { sh, start, trees } = project(
     "git branch alone; put b 1; put c 1; git push -q; git reset -q --hard @~2; put d 1",
   );
-  expect(await trees.bases("")).toEqual({
-    defaultBase: "main",
-    bases: [{ name: "main", lag: { upstream: "origin/main", behind: 2, ahead: 1 } }, { name: "alone" }],
-  });
+  expect(await trees.bases(await trees.branches(), "main")).toEqual([
+    { name: "main", lag: { upstream: "origin/main", behind: 2, ahead: 1 } },
+    { name: "alone" },
+  ]);
   expect(await start("DEV-1", { fromUpstream: true })).toMatchObject({ files: "a b c", origin: { base: "main" } });
   expect(sh("echo *")).toBe("a d");
   await expect(start("DEV-2", { base: "alone", fromUpstream: true })).rejects.toThrow("alone has no upstream");
@@ -121,6 +121,27 @@ test("a start says that it lacks what a prerequisite left uncommitted", async ()
   expect((await start("DEV-2", { dependencies })).remarks).toEqual([expect.stringContaining("DEV-1 left uncommitted")]);
   first.sh("git add new; git commit -qm New");
   expect((await start("DEV-3", { dependencies })).remarks).toEqual([]);
+});
+
+test("a landing that was recorded counts, though the history no longer shows it", async () => {
+  const { sh, start } = project();
+  (await start("DEV-1")).sh("put a 1");
+  sh("put a 2");
+  const [tree, at] = sh("git rev-parse handback/dev-1^{tree} main").split("\n");
+  await expect(start("DEV-2", { dependencies: ["DEV-1"] })).rejects.toThrow("they conflict in a");
+  expect((await start("DEV-2", { dependencies: ["DEV-1"], landings: [{ tree, at }] })).origin.start).toBe(at);
+});
+
+test("a deletion counts the commits that the base lacks, and a restored worktree keeps its base", async () => {
+  const { sh, start, trees } = project("git branch old; put b 1");
+  const { worktree, origin } = await start("DEV-1", { base: "old" });
+  sh("put fix 1", worktree.path);
+  sh("git merge -q --no-edit handback/dev-1");
+  expect((await trees.inspect("dev-1")).unmerged.names).toEqual(["fix 1"]);
+  const { id } = await trees.delete("dev-1");
+  await start("DEV-2");
+  await trees.restore({ id, projectKey: "DEV" });
+  expect(await trees.originAt(worktree.path)).toEqual(origin);
 });
 
 test("a backport does not get the newer branch through its prerequisite", async () => {

@@ -20,8 +20,8 @@ const RESULTS = {
   merge: z.strictObject({ ...delivery, pushProblem: words.optional() }),
   push: z.strictObject({ ...delivery, pullRequest: z.union([z.object({ url: words }), z.object({ problem: words })]) }),
   /**
-   * `unmerged` has the subjects of commits that the project's HEAD lacks. Of what git ignores, a deletion would keep
-   * `ignored` and lose `dropped`.
+   * `unmerged` has the subjects of commits that the task's base, or else the project's HEAD, lacks. Of what git ignores,
+   * a deletion would keep `ignored` and lose `dropped`.
    */
   inspection: z.strictObject({
     staged: some,

@@ -55,7 +55,10 @@ const repository = z.object({
   freeBranches: list(z.object({ name: gitName, mode: z.enum(CREATE_MODES) }), LIMITS.list),
   /** The most recent that can be restored. A description that release 0.1.0 stored has none. */
   deleted: list(deletedWorktree, LIMITS.list).optional(),
-  /** The most recent branches that a task could have as its base, and the one that it gets unless it names one. */
+  /**
+   * The most recent branches that a task could have as its base, and the one that it gets unless it names one.
+   * Both are left out where tasks get no worktrees.
+   */
   bases: list(baseBranch, LIMITS.list).optional(),
   defaultBase: gitName.optional(),
 });

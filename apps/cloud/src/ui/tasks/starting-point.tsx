@@ -24,7 +24,7 @@ function repositoryFor(action: StartAction, computer: ComputerView | undefined):
 }
 
 function isNewWorktree(action: StartAction, repository: RepositoryOverview): boolean {
-  return repository !== undefined && action.where !== "cloud" && !hasWorktree(repository, action);
+  return repository?.bases !== undefined && action.where !== "cloud" && !hasWorktree(repository, action);
 }
 
 function workToFetch(action: StartAction, computer: ComputerView | undefined): PrerequisiteWork[] {
@@ -72,13 +72,13 @@ function describePrerequisites(
 
 export function StartingPoint({ action, computer, taskBase, earlierBase, onChoose }: StartingPointProps): ReactNode {
   const repository = repositoryFor(action, computer);
-  if (!repository && !taskBase) return null;
+  if (!repository?.bases && !taskBase && !action.base) return null;
   const { bases = [], defaultBase } = repository ?? {};
   const goesOn = hasWorktree(repository, action);
   const usual = goesOn ? earlierBase : defaultBase;
   const names = new Set([taskBase, action.base, ...bases.map(({ name }) => name)].flatMap((name) => name ?? []));
   const options = [
-    { value: "", label: `Default (${usual ?? (goesOn ? "as before" : "no branch is checked out")})` },
+    { value: "", label: `Default (${usual ?? (goesOn ? "as before" : "whatever is checked out")})` },
     ...[...names].map((name) => ({ value: name, label: name })),
   ];
   const base = expectedBase(repository, action);
@@ -86,9 +86,8 @@ export function StartingPoint({ action, computer, taskBase, earlierBase, onChoos
   const isNew = isNewWorktree(action, repository);
   const away = workToFetch(action, computer);
   const awayKeys = away.map(({ task }) => task);
-  const hint = goesOn
-    ? "It goes on in the worktree that it has."
-    : isNew && describePrerequisites(action, awayKeys, name);
+  const inPlace = "It gets no worktree, so its folder must have the base checked out.";
+  const hint = isNew ? describePrerequisites(action, awayKeys, name) : goesOn ? "It goes on in its worktree." : inPlace;
   return (
     <>
       <Select
