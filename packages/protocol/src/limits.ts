@@ -30,6 +30,8 @@ export const LIMITS = {
   ignoredFilesDays: 30,
   /** A larger folder of installed packages or build output is not kept with them. */
   rebuiltBytes: 50 * 1024 * 1024,
+  /** The checks of one project. */
+  checks: 20,
   /** Launches that wait for one computer, or for its owner there. */
   waitingLaunches: 10,
   /** Permission prompts of one computer that can be answered from elsewhere at a time. */
