@@ -132,7 +132,7 @@ function Work({ offer, computer, diff, overview, onMerged }: WorkProps): ReactNo
       )}
       {caveats.map((caveat) => (
         <Notice key={caveat} tone="warn">
-          {caveat}
+          <Explanation text={caveat} />
         </Notice>
       ))}
       {whole && (

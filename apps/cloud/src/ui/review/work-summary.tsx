@@ -4,7 +4,7 @@ import { count } from "@handback/protocol/wording";
 import { Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "../kit/button.tsx";
-import { Notice } from "../kit/notice.tsx";
+import { Explanation, Notice } from "../kit/notice.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 import { Totals } from "./file-list.tsx";
 
@@ -17,7 +17,10 @@ export function WorkSummary({ overview, isOutdated }: { overview: Overview; isOu
   const { whole, hasUncommitted, caveats, commitCaveats } = overview;
   const { totals, files } = whole ?? overview;
   const unlisted =
-    totals.files > files.length ? [`The diff left out ${count(totals.files - files.length, "file")}.`] : [];
+    totals.files > files.length
+      ? [`This also takes ${count(totals.files - files.length, "file")} that the diff could not list.`]
+      : [];
+  const extent = unlisted.length > 0 ? "More than the diff shows" : "Exactly what the diff shows";
   return (
     <>
       <div className="card space-y-1 bg-subtle p-3">
@@ -25,13 +28,13 @@ export function WorkSummary({ overview, isOutdated }: { overview: Overview; isOu
           <Totals totals={totals} />
         </p>
         <p className="text-muted">
-          {whole ? "The task's own work, and what it builds on" : "Exactly what the diff shows"}:{" "}
-          {describeWork(overview)}.{hasUncommitted && " Those are committed first, without commit hooks."}
+          {whole ? "The task's own work, and what it builds on" : extent}: {describeWork(overview)}.
+          {hasUncommitted && " Those are committed first, without commit hooks."}
         </p>
       </div>
       {[...caveats, ...commitCaveats, ...unlisted].map((caveat) => (
         <Notice key={caveat} tone="warn">
-          {caveat}
+          <Explanation text={caveat} />
         </Notice>
       ))}
     </>
