@@ -146,16 +146,26 @@ test("a submodule's new commit is merged and pushed only once its remote has it"
   expect(sh(`${UPDATE}; cat lib/code`, top)).toBe("2\n");
 });
 
+test("Update from base moves the worktree's submodules, and fills a new one", async () => {
+  const { sh, top, overview, update } = project(SUBMODULE);
+  sh(`${UPDATE}; echo b > a`);
+  sh(`(cd lib; echo 2 > code; ${COMMIT}); git submodule -q add ~/lib added; git add -f lib; ${COMMIT}`, top);
+  await update(await overview());
+  expect([sh("cat lib/code added/code"), (await overview()).totals.files]).toEqual(["2\n1\n", 1]);
+});
+
 test.each([
   ["it is uncommitted", "echo password > secret"],
   ["its rule was taken out", `echo > .gitattributes; echo password > secret; ${COMMIT}`],
   ["only an earlier commit has it", `echo password > secret; ${COMMIT}; rm secret; echo b > a`],
 ])("plaintext that git-crypt should have encrypted goes nowhere if %s", async (_, work) => {
-  const { sh, overview, merge } = project(`${FILES}; echo 'secret filter=git-crypt' > .gitattributes`);
+  const { sh, top, overview, merge, update } = project(`${FILES}; echo 'secret filter=git-crypt' > .gitattributes`);
   sh(`git remote add origin ~/remote; ${work}`);
   const seen = await overview();
   expect(seen.pushRoute).toContain("secret unencrypted");
   await expect(merge(seen)).rejects.toThrow("secret unencrypted");
+  sh("git commit -qm later --allow-empty", top);
+  await expect(update(await overview())).rejects.toThrow("secret unencrypted");
 });
 
 test("reading and merging run no program that the repository's config names", async () => {

@@ -45,8 +45,9 @@ async function whyPointerIsStranded(
     const isElsewhere =
       (await isPushed(holder, to)) || (await isPushed(users, to)) || (!isPush && (await hasCommit(users, to)));
     if (!isElsewhere) {
-      const line = ["git", "-C", join(work.top, path), "push", "origin", `${to}:refs/heads/${branch ?? "handback"}`];
-      return `The work points ${readablePath(rawOf(path))} to a commit that no remote is known to have, so nobody else could check it out. Push that commit first:\n${line.map(quoted).join(" ")}`;
+      const name = readablePath(rawOf(path));
+      const line = ["git", "-C", join(work.top, name), "push", "origin", `${to}:refs/heads/${branch ?? "handback"}`];
+      return `The work points ${name} to a commit that no remote is known to have, so nobody else could check it out. Push that commit first:\n${line.map(quoted).join(" ")}`;
     }
     if (!from || !(await hasCommit(holder, from))) continue;
     const within = await holder.rawFields(["diff-tree", ...RAW_CHANGES, from, to]);
@@ -67,14 +68,15 @@ async function whyPlaintext({ work }: Comparison, snapshot: Snapshot, changes: s
   return `The work or one of its commits holds ${someOf(plain)} unencrypted, which git-crypt is meant to encrypt. Take that out of its history, or run git-crypt unlock if the repository is locked.`;
 }
 
-/** A merge may also point to a commit that only the user's own checkout has. */
+/** A commit in the worktree may point anywhere, and a merge also to a commit that only the user's own checkout has. */
 export async function whyWorkIsUnfit(
   comparison: Comparison,
   snapshot: Snapshot,
-  way: "merge" | "push",
+  way: "commit" | "merge" | "push",
 ): Promise<string | undefined> {
   const { base, tree, branch } = snapshot;
   const changes = await comparison.work.git.rawFields(["diff-tree", ...RAW_CHANGES, base, tree]);
+  if (way === "commit") return whyPlaintext(comparison, snapshot, changes);
   return (
     (await whyPointerIsStranded(comparison, changes, { branch, isPush: way === "push", prefix: "" })) ??
     whyPlaintext(comparison, snapshot, changes)

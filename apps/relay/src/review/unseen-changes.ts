@@ -29,13 +29,14 @@ async function inSubmodules({ repository, work }: Comparison, files: ChangedFile
   for (const submodule of await listSubmodules(repository.git.inWorktree(work.top))) {
     const { path, git } = submodule;
     uncommitted.push(...(await uncommittedIn(work.top, submodule)).map(rawOf));
-    const { before, after } = files.find((file) => file.path === readablePath(rawOf(path))) ?? {};
+    const name = readablePath(rawOf(path));
+    const { before, after } = files.find((file) => file.path === name) ?? {};
     if (!git || before?.kind !== "submodule" || after?.kind !== "submodule") continue;
     const paths = await pathsBetween(git, before.id, after.id).catch(() => []);
-    const line = ["git", "-C", git.folder, "diff", before.id, after.id].map(quoted).join(" ");
+    const line = ["git", "-C", join(work.top, name), "diff", before.id, after.id].map(quoted).join(" ");
     const what = paths.length > 0 ? `a commit that changes ${someOf(paths)}` : "another commit";
     moves.push(
-      `The submodule ${readablePath(rawOf(path))} moves to ${what}. After a merge, run git submodule update in your own folder. To read those lines, run:\n${line}`,
+      `The submodule ${name} moves to ${what}. After a merge, run git submodule update in your own folder. To read those lines, run:\n${line}`,
     );
   }
   return [

@@ -1,12 +1,15 @@
 /** Merges a task's base into its branch. A conflict is found before anything changes. */
+
 import type { ActionOf } from "@handback/protocol/commands/actions";
 import { Refusal } from "@handback/protocol/refusal";
+import { followPointers } from "../worktrees/submodules.ts";
 import { adoptCommit, commitAsUser, writeCommit } from "./commit.ts";
 import { type Comparison, isInPlace } from "./comparison.ts";
 import { type Merged, mergeWithBase, refusalFor } from "./merge.ts";
 import { moveBranch, settleLeftMove } from "./move-branch.ts";
 import { checkAsShown, takeSnapshot } from "./snapshot.ts";
 import { whyFilesAreInTheWay } from "./touched-files.ts";
+import { whyWorkIsUnfit } from "./unfit-work.ts";
 
 /** It needs the repository's turn. Uncommitted work is committed first, as Merge does. */
 export async function updateFromBase(
@@ -22,6 +25,8 @@ export async function updateFromBase(
   const { branch, head, targetHead } = snapshot;
   if (isInPlace(comparison) || !branch) throw refuse("The session has no branch of its own to update.");
   if (await work.git.contains(head, targetHead)) throw refuse(`${branch} has all of ${target} already.`);
+  const unfit = await whyWorkIsUnfit(comparison, snapshot, "commit");
+  if (unfit) throw refuse(unfit);
   const merged = await mergeWithBase(comparison, snapshot, work);
   if ("reason" in merged) throw refusalFor(merged);
   const inTheWay = await whyFilesAreInTheWay(work, snapshot.tree, merged.tree);
@@ -33,5 +38,10 @@ export async function updateFromBase(
     : await commitAsUser(comparison, merged.tree, [from, targetHead], `Merge ${target} into ${branch}`);
   const remark = await adoptCommit(comparison, shown, from);
   if (remark) throw new Refusal("conflict", remark);
-  return { commit: to, remark: await moveBranch(repository, { branch, from, to }) };
+  const moved = await moveBranch(repository, { branch, from, to });
+  const stayed = await followPointers(repository.git, repository.git.inWorktree(work.top), from).then(
+    () => "",
+    () => "The worktree's submodules did not follow. Run git submodule update there.",
+  );
+  return { commit: to, remark: moved || stayed };
 }

@@ -9,10 +9,8 @@ import { GIT_CONFIG, LIBRARY, PRELUDE } from "../../../../tests/relay/repository
 import { makeScratchFolder } from "../../../../tests/support/scratch.ts";
 import { findProgram } from "../programs/find-program.ts";
 import { environmentIn, outsideWorktrees } from "./environment.ts";
-import { Git } from "./git.ts";
 import { ProjectWorktrees } from "./project-worktrees.ts";
 import { findShortcomings } from "./shortcomings.ts";
-import { followPointers } from "./submodules.ts";
 
 const SERVICES = { tags: ["services"] };
 /** Leaves the user in a clone that lacks the content of `origin/other`. */
@@ -81,16 +79,6 @@ test("a submodule's commit that the user has not fetched yet is fetched, and the
     git update-index --cacheinfo "160000,$(git -C ../lib rev-parse HEAD),lib"; git commit -qm moved`);
   const { path } = await trees.create({ branch: "a" });
   expect([sh("cat lib/code", path), sh("cat lib/code")]).toEqual(["two\n", "one\n"]);
-});
-
-test("a worktree's submodules follow when its branch takes in the base", async () => {
-  const { trees, sh, top, env } = project(`${LIBRARY}; commit`);
-  const { path } = await trees.create({ branch: "a" });
-  const from = sh("git rev-parse HEAD").trim();
-  sh(`(cd lib; echo two > code; commit); git submodule -q add ~/inner added; commit; git -C '${path}' merge -q main`);
-  const users = Git.at(top, env);
-  await followPointers(users, users.inWorktree(path), from);
-  expect(sh("cat lib/code added/deep; git status -s", path)).toBe("two\ndeep\n");
 });
 
 test("a start says so if a submodule's commit cannot be had", async () => {

@@ -120,7 +120,7 @@ function Work({ offer, computer, diff, overview, onMerged }: WorkProps): ReactNo
       )}
       {canDeliver && mergeObstacle && (
         <Notice tone="warn" title="It cannot be merged as it is">
-          <p>{mergeObstacle.reason}</p>
+          <Explanation text={mergeObstacle.reason} />
           {sendBack ? (
             <SendConflictBack onClick={sendBack} />
           ) : (
