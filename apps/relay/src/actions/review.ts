@@ -10,7 +10,7 @@ import { messageOf } from "../printable.ts";
 import { type ComparisonParts, findComparison, withScratch } from "../review/comparison.ts";
 import { DiffServer } from "../review/diff-server.ts";
 import { finishMerge, mergeWork } from "../review/merge.ts";
-import { hasUnsettledMove, settleLeftMove } from "../review/move-branch.ts";
+import { settleInTurn } from "../review/move-branch.ts";
 import { checkBaseRoute, openPullRequest, pushBase, pushWork } from "../review/push.ts";
 import type { Standings } from "../review/standings.ts";
 import { updateFromBase } from "../review/update-from-base.ts";
@@ -101,7 +101,7 @@ export async function settleLeftMerges({ projects, environments, log }: Parts): 
   for (const folder of projects.list().flatMap(({ folder, taskFolders }) => [folder, ...Object.values(taskFolders)])) {
     try {
       const repository = await findRepository(folder, await environments.general());
-      if (repository && hasUnsettledMove(repository)) await takeTurn(repository, () => settleLeftMove(repository));
+      if (repository) await settleInTurn(repository);
     } catch (error) {
       log(`Could not look for a half-made merge in ${folder}: ${messageOf(error)}`);
     }

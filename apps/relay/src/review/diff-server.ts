@@ -14,6 +14,7 @@ import { messageOf } from "../printable.ts";
 import type { Git } from "../worktrees/git.ts";
 import { readPatch } from "./changed-files.ts";
 import { type Comparison, divertObjects, makeScratch, removeScratch } from "./comparison.ts";
+import { settleInTurn } from "./move-branch.ts";
 import { readOverview } from "./overview.ts";
 
 const request = z.discriminatedUnion("type", [
@@ -71,6 +72,7 @@ export class DiffServer {
       return readPatch(this.listed.git, file);
     }
     const found = await this.findComparison();
+    await settleInTurn(found.repository);
     this.scratch ??= await makeScratch(this.scratchParent);
     const comparison = await divertObjects(found, this.scratch);
     const overview = await readOverview(comparison, this.scratch);

@@ -280,3 +280,16 @@ test.each([
   await expect(merge({ ...seen, squash: true })).rejects.toThrow("Nothing was changed");
   expect(look()).toBe(undone);
 });
+
+test("a merge that git could not even undo says so, and is undone when the diff is next read", async () => {
+  const { sh, bin, overview, merge, look } = troubled();
+  const seen = await overview();
+  const undone = look();
+  const start = `#!/bin/sh\n[ -e ~/broken ] && exit 128\n[ "$3" = merge ] || exec "${sh("command -v git").trim()}" "$@"`;
+  writeFileSync(join(bin, "git"), `${start}\necho new > "$2/a"; touch ~/broken; exit 128`, { mode: 0o755, flag: "wx" });
+  await expect(merge(seen)).rejects.toThrow("may be half made");
+  rmSync(join(bin, "git"));
+  expect(look()).not.toBe(undone);
+  expect((await overview()).mergeObstacle).toBeNull();
+  expect(look()).toBe(undone);
+});

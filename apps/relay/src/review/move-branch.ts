@@ -12,7 +12,7 @@ import { messageOf } from "../printable.ts";
 import { StoredFile } from "../store/stored-file.ts";
 import type { Git } from "../worktrees/git.ts";
 import { listRecords, readText } from "../worktrees/list.ts";
-import type { Repository } from "../worktrees/repository.ts";
+import { type Repository, takeTurn } from "../worktrees/repository.ts";
 import { squashRef } from "../worktrees/squashes.ts";
 import { type Checkout, openCheckout, unfinishedIn } from "./checkout.ts";
 import { adoptCommit } from "./commit.ts";
@@ -32,10 +32,6 @@ export type Move = z.output<typeof moveSchema>;
 
 function journalOf({ common }: Repository): StoredFile<Move> {
   return new StoredFile(join(common, "handback-merge", "move.json"), { version: 1, schema: moveSchema });
-}
-
-export function hasUnsettledMove(repository: Repository): boolean {
-  return existsSync(journalOf(repository).path);
 }
 
 /** Opens the first of the repository's worktrees for which git's listing has this line. */
@@ -122,6 +118,11 @@ export async function settleLeftMove(repository: Repository): Promise<void> {
   if (move) await settleAndForget(repository, move);
 }
 
+/** For a caller that does not have the turn. It waits for one only if there is something to settle. */
+export async function settleInTurn(repository: Repository): Promise<void> {
+  if (existsSync(journalOf(repository).path)) await takeTurn(repository, () => settleLeftMove(repository));
+}
+
 /** Takes the ref's lock and lets it go, so that a locked or moved branch is found before any file changes. */
 async function checkRef(git: Git, ref: string, commit: string): Promise<void> {
   await git.bytes(["update-ref", "--stdin"], `start\nverify ${ref} ${commit}\nprepare\nabort\n`);
@@ -157,7 +158,7 @@ export async function moveBranch(repository: Repository, move: Move): Promise<st
     failure = error;
   }
   const { hasMoved, remark } = await settleAndForget(repository, move).catch((error: unknown) => {
-    const later = "Handback settles that before its next merge here, or when the relay next starts.";
+    const later = "Handback settles that when you next read the diff.";
     if (!failure) return { hasMoved: true, remark: `The session's own branch has yet to follow. ${later}` };
     throw new Refusal("conflict", `The merge was cut short, and may be half made. ${later} ${messageOf(error)}`);
   });

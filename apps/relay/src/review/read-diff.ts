@@ -2,6 +2,7 @@
 import type { ChangedFile, Overview } from "@handback/protocol/review/channel";
 import { readPatch } from "./changed-files.ts";
 import { type ComparisonParts, divertObjects, findComparison, withScratch } from "./comparison.ts";
+import { settleInTurn } from "./move-branch.ts";
 import { readOverview } from "./overview.ts";
 
 /** More than anyone reads in a terminal. Files beyond it are still named. */
@@ -21,7 +22,9 @@ export interface Diff {
 
 export function readDiff(parts: ComparisonParts, { sessionId, patches }: DiffRequest): Promise<Diff> {
   return withScratch(parts.paths.reviews, async (scratch) => {
-    const comparison = await divertObjects(await findComparison(parts, sessionId), scratch);
+    const found = await findComparison(parts, sessionId);
+    await settleInTurn(found.repository);
+    const comparison = await divertObjects(found, scratch);
     const overview = await readOverview(comparison, scratch);
     const listed = { none: [], own: overview.files, whole: (overview.whole ?? overview).files }[patches];
     const files: Diff["files"] = [];
