@@ -8,6 +8,7 @@ import { worktreeActions } from "./actions/worktrees.ts";
 import { KeepAwake } from "./awake/keep-awake.ts";
 import { Channels } from "./channels/channels.ts";
 import { TerminalChannels } from "./channels/terminal-channels.ts";
+import { removeLeftTrials } from "./checks/trial-checkout.ts";
 import type { ControlMethods } from "./control/contract.ts";
 import { controlHandlers } from "./control/handlers.ts";
 import { ImageSender } from "./images/image-sender.ts";
@@ -168,6 +169,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   rmSync(paths.links, { recursive: true, force: true });
   // So did the readers of these diffs.
   rmSync(paths.reviews, { recursive: true, force: true });
+  void removeLeftTrials(parts);
   reviewTrust(parts);
   events.resume();
   recoverHandBacks(parts);

@@ -31,6 +31,8 @@ const NAMES = {
   exits: "exits",
   /** Scratch indexes and objects of the diffs that are being read. */
   reviews: "reviews",
+  /** The throw-away checkouts that have yet to be removed. */
+  trials: "trials",
   /** Pages that send a browser on to a linking address. */
   links: "links",
   /** The copies of Node and of the relay that the service runs, if it needs any. */

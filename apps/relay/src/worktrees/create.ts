@@ -22,6 +22,7 @@ import {
 } from "./list.ts";
 import { firstFree, folderName, parseBranch, parseName, sameName } from "./names.ts";
 import { removeWorktree } from "./remove.ts";
+import type { Repository } from "./repository.ts";
 import { fillSubmodules } from "./submodules.ts";
 
 const EXCLUDE = "/.claude/worktrees/";
@@ -109,7 +110,7 @@ export function checkWorktreesFolder(top: string): void {
 
 /** Returns its path. */
 export async function addWorktree({ repository, notes, entries }: WorktreeContext, plan: Plan): Promise<string> {
-  const { git, top, common, prefix } = repository;
+  const { git, top, prefix } = repository;
   checkWorktreesFolder(top);
   const name = plan.name ?? firstFree(folderName(plan.branch), (each) => findEntry(entries, each) !== undefined);
   const records = recordsByPath(repository);
@@ -124,16 +125,7 @@ export async function addWorktree({ repository, notes, entries }: WorktreeContex
   try {
     if (plan.upstream) await git.run("branch", `--set-upstream-to=${plan.upstream}`, "--", plan.branch);
     await git.run("worktree", "add", "--no-checkout", "--lock", "--reason", BEING_MADE, "--", path, plan.branch);
-    exclude(common);
-    const record = await git.inWorktree(path).gitFolder();
-    await shareCryptKeys(git, record);
-    await checkOut(git.inWorktree(path));
-    await plan.fill?.(path, record);
-    await fillSubmodules(git, git.inWorktree(path));
-    await copyHooks(git, path);
-    await copyIgnored(git, prefix, path, plan.copy ?? []);
-    // The project's subfolder may hold nothing that is committed.
-    if (staysInside(path, prefix)) mkdirSync(join(path, prefix), { recursive: true });
+    const record = await fillWorktree(repository, path, plan);
     const note: Note = { name, managed: true, taskBranch: plan.taskBranch, ...plan.origin };
     await writeNote(repository, notes, record, note);
     plan.onMade?.(resolve(path, prefix));
@@ -144,6 +136,25 @@ export async function addWorktree({ repository, notes, entries }: WorktreeContex
     if (plan.start) await git.attempt("branch", "-D", "--", plan.branch);
     throw error;
   }
+}
+
+/** Gives a worktree that was added without a checkout its files. Returns git's folder about it. */
+export async function fillWorktree(
+  { git, common, prefix }: Repository,
+  path: string,
+  plan: Pick<Plan, "copy" | "fill">,
+): Promise<string> {
+  exclude(common);
+  const record = await git.inWorktree(path).gitFolder();
+  await shareCryptKeys(git, record);
+  await checkOut(git.inWorktree(path));
+  await plan.fill?.(path, record);
+  await fillSubmodules(git, git.inWorktree(path));
+  await copyHooks(git, path);
+  await copyIgnored(git, prefix, path, plan.copy ?? []);
+  // The project's subfolder may hold nothing that is committed.
+  if (staysInside(path, prefix)) mkdirSync(join(path, prefix), { recursive: true });
+  return record;
 }
 
 function exclude(common: string): void {

@@ -16,6 +16,8 @@ export const WORKTREES_FOLDER = join(".claude", "worktrees");
 const MARK = "handback-id";
 /** The reason of the lock that a worktree has from its first moment until it is complete. */
 export const BEING_MADE = "Handback has not finished making it";
+/** The reason of the lock on a throw-away checkout, which no list shows. */
+export const ON_TRIAL = "Handback is running checks in it";
 /** What a task's branch was made from. The worktrees of release 0.1.0 have none of this. */
 export const originSchema = z.object({
   /** The local branch that the work is for. */
@@ -125,7 +127,7 @@ export async function listEntries(repository: Repository, notes: Notes, others: 
         .split("\0")
         .find((line) => line.startsWith(key))
         ?.slice(key.length);
-    if (field("bare") !== undefined) return [];
+    if (field("bare") !== undefined || field("locked ") === ON_TRIAL) return [];
     // Where the git folder lies apart, as a submodule's does, git names that folder as the main worktree.
     const path = index === 0 && !records.has(repository.top) ? repository.top : resolve(field("worktree ") ?? "");
     const record = records.get(path);
