@@ -32,13 +32,15 @@ const LEFT_OUT = {
   // Computers, and what is live.
   runs: "all",
   images: ["refusal"],
+  // Anyone can write an archive, so a result in one would prove nothing.
+  reports: ["checks"],
   projects: ["computer_id"],
   tasks: ["computer_id", "assignee_id", "last_run"],
   questions: ["at_relay", "expires_at"],
   sessions: [
     ...["short_id", "user_id", "computer_id", "computer_name", "folder", "exit_code", "last_output", "run", "live"],
     ...["activity", "activity_at", "has_worked", "typed_at", "returned_by", "state_if_failed", "status_if_failed"],
-    ...["work_state", "worktree_state"],
+    ...["work_state", "worktree_state", "checks", "checks_at"],
     ...["heard_at", "heard_through", "end_reason"],
   ],
 };

@@ -6,10 +6,12 @@ export interface Dependency {
   status: TaskStatus;
   /** The outcome of its latest hand-back. Mark finished counts as `done`. */
   outcome: Outcome | null;
+  /** The checks of that hand-back failed, or have not settled. */
+  heldByChecks: boolean;
 }
 
-export function isMet({ status, outcome }: Dependency): boolean {
-  return isClosed(status) || (status === "in_review" && outcome === "done");
+export function isMet({ status, outcome, heldByChecks }: Dependency): boolean {
+  return isClosed(status) || (status === "in_review" && outcome === "done" && !heldByChecks);
 }
 
 /** The dependencies whose branches a task's new worktree begins with. Canceled work is left out. */

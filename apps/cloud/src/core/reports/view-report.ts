@@ -1,5 +1,6 @@
 /** A report's row as it is shown. */
 import type { Image, Report } from "@handback/db/generated/client";
+import type { CheckRun } from "@handback/protocol/checks/results";
 import type { Criterion, ReportLink } from "@handback/protocol/reports/vocabulary";
 import type { ChangeSummary } from "@handback/protocol/review/changes";
 
@@ -19,10 +20,11 @@ export function countImages({ images }: { images: readonly ImageView[] }): numbe
 }
 
 type Row = Report & { images: ImageView[] };
-export type ReportView = Omit<Row, "criteria" | "links" | "changes" | "digest"> & {
+export type ReportView = Omit<Row, "criteria" | "links" | "changes" | "checks" | "digest"> & {
   criteria: Criterion[];
   links: ReportLink[];
   changes: ChangeSummary | null;
+  checks: CheckRun | null;
 };
 
 export function viewReport({ digest: _digest, ...report }: Row): ReportView {
@@ -31,5 +33,6 @@ export function viewReport({ digest: _digest, ...report }: Row): ReportView {
     criteria: report.criteria as Criterion[],
     links: report.links as ReportLink[],
     changes: report.changes as ChangeSummary | null,
+    checks: report.checks as CheckRun | null,
   };
 }

@@ -1,5 +1,6 @@
 /** A session's row as it is shown. */
 import type { Prisma, Question, Session } from "@handback/db/generated/client";
+import type { CheckRun } from "@handback/protocol/checks/results";
 import type { Environment } from "@handback/protocol/sessions/environment";
 import { isLasting } from "@handback/protocol/sessions/questions";
 import type { Usage } from "@handback/protocol/sessions/usage";
@@ -26,11 +27,12 @@ export interface Reach {
   wasStopped: boolean;
 }
 
-export type SessionView = Omit<SessionRow, "plan" | "environment" | "usage"> &
+export type SessionView = Omit<SessionRow, "plan" | "environment" | "usage" | "checks"> &
   Omit<Reach, "wasStopped"> & {
     plan: PlanStep[];
     environment: Environment | null;
     usage: Usage | null;
+    checks: CheckRun | null;
     /** Someone else's than the reader's, so what it says of their computer's folders and output is left out. */
     isTeammates: boolean;
     /** From when it counts as quiet, unless it works again first. */
@@ -83,6 +85,7 @@ export function viewSession(session: SessionRow, readerId: string, reach?: Reach
     plan: session.plan as PlanStep[],
     environment: session.environment as Environment | null,
     usage: session.usage as Usage | null,
+    checks: session.checks as CheckRun | null,
   };
 }
 

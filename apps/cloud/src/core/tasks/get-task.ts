@@ -56,7 +56,7 @@ function viewPrerequisites({ actor }: Context, task: KeyedTask, rows: SelectedTa
 export async function listPrerequisites(tx: Work, task: KeyedTask): Promise<Prerequisite[]> {
   const prerequisites = await tx.db.task.findMany({
     where: { dependents: { some: { taskId: task.id } } },
-    select: { id: true, number: true, title: true, status: true, outcome: true },
+    select: { id: true, number: true, title: true, status: true, outcome: true, heldByChecks: true },
     orderBy: { rank: "asc" },
   });
   return viewPrerequisites(tx, task, prerequisites);
@@ -79,7 +79,7 @@ export async function getTask(ctx: Context, reference: TaskReference): Promise<F
 export interface SelectedTask {
   task: KeyedTask;
   /** In roadmap order. */
-  prerequisites: Pick<Task, "id" | "number" | "title" | "status" | "outcome">[];
+  prerequisites: Pick<Task, "id" | "number" | "title" | "status" | "outcome" | "heldByChecks">[];
   /** Of the computer that it or its project is tied to. The statement finds only the reader's own. */
   computerName: string | null;
   assignee: Member | null;

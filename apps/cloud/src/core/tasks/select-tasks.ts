@@ -33,7 +33,11 @@ export interface Selection {
 
 /** `isMet` turned into a list, by asking it about every case. */
 const UNMET = TASK_STATUSES.flatMap((status) =>
-  [...OUTCOMES, null].flatMap((outcome) => (isMet({ status, outcome }) ? [] : `${status} ${outcome ?? "none"}`)),
+  [...OUTCOMES, null].flatMap((outcome) =>
+    [false, true].flatMap((heldByChecks) =>
+      isMet({ status, outcome, heldByChecks }) ? [] : `${status} ${outcome ?? "none"} ${heldByChecks}`,
+    ),
+  ),
 );
 
 /** The ids, in order. */
@@ -61,7 +65,8 @@ export async function selectTasks(tx: Work, project: Project, selection: Selecti
         AND (${isBlocked}::boolean IS NULL OR ${isBlocked}::boolean = (
           SELECT count(*) > 0 FROM dependencies
           WHERE task_id = tasks.id AND (
-            SELECT status::text || ' ' || coalesce(outcome::text, 'none') FROM tasks other WHERE other.id = prerequisite_id
+            SELECT status::text || ' ' || coalesce(outcome::text, 'none') || ' ' || held_by_checks::text
+            FROM tasks other WHERE other.id = prerequisite_id
           ) = ANY(${UNMET}::text[]))),
         false)
     ORDER BY CASE WHEN ${isLatestFirst}::boolean THEN arrival END DESC,

@@ -32,7 +32,7 @@ async function workStates(
 /** In roadmap order. */
 export async function taskLines(tx: Work, project: Project, ids: string[]): Promise<TaskLine[]> {
   if (ids.length === 0) return [];
-  const brief = { number: true, status: true, outcome: true } as const;
+  const brief = { number: true, status: true, outcome: true, heldByChecks: true } as const;
   const rows = await tx.db.task.findMany({
     where: { id: { in: ids } },
     select: {

@@ -27,7 +27,7 @@ import { logActivity } from "../workspaces/activity.ts";
 import type { KeyedTask } from "./find-task.ts";
 
 /** The columns that change along with a status. */
-type TaskColumns = Partial<Pick<Task, "outcome" | "replyKind" | "replyText" | "currentSessionId">>;
+type TaskColumns = Partial<Pick<Task, "outcome" | "heldByChecks" | "replyKind" | "replyText" | "currentSessionId">>;
 
 export interface StepDetails {
   /** For the history. */
@@ -46,7 +46,10 @@ export interface Consent {
 
 const NO_REPLY = { replyKind: null, replyText: null } as const;
 /** With no report to say otherwise, the tasks that wait for this one may go ahead. */
-export const MARKED_FINISHED = { session: { note: null }, task: { outcome: "done" } } satisfies StepDetails;
+export const MARKED_FINISHED = {
+  session: { note: null },
+  task: { outcome: "done", heldByChecks: false },
+} satisfies StepDetails;
 
 /** These move the task even for a session that another has taken over from. The rest then move the session alone. */
 const TAKES_OVER: readonly Step[] = [

@@ -131,6 +131,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
         rank,
         arrival: rank.nullish(),
         outcome: z.enum(OUTCOMES).nullable(),
+        held_by_checks: z.boolean().default(false),
         reply_kind: replyKind,
         reply_text: replyText,
         current_session_id: id.nullable(),
