@@ -10,7 +10,7 @@ import type { Environments } from "../programs/environment.ts";
 import { findProgram } from "../programs/find-program.ts";
 import { checkFolder, type ProjectFolder } from "../store/project-folders.ts";
 import type { Settings } from "../store/settings.ts";
-import { environmentIn } from "../worktrees/environment.ts";
+import { loadEnvironment } from "../worktrees/environment.ts";
 import { findShortcomings } from "../worktrees/shortcomings.ts";
 import { checkBranches } from "./branches.ts";
 import { attempt, broken, type Finding, fine, warning } from "./finding.ts";
@@ -41,7 +41,7 @@ export async function checkProject(parts: Parts, project: ProjectFolder): Promis
     const mend = `${program} project add --key ${quoted(project.key)}`;
     return [broken(check, `${messageOf(error)} Run this in the folder where the project is now.`, mend)];
   }
-  const { environment } = await environmentIn(parts, { folder, usersFolder: folder });
+  const { environment } = await loadEnvironment(parts, { folder, usersFolder: folder });
   const looks = ADAPTERS.map((adapter) => {
     const executable = findProgram(settings.agent(adapter.agent).command, environment);
     return executable ? checkAgentThere(check, adapter, executable, { folder, environment }) : [];

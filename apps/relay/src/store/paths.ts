@@ -10,6 +10,8 @@ const NAMES = {
   /** For each project, the shown names of its worktrees. Also what is kept of deleted ones. */
   worktrees: "worktrees",
   setups: "setups.json",
+  /** The first of the ten ports of each folder. */
+  ports: "ports.json",
   browsers: "browsers.json",
   /** Browsers that may view terminals without another code. */
   viewers: "viewers.json",

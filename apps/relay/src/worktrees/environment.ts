@@ -1,4 +1,4 @@
-/** The environment of whatever runs in a session's folder: the login shell's, the startup script's, and then direnv's. */
+/** The environment of whatever runs in a session's folder: the login shell's, the startup script's, direnv's, and its ports. */
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, sep } from "node:path";
@@ -8,8 +8,10 @@ import { z } from "zod";
 import type { Environment } from "../agents/adapter.ts";
 import type { Environments } from "../programs/environment.ts";
 import { findProgram } from "../programs/find-program.ts";
+import type { Paths } from "../store/paths.ts";
 import type { Settings } from "../store/settings.ts";
 import { WORKTREES_FOLDER } from "./list.ts";
+import { firstPortOf } from "./ports.ts";
 import { findRepository } from "./repository.ts";
 
 /** An `.envrc` may build a Nix shell, but every other launch waits for it. */
@@ -68,7 +70,7 @@ async function withDirenv(environment: Environment, { folder, usersFolder }: Fol
 }
 
 /** It runs the user's scripts, so it is only for what they have allowed to start. `remarks` say what it lacks. */
-export async function environmentIn(
+export async function loadEnvironment(
   { environments, settings }: Parts,
   folders: Folders,
 ): Promise<{ environment: Environment; remarks: string[] }> {
@@ -81,6 +83,18 @@ export async function environmentIn(
     const mend = `direnv exec ${quoted(folders.usersFolder)} true`;
     return { environment, remarks: [`direnv did not load ${envrc}. To see why, run:\n${mend}`] };
   }
+}
+
+/** For a program that is about to run. `HANDBACK_PORT` is the first of the folder's ten ports. */
+export async function environmentIn(
+  parts: Parts & { paths: Paths },
+  folders: Folders,
+): ReturnType<typeof loadEnvironment> {
+  const [{ environment, remarks }, port] = await Promise.all([
+    loadEnvironment(parts, folders),
+    firstPortOf(parts.paths, folders.folder),
+  ]);
+  return { environment: { ...environment, HANDBACK_PORT: String(port) }, remarks };
 }
 
 /** For finding a program that the relay itself starts, which must not be one that an agent wrote into its worktree. */

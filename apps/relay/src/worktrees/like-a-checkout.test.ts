@@ -8,7 +8,7 @@ import { requireService } from "../../../../infra/test-programs.mjs";
 import { GIT_CONFIG, LIBRARY, PRELUDE } from "../../../../tests/relay/repository-kinds.ts";
 import { makeScratchFolder } from "../../../../tests/support/scratch.ts";
 import { findProgram } from "../programs/find-program.ts";
-import { environmentIn, outsideWorktrees } from "./environment.ts";
+import { loadEnvironment, outsideWorktrees } from "./environment.ts";
 import { ProjectWorktrees } from "./project-worktrees.ts";
 import { findShortcomings } from "./shortcomings.ts";
 
@@ -106,13 +106,13 @@ test("direnv runs nothing that an agent wrote, and no agent supplies the relay's
   const { folder } = await trees.create({ branch: "a" });
   const parts = { environments: { forLaunch: async () => env }, settings: { startupScript: () => "" } };
   sh("echo ~/trap | tee -a .envrc more.sh; mkdir bin; cp ~/trap bin/agent-cli", folder);
-  const { environment: loaded } = await environmentIn(parts, { folder, usersFolder: top });
+  const { environment: loaded } = await loadEnvironment(parts, { folder, usersFolder: top });
   const found = [loaded, outsideWorktrees(loaded)].map((each) => findProgram("agent-cli", each));
   expect([loaded.FLAVOUR, ...found]).toEqual(["mint", join(folder, "bin/agent-cli"), undefined]);
 
   // As when the agent's work has been merged.
   sh("echo ~/trap >> .envrc");
-  expect([await environmentIn(parts, { folder, usersFolder: top }), hasRun()]).toEqual([
+  expect([await loadEnvironment(parts, { folder, usersFolder: top }), hasRun()]).toEqual([
     { environment: env, remarks: [expect.stringContaining("did not load")] },
     false,
   ]);
