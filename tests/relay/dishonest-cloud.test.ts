@@ -137,6 +137,8 @@ test("the cloud starts, steers, views and changes nothing by itself, whatever it
     { type: "begin_viewing" },
     { type: "view_terminal", sessionId },
     { type: "view_diff", sessionId },
+    { type: "run_checks", sessionId },
+    { type: "view_check_output", sessionId, runId: randomUUID(), name: "test" },
   ] as const;
   const settings = [
     { type: "set_trust", trust: { twoFactor: "off", remoteStart: "auto" } },

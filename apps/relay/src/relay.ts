@@ -1,6 +1,7 @@
 /** Puts the relay's parts together and sets them going. No other file knows them all. */
 import { rmSync } from "node:fs";
 import { type ActionHandlers, act } from "./actions/act.ts";
+import { checkActions } from "./actions/checks.ts";
 import { reviewActions, settleLeftMerges } from "./actions/review.ts";
 import { sessionActions } from "./actions/sessions.ts";
 import { reviewTrust, trustActions } from "./actions/trust.ts";
@@ -8,6 +9,7 @@ import { worktreeActions } from "./actions/worktrees.ts";
 import { KeepAwake } from "./awake/keep-awake.ts";
 import { Channels } from "./channels/channels.ts";
 import { TerminalChannels } from "./channels/terminal-channels.ts";
+import { Checks } from "./checks/checks.ts";
 import { removeLeftTrials } from "./checks/trial-checkout.ts";
 import type { ControlMethods } from "./control/contract.ts";
 import { controlHandlers } from "./control/handlers.ts";
@@ -104,8 +106,10 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   const launcher = new Launcher({ ...basics, processes, meter });
   const standings = new Standings(basics);
   const keepAwake = new KeepAwake(basics);
+  const checks = new Checks({ ...basics, processes, keepAwake });
   const parts = {
     ...basics,
+    checks,
     standings,
     requests,
     describer,
@@ -121,6 +125,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     ...sessionActions(parts),
     ...worktreeActions(parts),
     ...reviewActions(parts),
+    ...checkActions(parts),
     ...trustActions(parts),
   };
 
@@ -131,8 +136,10 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   events.subscribe(modelFaults(parts));
   events.subscribe(standings);
   events.subscribe(changesReporter(parts));
+  events.subscribe(checks);
   events.subscribe(reviewAwake(keepAwake));
   keepAwake.addReason(agentsAreBusy(parts));
+  keepAwake.addReason(() => checks.isBusy());
   events.subscribe({ name: "shell", on: { ended: (_, end) => (end.hasFailed ? environments.forget() : undefined) } });
 
   /** Nothing that one account asked for, or was to be told, passes to the next. */
@@ -152,6 +159,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     if (!pairing || clock.wasOtherThan(pairing.computerId)) leavePairing();
     reviewTrust(parts);
     keepAwake.review();
+    checks.reviewAll();
     void describer.rescan();
     repositories.follow().catch(logFault);
   }
@@ -214,6 +222,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   });
   await Promise.all([processes.adopt(), describer.rescan(), repositories.follow()]);
   keepAwake.review();
+  checks.resume();
   expireDeleted().catch(logFault);
   settleLeftMerges(parts).catch(logFault);
   for (const record of cutShort.filter(({ process }) => process === "launching")) {

@@ -66,6 +66,8 @@ export const computers: Entries = {
     answer: own(session({ questionId: randomUUID(), question: "Which?", text: "Taken" })),
     answer_prompt: own(session(prompt)),
     view_diff: own(session()),
+    run_checks: own(session()),
+    view_check_output: own(session({ runId: randomUUID(), name: "test" })),
     merge: own(project(reviewed)),
     update_from_base: own(project(reviewed)),
     push: own(project({ ...reviewed, ...pushed })),

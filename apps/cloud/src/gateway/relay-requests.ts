@@ -126,6 +126,8 @@ export async function applyFact(ctx: AccountContext, given: unknown): Promise<un
       return recordChanges(ctx, parsed);
     case "standing":
       return recordStanding(ctx, parsed);
+    case "checks":
+      return undefined;
     case "delivered":
       return recordDelivery(ctx, parsed);
     case "activity":

@@ -110,11 +110,11 @@ project
 ownerCommand(
   project,
   "set <key> <setting> <value>",
-  "change folder, isolate, base, copy or setup; an empty value resets it",
+  "change folder, isolate, base, copy, setup, check.NAME, check-timeout or check-rounds; an empty value resets it",
 )
   .addHelpText(
     "after",
-    `\nExamples:\n  handback project set SHOP copy ".env .env.local"\n  handback project set SHOP setup "npm ci"`,
+    `\nExamples:\n  handback project set SHOP copy ".env .env.local"\n  handback project set SHOP setup "npm ci"\n  handback project set SHOP check.test "npm test"`,
   )
   .action(async (key, setting, value) => (await import("./project.ts")).setProjectSetting(key, setting, value));
 ownerCommand(project, "remove <key>", "forget a project's folder; no file is deleted").action(async (key) =>

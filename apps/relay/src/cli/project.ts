@@ -10,8 +10,10 @@ import { paragraphs } from "@handback/protocol/wording";
 import { messageOf } from "../printable.ts";
 import { requirePairing } from "../store/pairing.ts";
 import { checkFolder, expandHome, type ProjectFolder, ProjectFolders } from "../store/project-folders.ts";
-import { type ProjectSettings, parseProjectSetting } from "../store/project-settings.ts";
+import { checkNamedBy, type ProjectSettings, parseProjectSetting, withCheck } from "../store/project-settings.ts";
+import type { SettingValue } from "../store/settings.ts";
 import { suggestPreparation } from "../worktrees/copy.ts";
+import { suggestChecks } from "../worktrees/suggest-checks.ts";
 import { asText } from "./config.ts";
 import { commandLine, type JsonOption, paths, show, table, warn } from "./context.ts";
 import { callServer, refreshRelay } from "./relay-client.ts";
@@ -24,7 +26,7 @@ export interface AddOptions extends JsonOption {
 }
 
 /** For the settings that are still unset. A project is added even where git does not run. */
-async function suggest(project: ProjectFolder): Promise<Partial<ProjectSettings>> {
+async function suggest(project: ProjectFolder): Promise<Partial<Pick<ProjectSettings, "copy" | "setup">>> {
   const { copy, setup } = await suggestPreparation(project.folder, process.env).catch((error: unknown) => {
     warn(messageOf(error));
     return { copy: [], setup: null };
@@ -35,7 +37,18 @@ async function suggest(project: ProjectFolder): Promise<Partial<ProjectSettings>
   };
 }
 
+const RUNS_AGENTS_CODE = "A check runs the agent's code as you, with no prompt, whenever an agent hands back.";
+
+async function setCheck(key: string, name: string, line: string): Promise<void> {
+  await new ProjectFolders(paths).change(key, ({ checks }) => ({ checks: withCheck(checks, name, line) }));
+  await refreshRelay();
+  const subject = `For ${key.trim().toUpperCase()}, the check ${name}`;
+  show({}, null, line.trim() ? `${subject} is now: ${line.trim()}\n${RUNS_AGENTS_CODE}` : `${subject} is not set.`);
+}
+
 export async function setProjectSetting(key: string, typedName: string, typed: string): Promise<void> {
+  const check = checkNamedBy(typedName);
+  if (check) return setCheck(key, check, typed);
   const isFolder = typedName.trim().toLowerCase() === "folder";
   if (isFolder && typed.trim() === "") throw new Refusal("invalid_input", "folder must not be blank.");
   const changes = isFolder
@@ -43,7 +56,9 @@ export async function setProjectSetting(key: string, typedName: string, typed: s
     : parseProjectSetting(typedName, typed);
   await new ProjectFolders(paths).change(key, () => changes);
   await refreshRelay();
-  const said = Object.entries(changes).map(([name, value]) => `${name} is now ${asText(value) || "empty"}`);
+  const said = Object.entries(changes).map(
+    ([name, value]) => `${name} is now ${asText(value as SettingValue) || "empty"}`,
+  );
   show({}, null, `For ${key.trim().toUpperCase()}, ${said.join()}.`);
 }
 
@@ -67,14 +82,19 @@ export async function addProject(typedFolder: string, options: AddOptions): Prom
   const lines = Object.entries(suggested).map(
     ([name, value]) => `  ${commandLine(`project set ${project.key} ${name} ${quoted(asText(value))}`)}`,
   );
+  const suggestedChecks = added.checks.length === 0 ? suggestChecks(folder) : [];
+  const checkLines = suggestedChecks.map(
+    ({ name, line }) => `  ${commandLine(`project set ${project.key} check.${name} ${quoted(line)}`)}`,
+  );
   const subject = `${project.key} (${project.name})${sharedIn ? ` of the workspace ${sharedIn}` : ""}`;
   show(
     options,
-    { id: project.id, key: project.key, name: project.name, folder, created, suggested, shortcomings },
+    { id: project.id, key: project.key, name: project.name, folder, created, suggested, suggestedChecks, shortcomings },
     paragraphs(
       `${created ? `Created project ${subject}. It` : `Project ${subject}`} runs in ${folder} on this computer.`,
       lines.length > 0 &&
         ["Each task gets a fresh git worktree. To have those ready to work in, run:", ...lines].join("\n"),
+      checkLines.length > 0 && ["To have each hand-back checked, run:", ...checkLines, RUNS_AGENTS_CODE].join("\n"),
       describeShortcomings(shortcomings),
     ),
   );
@@ -82,7 +102,7 @@ export async function addProject(typedFolder: string, options: AddOptions): Prom
 
 export function listProjects(options: JsonOption): void {
   const projects = new ProjectFolders(paths).list().map(({ workspaceId: _, ...project }) => project);
-  const rows = projects.map(({ key, name, folder, isolate, base, copy, setup }) => [
+  const rows = projects.map(({ key, name, folder, isolate, base, copy, setup, checks }) => [
     key,
     name,
     folder,
@@ -90,12 +110,13 @@ export function listProjects(options: JsonOption): void {
     base,
     copy.join(" "),
     setup,
+    checks.map((check) => check.name).join(" "),
   ]);
   const none = `No project has a folder on this computer. In one, run: ${commandLine("project add")}`;
   show(
     options,
     projects,
-    rows.length > 0 ? table([["KEY", "NAME", "FOLDER", "ISOLATE", "BASE", "COPY", "SETUP"], ...rows]) : none,
+    rows.length > 0 ? table([["KEY", "NAME", "FOLDER", "ISOLATE", "BASE", "COPY", "SETUP", "CHECKS"], ...rows]) : none,
   );
 }
 

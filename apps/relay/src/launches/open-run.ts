@@ -116,6 +116,7 @@ export function addRecord(
     base,
     remarks,
     seenWork: earlier?.seenWork,
+    sentBackChecks: action.type === "send_back" ? action.checkRunId : resumed?.sentBackChecks,
     depth,
     hasAgentTools: settings.hasAgentTools(),
     conversationId: resumed?.conversationId ?? randomUUID(),

@@ -14,8 +14,10 @@ import type { Log } from "../store/log.ts";
 import { acceptedFingerprints, requirePairing } from "../store/pairing.ts";
 import type { Paths } from "../store/paths.ts";
 import type { ProjectFolders } from "../store/project-folders.ts";
+import type { Check } from "../store/project-settings.ts";
 import type { Settings } from "../store/settings.ts";
 import type { Repositories } from "../worktrees/repositories.ts";
+import { suggestChecks } from "../worktrees/suggest-checks.ts";
 import type { CloudLink } from "./cloud-link.ts";
 import type { Connection } from "./connection.ts";
 import { ShortcomingCache } from "./shortcoming-cache.ts";
@@ -51,6 +53,7 @@ export class Describer {
   private nextLook: NodeJS.Timeout | undefined;
   private agents: Agents = [];
   private agentsByFolder = new Map<string, Agents>();
+  private suggestedChecks = new Map<string, Check[]>();
   private readonly shortcomings = new ShortcomingCache(() => this.describe());
   private sent: { connection: Connection; text: string } | undefined;
 
@@ -75,6 +78,7 @@ export class Describer {
         );
       }
       this.agentsByFolder = byFolder;
+      this.suggestedChecks = new Map(projects.list().map(({ folder }) => [folder, suggestChecks(folder)]));
     } catch (error) {
       log(`Could not look for agents: ${messageOf(error)}`);
     }
@@ -113,6 +117,9 @@ export class Describer {
         repository: repositories.overviewOf(project.id),
         agents: this.agentsByFolder.get(project.folder),
         shortcomings: this.shortcomings.of(project),
+        ...(project.checks.length > 0
+          ? { checks: project.checks.map(({ name }) => name) }
+          : { suggestedChecks: this.suggestedChecks.get(project.folder) }),
       })),
       defaultAgent: settings.defaultAgent(),
       maxSessions: settings.maxSessions(),

@@ -13,6 +13,7 @@ import { parseTaskKey, taskKey } from "@handback/protocol/tasks/keys";
 import { parseArguments } from "@handback/protocol/tools/arguments";
 import type { ToolName } from "@handback/protocol/tools/catalogue";
 import { paragraphs } from "@handback/protocol/wording";
+import type { Checks } from "../checks/checks.ts";
 import { type Image, readImages } from "../images/read-images.ts";
 import type { CloudLink } from "../link/cloud-link.ts";
 import type { OutboxSender } from "../link/outbox-sender.ts";
@@ -32,6 +33,7 @@ export interface QueueParts extends DistrustParts {
   events: Pick<SessionEvents, "publish">;
   meter: Pick<Meter, "read">;
   standings: Pick<Standings, "check">;
+  checks: Pick<Checks, "handBack" | "notesFor">;
 }
 
 const QUEUED =
@@ -167,7 +169,11 @@ async function queueCall(
     outboxSender.keepToolAside(call);
     throw new Refusal("refused", `${CUT_OFF}, so this will not be delivered. A copy is kept here. Tell the user.`);
   }
-  const answer = await outboxSender.reportTool(call);
+  const answer = await (tool === "finish_task"
+    ? parts.checks.handBack(record, parseArguments(tool, given).outcome, (checks) =>
+        outboxSender.reportTool({ ...call, checks }),
+      )
+    : outboxSender.reportTool(call));
   if (answer?.ok === false) throw refusalOf(parts, answer);
 
   recordCall(parts, record, own.step, images.length);

@@ -53,7 +53,7 @@ async function takeTask({ parts, caller }: Call<Parts>, given: Given): Promise<s
   await requireServer(parts, tool);
   const { text, took } = await parts.link.call("call_tool", { caller: callerOf(caller), tool, arguments: given });
   if (took) parts.records.change(caller, { brief: took });
-  return text;
+  return took ? paragraphs(text, ...parts.checks.notesFor(caller, tool)) : text;
 }
 
 async function listSessions(call: Call<Parts>, given: Given): Promise<string> {
@@ -67,7 +67,7 @@ async function listSessions(call: Call<Parts>, given: Given): Promise<string> {
 
 /** A call about the session's task also carries the answers that the agent has not had yet. */
 async function runOnTask({ parts, caller, signal }: Call<Parts>, tool: ToolName, given: Given): Promise<string> {
-  const text = await runQueued(parts, caller, tool, given);
+  const text = paragraphs(await runQueued(parts, caller, tool, given), ...parts.checks.notesFor(caller, tool));
   if (tool === "report_progress") {
     const { kind, message } = parseArguments(tool, given);
     if (kind === "question" && message) parts.questions.post(caller, message);

@@ -1,4 +1,4 @@
-/** Notices edits in a worktree whose work counts as merged or pushed. They touch none of git's files, so nothing else would. */
+/** Notices edits in the folders of the sessions that its owner chooses. They touch none of git's files, so nothing else would. */
 import { type FSWatcher, watch } from "node:fs";
 import { join } from "node:path";
 import type { Environments } from "../programs/environment.ts";
@@ -15,22 +15,19 @@ const LOOK_MILLISECONDS = 60_000;
 type Parts = { records: Pick<SessionRecords, "get">; environments: Pick<Environments, "general"> };
 type Watched = { watchers: FSWatcher[]; soon?: NodeJS.Timeout; later?: NodeJS.Timeout };
 
-function isDelivered(record: SessionRecord | undefined): record is SessionRecord {
-  const { workState, worktreeState } = record?.standing ?? {};
-  return worktreeState === "present" && (workState === "merged" || workState === "pushed");
-}
-
 export class EditWatcher {
   private readonly watched = new Map<string, Watched>();
 
   constructor(
     private readonly parts: Parts,
+    private readonly isWanted: (record: SessionRecord) => boolean,
     private readonly check: (record: SessionRecord) => void,
   ) {}
 
-  /** Starts or stops watching, as the session's standing asks. It checks once at the start, for edits before that. */
+  /** Starts or stops watching, as `isWanted` says. It checks once at the start, for edits before that. */
   follow(sessionId: string): void {
-    if (!isDelivered(this.parts.records.get(sessionId))) this.stop(sessionId);
+    const record = this.parts.records.get(sessionId);
+    if (!record || !this.isWanted(record)) this.stop(sessionId);
     else if (!this.watched.has(sessionId)) {
       const watched = { watchers: [] };
       this.watched.set(sessionId, watched);
@@ -52,7 +49,7 @@ export class EditWatcher {
   /** An edit may have made a folder, so the folders are listed again each time. */
   private async look(sessionId: string, watched: Watched): Promise<void> {
     const record = this.parts.records.get(sessionId);
-    if (!isDelivered(record)) return this.stop(sessionId);
+    if (!record || !this.isWanted(record)) return this.stop(sessionId);
     const folders = await this.listFolders(record).catch(() => []);
     if (this.watched.get(sessionId) !== watched) return;
     for (const watcher of watched.watchers.splice(0)) watcher.close();

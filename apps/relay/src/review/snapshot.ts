@@ -32,7 +32,10 @@ export async function copyIndex({ gitFolder }: Checkout, copy: string): Promise<
 }
 
 /** An edit that is marked assume-unchanged counts. One that is marked skip-worktree was meant to stay out of commits. */
-async function writeTree(work: Checkout, scratch: string): Promise<Pick<Snapshot, "tree" | "nested" | "unfiltered">> {
+export async function writeTree(
+  work: Checkout,
+  scratch: string,
+): Promise<Pick<Snapshot, "tree" | "nested" | "unfiltered">> {
   const index = join(scratch, "index");
   const [{ assumed }] = await Promise.all([listMarked(work.git), copyIndex(work, index)]);
   const git = work.git.with({ GIT_INDEX_FILE: index });

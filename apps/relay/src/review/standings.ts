@@ -50,6 +50,10 @@ function digestFor({ head, worktrees, refs }: Survey, project: ProjectFolder, re
   return hash("sha256", JSON.stringify([own, branch, project.isolate, elsewhere]));
 }
 
+function isDelivered({ standing }: SessionRecord): boolean {
+  return standing?.worktreeState === "present" && (standing.workState === "merged" || standing.workState === "pushed");
+}
+
 export class Standings implements Subscriber {
   readonly name = "standing";
   readonly on = { turn_ended: (record: SessionRecord) => (record.brief ? this.check(record) : undefined) };
@@ -63,7 +67,7 @@ export class Standings implements Subscriber {
   private readonly edits: EditWatcher;
 
   constructor(private readonly parts: Parts) {
-    this.edits = new EditWatcher(parts, (record) => void this.check(record));
+    this.edits = new EditWatcher(parts, isDelivered, (record) => void this.check(record));
   }
 
   /** Looks at the session's files too. It never fails. */

@@ -237,7 +237,11 @@ export class Processes {
     // With no task it counted as running from its launch.
     const state = hasFailed && !record.brief ? "failed" : stateAfter(record, step);
     const changes = { ...details, state, activity: undefined, workingMilliseconds: stopwatch.read() };
-    events.publish(record, { ...changes, process: "ended" }, { type: "ended", hasFailed });
+    events.publish(
+      record,
+      { ...changes, process: "ended" },
+      { type: "ended", hasFailed, wasStopped: how === "stopped" },
+    );
     log(`Session ${shortId(record.sessionId)} ended: ${how}${ending.exitCode ? `, code ${ending.exitCode}` : ""}.`);
   }
 }

@@ -1,5 +1,6 @@
 /** What this computer knows of each session that it launched. */
 
+import { checkRun } from "@handback/protocol/checks/results";
 import { projectIdentity } from "@handback/protocol/commands/order";
 import { type LaunchedCaller, type RunIdentity, runIdentity } from "@handback/protocol/link/facts";
 import { Refusal } from "@handback/protocol/refusal";
@@ -32,8 +33,10 @@ const sessionEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("answered") }),
   /** The agent's report is with the server, or in the outbox. */
   z.object({ type: z.literal("handed_back") }),
+  /** The record's `checks` have their result, and no failure is with the agent. A project with no checks never has this. */
+  z.object({ type: z.literal("checks_settled") }),
   /** The run has no process any more, or never got one. */
-  z.object({ type: z.literal("ended"), hasFailed: z.boolean() }),
+  z.object({ type: z.literal("ended"), hasFailed: z.boolean(), wasStopped: z.boolean().optional() }),
 ]);
 export type SessionEvent = z.output<typeof sessionEvent>;
 
@@ -79,6 +82,13 @@ const sessionRecord = runIdentity.extend({
   /** What the server was last told in this run, and a digest of the repository as it was when that was checked. */
   standing: standing.optional(),
   standingDigest: z.string().optional(),
+  /** The latest run of the project's checks on this run's work. */
+  checks: checkRun.optional(),
+  /** A digest of the lines that `checks` ran, and whether their failure may go back to the agent by itself. */
+  checkedWith: z.string().optional(),
+  mayMend: z.boolean().optional(),
+  /** The run of checks whose failure its person sent back with this run. */
+  sentBackChecks: z.uuid().optional(),
   /** As it was predicted at the launch. */
   autonomy: autonomy.optional(),
   /** It began with the project's `setup`, which is not yet known to have succeeded. */

@@ -35,6 +35,10 @@ const NAMES = {
   reviews: "reviews",
   /** The throw-away checkouts that have yet to be removed. */
   trials: "trials",
+  /** What checks printed, by session and run. */
+  checkOutput: "check-output",
+  /** An empty file for each check whose processes may be alive, named by their mark. */
+  runningChecks: "running-checks",
   /** Pages that send a browser on to a linking address. */
   links: "links",
   /** The copies of Node and of the relay that the service runs, if it needs any. */

@@ -14,7 +14,7 @@ export const checkResult = z.object({
   name: checkName,
   result: z.enum(["waiting", "running", "passed", "failed"]),
   /** Why it failed, unless it ended by itself. */
-  cause: z.enum(["timeout", "unstarted"]).optional(),
+  cause: z.enum(["timeout", "unstarted", "stopped"]).optional(),
   milliseconds: amount.optional(),
   /** It also fails without the task's work. */
   failsOnBase: z.boolean().optional(),

@@ -4,6 +4,7 @@
  */
 
 import { z } from "zod";
+import { checkName } from "../checks/results.ts";
 import { filled, line, list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
 import { remote, shownWork } from "../review/changes.ts";
@@ -63,6 +64,8 @@ export const sendBackAction = z.object({
   agent: z.enum(AGENTS),
   sessionId: z.uuid(),
   reportId: z.uuid(),
+  /** The computer adds the end of that run's failing output to what the agent reads. */
+  checkRunId: z.uuid().optional(),
 });
 export type SendBackAction = z.output<typeof sendBackAction>;
 
@@ -199,6 +202,10 @@ export const action = z.discriminatedUnion("type", [
   z.object({ type: z.literal("view_terminal"), sessionId: z.uuid() }),
   /** Like `view_terminal`, for the session's diff. */
   z.object({ type: z.literal("view_diff"), sessionId: z.uuid() }),
+  /** Runs the checks that are set on that computer. It is done as soon as they have been queued. */
+  z.object({ type: z.literal("run_checks"), sessionId: z.uuid() }),
+  /** Opens a channel of plain UTF-8 text: what that check has printed, and then the rest. It ends with the check. */
+  z.object({ type: z.literal("view_check_output"), sessionId: z.uuid(), runId: z.uuid(), name: checkName }),
   mergeAction,
   /** Merges `target` into the session's branch. */
   z.object({ type: z.literal("update_from_base"), ...reviewedWork }),

@@ -1,6 +1,7 @@
 /** What a computer says about itself. The cloud keeps a copy to show, and decides nothing by it. */
 
 import { z } from "zod";
+import { checkName } from "../checks/results.ts";
 import { encodedBytes, gitName, trustSettings } from "../commands/order.ts";
 import { list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
@@ -84,6 +85,10 @@ export const computerDescription = z.object({
       /** The CLIs that have further MCP servers there. No tool shows these, since the project may be another workspace's. */
       agents: agents.optional(),
       shortcomings: list(shortcoming, LIMITS.list).optional(),
+      /** The names of the project's checks there. Their lines stay on the computer. */
+      checks: list(checkName, LIMITS.checks).optional(),
+      /** While it has none: lines from the relay's own table, chosen by what the repository has. */
+      suggestedChecks: list(z.object({ name: checkName, line: text(LIMITS.title) }), LIMITS.checks).optional(),
     }),
     ENTRIES,
   ),

@@ -1,6 +1,7 @@
 /** What a relay tells the cloud through its outbox. Each is applied once, in order. */
 
 import { z } from "zod";
+import { checkRun } from "../checks/results.ts";
 import { gitName } from "../commands/order.ts";
 import { commandOutcome } from "../commands/outcome.ts";
 import { waitingRequest } from "../commands/request.ts";
@@ -71,6 +72,8 @@ export const fact = z.discriminatedUnion("type", [
   runIdentity.extend({ type: z.literal("changes"), changes: changeSummary }),
   /** Where the work of a session with a worktree stands, whenever that changes. */
   runIdentity.extend({ type: z.literal("standing"), standing }),
+  /** The latest run of the project's checks on the session's work, whole, whenever it changes. */
+  runIdentity.extend({ type: z.literal("checks"), checks: checkRun.nullable() }),
   /** The session's work was merged or pushed. For a pull request, `text` is its URL. */
   runIdentity.omit({ run: true }).extend({
     type: z.literal("delivered"),
@@ -127,6 +130,8 @@ export const fact = z.discriminatedUnion("type", [
     caller: launchedCaller,
     /** The relay has answered the agent itself, so the cloud may not ask it to try again. */
     late: z.boolean(),
+    /** For `finish_task`: the checks that follow, all waiting. Left out if the project has none. */
+    checks: checkRun.optional(),
   }),
 ]);
 export type Fact = z.output<typeof fact>;

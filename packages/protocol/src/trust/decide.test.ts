@@ -129,6 +129,8 @@ test("every action falls under its row of the table", () => {
     [{ type: "allow", action: { type: "confirm", power: "steer" } }, "steer"],
     [{ type: "view_terminal" }, "view"],
     [{ type: "view_diff" }, "view"],
+    [{ type: "view_check_output" }, "view"],
+    [{ type: "run_checks" }, "steer"],
     [{ type: "merge" }, "steer"],
     [{ type: "update_from_base" }, "steer"],
     [{ type: "push" }, "steer"],
