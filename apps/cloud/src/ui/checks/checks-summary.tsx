@@ -16,7 +16,7 @@ const RESULTS: Record<CheckResult["result"], { word: string; tone: Tone; icon: R
   failed: { word: "Failed", tone: "bad", icon: <X /> },
 };
 
-const CAUSES = { timeout: "Ran out of time", unstarted: "Could not run" };
+const CAUSES = { stopped: "Stopped", timeout: "Ran out of time", unstarted: "Could not run" };
 
 const REMARKS: Partial<Record<ChecksVerdict, string>> = {
   none: "Nothing but the agent's word says that this works.",
