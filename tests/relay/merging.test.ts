@@ -141,9 +141,7 @@ test("a relay that is killed at any step of a merge leaves it wholly done or who
 
   // Steps before the first commit only read. This git runs a script in place of the step whose number is in ~/stop.
   const real = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
-  // The home's git is a link to the system's, which a write would follow.
   const wrapper = join(home, ".local/bin/git");
-  rmSync(wrapper);
   writeFileSync(
     wrapper,
     `#!/bin/sh

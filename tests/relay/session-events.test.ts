@@ -1,5 +1,5 @@
 // The work that follows a session's events, through the death of the relay.
-import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
@@ -29,8 +29,7 @@ test("a report gets its changed files though the relay dies while it lists them"
   // This git waits before it lists any changes, for as long as it stays in place.
   const git = join(team.home, ".local/bin/git");
   const wait = `touch "$HOME/listing"; while [ -e "$0" ]; do sleep 0.05; done`;
-  const script = `#!/bin/sh\ncase "$*" in *diff-tree*) ${wait};; esac\nexec '${realpathSync(git)}' "$@"\n`;
-  rmSync(git, { force: true });
+  const script = `#!/bin/sh\ncase "$*" in *diff-tree*) ${wait};; esac\nexec '${join(team.home, ".local/links/git")}' "$@"\n`;
   writeFileSync(git, script, { mode: 0o755 });
   onTestFinished(() => rmSync(git, { force: true }));
 

@@ -82,7 +82,6 @@ test("a task runs in its own folder or, with isolate off, its project's, and nev
   await team.set("agents.claude.command", "");
 
   const git = join(team.home, ".local/bin/git");
-  rmSync(git);
   writeFileSync(git, '#!/bin/sh\necho "git version 2.34.1"\n', { mode: 0o755 });
   expect((await team.run("start", "DEV-1")).stderr).toContain("need git 2.38 or later, and this is git 2.34.1");
   expect((await team.run("doctor")).stdout).toContain("need git 2.38 or later");

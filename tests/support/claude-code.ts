@@ -41,10 +41,12 @@ export function makeClaudeCodeHome(options: ClaudeCodeOptions): ClaudeCodeHome {
     CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: "1",
     DISABLE_AUTOUPDATER: "1",
   };
-  installPrograms(programs, options.claude ?? "real");
+  const links = join(home, ".local", "links");
+  linkTools(links);
+  installClaude(programs, options.claude ?? "real");
   writeConfiguration(home, options, variables);
   // PATH is replaced, not extended: /etc/profile may add folders that hold this computer's own `claude`.
-  const PATH = `${programs}:${BARE_PATH}`;
+  const PATH = `${programs}:${links}:${BARE_PATH}`;
   writeProfile(home, PATH);
   return {
     home,
@@ -53,12 +55,17 @@ export function makeClaudeCodeHome(options: ClaudeCodeOptions): ClaudeCodeHome {
   };
 }
 
-function installPrograms(folder: string, claude: NonNullable<ClaudeCodeOptions["claude"]>): void {
+/** Apart from the folder that tests write stand-ins to, since a write through a link would replace the real program. */
+function linkTools(folder: string): void {
   const git = findProgram(["git"]);
   if (!git) throw new Error("The tests need git on PATH.");
   mkdirSync(folder, { recursive: true });
   symlinkSync(process.execPath, join(folder, "node"));
   symlinkSync(git, join(folder, "git"));
+}
+
+function installClaude(folder: string, claude: NonNullable<ClaudeCodeOptions["claude"]>): void {
+  mkdirSync(folder, { recursive: true });
   if (claude === "real") symlinkSync(CLAUDE_CODE, join(folder, "claude"));
   else if (claude !== "missing") {
     // The relay asks for the version before a launch, which the script must not take for the launch itself.
