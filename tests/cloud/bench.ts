@@ -125,3 +125,9 @@ export const IMAGES = {
     "base64",
   ),
 };
+
+/** A run of the one check `test`, as a relay tells of it. */
+export function runOf(result: string, more: object = {}) {
+  const checks = [{ name: "test", result }];
+  return { id: randomUUID(), tree: null, startedAt: 0, checks, isStale: false, rounds: 0, isMending: false, ...more };
+}

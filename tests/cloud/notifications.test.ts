@@ -16,6 +16,7 @@ import { startTestCloud, type TestCloud } from "../support/cloud.ts";
 import { makePushBrowser, PUBLIC_ADDRESS, startPushService } from "../support/push-service.ts";
 import { admit, found } from "../support/teams.ts";
 import { launchOnWire, pairWireComputer } from "../support/wire.ts";
+import { runOf } from "./bench.ts";
 
 let cloud: TestCloud;
 let service;
@@ -249,4 +250,24 @@ test("a message is not posted to a name that resolves to a private address", asy
   }
   expect(post).not.toHaveBeenCalled();
   expect(await sendVia([PUBLIC_ADDRESS])).toBe(201);
+});
+
+test("a person is told once about checked work, when the agent has mended it and the checks have settled", async () => {
+  const { ctx, link, launch } = await setUp();
+  const phone = await addDevice(ctx);
+  const { run, queued } = await launch();
+  const facts = [
+    { ...queued("finish_task", { summary: "It passes" }), checks: runOf("waiting") },
+    { type: "activity", ...run, activity: "idle" },
+    { type: "checks", ...run, checks: runOf("failed", { isMending: true }) },
+    queued("start_task", {}),
+    { ...queued("finish_task", { summary: "Now it does" }), checks: runOf("waiting") },
+    ...["passed", "running", "passed"].map((result) => ({ type: "checks", ...run, checks: runOf(result) })),
+  ];
+  for (const fact of facts) {
+    await link.tell(fact);
+    await runNotificationJob(cloud.services, { type: "look", userId: ctx.actor.userId });
+  }
+  await expect.poll(phone.titles).toEqual(["DEV-1 passed its checks, and is ready for review"]);
+  expect(await cloud.sql("SELECT FROM inbox_marks WHERE user_id = $1", [ctx.actor.userId])).toHaveLength(1);
 });

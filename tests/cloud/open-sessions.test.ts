@@ -1,4 +1,5 @@
 // Whatever happens, every open session is at work, waits visibly for something named, or is in someone's Inbox.
+import { verdictOf } from "@handback/protocol/checks/verdict";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { getInbox } from "../../apps/cloud/src/core/inbox/get-inbox.ts";
@@ -16,6 +17,7 @@ afterAll(cloud.close);
 const WEIGHTS = {
   ...{ start: 5, start_slowly: 2, resume: 2, obey: 2, ask_owner: 1, allow: 3, cancel: 2 },
   ...{ check_in: 4, end_turn: 3, prompt: 1, api_error: 1, ask: 1, answer: 3, hand_back: 1, exit: 1, stop: 1 },
+  ...{ hand_back_to_checks: 2, fail_checks: 2, settle_checks: 1 },
   ...{ close_session: 2, cancel_task: 1, reopen_task: 1 },
   ...{ hosted_start: 2, hosted_progress: 1, hosted_ask: 1, hosted_hand_back: 1 },
   ...{ go_offline: 2, go_online: 3, remove_computer: 1, revoke_token: 1, remove_member: 1, wait: 4 },
@@ -30,6 +32,8 @@ const SCENARIOS = [
   `start wait:1 check_in end_turn wait go_offline stop go_online obey resume ask_owner allow check_in close_session:1
    hosted_start wait:2 hosted_progress revoke_token`,
   "start_slowly start:3 check_in hand_back obey start:1 remove_computer start:1 check_in:2 go_offline remove_member go_online obey",
+  `start check_in hand_back_to_checks end_turn wait:1 fail_checks prompt end_turn wait:1 hand_back_to_checks exit go_offline
+   wait:2 go_online remove_computer start hand_back_to_checks settle_checks hand_back_to_checks remove_member`,
 ].map((scenario) => [scenario.split(/\s+/).map((word) => [word.split(":")[0], Number(word.split(":")[1] ?? 0)])]);
 
 const processOf = (world: World, { id, run }) =>
@@ -53,6 +57,12 @@ async function expectTrue(world: World, session) {
     expect(person.hasToken, says).toBe(true);
     return expect(world.now() - at, says).toBeLessThan(31 * MINUTE);
   }
+  if (doing === "checking" || doing === "mending") {
+    const truth = [verdictOf(process.checks), person.connectionId !== null, person.isMember];
+    expect(truth, says).toEqual([doing === "checking" ? "running" : "mending", true, true]);
+    if (doing === "checking" || (process.isAlive && process.activity === "working")) return;
+    return expect(world.now() - Math.max(process.at, process.checkedAt), says).toBeLessThan(2 * MINUTE);
+  }
   expect([process.isAlive, person.connectionId !== null], says).toEqual([true, true]);
   expect(process.activity, says).toBe(["working", "idle"].includes(doing) ? doing : undefined);
   // An agent that does nothing is between two steps, or still starting, for only so long.
@@ -63,8 +73,8 @@ async function expectTrue(world: World, session) {
 async function check(world: World) {
   const views = await Promise.all(
     world.members().map(async (person) => {
-      const [sessions, { items }] = await Promise.all([listSessions(person.ctx, { limit: 100 }), getInbox(person.ctx)]);
-      return { person, sessions, items };
+      const [sessions, inbox] = await Promise.all([listSessions(person.ctx, { limit: 100 }), getInbox(person.ctx)]);
+      return { person, sessions, ...inbox };
     }),
   );
   const items = views.flatMap((view) => view.items);
@@ -77,6 +87,13 @@ async function check(world: World) {
     const name = `${session.task.key} is "${describeState(session).words}"`;
     for (const view of views) expect(view.sessions.find((one) => one.id === id).doing, name).toBe(doing);
     if (["starting", "running"].includes(state)) expect(doing, name).not.toBeNull();
+    if (doing && state === "finished" && open.some((task) => task.id === id)) {
+      const rows = views.flatMap((view) => [...view.items, ...view.beingChecked]);
+      expect(
+        rows.map((row) => row.session?.id),
+        `${name}, and hidden`,
+      ).toContain(id);
+    }
     if (doing && standingOf(doing) !== "needs_person") await expectTrue(world, session);
     else if (doing || (!["closed", "done"].includes(state) && open.some((task) => task.id === id))) {
       expect(isInInbox(session), `${name}, and in nobody's Inbox`).toBe(true);
@@ -121,6 +138,6 @@ test("every open session is at work, waits visibly for something named, or is in
 
   // A seed that never got this far would prove little.
   expect(Object.keys(WEIGHTS).filter((name) => !happened.has(name))).toEqual([]);
-  const rare = ["offline", "stopping", "quiet", "overdue", "silent", "left_running"];
+  const rare = ["offline", "stopping", "quiet", "overdue", "silent", "left_running", "checking", "mending"];
   expect(rare.filter((doing) => !seenDoing.has(doing))).toEqual([]);
 }, 180_000);

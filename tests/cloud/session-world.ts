@@ -1,6 +1,7 @@
 // Two members with a computer and a hosted agent each, and every event that can befall their tasks and sessions. Events go
 // through the server's real operations. Only the far ends are played here, and they keep what is really so.
 import { randomUUID } from "node:crypto";
+import { hasSettled } from "@handback/protocol/checks/verdict";
 import { isRefusal } from "@handback/protocol/refusal";
 import { createAgentToken, findAgentToken, revokeAgentToken } from "../../apps/cloud/src/core/accounts/agent-tokens.ts";
 import { cancelLaunch } from "../../apps/cloud/src/core/commands/cancel-launch.ts";
@@ -23,7 +24,7 @@ import { runTool } from "../../apps/cloud/src/mcp/run-tool.ts";
 import type { TestCloud, TestUser } from "../support/cloud.ts";
 import { tokenIn } from "../support/teams.ts";
 import { pairWireComputer } from "../support/wire.ts";
-import { MINUTE } from "./bench.ts";
+import { MINUTE, runOf } from "./bench.ts";
 
 const TASKS = ["W-1", "W-2", "W-3"];
 /** So that no call waits for an answer. */
@@ -95,10 +96,16 @@ export async function openWorld(cloud: TestCloud, [owner, member]: TestUser[]) {
     Object.assign(process, { activity, at: time });
     return tell(process.person, { type: "activity", ...process.run, activity });
   }
-  async function call(process, tool: string, input: object = {}) {
+  async function call(process, tool: string, input: object = {}, checks?: object) {
     const { person, caller, task } = process;
     if (process.activity !== "working") await show(process, "working");
-    await tell(person, { type: "tool", caller, tool, arguments: { task, ...input }, late: !person.connectionId });
+    if (tool === "finish_task") process.checks = checks;
+    const late = !person.connectionId;
+    await tell(person, { type: "tool", caller, tool, arguments: { task, ...input }, late, checks });
+  }
+  function tellChecks(process, checks: object) {
+    Object.assign(process, { checks, checkedAt: time });
+    return tell(process.person, { type: "checks", ...process.run, checks });
   }
   function end(process, how: string) {
     process.isAlive = false;
@@ -171,6 +178,7 @@ export async function openWorld(cloud: TestCloud, [owner, member]: TestUser[]) {
   const paired = () => people.filter(({ isPaired }) => isPaired);
   const online = () => people.filter(({ connectionId }) => connectionId);
   const alive = () => processes.filter(({ isAlive }) => isAlive);
+  const checked = () => processes.filter(({ checks }) => !hasSettled(checks));
   const pairs = (who, things) => who.flatMap((person) => things.map((thing) => ({ person, ...thing })));
   const onTasks = (who) =>
     pairs(
@@ -232,6 +240,9 @@ export async function openWorld(cloud: TestCloud, [owner, member]: TestUser[]) {
       },
     ],
     hand_back: [alive, (process) => call(process, "finish_task", { summary: "Did it" })],
+    hand_back_to_checks: [alive, (process) => call(process, "finish_task", { summary: "Did it" }, runOf("waiting"))],
+    fail_checks: [checked, (process) => tellChecks(process, runOf("failed", { isMending: true }))],
+    settle_checks: [checked, (process) => tellChecks(process, runOf("failed"))],
     exit: [alive, (process) => end(process, "exited")],
     stop: [
       () => alive().filter(({ person }) => person.isPaired && person.isMember),

@@ -19,7 +19,7 @@ import { isNotifiedOfRequests } from "../core/notifications/preferences.ts";
 import { ensureProject } from "../core/projects/create-project.ts";
 import { identityOf } from "../core/projects/find-project.ts";
 import { recordImageRefused } from "../core/reports/awaited-images.ts";
-import { recordChanges, recordDelivery, recordStanding } from "../core/reports/record-review.ts";
+import { recordChanges, recordChecks, recordDelivery, recordStanding } from "../core/reports/record-review.ts";
 import { relayUploadPath } from "../core/reports/uploads.ts";
 import { claimRun } from "../core/sessions/claim-run.ts";
 import { closeSession } from "../core/sessions/end-session.ts";
@@ -127,7 +127,7 @@ export async function applyFact(ctx: AccountContext, given: unknown): Promise<un
     case "standing":
       return recordStanding(ctx, parsed);
     case "checks":
-      return undefined;
+      return recordChecks(ctx, parsed);
     case "delivered":
       return recordDelivery(ctx, parsed);
     case "activity":

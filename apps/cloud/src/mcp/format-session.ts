@@ -7,6 +7,7 @@ import type { Actor } from "../core/actor.ts";
 import { countImages } from "../core/reports/view-report.ts";
 import { wordsBeside } from "../core/sessions/doings.ts";
 import type { SessionLine } from "../core/sessions/list-sessions.ts";
+import { formatChecks } from "./format-checks.ts";
 import { columns, formatTime } from "./format-task.ts";
 
 const NOTE_SHOWN = 300;
@@ -30,6 +31,7 @@ export function formatSession(actor: Actor, session: SessionLine): string {
     session.worktree && `worktree ${session.worktree}`,
     session.base && `base ${session.base}`,
     formatTime(session.changedAt),
+    session.report && session.checks && formatChecks(session.checks),
     formatNote(session),
     session.usage && formatUsage(session.usage),
   );

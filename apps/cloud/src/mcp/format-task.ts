@@ -15,6 +15,7 @@ import { approvedBrief } from "../core/tasks/find-task.ts";
 import type { FullTask } from "../core/tasks/get-task.ts";
 import type { TaskLine } from "../core/tasks/task-lines.ts";
 import { valuesOf } from "../core/tasks/task-values.ts";
+import { formatChecks } from "./format-checks.ts";
 
 /** Such as "2026-12-31 09:30 UTC". */
 export function formatTime(time: Date): string {
@@ -44,6 +45,7 @@ function formatReport(report: ReportView): string {
   const { criteria, verify, questions, details, links, followUps } = report;
   const heading = columns(
     report.outcome,
+    report.checks && formatChecks(report.checks),
     `session ${shortId(report.sessionId)}`,
     formatTime(report.createdAt),
     formatCounts(report, countImages(report)),

@@ -1,5 +1,6 @@
 /** Each tool of the catalogue as a call of one operation, whichever server the agent came through. */
 
+import type { CheckRun } from "@handback/protocol/checks/results";
 import type { CallOutput } from "@handback/protocol/link/calls";
 import { Refusal } from "@handback/protocol/refusal";
 import type { NamedImage } from "@handback/protocol/reports/images";
@@ -38,6 +39,8 @@ export interface ToolCall {
   arguments: Record<string, unknown>;
   /** What a relay uploaded for the paths among them. */
   images?: readonly NamedImage[] | undefined;
+  /** What a relay is about to run on a hand-back. */
+  checks?: CheckRun | undefined;
   /** Says that the caller has stopped waiting. */
   signal: AbortSignal;
 }
@@ -108,7 +111,7 @@ const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName | "read_more">]: H
     );
   },
   ask_user: (ctx, input, { signal }) => askUser(ctx, input, signal),
-  finish_task: (ctx, input, { images = [] }) => finishTask(ctx, input, images),
+  finish_task: (ctx, input, { images = [], checks }) => finishTask(ctx, input, images, checks),
   async list_computers(ctx) {
     const lines = (await listComputers(ctx)).map((computer) => formatComputer(ctx.actor, computer));
     return lines.join("\n") || NO_COMPUTER_YET;

@@ -6,6 +6,7 @@ import { Refusal } from "@handback/protocol/refusal";
 import { z } from "zod";
 import { logSecurity } from "../accounts/security-log.ts";
 import { requireActor } from "../actor.ts";
+import { giveUpChecksOf } from "../checks/store-checks.ts";
 import { type AccountContext, type AccountWork, changeAccount, changeWorkspace } from "../context.ts";
 import { id } from "../ids.ts";
 import { giveUpAwaited } from "../reports/awaited-images.ts";
@@ -67,6 +68,7 @@ export function removeComputer(ctx: AccountContext, { computerId }: ComputerChoi
         await db.project.updateMany({ where: { computerId }, data: { computerId: null } });
         await db.task.updateMany({ where: { computerId }, data: { computerId: null } });
         await stopCutOff(inside, { OR: [{ computerId, place: "terminal" }, { heardThrough: computerId }] }, reason);
+        await giveUpChecksOf(inside, { computerId });
         const ownSessions = { userId: actor.userId, OR: [{ computerId }, { heardThrough: computerId }] };
         await giveUpAwaited(inside, ownSessions, "Its computer was removed before it sent the file.");
         await db.session.updateMany({ where: { computerId }, data: { live: false, activity: null } });

@@ -14,6 +14,8 @@ export interface Inbox {
   /** Most urgent first, and within a kind whatever has waited longest. */
   items: InboxItem[];
   dismissed: InboxItem[];
+  /** Work that the person can look at, but is not called to until its checks have settled. */
+  beingChecked: InboxItem[];
   /** What waits on the person's computers, whichever workspace it is about. Each is also an item. */
   requests: RequestItem["request"][];
   /** On their way to the sessions' open questions, or turned away. */
@@ -51,7 +53,7 @@ export function getInbox(ctx: Context): Promise<Inbox> {
     const requests = await listRequests(tx);
     const all = [
       ...requests.map((request): RequestItem => ({ key: request.id, kind: "request", at: request.askedAt, request })),
-      ...sessions,
+      ...sessions.filter(({ isBeingChecked }) => !isBeingChecked),
       ...launches,
     ].sort(byUrgency);
     const hidden = all.length > 0 ? await dismissedKeys(tx) : new Set();
@@ -67,6 +69,7 @@ export function getInbox(ctx: Context): Promise<Inbox> {
     return {
       items,
       dismissed: all.filter(({ key }) => hidden.has(key)),
+      beingChecked: sessions.filter(({ isBeingChecked }) => isBeingChecked).sort(byUrgency),
       requests,
       answers: await listSentAnswers(tx, lines),
       size: items.length,

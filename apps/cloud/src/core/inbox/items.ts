@@ -17,6 +17,8 @@ interface Occurrence {
   at: Date;
   /** No notification goes before this, since the person is at the terminal. */
   notifyAt?: Date | undefined;
+  /** It will need them once its checks have settled. */
+  isBeingChecked?: boolean;
 }
 
 export type SessionItem = Occurrence & { session: SessionLine; prompts: Prompt[] };

@@ -3,7 +3,9 @@ import type { Prisma } from "@handback/db/generated/client";
 import { LIMITS } from "@handback/protocol/limits";
 import { isLasting } from "@handback/protocol/sessions/questions";
 import { ACTIVE_STATES, isModelFault, MODEL_FAULTS } from "@handback/protocol/sessions/vocabulary";
+import { isBeingChecked } from "../checks/waiting.ts";
 import type { Work } from "../context.ts";
+import { standingOf } from "../sessions/doings.ts";
 import { linesOf, type SessionLine } from "../sessions/list-sessions.ts";
 import { attendedUntil, isQuiet } from "../sessions/quiet.ts";
 import { currentSessionIds } from "../sessions/select-sessions.ts";
@@ -62,7 +64,13 @@ function occurrenceOf(session: SessionLine, now: Date): Occurrence | null {
   const latestQuestion = questions.at(-1);
   // A sending back whose launch failed leaves the session finished, with the very work that was turned down.
   const isUndelivered = Boolean(report?.replyKind) && !report?.replySent && !session.isTeammates;
-  if (state === "finished") return since(isUndelivered ? "stuck" : "review", changedAt);
+  if (state === "finished") {
+    const handedBack = since(isUndelivered ? "stuck" : "review", changedAt);
+    if (!isBeingChecked(session, now)) return handedBack;
+    // What holds up an agent that is mending is for its own person alone.
+    const isHeldUp = !session.isTeammates && session.doing !== null && standingOf(session.doing) === "needs_person";
+    if (!isHeldUp) return { ...handedBack, isBeingChecked: true };
+  }
   if (session.isLeftRunning || session.endReason) return since("stuck", changedAt);
   if (state === "closed") return since("returned", changedAt);
   if (state === "failed" || state === "stopped") return since("stuck", changedAt);
@@ -75,10 +83,10 @@ function occurrenceOf(session: SessionLine, now: Date): Occurrence | null {
   return isOverdue(session, now) ? since("stuck", overdueAt(session)) : null;
 }
 
-/** When the session will be quiet or silent, and when each of its questions will close. */
-function deadlinesOf({ id, quietFrom, silentFrom, questions }: SessionLine): SessionDeadline[] {
+/** When the session will be quiet or silent, when its checks are due, and when each of its questions will close. */
+function deadlinesOf({ id, quietFrom, silentFrom, checksDueAt, questions }: SessionLine): SessionDeadline[] {
   const closings = questions.filter((question) => !isLasting(question)).map(({ expiresAt }) => expiresAt);
-  return [quietFrom, silentFrom, ...closings].flatMap((at) => (at ? { at, sessionId: id } : []));
+  return [quietFrom, silentFrom, checksDueAt, ...closings].flatMap((at) => (at ? { at, sessionId: id } : []));
 }
 
 /** The person's agents that work on although their sessions are over, whatever has become of their tasks. */

@@ -1,4 +1,5 @@
 /** What a notification says. It shows on a locked screen, so it never quotes a prompt, a question or a report. */
+import { type ChecksVerdict, verdictOf } from "@handback/protocol/checks/verdict";
 import { summarize } from "@handback/protocol/commands/actions";
 import { isModelFault, type ModelFault } from "@handback/protocol/sessions/vocabulary";
 import { programName } from "@handback/protocol/tasks/vocabulary";
@@ -34,10 +35,19 @@ const FAULT_WORDS: Record<ModelFault, string> = {
   waiting_sign_in: "needs you to sign its agent in",
 };
 
+const REVIEW_WORDS: Record<ChecksVerdict, string> = {
+  none: "is ready for review",
+  stale: "is ready for review",
+  passed: "passed its checks, and is ready for review",
+  failed: "failed its checks",
+  mending: "failed its checks",
+  running: "is handed back, but its checks have not finished",
+};
+
 function whatHappened({ kind, session }: SessionItem): string {
   if (session.isLeftRunning) return "is still running";
   if (session.endReason) return "was cut off";
-  if (kind === "review") return "is ready for review";
+  if (kind === "review") return REVIEW_WORDS[verdictOf(session.report && session.checks)];
   if (kind === "question") return "has a question";
   if (kind === "quiet") return "has gone quiet";
   if (kind === "returned") return session.returnedWith?.kind === "answers" ? "has its answers" : "needs changes";

@@ -53,11 +53,11 @@ export async function queueInboxChecks(services: Services, { userIds, workspaceI
 async function checkInbox(tx: Work): Promise<void> {
   const { services, workspaceId, now } = tx;
   const { userId } = tx.actor;
-  const { items, dismissed, size, deadlines } = await getInbox(tx);
+  const { items, dismissed, beingChecked, size, deadlines } = await getInbox(tx);
   const keys = items.filter(({ notifyAt = now }) => notifyAt <= now).map(({ key }) => key);
   const fresh = await addMarks(tx, "notified", keys);
   if (fresh.length > 0) {
-    await forgetOldMarks(tx, [...items, ...dismissed]);
+    await forgetOldMarks(tx, [...items, ...dismissed, ...beingChecked]);
     const [wanted, subscriptions] = [await listWantedKinds(tx), await listSubscriptions(tx)];
     for (const item of items.filter(({ key, kind }) => fresh.includes(key) && wanted.includes(kind))) {
       const message = messageFor(item, { workspaceId, size }, now);

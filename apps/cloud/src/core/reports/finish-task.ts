@@ -1,11 +1,13 @@
 import { hash } from "node:crypto";
 import type { Session } from "@handback/db/generated/client";
+import type { CheckRun } from "@handback/protocol/checks/results";
 import { LIMITS } from "@handback/protocol/limits";
 import { checkHandBack, formatReceipt, type HandBack } from "@handback/protocol/reports/hand-back";
 import type { NamedImage } from "@handback/protocol/reports/images";
 import { hasHandedBack } from "@handback/protocol/sessions/vocabulary";
 import { isClosed } from "@handback/protocol/tasks/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
+import { storeChecks } from "../checks/store-checks.ts";
 import { type Context, changeWorkspace, type Work } from "../context.ts";
 import { holdToQuota } from "../quotas.ts";
 import { createOutsideSession } from "../sessions/create-session.ts";
@@ -13,6 +15,7 @@ import {
   findActiveSession,
   findLatestSession,
   lockReportedOn,
+  lockSession,
   refuseTeammates,
   type SessionOnTask,
 } from "../sessions/find-session.ts";
@@ -66,15 +69,21 @@ async function storeReport(tx: Work, on: SessionOnTask, { report, images }: Cont
   await addImages(tx, on.session, images.slice(0, room), id);
   const { outcome, summary } = report;
   if (late) await recordEvent(tx, sessionId, "late_report", outcome);
-  else await takeStep(tx, on, "handed_back", { text: outcome, session: { note: summary }, task: { outcome } });
+  else
+    await takeStep(tx, on, "handed_back", {
+      text: outcome,
+      session: { note: summary },
+      task: { outcome, heldByChecks: false },
+    });
   return id;
 }
 
-/** Stores an agent's report and puts its task up for review. Returns what the agent is told. */
+/** Stores an agent's report and puts its task up for review. Returns what the agent is told. `checks` are those that its relay is about to run. */
 export function finishTask(
   ctx: Context,
   input: ToolInput<"finish_task">,
   namedImages: readonly NamedImage[],
+  checks?: CheckRun,
 ): Promise<string> {
   return changeWorkspace(ctx, async (tx) => {
     const { task, session: named } = await lockReportedOn(tx, input);
@@ -87,6 +96,9 @@ export function finishTask(
     const on = { task, session: named ?? refuseTeammates(tx, active) ?? (await latestOrNewSession(tx, task)) };
     const late = isSuperseded(tx.actor, on) || (active !== null && active.id !== on.session.id);
     const reportId = await storeReport(tx, on, { report: { ...handBack, followUps: followUps.keys }, images }, late);
+    // Any other agent that hands back in a launched session's name leaves its result as it is.
+    const run = tx.actor.kind === "launched" ? (checks ?? null) : (on.session.checks as CheckRun | null);
+    if (!late && (run || on.session.checks)) await storeChecks(tx, await lockSession(tx, on.session.id), run);
 
     const remarks = await takeAnswers(tx, on.session.id);
     if (followUps.unknown.length > 0)

@@ -44,7 +44,7 @@ export async function readReports(
     FROM reports WHERE ${taskId ? sql`task_id = ${taskId}::uuid` : sql`session_id = ${sessionId ?? null}::uuid`}
     ORDER BY number DESC`;
   const own = heads.filter((head) => head.sessionId === sessionId);
-  const standing = own.find(({ replySent }) => !replySent);
+  const standing = own[0]?.replySent ? undefined : own[0];
   const earlier = heads.filter((head) => head !== standing);
   const pages = inPages(earlier);
   const page = Math.max(1, Math.min(Math.floor(wantedPage) || 1, pages.length));

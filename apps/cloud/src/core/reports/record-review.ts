@@ -1,5 +1,6 @@
-/** What a relay says of a session's code: which files changed, and where the work was sent. */
+/** What a relay says of a session's code: which files changed, what its checks found, and where the work was sent. */
 import type { FactOf } from "@handback/protocol/link/facts";
+import { storeChecks } from "../checks/store-checks.ts";
 import { type AccountContext, changeWorkspace } from "../context.ts";
 import { sessionChange } from "../sessions/find-session.ts";
 import { recordEvent } from "../sessions/history.ts";
@@ -12,6 +13,10 @@ export function recordChanges(ctx: AccountContext, fact: FactOf<"changes">): Pro
     const report = await db.report.findFirst({ where, orderBy: { number: "desc" }, select: { id: true } });
     if (report) await db.report.update({ where: report, data: { changes: fact.changes }, select: { id: true } });
   });
+}
+
+export function recordChecks(ctx: AccountContext, fact: FactOf<"checks">): Promise<void> {
+  return changeRun(ctx, fact, (tx, on) => storeChecks(tx, on, fact.checks));
 }
 
 export function recordStanding(ctx: AccountContext, fact: FactOf<"standing">): Promise<void> {

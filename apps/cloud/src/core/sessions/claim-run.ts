@@ -4,6 +4,7 @@ import type { CallInput } from "@handback/protocol/link/calls";
 import type { RunIdentity } from "@handback/protocol/link/facts";
 import { Refusal } from "@handback/protocol/refusal";
 import { type Relay, requireActor } from "../actor.ts";
+import { giveUpChecks } from "../checks/store-checks.ts";
 import { checkNotWithdrawn, endTerminal, withdrawOvertaken } from "../commands/end-work.ts";
 import { type Context, changeWorkspace, type Work } from "../context.ts";
 import { findReturnable, recordReply } from "../reports/send-back.ts";
@@ -51,6 +52,7 @@ async function reopenSession(tx: Work, launch: Launch, sendBack: NonNullable<Cla
   if (on.session.id !== sendBack.sessionId || on.session.computerId !== computer.computerId) {
     throw new Refusal("refused", `The latest session of ${task.key} did not run on this computer.`);
   }
+  await giveUpChecks(tx, on);
   const session = { ...freshRun(run, claim), stateIfFailed: on.session.state, statusIfFailed: task.status };
   return recordReply(tx, on, sendBack.reply, "sent_back", { text: how, session });
 }
@@ -60,6 +62,7 @@ async function sessionFor(tx: Work, launch: Launch): Promise<Session> {
   if (claim.sendBack) return reopenSession(tx, launch, claim.sendBack);
   if (!claim.resume) return openSession(tx, launch);
   const session = await findResumable(tx, task, claim.resume, computer.computerId);
+  await giveUpChecks(tx, { task, session });
   return takeStep(tx, { task, session }, "resumed", { text: how, session: { ...freshRun(run, claim), note: null } });
 }
 

@@ -1,6 +1,7 @@
 /** The one answer to what a session is doing. Every badge, row and tool reads it. */
 import { withServerScope } from "@handback/db/workspace-scope";
 import { isActive } from "@handback/protocol/sessions/vocabulary";
+import { awaitsChecks, isBeingChecked, isMending } from "../checks/waiting.ts";
 import type { Work } from "../context.ts";
 import type { Doing } from "./doings.ts";
 import { isQuiet } from "./quiet.ts";
@@ -11,25 +12,29 @@ import { isOverdue, type Reach, type SessionRow, type SessionView, viewSession }
 export function doingOf(session: Omit<SessionView, "doing">, now: Date): Doing | null {
   const { state, activity } = session;
   if (session.isStopWaiting) return "stopping";
-  if (!isActive(state) && !session.isLeftRunning) return null;
+  const isChecked = isBeingChecked(session, now);
+  if (!isActive(state) && !session.isLeftRunning && !isChecked) return null;
   if (session.isOffline) return "offline";
   if (session.isLeftRunning) return "left_running";
   if (isQuiet(session, now)) return "quiet";
   if (activity && activity !== "working" && activity !== "idle") return activity;
+  if (isChecked) return isMending(session) ? "mending" : "checking";
   if (isOverdue(session, now)) return "overdue";
   if (isSilent(session, now)) return "silent";
   return activity ?? (state === "starting" ? "starting" : "running");
 }
 
-/** For the sessions that have a terminal. Their computers and commands may be a teammate's. */
+/** For the sessions that have a terminal or await their checks. Their computers and commands may be a teammate's. */
 async function readReach({ db, now }: Work, rows: readonly SessionRow[]): Promise<(Reach & { id: string })[]> {
-  const ids = rows.filter(({ live }) => live).map(({ id }) => id);
+  const ids = rows.filter((row) => row.live || awaitsChecks(row)).map(({ id }) => id);
   if (ids.length === 0) return [];
   return withServerScope(
     db,
     () => db.query<Reach & { id: string }>`
       SELECT id,
-        EXISTS (SELECT FROM computers WHERE id = session.computer_id AND gateway_id IS NULL) AS "isOffline",
+        (
+          SELECT coalesce(last_seen_at, created_at) FROM computers WHERE id = session.computer_id AND gateway_id IS NULL
+        ) AS "offlineSince",
         EXISTS (
           SELECT FROM commands WHERE computer_id = session.computer_id AND state = 'pending'
             AND type = 'stop' AND session_id = session.id AND expires_at > ${now}::timestamptz

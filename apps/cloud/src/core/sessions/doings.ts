@@ -10,6 +10,8 @@ const OTHER_WORDS = {
   silent: "not heard from",
   offline: "computer offline",
   stopping: "stop is waiting",
+  checking: "checks are running",
+  mending: "mending a failed check",
   left_running: "still running",
 };
 
@@ -18,8 +20,10 @@ export const DOING_WORDS: Record<Doing, string> = { ...ACTIVITY_WORDS, ...OTHER_
 
 /** An open session is at work, waits for what its words name, or else needs a person and is in an Inbox. */
 export function standingOf(doing: Doing): "at_work" | "waits" | "needs_person" {
-  if (doing === "starting" || doing === "running" || doing === "working") return "at_work";
-  return doing === "offline" || doing === "stopping" || doing === "idle" ? "waits" : "needs_person";
+  if (doing === "starting" || doing === "running" || doing === "working" || doing === "mending") return "at_work";
+  return doing === "offline" || doing === "stopping" || doing === "idle" || doing === "checking"
+    ? "waits"
+    : "needs_person";
 }
 
 /** Null where the session's state says it all. */

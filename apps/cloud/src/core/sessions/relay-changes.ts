@@ -5,6 +5,7 @@ import type { Step } from "@handback/protocol/sessions/transitions";
 import { nextState } from "@handback/protocol/sessions/transitions";
 import { isActive, shortId } from "@handback/protocol/sessions/vocabulary";
 import { requireActor } from "../actor.ts";
+import { giveUpChecks } from "../checks/store-checks.ts";
 import { type AccountContext, changeWorkspace } from "../context.ts";
 import { holdToQuota } from "../quotas.ts";
 import { takeStep, undoLaunch } from "../tasks/task-status.ts";
@@ -61,6 +62,7 @@ export function recordDeleted(ctx: AccountContext, fact: FactOf<"deleted">): Pro
   const actor = { ...ctx.actor, name: fact.by ?? ctx.actor.name };
   return changeRun({ ...ctx, actor }, fact, async (tx, on) => {
     const { id } = on.session;
+    await giveUpChecks(tx, on);
     if (nextState(on.session.state, "closed")) await takeStep(tx, on, "closed");
     await tx.db.session.update({
       where: { id },

@@ -11,6 +11,7 @@ import {
   isModelFault,
   type PlanStep,
 } from "@handback/protocol/sessions/vocabulary";
+import { checksDueAt, isMending } from "../checks/waiting.ts";
 import type { Doing } from "./doings.ts";
 import { quietFrom } from "./quiet.ts";
 import { silentFrom } from "./silence.ts";
@@ -18,9 +19,10 @@ import { silentFrom } from "./silence.ts";
 /** `questions` are the open ones, oldest first. */
 export type SessionRow = Session & { questions: Question[] };
 
-/** How things stand with the computer of a session that has a terminal. */
+/** How things stand with the computer of a session that has a terminal, or awaits its checks. */
 export interface Reach {
-  isOffline: boolean;
+  /** Null while it is online. */
+  offlineSince: Date | null;
   /** A stop has been sent, and the computer has not answered. */
   isStopWaiting: boolean;
   /** The computer has carried out a stop since the session ended. */
@@ -28,11 +30,13 @@ export interface Reach {
 }
 
 export type SessionView = Omit<SessionRow, "plan" | "environment" | "usage" | "checks"> &
-  Omit<Reach, "wasStopped"> & {
+  Pick<Reach, "isStopWaiting"> & {
+    isOffline: boolean;
     plan: PlanStep[];
     environment: Environment | null;
     usage: Usage | null;
     checks: CheckRun | null;
+    checksDueAt: Date | null;
     /** Someone else's than the reader's, so what it says of their computer's folders and output is left out. */
     isTeammates: boolean;
     /** From when it counts as quiet, unless it works again first. */
@@ -51,8 +55,9 @@ export function openQuestions(now: Date): { where: Prisma.QuestionWhereInput; or
 }
 
 /** A prompt or a fault comes first, since it holds up everything; then a question that is waited for; then the rest. */
-function shownActivity({ state, activity, questions }: SessionRow): Activity | null {
-  if (!isActive(state)) return null;
+function shownActivity(session: SessionRow): Activity | null {
+  const { state, activity, questions } = session;
+  if (!isActive(state) && !isMending(session)) return null;
   if (activity === "waiting_permission" || activity === "waiting_trust" || isModelFault(activity)) return activity;
   return questions.some((question) => activity !== "working" || !isLasting(question)) ? "waiting_answer" : activity;
 }
@@ -68,7 +73,7 @@ function isBusyAfterEnd({ state, live, activity }: Session): boolean {
 }
 
 export function viewSession(session: SessionRow, readerId: string, reach?: Reach): Omit<SessionView, "doing"> {
-  const { isOffline = false, isStopWaiting = false, wasStopped = false } = reach ?? {};
+  const { offlineSince = null, isStopWaiting = false, wasStopped = false } = reach ?? {};
   const isTeammates = session.userId !== readerId;
   const withheld = { folder: null, lastOutput: null, exitCode: null };
   return {
@@ -79,7 +84,8 @@ export function viewSession(session: SessionRow, readerId: string, reach?: Reach
     activity: shownActivity(session),
     quietFrom: quietFrom(session),
     silentFrom: silentFrom(session),
-    isOffline,
+    checksDueAt: checksDueAt(session, offlineSince),
+    isOffline: offlineSince !== null,
     isStopWaiting,
     isLeftRunning: isBusyAfterEnd(session) && !isStopWaiting && !wasStopped,
     plan: session.plan as PlanStep[],

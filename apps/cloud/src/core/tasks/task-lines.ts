@@ -8,7 +8,7 @@ import { approvedBrief } from "./find-task.ts";
 
 export type TaskLine = Pick<
   Task,
-  "id" | "title" | "status" | "priority" | "doneBy" | "outcome" | "rank" | "arrival" | "assigneeId"
+  "id" | "title" | "status" | "priority" | "doneBy" | "outcome" | "heldByChecks" | "rank" | "arrival" | "assigneeId"
 > & {
   key: string;
   /** Keys of the dependencies that are not met. */

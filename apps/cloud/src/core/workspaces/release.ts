@@ -2,6 +2,7 @@
 import { withServerScope } from "@handback/db/workspace-scope";
 import { nextState } from "@handback/protocol/sessions/transitions";
 import { SESSION_STATES } from "@handback/protocol/sessions/vocabulary";
+import { giveUpChecksOf } from "../checks/store-checks.ts";
 import { endTerminalsOf } from "../commands/end-work.ts";
 import { forgetCommands } from "../commands/forget-commands.ts";
 import type { Work } from "../context.ts";
@@ -38,6 +39,7 @@ export async function releaseMember(tx: Work, userId: string, reason: string): P
   await db.project.updateMany(untie);
   await db.task.updateMany(untie);
   await closeSessions(tx, userId, reason);
+  await giveUpChecksOf(tx, { userId });
   await giveUpAwaited(tx, { userId }, "Its sender left the workspace before the file arrived.");
   await forgetCommands(tx, userId);
   await withServerScope(db, () => db.inboxMark.deleteMany({ where: { userId, workspaceId } }));

@@ -3,12 +3,14 @@ import { clsx } from "clsx";
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import { dismissFirstRunAction } from "../../app/_actions/accounts.ts";
+import { SuggestedChecks } from "../checks/suggested-checks.tsx";
+import { folderOn } from "../computers/computer.ts";
 import { ActionButton } from "../kit/action-button.tsx";
 import { CopyLine } from "../kit/copy-line.tsx";
 import { Gauge } from "../kit/gauge.tsx";
 import { ButtonLink } from "../kit/link.tsx";
 import { ExampleTask } from "./example-task.tsx";
-import { type GuideAction, type GuideState, guideSteps } from "./guide-steps.ts";
+import { type GuideAction, type GuideState, guideSteps, projectWithFolder } from "./guide-steps.ts";
 
 function StepAction({ action, workspaceId }: { action: GuideAction; workspaceId: string }): ReactNode {
   if ("command" in action) return <CopyLine text={action.command} />;
@@ -24,6 +26,8 @@ export function FirstRunGuide({ workspaceId, ...state }: GuideState & { workspac
   const steps = guideSteps(state);
   const due = steps.find(({ isDone }) => !isDone);
   const done = steps.filter(({ isDone }) => isDone).length;
+  const project = projectWithFolder(state);
+  const computer = project && state.computers.find((one) => folderOn(one, project.id));
   return (
     <div className="mx-auto w-full max-w-xl px-4 py-6 md:py-10">
       <section aria-label="First steps" className="card">
@@ -62,6 +66,9 @@ export function FirstRunGuide({ workspaceId, ...state }: GuideState & { workspac
             </li>
           ))}
         </ol>
+        <div className="border-t px-4 py-2 empty:hidden">
+          {project && computer && <SuggestedChecks project={project} computer={computer} />}
+        </div>
       </section>
     </div>
   );

@@ -44,7 +44,7 @@ function agentStep({ computers }: GuideState): GuideStep {
   };
 }
 
-function projectWithFolder({ projects, computers }: GuideState): GuideState["projects"][number] | undefined {
+export function projectWithFolder({ projects, computers }: GuideState): GuideState["projects"][number] | undefined {
   return projects.find(({ id }) => computers.some((computer) => folderOn(computer, id)));
 }
 

@@ -37,11 +37,11 @@ export function InboxSummary({ items }: { items: InboxItem[] }): ReactNode {
 
 export function InboxList(around: Surroundings): ReactNode {
   const { workspaceId } = around;
-  const { items, dismissed } = around.inbox;
+  const { items, dismissed, beingChecked } = around.inbox;
 
   function row(item: InboxItem, isDismissed: boolean): ReactNode {
     const content = rowContent(item, around);
-    const end = item.kind !== "request" && (
+    const end = item.kind !== "request" && !item.isBeingChecked && (
       <DismissButton {...{ workspaceId, isDismissed }} itemKey={item.key} name={content.subject.code} />
     );
     const shown = isDismissed ? { ...content, cards: null, buttons: null } : content;
@@ -57,6 +57,11 @@ export function InboxList(around: Surroundings): ReactNode {
           </ListGroup>
         </div>
       ))}
+      {beingChecked.length > 0 && (
+        <ListGroup title="Being checked" amount={beingChecked.length}>
+          {beingChecked.map((item) => row(item, false))}
+        </ListGroup>
+      )}
       {dismissed.length > 0 && (
         <div className="px-4 py-2 md:px-5">
           <Disclosure label={`${dismissed.length} dismissed`}>

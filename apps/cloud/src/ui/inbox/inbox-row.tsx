@@ -16,6 +16,8 @@ export interface RowContent {
   anchor: string;
   subject: Subject;
   icon: ReactNode;
+  /** Comes before the note. */
+  lead?: ReactNode;
   note: string;
   /** Undefined if it is a teammate's, or there is none. */
   computer: ComputerView | undefined;
@@ -29,7 +31,7 @@ export interface RowContent {
 }
 
 export function InboxRow({ content, at, end }: { content: RowContent; at: Date; end: ReactNode }): ReactNode {
-  const { anchor, subject, icon, note, computer, marks, buttons, details, cards } = content;
+  const { anchor, subject, icon, lead, note, computer, marks, buttons, details, cards } = content;
   return (
     <li
       id={anchor}
@@ -44,6 +46,7 @@ export function InboxRow({ content, at, end }: { content: RowContent; at: Date; 
               <span className="shrink-0 text-muted tabular-nums">{subject.code}</span>
               <span className="line-clamp-2 font-medium group-hover:underline">{subject.title}</span>
             </span>
+            {lead && <span className="flex text-sm">{lead}</span>}
             {note && <span className="line-clamp-3 text-sm md:line-clamp-2">{excerpt(note, NOTE_LENGTH)}</span>}
           </span>
         </Link>

@@ -5,7 +5,7 @@ import dynamic from "next/dynamic";
 import { usePathname, useSearchParams } from "next/navigation";
 import type { ComponentProps, ReactNode } from "react";
 
-export type DialogKind = "start" | Reply["kind"];
+export type DialogKind = "start" | "failure" | Reply["kind"];
 
 export const PromptCard = dynamic(async () => (await import("./prompt-card.tsx")).PromptCard);
 export const AnswerForm = dynamic(async () => (await import("../sessions/answer-form.tsx")).AnswerForm);

@@ -1,5 +1,6 @@
 /** What each kind of item says and offers. */
 
+import { verdictOf } from "@handback/protocol/checks/verdict";
 import { summarize } from "@handback/protocol/commands/actions";
 import { formatCounts } from "@handback/protocol/reports/hand-back";
 import {
@@ -18,6 +19,7 @@ import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { Inbox } from "../../core/inbox/get-inbox.ts";
 import type { InboxItem, InboxKind, LaunchItem, RequestItem, SessionItem } from "../../core/inbox/items.ts";
 import { countImages } from "../../core/reports/view-report.ts";
+import { ChecksBadge } from "../checks/checks-badge.tsx";
 import { TONE_TEXT } from "../kit/badge.tsx";
 import { buttonStyle } from "../kit/button-style.ts";
 import { Disclosure } from "../kit/disclosure.tsx";
@@ -125,13 +127,23 @@ function hasWaitingLaunch({ inbox }: Surroundings, { task, taskId }: SessionItem
   });
 }
 
-function reviewPart({ session, kind }: SessionItem, around: Surroundings): SessionPart {
+function reviewPart({ session, kind, isBeingChecked }: SessionItem, around: Surroundings): SessionPart {
   const { report, task, workspaceId } = session;
   const canReply =
-    report !== null && task?.doneBy !== "human" && canGoBack(session) && !hasWaitingLaunch(around, session);
+    !isBeingChecked &&
+    report !== null &&
+    task?.doneBy !== "human" &&
+    canGoBack(session) &&
+    !hasWaitingLaunch(around, session);
+  // Without a report the session was marked finished, and a result would be of earlier work.
+  const run = report && session.checks;
+  const hasFailed = verdictOf(run) === "failed";
+  const failing = run?.checks.filter(({ result }) => result === "failed").map(({ name }) => name) ?? [];
+  const sendsFailure = canReply && hasFailed && computerOf(around, session) !== undefined;
   return {
-    icon: kind === "stuck" ? <CircleAlert className={TONE_TEXT.bad} /> : STATUS_ICONS.in_review,
+    icon: kind === "stuck" || hasFailed ? <CircleAlert className={TONE_TEXT.bad} /> : STATUS_ICONS.in_review,
     note: kind === "stuck" ? UNDELIVERED : (session.note ?? "Marked finished, without a report."),
+    lead: <ChecksBadge run={run}>{hasFailed && `: ${failing.join(", ")}`}</ChecksBadge>,
     marks: (
       <>
         {report && <OutcomeBadge outcome={report.outcome} />}
@@ -147,11 +159,11 @@ function reviewPart({ session, kind }: SessionItem, around: Surroundings): Sessi
           </DialogLink>
         )}
         {canReply && (
-          <DialogLink dialog="changes" task={task.key}>
-            Request changes
+          <DialogLink dialog={sendsFailure ? "failure" : "changes"} task={task.key}>
+            {sendsFailure ? "Send the failure back" : "Request changes"}
           </DialogLink>
         )}
-        <MarkDoneButton workspaceId={workspaceId} task={task.key} icon={<Check />} />
+        {!isBeingChecked && !hasFailed && <MarkDoneButton workspaceId={workspaceId} task={task.key} icon={<Check />} />}
         <ButtonLink href={subjectOf(session).href} variant="primary">
           Review
         </ButtonLink>
@@ -229,7 +241,9 @@ function leftRunningPart(item: SessionItem, around: Surroundings): SessionPart {
 function sessionPart(item: SessionItem, around: Surroundings): SessionPart {
   if (item.session.isLeftRunning) return leftRunningPart(item, around);
   if (item.kind === "returned") return returnedPart(item, around);
-  return item.session.state === "finished" ? reviewPart(item, around) : heldUpPart(item, around);
+  const { state, doing } = item.session;
+  const isHandedBack = state === "finished" && (item.isBeingChecked || !doing || doing === "stopping");
+  return isHandedBack ? reviewPart(item, around) : heldUpPart(item, around);
 }
 
 export function rowContent(item: InboxItem, around: Surroundings): RowContent {

@@ -2,6 +2,7 @@
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
+import { failureReply } from "../checks/failure-reply.ts";
 import { Notice } from "../kit/notice.tsx";
 import { replyOffer } from "../reports/reply-offer.ts";
 import { startOffer } from "../tasks/start-offer.ts";
@@ -20,7 +21,8 @@ export function TaskDialog({ dialog, detail, userId, computers }: TaskDialogProp
   const start = dialog === "start" && startOffer(detail, computers);
   if (start) return <LazyDialog key={task.key} start={start} />;
   const offer = dialog !== "start" && replyOffer(detail, session, userId, computers);
-  if (offer) return <LazyDialog reply={{ offer, kind: dialog === "answers" ? "answers" : "changes" }} />;
+  const failure = dialog === "failure" ? failureReply(session?.checks) : undefined;
+  if (offer) return <LazyDialog reply={{ offer, kind: dialog === "answers" ? "answers" : "changes", ...failure }} />;
   return (
     <WhileDialogOpen>
       <div className="border-b p-4 md:px-5">

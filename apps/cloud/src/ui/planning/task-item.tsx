@@ -4,6 +4,7 @@ import { clsx } from "clsx";
 import { Bot, Ellipsis, Hourglass, User } from "lucide-react";
 import type { ReactNode } from "react";
 import type { TaskLine } from "../../core/tasks/task-lines.ts";
+import { Badge } from "../kit/badge.tsx";
 import { Link } from "../kit/link.tsx";
 import { OutcomeBadge } from "../reports/outcome-badge.tsx";
 import { WorkBadge } from "../review/work-badge.tsx";
@@ -94,6 +95,7 @@ function Marks({ task, session, assignee }: TaskItemProps): ReactNode {
         </span>
       )}
       {session && <LiveBadge session={session} />}
+      {status === "in_review" && task.heldByChecks && <Badge tone="warn">Checks not passed</Badge>}
       {status === "in_review" && outcome && <OutcomeBadge outcome={outcome} />}
       <WorkBadge state={task.workState} />
       {assignee && (

@@ -1,4 +1,4 @@
-/** A report's verdicts, each beside its Done when item. */
+/** A report's verdicts, each beside its Done when item. They are only the agent's word, so none is green. */
 import type { Criterion, Verdict } from "@handback/protocol/reports/vocabulary";
 import { clsx } from "clsx";
 import { CircleCheck, CircleDashed, CircleX, Contrast, type LucideIcon } from "lucide-react";
@@ -6,7 +6,7 @@ import type { ReactNode } from "react";
 import { TONE_TEXT, type Tone } from "../kit/badge.tsx";
 
 const VERDICT_LOOKS: Record<Verdict | "unanswered", { name: string; tone: Tone; Icon: LucideIcon }> = {
-  met: { name: "Met", tone: "good", Icon: CircleCheck },
+  met: { name: "Met", tone: "neutral", Icon: CircleCheck },
   partly: { name: "Partly met", tone: "warn", Icon: Contrast },
   not_met: { name: "Not met", tone: "bad", Icon: CircleX },
   unanswered: { name: "Unanswered", tone: "neutral", Icon: CircleDashed },

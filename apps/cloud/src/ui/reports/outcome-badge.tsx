@@ -1,12 +1,12 @@
-/** How an agent says that its work came out. */
+/** How an agent says that its work came out. That is only its word, so it is never green. */
 import type { Outcome } from "@handback/protocol/reports/vocabulary";
 import type { ReactNode } from "react";
 import { Badge } from "../kit/badge.tsx";
 
 const BADGES: Record<Outcome, ReactNode> = {
-  done: <Badge tone="good">Complete</Badge>,
-  partial: <Badge tone="warn">Partial</Badge>,
-  blocked: <Badge tone="bad">Blocked</Badge>,
+  done: <Badge tone="neutral">Agent says complete</Badge>,
+  partial: <Badge tone="warn">Agent says partial</Badge>,
+  blocked: <Badge tone="bad">Agent says blocked</Badge>,
 };
 
 export function OutcomeBadge({ outcome }: { outcome: Outcome }): ReactNode {

@@ -48,10 +48,12 @@ function joinAnswers(questions: readonly string[], answers: Record<string, strin
 interface ReplyDialogProps extends ReplyProps {
   /** Goes before what the user writes. */
   preface?: string;
+  /** The run of checks whose failing output the computer is to add. */
+  checkRunId?: string;
   onClose(): void;
 }
 
-export function ReplyDialog({ offer, kind, preface, onClose }: ReplyDialogProps): ReactNode {
+export function ReplyDialog({ offer, kind, preface, checkRunId, onClose }: ReplyDialogProps): ReactNode {
   const { project, agent, sessionId, reportId, computer } = offer;
   const [questions] = useState(offer.questions);
   const labels = kind === "changes" ? ["What should change?"] : questions.map(revealHidden);
@@ -89,7 +91,7 @@ export function ReplyDialog({ offer, kind, preface, onClose }: ReplyDialogProps)
     if (computer) {
       const sent = await send(
         computer.id,
-        { type: "send_back", project, agent, sessionId, reportId, task: { ...shown.task, reply } },
+        { type: "send_back", project, agent, sessionId, reportId, checkRunId, task: { ...shown.task, reply } },
         access,
       );
       if (isTurnedDown(sent)) return onClose();
@@ -108,8 +110,9 @@ export function ReplyDialog({ offer, kind, preface, onClose }: ReplyDialogProps)
     </Button>
   );
   return (
-    <Dialog open onClose={onClose} title={LOOKS[kind].label} action={action}>
+    <Dialog open onClose={onClose} title={checkRunId ? "Send the failure back" : LOOKS[kind].label} action={action}>
       {preface && <p className="card whitespace-pre-wrap bg-subtle p-3">{preface}</p>}
+      {checkRunId && <p className="text-muted text-sm">The computer adds the end of their output.</p>}
       <Form busy={busy} onSubmit={() => run(submit)}>
         {labels.map((label, index) => (
           <TextArea

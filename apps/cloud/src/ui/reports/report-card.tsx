@@ -4,6 +4,7 @@ import { formatCounts } from "@handback/protocol/reports/hand-back";
 import type { ReactNode } from "react";
 import type { ReportView } from "../../core/reports/view-report.ts";
 import { countImages } from "../../core/reports/view-report.ts";
+import { ChecksSummary } from "../checks/checks-summary.tsx";
 import { Badge } from "../kit/badge.tsx";
 import { Link } from "../kit/link.tsx";
 import { NumberedList } from "../kit/list.tsx";
@@ -49,9 +50,17 @@ function Entries({
   );
 }
 
-export function ReportCard({ report, answering }: { report: ReportView; answering?: ReactNode }): ReactNode {
+interface ReportCardProps {
+  report: ReportView;
+  /** In place of its checks' bare results. */
+  checks?: ReactNode;
+  answering?: ReactNode;
+}
+
+export function ReportCard({ report, checks, answering }: ReportCardProps): ReactNode {
   return (
     <article className="card @container overflow-hidden">
+      <div className="border-b px-4 py-3">{checks ?? <ChecksSummary run={report.checks} />}</div>
       <header className="flex flex-wrap items-center gap-x-3 gap-y-1 border-b bg-subtle px-4 py-2.5 text-muted text-sm">
         <OutcomeBadge outcome={report.outcome} />
         {report.late && <Badge tone="neutral">Came after the task had moved on</Badge>}
@@ -63,6 +72,9 @@ export function ReportCard({ report, answering }: { report: ReportView; answerin
       <div className="p-4">
         <Markdown>{report.summary}</Markdown>
       </div>
+      {report.criteria.length > 0 && (
+        <h3 className="border-t px-4 py-1.5 font-medium text-muted text-xs">Done when, in the agent's own word</h3>
+      )}
       {report.criteria.length > 0 && <CriteriaList criteria={report.criteria} />}
       {report.images.length > 0 && (
         <div className="border-t p-4">

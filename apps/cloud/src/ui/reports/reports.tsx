@@ -2,8 +2,10 @@
 
 import { count } from "@handback/protocol/wording";
 import type { ReactNode } from "react";
+import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { ShownReports } from "../../core/reports/read-reports.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
+import { ReportChecks } from "../checks/report-checks.tsx";
 import { Disclosure } from "../kit/disclosure.tsx";
 import { Link } from "../kit/link.tsx";
 import { Section } from "../kit/page.tsx";
@@ -14,6 +16,9 @@ import { ReportCard } from "./report-card.tsx";
 interface ReportsProps {
   shown: ShownReports;
   session: SessionView;
+  projectKey: string;
+  /** The session's, if it is the reader's own. */
+  computer: ComputerView | undefined;
   reply: ReplyOffer | null;
   /** Whether the address asks for a page of the earlier reports. */
   isUnfolded: boolean;
@@ -22,6 +27,8 @@ interface ReportsProps {
 export function Reports({
   shown: { reports, standingId, earlier },
   session,
+  projectKey,
+  computer,
   reply,
   isUnfolded,
 }: ReportsProps): ReactNode {
@@ -57,6 +64,7 @@ export function Reports({
     <Section title="Report">
       <ReportCard
         report={standing}
+        checks={<ReportChecks report={standing} {...{ session, projectKey, computer, reply }} />}
         answering={reply?.reportId === standing.id && <ReplyButton offer={reply} kind="answers" />}
       />
       {ranOutOfReach(session) && (

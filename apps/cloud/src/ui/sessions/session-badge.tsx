@@ -22,7 +22,7 @@ export interface Badged {
 
 function toneOf({ state, doing }: Badged): Tone {
   if (!doing || standingOf(doing) === "at_work") return STATES[state].tone;
-  return doing === "offline" || doing === "idle" ? "neutral" : "warn";
+  return doing === "offline" || doing === "idle" || doing === "checking" ? "neutral" : "warn";
 }
 
 export function describeState(session: Badged): { words: string; tone: Tone; pulse: boolean } {
@@ -43,6 +43,6 @@ export function SessionBadge({ session }: { session: Badged }): ReactNode {
 /** The short form, for lists. */
 export function LiveBadge({ session }: { session: Badged }): ReactNode {
   const { words, ...looks } = describeState(session);
-  const beside = isActive(session.state) && wordsBeside(session);
+  const beside = (isActive(session.state) || session.state === "finished") && wordsBeside(session);
   return <Badge {...looks}>{beside ? beside.charAt(0).toUpperCase() + beside.slice(1) : words}</Badge>;
 }

@@ -1,6 +1,7 @@
 /** A project's worktrees on each computer: beside its tasks on a wide screen, under them on a phone. */
 import type { ReactNode } from "react";
 import type { SessionLine } from "../../core/sessions/list-sessions.ts";
+import { ProjectChecks } from "../checks/project-checks.tsx";
 import { FolderTree } from "./folder-tree.tsx";
 import type { ProjectFolder } from "./project-folder.ts";
 
@@ -31,6 +32,7 @@ export function WorktreeSidebar({ folders, sessions }: WorktreeSidebarProps): Re
           sessions={current.filter(({ computerId }) => computerId === folder.computer.id)}
         />
       ))}
+      <ProjectChecks folders={folders} />
     </aside>
   );
 }

@@ -35,7 +35,12 @@ export default async function InboxPage({ params, searchParams }: Props): Promis
       </PageHeader>
       {detail && <TaskDialog dialog={String(dialog)} detail={detail} userId={ctx.actor.userId} computers={computers} />}
       <InboxList {...{ inbox, computers, paths }} workspaceId={ctx.workspaceId} now={ctx.services.now()} />
-      <NextStep ctx={ctx} computers={computers} projects={await readProjects(ctx)} isInboxEmpty={inbox.size === 0} />
+      <NextStep
+        ctx={ctx}
+        computers={computers}
+        projects={await readProjects(ctx)}
+        isInboxEmpty={inbox.size + inbox.beingChecked.length === 0}
+      />
     </>
   );
 }

@@ -71,7 +71,13 @@ export default async function SessionPage({ params, searchParams }: Props): Prom
           {!(task && session.state === "stopped") && (
             <ProblemNotice session={session} computer={computer} prompts={prompts} now={ctx.services.now()} />
           )}
-          <Reports shown={reports} session={session} reply={null} isUnfolded={page !== undefined} />
+          <Reports
+            shown={reports}
+            {...{ session, computer }}
+            projectKey={project.key}
+            reply={null}
+            isUnfolded={page !== undefined}
+          />
           <SessionPanel project={identityOf(project)} session={session} computer={computer} task={task} />
         </div>
         <aside className="shrink-0 space-y-7 px-4 py-6 max-xl:border-t md:px-8 xl:w-76 xl:border-l xl:px-5 xl:py-8">

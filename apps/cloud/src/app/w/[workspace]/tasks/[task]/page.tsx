@@ -109,7 +109,14 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
             now={ctx.services.now()}
           />
           <SideBySide offer={review}>
-            {session && <Reports shown={detail} session={session} reply={reply} isUnfolded={page !== undefined} />}
+            {session && (
+              <Reports
+                shown={detail}
+                {...{ session, computer, reply }}
+                projectKey={task.project.key}
+                isUnfolded={page !== undefined}
+              />
+            )}
           </SideBySide>
         </div>
         <div className={clsx(COLUMN, "col-start-1 max-w-4xl py-7", !review && "mx-auto")}>

@@ -1,0 +1,73 @@
+"use client";
+/** What the owner of a session's computer can do about its checks. */
+import { RotateCw, ScrollText, Undo2 } from "lucide-react";
+import dynamic from "next/dynamic";
+import { type ReactNode, useState } from "react";
+import type { ComputerView } from "../../core/computers/list-computers.ts";
+import { useDispatch } from "../browser/use-dispatch.ts";
+import { AccessNotice } from "../computers/access-notice.tsx";
+import { Button } from "../kit/button.tsx";
+import { ErrorNotice } from "../kit/notice.tsx";
+import { ReplyDialog } from "../reports/reply-button.tsx";
+import type { ReplyOffer } from "../reports/reply-offer.ts";
+import type { FailureReply } from "./failure-reply.ts";
+import type { OutputSource } from "./output-dialog.tsx";
+
+const OutputDialog = dynamic(async () => (await import("./output-dialog.tsx")).OutputDialog, { ssr: false });
+
+export function OutputButton(source: OutputSource): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <Button
+        variant="quiet"
+        icon={<ScrollText />}
+        aria-label={`Output of ${source.name}`}
+        onClick={() => setOpen(true)}
+      >
+        Output
+      </Button>
+      {isOpen && <OutputDialog {...source} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+export function SendFailureButton({ offer, failure }: { offer: ReplyOffer; failure: FailureReply }): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <Button icon={<Undo2 />} onClick={() => setOpen(true)}>
+        Send the failure back
+      </Button>
+      {isOpen && <ReplyDialog offer={offer} kind="changes" {...failure} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+interface RunChecksProps {
+  computer: ComputerView;
+  sessionId: string;
+  label: string;
+}
+
+export function RunChecksButton({ computer, sessionId, label }: RunChecksProps): ReactNode {
+  const { access, busy, error, dispatch } = useDispatch(computer, "steer");
+  const [isPressed, setPressed] = useState(false);
+
+  function run(): void {
+    setPressed(true);
+    if (access?.obstacle === null) dispatch({ type: "run_checks", sessionId }, () => setPressed(false));
+  }
+
+  return (
+    <>
+      <Button icon={<RotateCw />} busy={busy} disabled={!access} onClick={run}>
+        {label}
+      </Button>
+      <div className="w-full empty:hidden">
+        {isPressed && <AccessNotice computer={computer} access={access} purpose="run its checks" />}
+        <ErrorNotice error={error} />
+      </div>
+    </>
+  );
+}
