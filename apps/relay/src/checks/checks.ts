@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import type { CheckResult, CheckRun } from "@handback/protocol/checks/results";
-import { hasSettled, verdictOf } from "@handback/protocol/checks/verdict";
+import { givenUp, hasSettled, verdictOf } from "@handback/protocol/checks/verdict";
 import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import type { Outcome } from "@handback/protocol/reports/vocabulary";
 import type { ToolName } from "@handback/protocol/tools/catalogue";
@@ -279,10 +279,7 @@ export class Checks implements Subscriber {
   private giveUp(record: SessionRecord, cause: CheckResult["cause"]): void {
     const run = record.checks;
     if (!run || hasSettled(run)) return;
-    const checks = run.checks.map((check): CheckResult => {
-      return ["waiting", "running"].includes(check.result) ? { name: check.name, result: "failed", cause } : check;
-    });
-    this.tell(record, { ...run, checks, isMending: false });
+    this.tell(record, givenUp(run, cause));
   }
 
   /** The server is told first, so that a crash in between repeats the work and never loses its result. */

@@ -1,7 +1,7 @@
 /** Stores what a session's own computer says of its checks. Nothing else writes a result. */
 import type { Prisma } from "@handback/db/generated/client";
 import type { CheckRun } from "@handback/protocol/checks/results";
-import { hasSettled } from "@handback/protocol/checks/verdict";
+import { givenUp, hasSettled } from "@handback/protocol/checks/verdict";
 import { hasHandedBack } from "@handback/protocol/sessions/vocabulary";
 import type { Work } from "../context.ts";
 import { type LockedSession, lockSession } from "../sessions/find-session.ts";
@@ -31,16 +31,10 @@ export async function storeChecks(tx: Work, { task, session }: LockedSession, ru
   await db.task.updateMany({ where: { id: task.id, currentSessionId: session.id }, data: { heldByChecks } });
 }
 
-/** For a session whose computer will say no more of its run: a check that had not ended counts as stopped. */
+/** For a session whose computer will say no more of its run. */
 export async function giveUpChecks(tx: Work, on: LockedSession): Promise<void> {
   const run = on.session.checks as CheckRun | null;
-  if (!run || hasSettled(run)) return;
-  const checks = run.checks.map((check) =>
-    check.result === "waiting" || check.result === "running"
-      ? ({ name: check.name, result: "failed", cause: "stopped" } as const)
-      : check,
-  );
-  await storeChecks(tx, on, { ...run, checks, isMending: false });
+  if (run && !hasSettled(run)) await storeChecks(tx, on, givenUp(run, "stopped"));
 }
 
 export async function giveUpChecksOf(tx: Work, which: Prisma.SessionWhereInput): Promise<void> {
