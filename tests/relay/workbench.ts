@@ -220,6 +220,18 @@ export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions 
       const { page, signed, connection } = await prepareChannel(browserKey, { type: "send_message", sessionId });
       await sendMessage(connection, signed, text, new AbortController().signal).finally(() => page.socket.close());
     },
+    /** Opens a check's output over its sealed channel. The object fills as text arrives. */
+    async watchCheck(browserKey: KeyObject, name: { sessionId: string; runId: string; name: string }) {
+      const { page, signed, connection } = await prepareChannel(browserKey, { type: "view_check_output", ...name });
+      onTestFinished(() => page.socket.close());
+      const seen = { text: "", hasEnded: false, sealed: "" };
+      page.socket.on("message", (data: Buffer) => (seen.sealed += data.toString("latin1")));
+      connection.openChannel(signed, {
+        onPayload: (payload) => (seen.text += Buffer.from(payload).toString()),
+        onClose: () => (seen.hasEnded = true),
+      });
+      return seen;
+    },
     /** Reads a session's diff over its sealed channel, with each file's patch by its path. */
     async readDiff(browserKey: KeyObject, sessionId: string) {
       const { page, signed, connection } = await prepareChannel(browserKey, { type: "view_diff", sessionId });

@@ -240,6 +240,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     dispatcher,
     refresh,
     diff: (request) => readDiff(parts, request),
+    check: ({ sessionId }) => checks.runAndWait(sessionId),
     callTool: (...call) => runLocalTool(parts, ...call),
   });
 }

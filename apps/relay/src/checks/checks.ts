@@ -19,7 +19,8 @@ import { runOf, type SessionRecord } from "../sessions/records.ts";
 import { findRepository } from "../worktrees/repository.ts";
 import { awaitMending, typeFailure } from "./mending.ts";
 import { checksAreRunning, checksWillRun, failureMessage, quoteFailures } from "./messages.ts";
-import type { Outputs } from "./output.ts";
+import { BaseTrials } from "./on-base.ts";
+import type { Failure, Outputs } from "./output.ts";
 import { Runner, type RunnerParts, type RunRequest } from "./runner.ts";
 
 type Parts = RunnerParts & {
@@ -27,6 +28,11 @@ type Parts = RunnerParts & {
   events: Pick<SessionEvents, "publish">;
   processes: Pick<Processes, "reachKeeper">;
 };
+
+export interface Checked {
+  run: CheckRun | null;
+  failures: Failure[];
+}
 
 /** The work on one session's run of checks. */
 interface Job {
@@ -59,13 +65,14 @@ export class Checks implements Subscriber {
     },
     turn_ended: (record) => this.review(record),
     ended: (record, { wasStopped }) => {
-      if (!wasStopped) return;
-      this.jobs.get(record.sessionId)?.calledOff.abort();
-      this.giveUp(record, "stopped");
+      const job = this.jobs.get(record.sessionId);
+      if (wasStopped || job?.record !== record) job?.calledOff.abort();
+      if (wasStopped) this.giveUp(record, "stopped", "Its session was stopped.");
     },
   };
   readonly outputs: Outputs;
   private readonly runner: Runner;
+  private readonly baseTrials: BaseTrials;
   private readonly edits: EditWatcher;
   private readonly jobs = new Map<string, Job>();
   private readonly reviews = pLimit(1);
@@ -73,6 +80,7 @@ export class Checks implements Subscriber {
   constructor(private readonly parts: Parts) {
     this.runner = new Runner(parts);
     this.outputs = this.runner.outputs;
+    this.baseTrials = new BaseTrials(parts, this.runner);
     this.edits = new EditWatcher(parts, canGoStale, (record) => void this.review(record));
   }
 
@@ -101,7 +109,7 @@ export class Checks implements Subscriber {
   /** For when a project's checks may have been changed. */
   reviewAll(): void {
     for (const record of this.parts.records.list()) {
-      if (canGoStale(record) || !this.isOfPresentChecks(record)) void this.review(record);
+      if (canGoStale(record) || !(record.checks?.isStale || this.isOfPresentChecks(record))) void this.review(record);
     }
   }
 
@@ -127,7 +135,7 @@ export class Checks implements Subscriber {
     this.jobs.get(record.sessionId)?.calledOff.abort();
     let isTaken = false;
     try {
-      this.store(record, { checks: planned, mayMend: outcome !== "blocked" });
+      this.store(record, { checks: planned, checkedWith: this.digest(record), mayMend: outcome !== "blocked" });
       const answer = await send(planned);
       isTaken = answer?.ok !== false;
       return answer;
@@ -150,30 +158,41 @@ export class Checks implements Subscriber {
       throw new Refusal("conflict", `This project has no checks on this computer. To add one, run:\n${mend}`);
     }
     if (!existsSync(record.folder)) throw new Refusal("not_found", `The folder ${record.folder} is gone.`);
-    this.store(record, { mayMend: false });
+    this.store(record, { checkedWith: this.digest(record), mayMend: false });
     this.tell(record, planned);
     this.start(record);
     return record;
   }
 
-  /** Returns when nothing more is being done about the session's checks. */
-  async settled({ sessionId }: SessionRecord): Promise<void> {
+  /** Like `runAgain`, but it waits until nothing more is being done about the session's checks. */
+  async runAndWait(sessionId: string): Promise<Checked> {
+    const record = this.runAgain(sessionId);
     while (this.jobs.has(sessionId)) await this.jobs.get(sessionId)?.done;
+    await this.review(record);
+    if (this.parts.records.get(sessionId) !== record || !hasSettled(record.checks)) {
+      throw new Refusal("conflict", "The session went on, or was deleted, before its checks had a result.");
+    }
+    const run = record.checks ?? null;
+    return { run, failures: run ? this.outputs.failures(sessionId, run.id) : [] };
   }
 
   /** Says whether a settled run is still of the present files and checks. It never fails. */
   review(record: SessionRecord): Promise<void> {
-    if (!record.checks || !hasSettled(record.checks)) return Promise.resolve();
+    if (!record.checks) return Promise.resolve();
     return this.reviews(async () => {
       const { checks } = record;
       if (!checks || !hasSettled(checks)) return;
-      const isStale =
-        !this.isOfPresentChecks(record) ||
-        (checks.tree === null ? checks.isStale : checks.tree !== (await this.readTree(record).catch(() => null)));
-      // A worktree that has been removed holds no other work.
-      const isGone = !existsSync(record.folder);
-      if (record.checks === checks && !isGone) this.tell(record, { ...checks, isStale });
+      const isStale = !this.isOfPresentChecks(record) || (await this.haveFilesChanged(record, checks));
+      const isCurrent = record.checks === checks && this.parts.records.get(record.sessionId) === record;
+      if (isCurrent) this.tell(record, { ...checks, isStale });
     }).catch((error: unknown) => this.logFault(error));
+  }
+
+  /** Files that cannot be read count as changed. A worktree that has been removed holds no other work. */
+  private async haveFilesChanged(record: SessionRecord, { tree, isStale }: CheckRun): Promise<boolean> {
+    if (tree === null) return isStale;
+    const present = await this.readTree(record).catch(() => null);
+    return existsSync(record.folder) ? present !== tree : isStale;
   }
 
   private digest(record: SessionRecord): string {
@@ -199,7 +218,7 @@ export class Checks implements Subscriber {
       .catch((error: unknown) => {
         if (signal.aborted) return;
         this.logFault(error);
-        this.giveUp(record, "unstarted");
+        this.giveUp(record, "unstarted", messageOf(error));
       })
       .catch((error: unknown) => this.logFault(error))
       .finally(() => {
@@ -237,7 +256,8 @@ export class Checks implements Subscriber {
       run = await runOn(tree);
       tree = await this.readTree(record);
     }
-    run = { ...run, isStale: tree !== run.tree || !this.isOfPresentChecks(record) };
+    const checks = tree === null ? run.checks : await this.baseTrials.mark(record, run.checks, signal);
+    run = { ...run, checks, isStale: tree !== run.tree || !this.isOfPresentChecks(record) };
     const isMending =
       record.mayMend === true &&
       record.process === "live" &&
@@ -276,10 +296,16 @@ export class Checks implements Subscriber {
   }
 
   /** Settles a run that cannot go on. */
-  private giveUp(record: SessionRecord, cause: CheckResult["cause"]): void {
+  private giveUp(record: SessionRecord, cause: CheckResult["cause"], reason: string): void {
     const run = record.checks;
     if (!run || hasSettled(run)) return;
-    this.tell(record, givenUp(run, cause));
+    const { sessionId } = record;
+    const ended = givenUp(run, cause);
+    this.tell(record, ended);
+    for (const { name } of ended.checks.filter((check) => check.cause === cause)) {
+      this.outputs.addNote({ sessionId, runId: run.id, name }, reason);
+    }
+    this.outputs.saveResults(sessionId, ended);
   }
 
   /** The server is told first, so that a crash in between repeats the work and never loses its result. */

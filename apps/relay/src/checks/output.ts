@@ -88,6 +88,15 @@ export class Outputs {
     writeFileSync(file, output.text, { mode: PRIVATE_FILE });
   }
 
+  /** For a check that may be running, over, or never begun. */
+  addNote(name: OutputName, sentence: string): void {
+    const live = this.live.get(this.fileOf(name));
+    const output = live ?? this.open(name);
+    if (!live) output.add(this.read(name) ?? "");
+    output.note(sentence);
+    if (!live) this.close(name);
+  }
+
   /** Also drops the session's oldest runs. */
   saveResults(sessionId: string, run: CheckRun): void {
     this.resultsFile(sessionId, run.id).write(run);

@@ -18,6 +18,7 @@ import { KEPT_CHARACTERS, type Output } from "./output.ts";
 const FLUSH_MILLISECONDS = 100;
 /** A process that could not be found, or could not be ended, may hold the pipes open. */
 const DRAIN_MILLISECONDS = 2000;
+const COMMAND_NOT_FOUND = 127;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it matches a colour code or a line end that is still arriving.
 const UNFINISHED = /(\x1b(\[[\d;?]{0,30})?|\r)$/;
 
@@ -86,6 +87,7 @@ export async function runLine(
   try {
     const [code, killer] = await once(child, "exit", { signal: AbortSignal.any([signal, timeout]) });
     if (code !== 0) note = killer ? `It was ended by ${killer}.` : `It exited with code ${code}.`;
+    if (code === COMMAND_NOT_FOUND) return { result: "failed", cause: "unstarted", milliseconds: took() };
     return { result: code === 0 ? "passed" : "failed", milliseconds: took() };
   } catch (error) {
     if (signal.aborted || !timeout.aborted) throw error;

@@ -149,6 +149,10 @@ ownerCommand(program, "diff <task>", "show a task's own work, committed or not")
   .option(...JSON_OPTION)
   .action(async (task, options) => (await import("./review.ts")).diff(task, options));
 
+ownerCommand(program, "check <task>", "run the project's checks on a task's work; succeeds only if all pass")
+  .option(...JSON_OPTION)
+  .action(async (task, options) => (await import("./check.ts")).check(task, options));
+
 ownerCommand(program, "merge <task>", "merge a task's work into its base")
   .option("--squash", "make it one commit")
   .option("--message <text>", "the message of the squash or the merge commit")

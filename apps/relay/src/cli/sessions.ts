@@ -1,4 +1,5 @@
 /** `handback sessions` and `stop`. They use the records and the keeper, so they work with no relay and no server. */
+import { verdictOf } from "@handback/protocol/checks/verdict";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import {
@@ -41,8 +42,9 @@ function ownState({ state, live, process }: KnownSession): SessionState {
   return isActive(state) && process === "live" && !live ? "stopped" : state;
 }
 
-function describeState({ state, live, activity }: KnownSession): string {
-  return live ? `${state}, ${activity ? ACTIVITY_WORDS[activity] : "terminal open"}` : state;
+function describeState({ state, live, activity, checks }: KnownSession): string {
+  const terminal = live && (activity ? ACTIVITY_WORDS[activity] : "terminal open");
+  return [state, terminal, checks && `checks ${verdictOf(checks)}`].filter(Boolean).join(", ");
 }
 
 function titleOf({ brief, label }: KnownSession): string {
@@ -78,6 +80,7 @@ function asData(session: KnownSession): object {
     state: session.state,
     live: session.live,
     activity: (session.live && session.activity) || null,
+    checks: verdictOf(session.checks),
     folder: session.folder,
     worktree: session.worktree ?? DEFAULT_WORKTREE,
     startedAt: new Date(session.startedAt).toISOString(),

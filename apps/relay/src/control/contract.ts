@@ -5,6 +5,7 @@ import type { CommandOutcome } from "@handback/protocol/commands/outcome";
 import type { WaitingRequest } from "@handback/protocol/commands/request";
 import type { CallInput, CallName, CallOutput } from "@handback/protocol/link/calls";
 import type { BaseBranch } from "@handback/protocol/link/description";
+import type { Checked } from "../checks/checks.ts";
 import type { LocalCall } from "../mcp/forward-tool.ts";
 import type { Offer } from "../policy/linked-browsers.ts";
 import type { Diff, DiffRequest } from "../review/read-diff.ts";
@@ -53,6 +54,8 @@ export interface ControlMethods {
   start(action: CallOutput<"prepare_start">): Launched;
   launch(action: NewSessionAction | ResumeAction): Launched;
   diff(request: DiffRequest): Diff;
+  /** Returns once the checks have settled. */
+  check(input: { sessionId: string }): Checked;
   /** Merges exactly what the command has shown. */
   merge(action: ActionOf<"merge">): ResultOf<"merge">;
   sessionStates(input: CallInput<"session_states">): CallOutput<"session_states">;

@@ -16,7 +16,7 @@ import type { OwnerAnswer, Requests } from "../policy/requests.ts";
 import { identityKey, requirePairing } from "../store/pairing.ts";
 import type { ControlMethods, Launched } from "./contract.ts";
 
-interface Parts extends Pick<Handlers<ControlMethods>, "refresh" | "callTool" | "diff">, LocationParts {
+interface Parts extends Pick<Handlers<ControlMethods>, "refresh" | "callTool" | "diff" | "check">, LocationParts {
   link: CloudLink;
   clock: Clock;
   requests: Requests;
@@ -94,6 +94,7 @@ export function controlHandlers(parts: Parts): Handlers<ControlMethods> {
       return launch(action);
     },
     diff: parts.diff,
+    check: parts.check,
     merge: async (action) => {
       const { state, reason, result } = await dispatcher.startHere(action);
       if (state !== "done") throw new Refusal("conflict", reason ?? "Nothing was merged.");

@@ -62,26 +62,31 @@ async function findTarget({
   );
 }
 
-export async function takeSnapshot(comparison: Comparison, scratch: string): Promise<Snapshot> {
+/** The part of a snapshot that reads no file. */
+export async function findBase(
+  comparison: Comparison,
+): Promise<Forks & Pick<Snapshot, "head" | "target" | "targetHead">> {
   const { work } = comparison;
   const [head, { target, targetHead }] = await Promise.all([work.git.head(), findTarget(comparison)]);
   if (!head || !targetHead) {
     const { top } = head ? comparison.target : work;
     throw new Refusal("conflict", `${top} has no commit yet, so there is nothing to compare.`);
   }
-  const base = await findForks(comparison, head, { target, targetHead });
+  return { ...(await findForks(comparison, head, { target, targetHead })), head, target, targetHead };
+}
+
+export async function takeSnapshot(comparison: Comparison, scratch: string): Promise<Snapshot> {
+  const { work } = comparison;
+  const base = await findBase(comparison);
   const [written, committed, branch] = await Promise.all([
     writeTree(work, scratch),
-    work.git.run("rev-parse", `${head}^{tree}`),
+    work.git.run("rev-parse", `${base.head}^{tree}`),
     branchOf(work),
   ]);
   return {
     ...written,
     ...base,
-    head,
     branch,
-    target,
-    targetHead,
     hasUncommitted: written.tree !== committed,
   };
 }
