@@ -175,6 +175,27 @@ test("output is read live and sealed, and another hand-back or Stop ends the che
   await expect.poll(() => daemons().map(isAlive)).toEqual([false, false]);
 });
 
+test("deleting a worktree ends its check, although its terminal has ended already", async () => {
+  const { team, hold, daemons, reaches, record, sessionId } = await openWork({ "check.test": HELD });
+  hold();
+  await team.here({ type: "stop", sessionId, run: 1 });
+  await expect.poll(() => record().process).toBe("ended");
+  await team.here({ type: "run_checks", sessionId });
+  await expect.poll(daemons).toHaveLength(1);
+  const { project } = team;
+  const { worktree } = record();
+  const deletion = await team.here({
+    type: "delete_worktree",
+    project,
+    worktree,
+    keepBranch: true,
+    stopSessions: false,
+  });
+  expect(deletion).toMatchObject({ state: "done" });
+  expect(daemons().map(isAlive)).toEqual([false]);
+  await reaches("failed");
+});
+
 test("a failure that its person sends back reaches the agent, and never the server", async () => {
   const settings = { "check.test": UNBROKEN, "check-rounds": "0", isolate: "off" };
   const { team, write, handBack, reaches, record, sessionId } = await openWork(settings);

@@ -5,6 +5,7 @@ import type { ProjectIdentity } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Deletion, Inspection } from "@handback/protocol/worktrees/wording";
+import type { Checks } from "../checks/checks.ts";
 import type { Describer } from "../link/describer.ts";
 import type { Standings } from "../review/standings.ts";
 import type { SessionRecord } from "../sessions/records.ts";
@@ -17,7 +18,11 @@ import type { ActionHandlers } from "./act.ts";
 import type { DeletionParts } from "./steering.ts";
 
 export type ChangeParts = WorktreeParts &
-  DeletionParts & { setups: Pick<Setups, "markPending">; standings: Pick<Standings, "whileRemoving"> };
+  DeletionParts & {
+    setups: Pick<Setups, "markPending">;
+    standings: Pick<Standings, "whileRemoving">;
+    checks: Pick<Checks, "stopIn">;
+  };
 export type DeleteRequest = Omit<ActionOf<"delete_worktree">, "type">;
 
 /** Of any project, since two can share a repository. */
@@ -88,6 +93,7 @@ export function deleteWorktree(parts: ChangeParts, request: DeleteRequest): Prom
     await Promise.all(running.map((record) => processes.stop(record)));
     const worktrees = await repositories.of(requireProject(parts, request.project));
     const { path } = await worktrees.named(request.worktree);
+    await parts.checks.stopIn(path);
     const deletion = await parts.standings.whileRemoving(path, () => worktrees.delete(request.worktree, request));
     await repositories.refresh(request.project.id);
     return deletion;

@@ -16,6 +16,7 @@ import { writeTree } from "../review/snapshot.ts";
 import type { SessionEvents, Subscriber } from "../sessions/events.ts";
 import type { Processes } from "../sessions/processes.ts";
 import { runOf, type SessionRecord } from "../sessions/records.ts";
+import { isWithin } from "../store/project-folders.ts";
 import { findRepository } from "../worktrees/repository.ts";
 import { awaitMending, typeFailure } from "./mending.ts";
 import { checksAreRunning, checksWillRun, failureMessage, quoteFailures } from "./messages.ts";
@@ -174,6 +175,17 @@ export class Checks implements Subscriber {
     }
     const run = record.checks ?? null;
     return { run, failures: run ? this.outputs.failures(sessionId, run.id) : [] };
+  }
+
+  /** Ends the checks in a worktree that is about to be deleted, so that none writes there afterwards. */
+  async stopIn(path: string): Promise<void> {
+    for (const { record, calledOff, done } of [...this.jobs.values()]) {
+      if (!isWithin(path, record.folder)) continue;
+      calledOff.abort();
+      if (this.parts.records.get(record.sessionId) === record)
+        this.giveUp(record, "stopped", "Its worktree was deleted.");
+      await done;
+    }
   }
 
   /** Says whether a settled run is still of the present files and checks. It never fails. */

@@ -5,15 +5,14 @@ import type { SessionRecord } from "../sessions/records.ts";
 
 const PAUSE_MILLISECONDS = 500;
 const MINUTE = 60_000;
-/** The person hears nothing meanwhile, so each wait has an end. */
+/** The report does not call its person meanwhile, so each wait has an end. */
 const PATIENCE = {
   /** For an empty input box between turns. */
   typing: 2 * MINUTE,
   /** A CLI says that it works a moment after it has taken a message. */
   idle: 5000,
-  /** At a prompt or a question. */
-  waiting: 5 * MINUTE,
-  working: 60 * MINUTE,
+  /** For one turn, with its prompts, which the person is told of. */
+  busy: 60 * MINUTE,
 };
 
 /** False if the agent could not be told. The keeper types each `messageId` once, whichever relay asks. */
@@ -41,8 +40,7 @@ export async function awaitMending(record: SessionRecord, signal: AbortSignal): 
   let since = performance.now();
   while (record.process === "live" && performance.now() - since < PATIENCE[phase]) {
     await sleep(PAUSE_MILLISECONDS, undefined, { signal });
-    const { activity } = record;
-    const present = activity === "working" ? "working" : activity?.startsWith("waiting") ? "waiting" : "idle";
+    const present = (record.activity ?? "idle") === "idle" ? "idle" : "busy";
     if (present !== phase) [phase, since] = [present, performance.now()];
   }
 }
