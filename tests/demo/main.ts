@@ -24,7 +24,7 @@ Handback's SCRIPTED DEMO is running. Open this link, and press Start on a task:
 
 The dashboard, Claude Code and git are real. The model is a script: no AI is involved, and its token counts are made up.
 
-  DEMO-1  a plan, and a diff to review and merge
+  DEMO-1  a false claim that a check catches, and a diff to review and merge
   DEMO-2  a question, and a permission prompt
   DEMO-3  an image, a partial hand-back, and Request changes
 

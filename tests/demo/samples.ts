@@ -8,6 +8,8 @@ export interface Sample {
   task: { title: string; description: string; done_when: string[]; [field: string]: unknown };
   /** Does the work, and gives the hand-back. */
   play?(work: Work): Promise<HandBack>;
+  /** What it does when the computer's check fails, and the hand-back that follows. */
+  mend?(work: Work): Promise<HandBack>;
   /** The one change that it makes when it is sent back: a folder of `sample/`, and a commit's subject. */
   revision?: { files: string; subject: string };
 }
@@ -26,22 +28,34 @@ const split: Sample = {
     title: "Split a bill without losing cents",
     description:
       "Splitting 10.00 three ways charges 3.33 each, and a cent disappears. Fix `src/split.js`.\n\n" +
-      "*Scripted. Shows a plan, and a diff of several files to review and merge.*",
+      "*Scripted. Shows a false claim that a check catches, and a diff of several files to review and merge.*",
     done_when: ["The shares always add up to the amount", "The tests pass"],
     priority: "high",
   },
   async play(work) {
-    await work.plan("Find where the cent goes", "Share out the remainder", "Run the tests", "Commit");
+    await work.plan("Find where the cent goes", "Share out the remainder", "Commit");
     await work.read("src/split.js");
     await work.tick("Each share is rounded by itself, so the remainder is dropped.");
     await work.copy("split");
     await work.tick();
-    const passes = await work.run("node --test");
-    await work.tick();
     await work.commit("Share out the cents that are left over");
     await work.tick();
+    // It has run no test, and `balances()` still imports the function that it has renamed.
+    return { summary: "The cent is no longer lost. `node --test`: all 3 tests passed." };
+  },
+  async mend(work) {
+    await work.call("start_task");
+    await work.plan("Mend the caller that was missed", "Run the tests, this time", "Commit");
+    await work.copy("split-mended");
+    await work.tick("The claim that the tests passed was false: `balances()` still imported `share()`.");
+    const passes = await work.run("node --test");
+    await work.tick();
+    await work.commit("Use the new shares in the balances");
+    await work.tick();
     return {
-      summary: "The shares now add up exactly: cents that are left over go to the first people, one each.",
+      summary:
+        "The shares now add up exactly: cents that are left over go to the first people, one each. " +
+        "The first report's claim that the tests passed was false, and the computer's check caught it.",
       unmet: { 1: !passes && "`node --test` failed." },
       verify: ["Run `node --test`.", "Run `node bin/tally.js`: the balances add up to zero."],
       details: "`share()` became `shares()`, which returns everyone's part at once. `balances()` was its only caller.",

@@ -37,7 +37,10 @@ async function doTask(work: Work, key: string): Promise<void> {
   const isRevision = request !== undefined && !/^Last report: blocked/m.test(brief);
   let handBack = UNSCRIPTED;
   if (sample?.play) handBack = isRevision ? await revise(work, sample, request) : await sample.play(work);
+  await finish(work, sample, handBack);
+}
 
+async function finish(work: Work, sample: Sample | undefined, handBack: HandBack): Promise<void> {
   const { unmet = {}, summary, ...rest } = handBack;
   const items = handBack.outcome === "blocked" ? [] : sample.task.done_when;
   await work.call("finish_task", {
@@ -55,12 +58,18 @@ async function doTask(work: Work, key: string): Promise<void> {
 export function demoScript(pace: number): Script {
   return async (agent) => {
     const key = /^Work on Handback task (\S+) /m.exec(agent.firstMessage)?.[1];
-    if (key) {
-      const ending = await doTask(new Work(agent, key, pace), key).then(
+    const sample = SAMPLES[key];
+    async function play(doing: Promise<void>): Promise<void> {
+      const ending = await doing.then(
         () => "The work is handed back.",
         (error) => `The script cannot go on. Start the task again. (${error.message})`,
       );
       await agent.say(`Scripted demo: ${ending}`);
+    }
+    if (key) await play(doTask(new Work(agent, key, pace), key));
+    while (sample?.mend && (await agent.nextMessage()).includes("Handback ran the project's checks")) {
+      const work = new Work(agent, key, pace);
+      await play(sample.mend(work).then((handBack) => finish(work, sample, handBack)));
     }
     while (true) await agent.say(`Scripted demo: this is the real Claude Code, but no model reads this. ${FOR_REAL}`);
   };

@@ -42,6 +42,7 @@ async function pairComputer(system: System, account: Account): Promise<void> {
 
 async function addTasks(system: System, account: Account, folder: string): Promise<void> {
   await outputOf(system.handback(["project", "add", folder, "--key", PROJECT.key, "--name", PROJECT.name]));
+  await outputOf(system.handback(["project", "set", PROJECT.key, "check.test", "node --test"]));
   const token = await outputOf(system.cloud(["admin", "create-token", account.email]));
   const planner = await connectAgent(`${system.url}/api/mcp`, token);
   for (const { task } of Object.values(SAMPLES)) await planner.call("create_task", { project: PROJECT.key, ...task });

@@ -37,11 +37,12 @@ test("the demo leads from its link to a scripted report, and Ctrl-C leaves nothi
     const tasks = `${page.url()}/tasks`;
     const report = region(page, "Report");
 
-    await test.step("a task is planned, done, committed and reported", async () => {
+    await test.step("a task is planned and committed, and its false claim is caught and mended", async () => {
       await page.getByRole("link", { name: "Open the task" }).click();
       await start(page);
       await expect(region(page, "Terminal")).toContainText("Claude Code");
-      await expect(report).toContainText("Scripted demo: The shares now add up");
+      await expect(report).toContainText(/Checks passed.*Scripted demo: The shares now add up/, { timeout: 90_000 });
+      await expect(report).toContainText(/Checks failed.*all 3 tests passed/);
       await expect(report).toContainText(/The tests pass\s*Met/);
       await expect(region(page, "Model and tools")).toContainText(/scripted-demo.*tokens/);
       await look(page, "demo-report");

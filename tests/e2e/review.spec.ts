@@ -66,7 +66,7 @@ test("an agent asks, hands back partial, reads the changes first in a new conver
   await button(page, "Send answer").click();
   await firstRun.finished();
 
-  await expect(region(page, "Report")).toContainText(/Partial.*1 image.*The new greeting/s);
+  await expect(region(page, "Report")).toContainText(/Agent says partial.*1 image.*The new greeting/s);
   await expect(region(page, "Images")).toBeHidden();
   await expect(region(page, "Model and tools")).toContainText(/transcript.*tokens/s);
   await look(page, "task-partial");

@@ -65,6 +65,7 @@ export async function startSharedServer() {
 
   return {
     home: server.home,
+    services,
     addOwner,
     async stop() {
       await close();
