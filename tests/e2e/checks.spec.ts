@@ -84,7 +84,7 @@ test("one agent mends its false claim, and one that never does arrives in red", 
     writeFileSync(goAhead, "");
     await expect(verdict).toHaveText("Checks passed", patiently);
     expect(heard["WEB-1"].at(-1)).toContain("Expected Hello, got Goodbye");
-    await expect(report).toContainText(/back to the agent 1 time.*Agent says complete.*Mended the greeting.*own word/);
+    await expect(report).toContainText(/back to the agent once.*Agent says complete.*Mended the greeting.*own word/);
     await report.getByText("1 earlier report").click();
     await expect(report.locator("[data-checks]").last()).toHaveText("Checks failed");
     await look(page, "checks-passed");

@@ -1,7 +1,6 @@
 /** A run of checks: its verdict, and each check's result. */
 import type { CheckResult, CheckRun } from "@handback/protocol/checks/results";
 import { type ChecksVerdict, verdictOf } from "@handback/protocol/checks/verdict";
-import { count } from "@handback/protocol/wording";
 import { clsx } from "clsx";
 import { Check, CircleDashed, X } from "lucide-react";
 import type { ReactNode } from "react";
@@ -61,7 +60,10 @@ export function ChecksSummary({ run, className, beside, children }: ChecksSummar
       <p className="flex flex-wrap items-center gap-x-3 gap-y-0.5 text-base">
         <ChecksBadge run={run} />{" "}
         <span className="text-muted text-sm empty:hidden">
-          {remark ?? (run && run.rounds > 0 && `A failure went back to the agent ${count(run.rounds, "time")}.`)}
+          {remark ??
+            (run &&
+              run.rounds > 0 &&
+              `A failure went back to the agent ${run.rounds === 1 ? "once" : `${run.rounds} times`}.`)}
         </span>
       </p>
       {run && run.checks.length > 0 && (

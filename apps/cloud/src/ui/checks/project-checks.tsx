@@ -7,7 +7,7 @@ import { SuggestedChecks } from "./suggested-checks.tsx";
 export function ProjectChecks({ folders }: { folders: readonly ProjectFolder[] }): ReactNode {
   return (
     <section aria-label="Checks">
-      <h2 className="flex h-9 items-center border-y bg-subtle px-4 font-medium text-sm md:px-5">Checks</h2>
+      <h2 className="flex h-9 items-center border-b bg-subtle px-4 font-medium text-sm md:px-5">Checks</h2>
       {folders.map(({ project, computer }) => {
         const names = folderEntry(computer, project.id)?.checks ?? [];
         return (

@@ -73,7 +73,7 @@ export function ReportCard({ report, checks, answering }: ReportCardProps): Reac
         <Markdown>{report.summary}</Markdown>
       </div>
       {report.criteria.length > 0 && (
-        <h3 className="border-t px-4 py-1.5 font-medium text-muted text-xs">Done when, in the agent's own word</h3>
+        <h3 className="border-t px-4 py-1.5 font-medium text-muted text-xs">Done when: the agent's own word</h3>
       )}
       {report.criteria.length > 0 && <CriteriaList criteria={report.criteria} />}
       {report.images.length > 0 && (
