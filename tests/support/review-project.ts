@@ -8,7 +8,7 @@ import { ask, patchKey } from "@handback/protocol/review/channel";
 import { onTestFinished } from "vitest";
 import { openComparison, withScratch } from "../../apps/relay/src/review/comparison.ts";
 import { DiffServer } from "../../apps/relay/src/review/diff-server.ts";
-import { mergeWork } from "../../apps/relay/src/review/merge.ts";
+import { landMerge, prepareMerge } from "../../apps/relay/src/review/merge.ts";
 import { pushWork } from "../../apps/relay/src/review/push.ts";
 import { updateFromBase } from "../../apps/relay/src/review/update-from-base.ts";
 
@@ -53,7 +53,11 @@ export function project(start = FILES) {
     ...{ home, top, work, bin, scratch, env, origin, sh, open, server, chunks },
     overview: () => read({ type: "overview" }),
     patch: (file) => read({ type: "patch", key: patchKey(file) }),
-    merge: (seen) => withScratch(scratch, async (folder) => mergeWork(await open(), seen, folder)),
+    merge: (seen) =>
+      withScratch(scratch, async (folder) => {
+        const comparison = await open();
+        return landMerge(comparison, seen, await prepareMerge(comparison, seen, folder));
+      }),
     update: (seen) => withScratch(scratch, async (folder) => updateFromBase(await open(), seen, folder)),
     push: (seen) => withScratch(scratch, async (folder) => pushWork(await open(), pushOf(seen), folder)),
     /** Every file of both folders, both indexes, and every ref. With `objects`, all the rest of `.git` too. */

@@ -10,6 +10,7 @@ import { KeepAwake } from "./awake/keep-awake.ts";
 import { Channels } from "./channels/channels.ts";
 import { TerminalChannels } from "./channels/terminal-channels.ts";
 import { Checks } from "./checks/checks.ts";
+import { MergeQueue } from "./checks/merge-queue.ts";
 import { removeLeftTrials } from "./checks/trial-checkout.ts";
 import type { ControlMethods } from "./control/contract.ts";
 import { controlHandlers } from "./control/handlers.ts";
@@ -107,8 +108,10 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   const standings = new Standings(basics);
   const keepAwake = new KeepAwake(basics);
   const checks = new Checks({ ...basics, processes, keepAwake });
+  const mergeQueue = new MergeQueue({ ...basics, standings, checks, keepAwake });
   const parts = {
     ...basics,
+    mergeQueue,
     checks,
     standings,
     requests,
@@ -137,9 +140,10 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   events.subscribe(standings);
   events.subscribe(changesReporter(parts));
   events.subscribe(checks);
+  events.subscribe(mergeQueue);
   events.subscribe(reviewAwake(keepAwake));
   keepAwake.addReason(agentsAreBusy(parts));
-  keepAwake.addReason(() => checks.isBusy());
+  keepAwake.addReason(() => checks.isBusy() || mergeQueue.isBusy());
   events.subscribe({ name: "shell", on: { ended: (_, end) => (end.hasFailed ? environments.forget() : undefined) } });
 
   /** Nothing that one account asked for, or was to be told, passes to the next. */
@@ -223,6 +227,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   await Promise.all([processes.adopt(), describer.rescan(), repositories.follow()]);
   keepAwake.review();
   checks.resume();
+  mergeQueue.resume();
   expireDeleted().catch(logFault);
   settleLeftMerges(parts).catch(logFault);
   for (const record of cutShort.filter(({ process }) => process === "launching")) {

@@ -69,6 +69,7 @@ export const computers: Entries = {
     run_checks: own(session()),
     view_check_output: own(session({ runId: randomUUID(), name: "test" })),
     merge: own(project(reviewed)),
+    withdraw_merge: own(session({ mergeId: randomUUID() })),
     update_from_base: own(project(reviewed)),
     push: own(project({ ...reviewed, ...pushed })),
     create_worktree: own(project({ branch: "taken", mode: "new" })),

@@ -75,6 +75,10 @@ export const sessions: Entries = {
     image_refused: readable((s) => ({ workspaceId: s.workspaceId, imageId: randomUUID(), reason: "lost" })),
     changes: own((s) => ({ ...s.finished.run, changes })),
     standing: own((s) => ({ ...s.finished.run, standing: { workState: "merged", worktreeState: "present" } })),
+    checked_merge: own((s) => ({
+      ...s.finished.run,
+      merge: { id: randomUUID(), target: "main", state: "stopped", checks: null },
+    })),
     delivered: own((s) => ({ ...s.finished.run, how: "merged", text: "Taken" })),
     tool: own((s) => s.running.queued("report_progress", { message: "Taken" })),
   },

@@ -19,7 +19,13 @@ import { isNotifiedOfRequests } from "../core/notifications/preferences.ts";
 import { ensureProject } from "../core/projects/create-project.ts";
 import { identityOf } from "../core/projects/find-project.ts";
 import { recordImageRefused } from "../core/reports/awaited-images.ts";
-import { recordChanges, recordChecks, recordDelivery, recordStanding } from "../core/reports/record-review.ts";
+import {
+  recordChanges,
+  recordCheckedMerge,
+  recordChecks,
+  recordDelivery,
+  recordStanding,
+} from "../core/reports/record-review.ts";
 import { relayUploadPath } from "../core/reports/uploads.ts";
 import { claimRun } from "../core/sessions/claim-run.ts";
 import { closeSession } from "../core/sessions/end-session.ts";
@@ -128,6 +134,8 @@ export async function applyFact(ctx: AccountContext, given: unknown): Promise<un
       return recordStanding(ctx, parsed);
     case "checks":
       return recordChecks(ctx, parsed);
+    case "checked_merge":
+      return recordCheckedMerge(ctx, parsed);
     case "delivered":
       return recordDelivery(ctx, parsed);
     case "activity":

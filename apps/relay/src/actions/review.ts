@@ -1,40 +1,29 @@
 /** What a review does to a session's work, with all that the cloud is told of it. */
+
 import type { ActionOf, ResultOf } from "@handback/protocol/commands/actions";
 import { Refusal } from "@handback/protocol/refusal";
-import type { Delivery } from "@handback/protocol/review/changes";
 import { encodeQuestion } from "@handback/protocol/review/channel";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Channel, Channels } from "../channels/channels.ts";
-import type { Reporter } from "../link/outbox-sender.ts";
+import { type GateParts, takeMerge } from "../checks/merge-gate.ts";
 import { messageOf } from "../printable.ts";
-import { type ComparisonParts, findComparison, withScratch } from "../review/comparison.ts";
+import { findComparison, withScratch } from "../review/comparison.ts";
+import { reportDelivery } from "../review/deliver-merge.ts";
 import { DiffServer } from "../review/diff-server.ts";
-import { finishMerge, mergeWork } from "../review/merge.ts";
 import { settleInTurn } from "../review/move-branch.ts";
-import { checkBaseRoute, openPullRequest, pushBase, pushWork } from "../review/push.ts";
+import { openPullRequest, pushWork } from "../review/push.ts";
 import type { Standings } from "../review/standings.ts";
 import { updateFromBase } from "../review/update-from-base.ts";
 import type { SessionRecord } from "../sessions/records.ts";
-import type { Log } from "../store/log.ts";
 import { findRepository, takeTurn } from "../worktrees/repository.ts";
 import type { ActionHandlers } from "./act.ts";
 
-type Parts = ComparisonParts & {
+type Parts = GateParts & {
   channels: Pick<Channels, "open">;
-  outboxSender: Reporter;
   standings: Standings;
-  log: Log;
 };
 
 const MID_TURN: SessionRecord["activity"][] = ["working", "waiting_permission", "waiting_answer"];
-
-function reportDelivery(
-  { outboxSender }: Parts,
-  { project, sessionId }: ActionOf<"merge" | "push">,
-  event: { how: Delivery; text: string; by: string | undefined },
-): void {
-  outboxSender.report({ type: "delivered", workspaceId: project.workspaceId, sessionId, ...event });
-}
 
 function showDiff(parts: Parts, sessionId: string, channel: Channel): void {
   const server = new DiffServer(
@@ -50,33 +39,6 @@ function showDiff(parts: Parts, sessionId: string, channel: Channel): void {
     server.close().catch((error: unknown) => parts.log(messageOf(error)));
   });
   server.receive(encodeQuestion({ type: "overview" }));
-}
-
-async function merge(
-  parts: Parts,
-  action: ActionOf<"merge">,
-  by: string | undefined,
-  wasInterrupted: boolean,
-): Promise<ResultOf<"merge">> {
-  const comparison = await findComparison(parts, action.sessionId);
-  const { target, pushTo } = action;
-  if (pushTo && !wasInterrupted) await checkBaseRoute(comparison, target, pushTo);
-  const { commit, remark } = await takeTurn(comparison.repository, () =>
-    wasInterrupted
-      ? finishMerge(comparison, action)
-      : withScratch(parts.paths.reviews, (scratch) => mergeWork(comparison, action, scratch)),
-  );
-  const text = `${shortId(commit)} into ${target}`;
-  reportDelivery(parts, action, { how: "merged", text, by });
-  parts.standings.noteDelivery(action.sessionId, action.shown, { mergedAt: { branch: target, commit } });
-  if (!pushTo) return { commit, remark };
-  // A push that a crash cut short is not repeated, since the base may have moved on by now.
-  const pushProblem = wasInterrupted
-    ? `The merge stands, but the relay restarted, so ${target} may not have been pushed.`
-    : await pushBase(comparison, target, pushTo);
-  const pushed = `${shortId(commit)} to ${target} on ${pushTo.name}`;
-  if (!pushProblem) reportDelivery(parts, action, { how: "pushed", text: pushed, by });
-  return { commit, remark, pushProblem };
 }
 
 /** Files must not change under an agent, nor under a command that waits for its permission. */
@@ -123,7 +85,12 @@ async function push(parts: Parts, action: ActionOf<"push">, by: string | undefin
 export function reviewActions(parts: Parts) {
   return {
     view_diff: (job) => parts.channels.open(job, (channel) => showDiff(parts, job.action.sessionId, channel)),
-    merge: ({ action, askedBy }, wasInterrupted) => merge(parts, action, askedBy.name, wasInterrupted),
+    merge: (job, wasInterrupted) => takeMerge(parts, job, wasInterrupted),
+    withdraw_merge: ({ action: { sessionId, mergeId }, askedBy }) => {
+      const last = parts.mergeQueue.lastOf(sessionId);
+      if (last?.id !== mergeId || last.state === "landed") throw new Refusal("conflict", "That merge has ended.");
+      parts.mergeQueue.withdraw(sessionId, askedBy.name && `${askedBy.name} withdrew it.`);
+    },
     update_from_base: ({ action }) => update(parts, action),
     push: ({ action, askedBy }) => push(parts, action, askedBy.name),
   } satisfies Partial<ActionHandlers>;

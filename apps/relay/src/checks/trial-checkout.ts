@@ -1,23 +1,25 @@
 /** A throw-away checkout of any commit, prepared like a task's worktree so that the project's checks can run in it. */
 import { randomUUID } from "node:crypto";
-import { rm } from "node:fs/promises";
+import { rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
+import { quoted } from "@handback/protocol/shell-word";
 import { z } from "zod";
-import { shellCommand } from "../agents/shell.ts";
 import { messageOf } from "../printable.ts";
 import type { Environments } from "../programs/environment.ts";
 import { targetFolderOf } from "../review/comparison.ts";
-import { runAsUser } from "../review/user-program.ts";
 import type { SessionRecord } from "../sessions/records.ts";
 import type { Log } from "../store/log.ts";
 import type { Paths } from "../store/paths.ts";
-import { requireProject } from "../store/project-folders.ts";
+import { PRIVATE_FILE } from "../store/private-files.ts";
+import { type ProjectFolder, requireProject } from "../store/project-folders.ts";
 import { StoredFolder } from "../store/stored-file.ts";
 import { checkWorktreesFolder, fillWorktree } from "../worktrees/create.ts";
-import { environmentIn } from "../worktrees/environment.ts";
+import { environmentIn, type Folders } from "../worktrees/environment.ts";
 import { ON_TRIAL, recordsByPath, WORKTREES_FOLDER } from "../worktrees/list.ts";
 import { findRepository, takeTurn } from "../worktrees/repository.ts";
+import { Output } from "./output.ts";
+import { runLine } from "./run-line.ts";
 
 export type TrialParts = Parameters<typeof environmentIn>[0] &
   Parameters<typeof requireProject>[0] & { paths: Paths; environments: Environments; log: Log };
@@ -55,6 +57,22 @@ export async function removeLeftTrials(parts: TrialParts): Promise<void> {
   for (const trial of trialsIn(parts.paths).readAll(parts.log)) await removeTrial(parts, trial);
 }
 
+/** It is bounded and ended like a check. What it prints stays on the computer. */
+async function runSetup(
+  parts: TrialParts,
+  project: ProjectFolder,
+  folders: Folders,
+  signal: AbortSignal,
+): Promise<void> {
+  const { environment } = await environmentIn(parts, folders);
+  const output = new Output();
+  const run = { line: project.setup, folder: folders.folder, environment, minutes: project["check-timeout"] };
+  if ((await runLine(parts.paths, { ...run, output, signal })).result === "passed") return;
+  const file = join(parts.paths.trials, "setup.log");
+  await writeFile(file, output.text, { mode: PRIVATE_FILE });
+  throw new Refusal("refused", `The project's setup failed in a fresh checkout. To see why, run:\ncat ${quoted(file)}`);
+}
+
 /** `use` gets the project's folder within the checkout. It throws a `Refusal` if the project's `setup` fails there. */
 export async function withTrialCheckout<Value>(
   parts: TrialParts,
@@ -77,13 +95,7 @@ export async function withTrialCheckout<Value>(
     await takeTurn(repository, () => repository.git.run("worktree", "add", ...options, "--", path, commit));
     await fillWorktree(repository, path, { copy: project.copy });
     signal.throwIfAborted();
-    if (project.setup) {
-      const { environment } = await environmentIn(parts, { folder, usersFolder });
-      const { program, args } = shellCommand(environment, project.setup);
-      const { status } = await runAsUser(program, args, { folder, environment });
-      signal.throwIfAborted();
-      if (status !== 0) throw new Refusal("refused", "The project's setup failed in a fresh checkout.");
-    }
+    if (project.setup) await runSetup(parts, project, { folder, usersFolder }, signal);
     return await use(folder);
   } finally {
     await removeTrial(parts, trial);

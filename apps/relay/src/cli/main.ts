@@ -157,6 +157,8 @@ ownerCommand(program, "merge <task>", "merge a task's work into its base")
   .option("--squash", "make it one commit")
   .option("--message <text>", "the message of the squash or the merge commit")
   .option("--push", "push the base afterwards")
+  .option("--anyway", "merge at once, although its checks have not passed")
+  .option("--withdraw", "withdraw its merge that is being checked")
   .option("--yes", "do not ask first")
   .option(...JSON_OPTION)
   .action(async (task, options) => (await import("./review.ts")).merge(task, options));

@@ -1,4 +1,5 @@
 /** `handback diff` and `merge`: review and land a task's work from this computer's terminal. */
+import { describeMerge } from "@handback/protocol/checks/merge-rules";
 import { mergeAction } from "@handback/protocol/commands/order";
 import { parseInput } from "@handback/protocol/input";
 import { Refusal } from "@handback/protocol/refusal";
@@ -6,6 +7,7 @@ import type { FileVersion, Overview } from "@handback/protocol/review/channel";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { count } from "@handback/protocol/wording";
 import { revealed } from "../printable.ts";
+import type { DeliveredMerge } from "../review/deliver-merge.ts";
 import type { Diff } from "../review/read-diff.ts";
 import { askYesOrNo, commandLine, type JsonOption, show, warn } from "./context.ts";
 import { withRelay } from "./relay-client.ts";
@@ -15,6 +17,8 @@ export interface MergeOptions extends JsonOption {
   squash?: boolean;
   message?: string;
   push?: boolean;
+  anyway?: boolean;
+  withdraw?: boolean;
   yes?: boolean;
 }
 
@@ -73,18 +77,40 @@ export async function diff(task: string, options: JsonOption & { all?: boolean }
   warn(revealed([summarize(overview, totals), ...notes].join("\n")));
 }
 
+async function awaitLanding(sessionId: string): Promise<DeliveredMerge> {
+  warn("The merged result is checked first, and lands if it passes. That goes on if you press Ctrl-C.");
+  const merge = await withRelay((relay) => relay.call("awaitMerge", sessionId));
+  if (merge.landed) return merge.landed;
+  throw new Refusal("conflict", describeMerge(merge));
+}
+
 export async function merge(task: string, options: MergeOptions): Promise<void> {
   const { sessionId, project, live, activity } = await findSession(task);
+  if (options.withdraw) {
+    const answer = await withRelay((relay) => relay.call("withdrawMerge", sessionId));
+    return show(options, answer, "The merge is withdrawn.");
+  }
   const { overview } = await withRelay((relay) => relay.call("diff", { sessionId, patches: "none" }));
   const { shown, target, mergeObstacle, baseRoute, whole } = overview;
   if (mergeObstacle) throw new Refusal("conflict", `Nothing was changed. ${mergeObstacle.reason}`);
   if (options.push && !baseRoute) throw new Refusal("conflict", "Nothing was changed. There is no remote to push to.");
-  const { squash, message } = options;
+  const { squash, message, anyway } = options;
   const route = options.push ? baseRoute : null;
   const pushTo = route?.remote;
-  const action = parseInput(mergeAction, { type: "merge", project, sessionId, shown, target, squash, message, pushTo });
+  const action = parseInput(mergeAction, {
+    type: "merge",
+    project,
+    sessionId,
+    shown,
+    target,
+    squash,
+    message,
+    pushTo,
+    anyway,
+  });
   const notes = [
     summarize(overview, (whole ?? overview).totals),
+    anyway && "It is merged whatever its checks say.",
     overview.hasUncommitted && "What is uncommitted is committed first.",
     live && activity === "working" && "The agent is still at work.",
     ...overview.caveats,
@@ -99,7 +125,8 @@ export async function merge(task: string, options: MergeOptions): Promise<void> 
     if (!(await askYesOrNo(squash ? "Squash and merge it?" : "Merge it?")))
       throw new Refusal("refused", "Nothing was changed.");
   }
-  const { commit, remark, pushProblem } = await withRelay((relay) => relay.call("merge", action));
+  const result = await withRelay((relay) => relay.call("merge", action));
+  const { commit, remark, pushProblem } = "commit" in result ? result : await awaitLanding(sessionId);
   const isPushed = pushTo !== undefined && !pushProblem;
   const text = `Merged ${shortId(commit)} into ${target}${isPushed ? `, and pushed that to ${pushTo.name}` : ""}. ${remark}`;
   show(options, { commit, base: target, pushed: isPushed, remark }, text.trim());

@@ -1,4 +1,5 @@
 /** What the `handback` command asks of the running relay, over its private socket. */
+import type { CheckedMerge } from "@handback/protocol/checks/checked-merge";
 import type { ActionOf, ResultOf } from "@handback/protocol/commands/actions";
 import type { NewSessionAction, ResumeAction } from "@handback/protocol/commands/order";
 import type { CommandOutcome } from "@handback/protocol/commands/outcome";
@@ -58,5 +59,8 @@ export interface ControlMethods {
   check(input: { sessionId: string }): Checked;
   /** Merges exactly what the command has shown. */
   merge(action: ActionOf<"merge">): ResultOf<"merge">;
+  /** Answers when the session's checked merge has ended. */
+  awaitMerge(sessionId: string): CheckedMerge;
+  withdrawMerge(sessionId: string): { withdrawn: true };
   sessionStates(input: CallInput<"session_states">): CallOutput<"session_states">;
 }

@@ -1,10 +1,12 @@
 /** The relay's side of its private socket. Whoever can open that socket is the owner here. */
+
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import type { LaunchAction, ResultOf } from "@handback/protocol/commands/actions";
 import type { RequestedAction } from "@handback/protocol/commands/order";
 import { exportPublicKey, fingerprint } from "@handback/protocol/commands/signatures";
 import { Refusal } from "@handback/protocol/refusal";
+import type { MergeQueue } from "../checks/merge-queue.ts";
 import type { Handlers } from "../ipc/peer.ts";
 import { checkBase, findLocation, type LocationParts } from "../launches/location.ts";
 import type { Clock } from "../link/cloud-clock.ts";
@@ -20,6 +22,7 @@ interface Parts extends Pick<Handlers<ControlMethods>, "refresh" | "callTool" | 
   link: CloudLink;
   clock: Clock;
   requests: Requests;
+  mergeQueue: Pick<MergeQueue, "endOf" | "withdraw">;
   dispatcher: Pick<CommandDispatcher, "startHere">;
   browsers: Pick<LinkedBrowsers, "offer" | "unlink">;
 }
@@ -99,6 +102,11 @@ export function controlHandlers(parts: Parts): Handlers<ControlMethods> {
       const { state, reason, result } = await dispatcher.startHere(action);
       if (state !== "done") throw new Refusal("conflict", reason ?? "Nothing was merged.");
       return result as ResultOf<"merge">;
+    },
+    awaitMerge: (sessionId) => parts.mergeQueue.endOf(sessionId),
+    withdrawMerge: (sessionId) => {
+      if (parts.mergeQueue.withdraw(sessionId)) return { withdrawn: true };
+      throw new Refusal("not_found", "No merge of that work is being checked.");
     },
     sessionStates: (input) => link.call("session_states", input),
   };

@@ -31,6 +31,8 @@ const WITHOUT_ENTRY: Partial<Record<keyof Paths, string>> = {
   commands: "Its command could then run again, if it has not expired.",
   outbox: "The relay sets it aside at its next start, and sends the rest.",
   sessions: "Its session cannot report or be resumed: close it in the dashboard.",
+  merges: "Its merge does not land: merge again.",
+  trials: "Its checkout stays in .claude/worktrees.",
   questions: "Its agent then has to ask again.",
   exits: "Only its session's exit code is lost.",
   worktrees: "Its project's worktrees stay, without the names that Handback gave them.",

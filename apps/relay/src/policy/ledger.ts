@@ -11,7 +11,7 @@ import { StoredFolder } from "../store/stored-file.ts";
 import { SweptCommands } from "./swept-commands.ts";
 
 /** Who asks, and the keys that the proof rests on. */
-const identity = z.object({
+export const identity = z.object({
   name: z.string().optional(),
   proof: z.enum(PROOFS),
   browserKey: z.string().optional(),

@@ -23,6 +23,9 @@ export interface Merged {
   remark: string;
 }
 
+/** `tree` is what the base would have. */
+type PreparedMerge = { snapshot: Snapshot; tree: string };
+
 function obstacle(reason: string): MergeObstacle {
   return { reason, conflicts: [] };
 }
@@ -122,15 +125,32 @@ async function writeResult(
   return { ...move, to: await commitAsUser(comparison, tree, [targetHead, commit], text) };
 }
 
-/** It needs the repository's turn. */
-export async function mergeWork(comparison: Comparison, request: MergeRequest, scratch: string): Promise<Merged> {
-  const { repository } = comparison;
-  await settleLeftMove(repository);
+/**
+ * It needs the repository's turn, until `landMerge` has ended. If the order `hasWaited`, the base may have taken in
+ * what the work builds on meanwhile, which leaves less to merge than was shown and nothing else.
+ */
+export async function prepareMerge(
+  comparison: Comparison,
+  { shown, target }: MergeRequest,
+  scratch: string,
+  { hasWaited }: { hasWaited?: boolean } = {},
+): Promise<PreparedMerge> {
+  await settleLeftMove(comparison.repository);
   const snapshot = await takeSnapshot(comparison, scratch);
-  checkAsShown(snapshot, request.shown, request.target);
+  const hasCaughtUp = hasWaited && (await comparison.target.git.contains(snapshot.base, shown.base));
+  checkAsShown(snapshot, hasCaughtUp ? { ...shown, base: snapshot.base } : shown, target);
   const plan = await planMerge(comparison, snapshot);
   if ("reason" in plan) throw refusalFor(plan);
-  const move = await writeResult(comparison, snapshot, plan.tree, request);
+  return { snapshot, tree: plan.tree };
+}
+
+export async function landMerge(
+  comparison: Comparison,
+  request: MergeRequest,
+  { snapshot, tree }: PreparedMerge,
+): Promise<Merged> {
+  const { repository } = comparison;
+  const move = await writeResult(comparison, snapshot, tree, request);
   const remark = await moveBranch(repository, move);
   return { commit: move.squashed ? move.to : move.follower.commit, remark };
 }

@@ -54,6 +54,7 @@ export async function readOverview(comparison: Comparison, scratch: string): Pro
     commitCaveats: caveatsOfCommits,
     mergeWarnings: warnings,
     mergeObstacle: "reason" in plan ? plan : null,
+    mergedTree: "tree" in plan ? plan.tree : null,
     pushRoute,
     baseRoute,
   };

@@ -33,6 +33,8 @@ const NAMES = {
   exits: "exits",
   /** Scratch indexes and objects of the diffs that are being read. */
   reviews: "reviews",
+  /** The merges that have yet to be checked and landed. */
+  merges: "merges",
   /** The throw-away checkouts that have yet to be removed. */
   trials: "trials",
   /** What checks printed, by session and run. */

@@ -29,6 +29,8 @@ const MINUTE = 60_000;
 const AT_ONCE = { milliseconds: MINUTE, waitsOffline: false } as const;
 /** An upload may be slow, and a signature may wait for a touch of its key. */
 const SLOW = { milliseconds: 10 * MINUTE, waitsOffline: false } as const;
+/** Long enough for a laptop that sleeps through a holiday. */
+const LASTING = { milliseconds: 30 * 24 * 60 * MINUTE, waitsOffline: true } as const;
 
 const LAUNCH = {
   lifetime: { milliseconds: 10 * MINUTE, waitsOffline: true },
@@ -63,8 +65,7 @@ export const ACTIONS = {
   stop: {
     ...REPEATABLE,
     power: "stop",
-    // Long enough for a laptop that sleeps through a holiday.
-    lifetime: { milliseconds: 30 * 24 * 60 * MINUTE, waitsOffline: true },
+    lifetime: LASTING,
     summary: (action) => `Stop ${session(action)}`,
   },
   close: { ...REPEATABLE, power: "stop", summary: (action) => `Close ${session(action)} of ${action.taskKey}` },
@@ -96,13 +97,19 @@ export const ACTIONS = {
     lifetime: SLOW,
     result: "merge",
     summary: (action) =>
-      `Merge the work of ${session(action)} into ${action.target}${action.pushTo ? ", and push that" : ""}`,
+      `Merge the work of ${session(action)} into ${action.target}${action.anyway ? " whatever its checks say" : ""}${action.pushTo ? ", and push that" : ""}`,
+  },
+  withdraw_merge: {
+    ...REPEATABLE,
+    power: "stop",
+    lifetime: LASTING,
+    summary: (action) => `Withdraw the merge of ${session(action)}`,
   },
   update_from_base: {
     ...ONCE,
     power: "steer",
     lifetime: SLOW,
-    result: "merge",
+    result: "update",
     summary: (action) => `Merge ${action.target} into the work of ${session(action)}`,
   },
   push: {

@@ -136,6 +136,8 @@ export const mergeAction = z.object({
   message: filled(LIMITS.summary).optional(),
   /** Where `target` is pushed afterwards. It counts only if that is still its remote. */
   pushTo: remote.optional(),
+  /** Lands at once, whatever the project's checks say. */
+  anyway: z.boolean().optional(),
 });
 
 /** Each has a row in actions.ts. */
@@ -207,6 +209,7 @@ export const action = z.discriminatedUnion("type", [
   /** Opens a channel of plain UTF-8 text: what that check has printed, and then the rest. It ends with the check. */
   z.object({ type: z.literal("view_check_output"), sessionId: z.uuid(), runId: z.uuid(), name: checkName }),
   mergeAction,
+  z.object({ type: z.literal("withdraw_merge"), sessionId: z.uuid(), mergeId: z.uuid() }),
   /** Merges `target` into the session's branch. */
   z.object({ type: z.literal("update_from_base"), ...reviewedWork }),
   /** Pushes the session's branch, and opens a pull request for `target` with this title and body. */

@@ -16,8 +16,12 @@ const RESULTS = {
   launch: z.strictObject({ sessionId: z.uuid(), promptProblem: words.nullable() }),
   /** Names the session, if what was allowed is a launch. */
   allowance: z.strictObject({ sessionId: z.uuid().optional() }),
-  /** With a `pushProblem`, the merge stands but the base was not pushed. */
-  merge: z.strictObject({ ...delivery, pushProblem: words.optional() }),
+  /** With a `pushProblem`, the merge stands but the base was not pushed. With an id, it has yet to be checked. */
+  merge: z.union([
+    z.strictObject({ ...delivery, pushProblem: words.optional() }),
+    z.strictObject({ checkedMergeId: z.uuid() }),
+  ]),
+  update: z.strictObject(delivery),
   push: z.strictObject({ ...delivery, pullRequest: z.union([z.object({ url: words }), z.object({ problem: words })]) }),
   /**
    * `unmerged` has the subjects of commits that the task's base, or else the project's HEAD, lacks. Of what git ignores,

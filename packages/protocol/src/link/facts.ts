@@ -1,6 +1,7 @@
 /** What a relay tells the cloud through its outbox. Each is applied once, in order. */
 
 import { z } from "zod";
+import { checkedMerge } from "../checks/checked-merge.ts";
 import { checkRun } from "../checks/results.ts";
 import { gitName } from "../commands/order.ts";
 import { commandOutcome } from "../commands/outcome.ts";
@@ -80,7 +81,11 @@ export const fact = z.discriminatedUnion("type", [
     how: z.enum(DELIVERIES),
     text: text(LIMITS.url),
     by: text(LIMITS.title).optional(),
+    /** For a merge with `anyway`: what was wrong with its checks. */
+    despite: text(LIMITS.summary).optional(),
   }),
+  /** It is sent whole at each change. */
+  runIdentity.extend({ type: z.literal("checked_merge"), merge: checkedMerge, by: text(LIMITS.title).optional() }),
   /** It ends with an `outcome` under its id. */
   z.object({ type: z.literal("request"), request: waitingRequest }),
   /** A launched agent's question. The relay keeps it, and the answer that it is sent. */

@@ -62,6 +62,8 @@ export interface Overview {
   /** What else Merge would bring, and conflict markers. */
   mergeWarnings: string[];
   mergeObstacle: MergeObstacle | null;
+  /** The files that the base would have. Null if there is an obstacle. */
+  mergedTree: string | null;
   /** Or why there is none. */
   pushRoute: PushRoute | string;
   /** Where the target would be pushed after a merge. */

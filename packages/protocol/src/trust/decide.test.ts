@@ -132,6 +132,7 @@ test("every action falls under its row of the table", () => {
     [{ type: "view_check_output" }, "view"],
     [{ type: "run_checks" }, "steer"],
     [{ type: "merge" }, "steer"],
+    [{ type: "withdraw_merge" }, "stop"],
     [{ type: "update_from_base" }, "steer"],
     [{ type: "push" }, "steer"],
     [{ type: "answer_prompt" }, "steer"],

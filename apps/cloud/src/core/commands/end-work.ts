@@ -5,6 +5,8 @@
 import { randomUUID } from "node:crypto";
 import type { Command, Prisma, Session } from "@handback/db/generated/client";
 import { withServerScope } from "@handback/db/workspace-scope";
+import type { CheckedMerge } from "@handback/protocol/checks/checked-merge";
+import { isUnderWay } from "@handback/protocol/checks/merge-rules";
 import { ACTIONS, type ActionOf, ORDER_VERSION } from "@handback/protocol/commands/actions";
 import type { Order } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
@@ -19,7 +21,7 @@ type NamedTask = { id: string; key: string };
 async function sendAsOwner(
   tx: AccountWork,
   { userId, computerId }: Address,
-  action: ActionOf<"stop" | "deny">,
+  action: ActionOf<"stop" | "deny" | "withdraw_merge">,
 ): Promise<void> {
   const expiresAt = tx.now.getTime() + ACTIONS[action.type].lifetime.milliseconds;
   const order: Order = { version: ORDER_VERSION, id: randomUUID(), computerId, expiresAt, action };
@@ -31,6 +33,13 @@ async function sendAsOwner(
 export async function endTerminal(tx: AccountWork, { id, run, live, userId, computerId }: Session): Promise<void> {
   if (!live || !computerId || userId !== tx.actor.userId) return;
   await sendAsOwner(tx, { userId, computerId }, { type: "stop", sessionId: id, run });
+}
+
+/** Has a session's computer drop the merge that it is checking. As with a terminal, only its owner's word does that. */
+export async function withdrawMerge(tx: AccountWork, { id, checkedMerge, userId, computerId }: Session): Promise<void> {
+  const merge = checkedMerge as CheckedMerge | null;
+  if (!merge || !isUnderWay(merge) || !computerId || userId !== tx.actor.userId) return;
+  await sendAsOwner(tx, { userId, computerId }, { type: "withdraw_merge", sessionId: id, mergeId: merge.id });
 }
 
 /** Ends every terminal that a person has in a workspace that they are leaving, since no page of theirs will show one again. */

@@ -65,7 +65,7 @@ function occurrenceOf(session: SessionLine, now: Date): Occurrence | null {
   // A sending back whose launch failed leaves the session finished, with the very work that was turned down.
   const isUndelivered = Boolean(report?.replyKind) && !report?.replySent && !session.isTeammates;
   if (state === "finished") {
-    const handedBack = since(isUndelivered ? "stuck" : "review", changedAt);
+    const handedBack = since(isUndelivered ? "stuck" : "review", session.reviewNeededAt);
     if (!isBeingChecked(session, now)) return handedBack;
     // What holds up an agent that is mending is for its own person alone.
     const isHeldUp = !session.isTeammates && session.doing !== null && standingOf(session.doing) === "needs_person";

@@ -46,6 +46,7 @@ const REVIEW_WORDS: Record<ChecksVerdict, string> = {
 
 function whatHappened({ kind, session }: SessionItem): string {
   if (session.isLeftRunning) return "is still running";
+  if (kind === "review" && session.checkedMerge?.state === "stopped") return "was not merged";
   if (session.endReason) return "was cut off";
   if (kind === "review") return REVIEW_WORDS[verdictOf(session.report && session.checks)];
   if (kind === "question") return "has a question";

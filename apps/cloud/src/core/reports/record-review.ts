@@ -1,10 +1,13 @@
 /** What a relay says of a session's code: which files changed, what its checks found, and where the work was sent. */
+import type { CheckedMerge } from "@handback/protocol/checks/checked-merge";
+import { describeMerge, isUnderWay, wasStoppedByChecks } from "@handback/protocol/checks/merge-rules";
 import type { FactOf } from "@handback/protocol/link/facts";
 import { storeChecks } from "../checks/store-checks.ts";
 import { type AccountContext, changeWorkspace } from "../context.ts";
-import { sessionChange } from "../sessions/find-session.ts";
-import { recordEvent } from "../sessions/history.ts";
+import { lockSession, sessionChange } from "../sessions/find-session.ts";
+import { type EventType, recordEvent } from "../sessions/history.ts";
 import { changeRun, findOwnSession } from "../sessions/runs.ts";
+import type { StoredMerge } from "./checked-merge.ts";
 
 /** It follows the hand-back in the outbox, so it belongs to the session's last report. */
 export function recordChanges(ctx: AccountContext, fact: FactOf<"changes">): Promise<void> {
@@ -34,6 +37,31 @@ export function recordDelivery(ctx: AccountContext, fact: FactOf<"delivered">): 
     const { id } = session;
     tx.emit(sessionChange(session));
     const told = await tx.db.sessionEvent.count({ where: { sessionId: id, type: how, text } });
-    if (told === 0) await recordEvent(tx, id, how, text);
+    if (told > 0) return;
+    if (fact.despite) await recordEvent(tx, id, "merged_anyway", fact.despite);
+    await recordEvent(tx, id, how, text);
+  });
+}
+
+const MERGE_EVENTS: Partial<Record<CheckedMerge["state"], EventType>> = {
+  stopped: "merge_stopped",
+  withdrawn: "merge_withdrawn",
+};
+
+/** A relay tells of a merge again after a restart. */
+export function recordCheckedMerge(ctx: AccountContext, fact: FactOf<"checked_merge">): Promise<void> {
+  const { workspaceId, merge } = fact;
+  const actor = { ...ctx.actor, name: fact.by ?? ctx.actor.name };
+  return changeWorkspace({ ...ctx, actor, workspaceId }, async (tx) => {
+    const { session } = await lockSession(tx, (await findOwnSession(tx, fact.sessionId)).id);
+    const earlier = session.checkedMerge as StoredMerge | null;
+    const isKnown = earlier?.id === merge.id;
+    if (isKnown && !isUnderWay(earlier)) return;
+    if (!isKnown) await recordEvent(tx, session.id, "merge_queued", `Into ${merge.target}`);
+    const ending = MERGE_EVENTS[merge.state];
+    if (ending) await recordEvent(tx, session.id, ending, wasStoppedByChecks(merge) ? describeMerge(merge) : "");
+    const at = tx.now.getTime();
+    const checkedMerge: StoredMerge = { ...merge, at, stoppedAt: merge.state === "stopped" ? at : earlier?.stoppedAt };
+    await tx.db.session.updateMany({ where: { id: session.id }, data: { checkedMerge } });
   });
 }

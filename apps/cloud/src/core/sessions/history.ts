@@ -14,6 +14,10 @@ export const OTHER_EVENT_TYPES = [
   "plan",
   "late_report",
   "terminal_ended",
+  "merge_queued",
+  "merge_stopped",
+  "merge_withdrawn",
+  "merged_anyway",
 ] as const;
 
 export type EventType = Step | ProgressKind | Reply["kind"] | Delivery | (typeof OTHER_EVENT_TYPES)[number];

@@ -1,4 +1,5 @@
 /** A session's row as it is shown. */
+
 import type { Prisma, Question, Session } from "@handback/db/generated/client";
 import type { CheckRun } from "@handback/protocol/checks/results";
 import type { Environment } from "@handback/protocol/sessions/environment";
@@ -12,6 +13,7 @@ import {
   type PlanStep,
 } from "@handback/protocol/sessions/vocabulary";
 import { checksDueAt, isMending } from "../checks/waiting.ts";
+import { reviewNeededAt, type StoredMerge, viewCheckedMerge } from "../reports/checked-merge.ts";
 import type { Doing } from "./doings.ts";
 import { quietFrom } from "./quiet.ts";
 import { silentFrom } from "./silence.ts";
@@ -29,7 +31,7 @@ export interface Reach {
   wasStopped: boolean;
 }
 
-export type SessionView = Omit<SessionRow, "plan" | "environment" | "usage" | "checks"> &
+export type SessionView = Omit<SessionRow, "plan" | "environment" | "usage" | "checks" | "checkedMerge"> &
   Pick<Reach, "isStopWaiting"> & {
     isOffline: boolean;
     plan: PlanStep[];
@@ -37,6 +39,8 @@ export type SessionView = Omit<SessionRow, "plan" | "environment" | "usage" | "c
     usage: Usage | null;
     checks: CheckRun | null;
     checksDueAt: Date | null;
+    checkedMerge: StoredMerge | null;
+    reviewNeededAt: Date;
     /** Someone else's than the reader's, so what it says of their computer's folders and output is left out. */
     isTeammates: boolean;
     /** From when it counts as quiet, unless it works again first. */
@@ -92,6 +96,8 @@ export function viewSession(session: SessionRow, readerId: string, reach?: Reach
     environment: session.environment as Environment | null,
     usage: session.usage as Usage | null,
     checks: session.checks as CheckRun | null,
+    checkedMerge: viewCheckedMerge(session, isTeammates),
+    reviewNeededAt: reviewNeededAt(session),
   };
 }
 

@@ -16,7 +16,7 @@ import {
 import { ACTIVE_STATES, hasHandedBack, isActive, type SessionState } from "@handback/protocol/sessions/vocabulary";
 import { isClosed, STATUS_NAMES, TASK_STATUSES, type TaskStatus } from "@handback/protocol/tasks/vocabulary";
 import { isAgent } from "../actor.ts";
-import { endTerminal, withdrawOnClosing, withdrawOvertaken } from "../commands/end-work.ts";
+import { endTerminal, withdrawMerge, withdrawOnClosing, withdrawOvertaken } from "../commands/end-work.ts";
 import type { Work } from "../context.ts";
 import { taskUrl } from "../links.ts";
 import { checkDelivered } from "../reports/unmerged-work.ts";
@@ -199,6 +199,7 @@ export async function changeStatus(
     if (step === "marked_finished") columns = { ...NO_REPLY, ...MARKED_FINISHED.task };
     if (step) await moveSession(tx, session, step, step === "marked_finished" ? MARKED_FINISHED : {});
     if (endsTerminal) await endTerminal(tx, session);
+    if (status === "canceled") await withdrawMerge(tx, session);
   }
   await writeStatus(tx, task, status, columns);
   if (isClosed(status)) await withdrawOnClosing(tx, task, status);

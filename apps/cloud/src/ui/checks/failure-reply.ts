@@ -1,4 +1,5 @@
 /** What Send the failure back writes. The computer adds the output, which therefore never passes the server. */
+import { failedNames } from "@handback/protocol/checks/merge-rules";
 import type { CheckRun } from "@handback/protocol/checks/results";
 import { verdictOf } from "@handback/protocol/checks/verdict";
 
@@ -10,6 +11,5 @@ export interface FailureReply {
 /** Undefined unless the run has settled on a failure. */
 export function failureReply(run: CheckRun | null | undefined): FailureReply | undefined {
   if (!run || verdictOf(run) !== "failed") return undefined;
-  const names = run.checks.filter(({ result }) => result === "failed").map(({ name }) => name);
-  return { preface: `These checks failed: ${names.join(", ")}. Mend that, and hand back again.`, checkRunId: run.id };
+  return { preface: `These checks failed: ${failedNames(run)}. Mend that, and hand back again.`, checkRunId: run.id };
 }

@@ -1,5 +1,6 @@
 /** What each kind of item says and offers. */
 
+import { describeMerge, failedNames, wasStoppedByChecks } from "@handback/protocol/checks/merge-rules";
 import { verdictOf } from "@handback/protocol/checks/verdict";
 import { summarize } from "@handback/protocol/commands/actions";
 import { formatCounts } from "@handback/protocol/reports/hand-back";
@@ -30,7 +31,7 @@ import { OutcomeBadge } from "../reports/outcome-badge.tsx";
 import { canGoBack } from "../reports/reply-offer.ts";
 import { isHeldCall, subjectOfRequest } from "../requests/request-words.ts";
 import { MarkDoneButton } from "../review/mark-done-button.tsx";
-import { WorkBadge } from "../review/work-badge.tsx";
+import { MergeBadge } from "../review/merge-badge.tsx";
 import { OpenQuestions } from "../sessions/open-questions.tsx";
 import { LastOutput } from "../sessions/problem-notice.tsx";
 import { isAskedOnCard, problemOf } from "../sessions/session-problem.ts";
@@ -127,6 +128,11 @@ function hasWaitingLaunch({ inbox }: Surroundings, { task, taskId }: SessionItem
   });
 }
 
+function mergeNoteOf({ checkedMerge: merge }: SessionItem["session"]): string | undefined {
+  if (!merge || merge.state === "withdrawn") return undefined;
+  return withoutCommands(`${describeMerge(merge)} ${merge.landed?.pushProblem ?? ""}`.trim());
+}
+
 function reviewPart({ session, kind, isBeingChecked }: SessionItem, around: Surroundings): SessionPart {
   const { report, task, workspaceId } = session;
   const canReply =
@@ -136,18 +142,24 @@ function reviewPart({ session, kind, isBeingChecked }: SessionItem, around: Surr
     canGoBack(session) &&
     !hasWaitingLaunch(around, session);
   // Without a report the session was marked finished, and a result would be of earlier work.
-  const run = report && session.checks;
+  const { checkedMerge } = session;
+  const run = report && ((wasStoppedByChecks(checkedMerge) && checkedMerge?.checks) || session.checks);
   const hasFailed = verdictOf(run) === "failed";
-  const failing = run?.checks.filter(({ result }) => result === "failed").map(({ name }) => name) ?? [];
   const sendsFailure = canReply && hasFailed && computerOf(around, session) !== undefined;
   return {
-    icon: kind === "stuck" || hasFailed ? <CircleAlert className={TONE_TEXT.bad} /> : STATUS_ICONS.in_review,
-    note: kind === "stuck" ? UNDELIVERED : (session.note ?? "Marked finished, without a report."),
-    lead: <ChecksBadge run={run}>{hasFailed && `: ${failing.join(", ")}`}</ChecksBadge>,
+    icon:
+      kind === "stuck" || hasFailed || checkedMerge?.state === "stopped" ? (
+        <CircleAlert className={TONE_TEXT.bad} />
+      ) : (
+        STATUS_ICONS.in_review
+      ),
+    note:
+      kind === "stuck" ? UNDELIVERED : (mergeNoteOf(session) ?? session.note ?? "Marked finished, without a report."),
+    lead: <ChecksBadge run={run}>{hasFailed && `: ${failedNames(run)}`}</ChecksBadge>,
     marks: (
       <>
         {report && <OutcomeBadge outcome={report.outcome} />}
-        <WorkBadge state={session.workState} />
+        <MergeBadge merge={checkedMerge} state={session.workState} />
         {report && <span className="empty:hidden">{formatCounts(report, countImages(report))}</span>}
       </>
     ),

@@ -1,10 +1,12 @@
 /** A task's own dialog for starting it again or writing back, opened over the Inbox. */
+
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import { failureReply } from "../checks/failure-reply.ts";
 import { Notice } from "../kit/notice.tsx";
 import { replyOffer } from "../reports/reply-offer.ts";
+import { mergeFailure } from "../review/merge-failure.ts";
 import { startOffer } from "../tasks/start-offer.ts";
 import { LazyDialog, WhileDialogOpen } from "./on-demand.tsx";
 
@@ -21,7 +23,8 @@ export function TaskDialog({ dialog, detail, userId, computers }: TaskDialogProp
   const start = dialog === "start" && startOffer(detail, computers);
   if (start) return <LazyDialog key={task.key} start={start} />;
   const offer = dialog !== "start" && replyOffer(detail, session, userId, computers);
-  const failure = dialog === "failure" ? failureReply(session?.checks) : undefined;
+  const failure =
+    dialog === "failure" ? (mergeFailure(session?.checkedMerge) ?? failureReply(session?.checks)) : undefined;
   if (offer) return <LazyDialog reply={{ offer, kind: dialog === "answers" ? "answers" : "changes", ...failure }} />;
   return (
     <WhileDialogOpen>

@@ -8,10 +8,11 @@ import { OutsideLink } from "../kit/outside-link.tsx";
 import { Section } from "../kit/page.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 import { StoredChanges } from "./file-list.tsx";
+import { MergeBadge } from "./merge-badge.tsx";
 import type { ReviewOffer } from "./review-offer.ts";
-import { WorkBadge } from "./work-badge.tsx";
 
 const LiveDiff = lazy(() => import("./live-diff.tsx"));
+const CheckedMergeNotice = lazy(() => import("./checked-merge-notice.tsx"));
 
 function Delivered({ delivered: { merged, pushed, pull_request: url } }: Pick<ReviewOffer, "delivered">): ReactNode {
   if (!merged && !pushed && !url) return null;
@@ -34,8 +35,9 @@ export function Changes({ offer }: { offer: ReviewOffer }): ReactNode {
   return (
     <Section title="Changes">
       <div className="empty:hidden">
-        <WorkBadge state={offer.workState} />
+        <MergeBadge merge={offer.checkedMerge} state={offer.workState} />
       </div>
+      <Suspense>{offer.checkedMerge && <CheckedMergeNotice offer={offer} merge={offer.checkedMerge} />}</Suspense>
       <Delivered delivered={offer.delivered} />
       <Notes topic={offer.notesTopic} />
       {!computer && (

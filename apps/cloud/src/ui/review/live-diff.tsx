@@ -1,5 +1,6 @@
 "use client";
 /** A session's diff as its computer has it, and what can be done with it. Pages load this on demand. */
+import { describeMerge, isUnderWay } from "@handback/protocol/checks/merge-rules";
 import type { Overview } from "@handback/protocol/review/channel";
 import { count } from "@handback/protocol/wording";
 import { ArrowDownToLine, GitPullRequestArrow, RefreshCw } from "lucide-react";
@@ -31,10 +32,14 @@ interface LiveDiffProps {
   onShown(isShown: boolean): void;
 }
 
+/** One that was ordered from this page, which offers Mark done when it lands. */
+type QueuedMerge = Pick<Finishing, "worktree"> & { id: string };
+
 interface WorkProps extends Pick<LiveDiffProps, "offer" | "computer"> {
   diff: OpenDiff;
   overview: Overview;
   onMerged(finishing: Finishing): void;
+  onQueued(merge: QueuedMerge): void;
 }
 
 function Origin({ overview }: { overview: Overview }): ReactNode {
@@ -61,14 +66,14 @@ function Origin({ overview }: { overview: Overview }): ReactNode {
   );
 }
 
-function Work({ offer, computer, diff, overview, onMerged }: WorkProps): ReactNode {
+function Work({ offer, computer, diff, overview, onMerged, onQueued }: WorkProps): ReactNode {
   const [dialog, setDialog] = useState<"merge" | "push" | "update" | "conflict" | null>(null);
   const [isWhole, setWhole] = useState(false);
   const { totals, whole, isInPlace, mergeObstacle, caveats, worktree, pushRoute } = overview;
   const listed = isWhole && whole ? { ...overview, ...whole } : overview;
   const canUpdate = !isInPlace && offer.task.isOpen && overview.behind > 0 && !!overview.branch && !!overview.target;
   const canDeliver = !isInPlace && totals.files > 0;
-  const canMerge = canDeliver && !mergeObstacle;
+  const canMerge = canDeliver && !mergeObstacle && !isUnderWay(offer.checkedMerge);
   const sendBack = offer.reply && mergeObstacle?.conflicts.length ? () => setDialog("conflict") : undefined;
   const shared = { offer, computer, overview, onRefresh: diff.refresh, onClose: () => setDialog(null) };
 
@@ -81,6 +86,11 @@ function Work({ offer, computer, diff, overview, onMerged }: WorkProps): ReactNo
   function merged(remark: string, pushProblem: string | undefined): void {
     delivered();
     onMerged({ remark, pushProblem, worktree });
+  }
+
+  function queued(id: string): void {
+    setDialog(null);
+    onQueued({ id, worktree });
   }
 
   function delivered(): void {
@@ -148,7 +158,7 @@ function Work({ offer, computer, diff, overview, onMerged }: WorkProps): ReactNo
       ) : (
         offer.delivered.merged && <StoredChanges changes={offer.changes} />
       )}
-      {dialog === "merge" && <MergeDialog {...shared} onMerged={merged} onSendBack={sendBack} />}
+      {dialog === "merge" && <MergeDialog {...shared} onMerged={merged} onQueued={queued} onSendBack={sendBack} />}
       {dialog === "push" && <PushDialog {...shared} onPushed={delivered} />}
       {dialog === "update" && <UpdateDialog {...shared} onUpdated={delivered} onSendBack={sendBack} />}
       {dialog === "conflict" && offer.reply && (
@@ -161,6 +171,13 @@ function Work({ offer, computer, diff, overview, onMerged }: WorkProps): ReactNo
 export default function LiveDiff({ offer, computer, onProblem, onShown }: LiveDiffProps): ReactNode {
   const diff = useDiff(computer.id, offer.sessionId, onProblem);
   const [finishing, setFinishing] = useState<Finishing | null>(null);
+  const [queued, setQueued] = useState<QueuedMerge | null>(null);
+  const { checkedMerge } = offer;
+  if (queued && checkedMerge?.id === queued.id && checkedMerge.landed) {
+    const { remark, pushProblem } = checkedMerge.landed;
+    setQueued(null);
+    setFinishing({ remark: `${describeMerge(checkedMerge)} ${remark}`, pushProblem, worktree: queued.worktree });
+  }
   const overview = diff.answer && "value" in diff.answer ? diff.answer.value : undefined;
   const isShown = overview !== undefined;
 
@@ -173,9 +190,10 @@ export default function LiveDiff({ offer, computer, onProblem, onShown }: LiveDi
   const refresh = useEffectEvent(diff.refresh);
   const { merged, pushed } = offer.delivered;
   const { workState, worktreeState } = offer;
+  const stoppedAt = checkedMerge?.stoppedAt;
   useEffect(() => {
-    if (merged || pushed || workState || worktreeState) refresh();
-  }, [merged, pushed, workState, worktreeState]);
+    if (merged || pushed || workState || worktreeState || stoppedAt) refresh();
+  }, [merged, pushed, workState, worktreeState, stoppedAt]);
 
   return (
     <>
@@ -191,7 +209,7 @@ export default function LiveDiff({ offer, computer, onProblem, onShown }: LiveDi
           <IconButton label="Read the diff again" icon={<RefreshCw />} busy={diff.isReading} onClick={diff.refresh} />
         </div>
       )}
-      {overview && <Work {...{ offer, computer, diff, overview }} onMerged={setFinishing} />}
+      {overview && <Work {...{ offer, computer, diff, overview }} onMerged={setFinishing} onQueued={setQueued} />}
       {finishing && (
         <FinishDialog
           {...{ offer, computer }}

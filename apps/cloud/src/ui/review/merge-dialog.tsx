@@ -1,5 +1,7 @@
 "use client";
 /** Merges what the diff showed. */
+import { describeMerge, wasStoppedByChecks, whyUnproven } from "@handback/protocol/checks/merge-rules";
+import { hasSettled } from "@handback/protocol/checks/verdict";
 import { LIMITS } from "@handback/protocol/limits";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { count } from "@handback/protocol/wording";
@@ -7,6 +9,7 @@ import { type ReactNode, useState } from "react";
 import { useUserId } from "../browser/account.tsx";
 import { leaveNote } from "../browser/notes.tsx";
 import { useDraft } from "../browser/use-draft.ts";
+import { ChecksSummary } from "../checks/checks-summary.tsx";
 import { OrderDialog } from "../computers/order-dialog.tsx";
 import { Button } from "../kit/button.tsx";
 import { Checkbox, TextArea } from "../kit/fields.tsx";
@@ -18,11 +21,13 @@ import { EarlierCommits, RefName, SendConflictBack, WorkSummary } from "./work-s
 
 interface MergeDialogProps extends ShownOrderProps {
   onMerged(remark: string, pushProblem: string | undefined): void;
+  /** The computer checks the merged result first. */
+  onQueued(checkedMergeId: string): void;
   /** Undefined unless there is a conflict, and an agent to send it to. */
   onSendBack: (() => void) | undefined;
 }
 
-export function MergeDialog({ onMerged, onSendBack, ...props }: MergeDialogProps): ReactNode {
+export function MergeDialog({ onMerged, onQueued, onSendBack, ...props }: MergeDialogProps): ReactNode {
   const { offer, computer, overview, onClose } = props;
   const { project, sessionId, task } = offer;
   const userId = useUserId();
@@ -34,13 +39,27 @@ export function MergeDialog({ onMerged, onSendBack, ...props }: MergeDialogProps
   // A message that outlived a reload brings its box back.
   const squash = chosen ?? draft.edits.message !== undefined;
   const [isToPush, setToPush] = useState(false);
+  const { checks, checkedMerge, hasChecks } = offer;
+  const unproven = hasChecks ? whyUnproven(checks, shown.tree) : undefined;
+  const stopped =
+    hasChecks && checkedMerge && wasStoppedByChecks(checkedMerge) ? describeMerge(checkedMerge) : undefined;
+  const [isAnywayTicked, setAnywayTicked] = useState(false);
+  const anyway = isAnywayTicked && (unproven ?? stopped) !== undefined;
+  const isCheckedFirst = hasChecks && !unproven && !anyway && !obstacle && overview.mergedTree !== shown.tree;
+  const ownRun = checks && { ...checks, isStale: checks.isStale || (hasSettled(checks) && checks.tree !== shown.tree) };
+  const verb = anyway ? "Merge anyway" : isCheckedFirst ? "Check and merge" : "Merge";
   const unsent = useComments(offer.reply).comments.filter(({ text }) => text.trim() !== "").length;
 
   function merge(): void {
     if (!target) return;
     const pushTo = isToPush ? baseRoute?.remote : undefined;
-    const how = { ...(squash && { squash, message: draft.values.message.trim() }), ...(pushTo && { pushTo }) };
+    const how = {
+      ...(squash && { squash, message: draft.values.message.trim() }),
+      ...(pushTo && { pushTo }),
+      ...(anyway && { anyway }),
+    };
     dispatcher.dispatch({ type: "merge", project, sessionId, shown, target, ...how }, ({ id, result }) => {
+      if ("checkedMergeId" in result) return onQueued(result.checkedMergeId);
       const { commit, remark, pushProblem } = result;
       draft.forget();
       if (pushProblem) leaveNote(userId, offer.notesTopic, { id, tone: "warn", text: pushProblem });
@@ -52,12 +71,35 @@ export function MergeDialog({ onMerged, onSendBack, ...props }: MergeDialogProps
   return (
     <OrderDialog
       title={target ? `Merge into ${revealHidden(target)}?` : "Merge"}
-      label={isToPush ? "Merge and push" : "Merge"}
+      label={isToPush ? `${verb} and push`.replace("Check and", "Check,") : verb}
+      isDanger={anyway}
       kind="change"
-      isHeld={isOutdated || !target || obstacle !== null || (squash && draft.values.message.trim() === "")}
+      isHeld={
+        isOutdated ||
+        !target ||
+        obstacle !== null ||
+        (unproven !== undefined && !anyway) ||
+        (squash && draft.values.message.trim() === "")
+      }
       {...{ computer, dispatcher, onClose }}
       onSubmit={merge}
     >
+      <ChecksSummary run={stopped && !unproven ? (checkedMerge?.checks ?? null) : ownRun} />
+      {stopped && <Notice tone="bad">{revealHidden(stopped)}</Notice>}
+      {(unproven ?? stopped) && (
+        <Checkbox
+          label="Merge anyway"
+          hint={`${unproven ?? "It lands without being checked again."} The history records your choice.`}
+          value={isAnywayTicked}
+          onChange={setAnywayTicked}
+        />
+      )}
+      {isCheckedFirst && target && (
+        <Notice tone="neutral">
+          {revealHidden(target)} has moved on, so the merged result is checked first. It lands by itself if it passes,
+          and you need not wait here.
+        </Notice>
+      )}
       {target && (
         <p>
           On {computer.name}, from <RefName>{branch ?? "a detached HEAD"}</RefName> into <RefName>{target}</RefName>.

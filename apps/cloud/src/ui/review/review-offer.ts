@@ -7,6 +7,7 @@ import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { identityOf } from "../../core/projects/find-project.ts";
 import type { SessionDetail } from "../../core/sessions/session-detail.ts";
 import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
+import { folderEntry } from "../computers/computer.ts";
 import type { ReplyOffer } from "../reports/reply-offer.ts";
 
 export interface ReviewOffer {
@@ -20,6 +21,10 @@ export interface ReviewOffer {
   /** Undefined unless the session is the reader's own, on a computer that they still have. */
   computer: ComputerView | undefined;
   reply: ReplyOffer | null;
+  checks: SessionDetail["checks"];
+  checkedMerge: SessionDetail["checkedMerge"];
+  /** Whether the project has checks on that computer, as far as the server knows. */
+  hasChecks: boolean;
   workState: SessionDetail["workState"];
   worktreeState: SessionDetail["worktreeState"];
   /** Where the browser keeps what the computer answered. */
@@ -52,6 +57,9 @@ export function reviewOffer(
     changes: report?.changes ?? null,
     computer,
     reply,
+    checks: session.checks,
+    checkedMerge: session.checkedMerge,
+    hasChecks: Boolean(computer && folderEntry(computer, task.project.id)?.checks?.length),
     workState: session.workState,
     worktreeState: session.worktreeState,
     notesTopic: `review:${session.id}`,
