@@ -116,6 +116,7 @@ test("the cloud starts, steers, views and changes nothing by itself, whatever it
   const invented = [
     START,
     SHELL,
+    { type: "run_app", project, beside: sessionId, taskKey: task.key },
     { type: "resume", project, sessionId, task: null },
     { type: "interrupt", sessionId },
     { type: "carry_on", sessionId },

@@ -6,6 +6,7 @@ import { reviewActions, settleLeftMerges } from "./actions/review.ts";
 import { sessionActions } from "./actions/sessions.ts";
 import { reviewTrust, trustActions } from "./actions/trust.ts";
 import { worktreeActions } from "./actions/worktrees.ts";
+import { appWatcher, runningApps, stopAppsWithoutFolder } from "./apps/watch-apps.ts";
 import { KeepAwake } from "./awake/keep-awake.ts";
 import { Channels } from "./channels/channels.ts";
 import { TerminalChannels } from "./channels/terminal-channels.ts";
@@ -96,7 +97,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   const runner: JobRunner = new JobRunner({ ...basics, act: (...job) => act({ handlers, records }, ...job) });
   const requests = new Requests({ ...basics, runner, checkRequest: (action) => checkRequest(basics, action) });
   const dispatcher = new CommandDispatcher({ ...basics, runner, requests });
-  const describer = new Describer(basics);
+  const describer = new Describer({ ...basics, runningApps: () => runningApps(records) });
   const channels = new Channels(link, log);
   const terminals = new TerminalChannels(paths, channels, log);
   const questions = new Questions(basics);
@@ -136,6 +137,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   events.subscribe(lateAnswers(parts));
   events.subscribe(prompts);
   events.subscribe(meter);
+  events.subscribe(appWatcher(parts));
   events.subscribe(modelFaults(parts));
   events.subscribe(standings);
   events.subscribe(changesReporter(parts));
@@ -221,6 +223,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   });
   repositories.on("changed", () => describer.describe());
   repositories.on("changed", (projectId) => standings.sweep(projectId));
+  repositories.on("changed", () => stopAppsWithoutFolder(parts).catch(logFault));
   repositories.on("followed", (project) => {
     followMovedSessions(parts, project).then(() => standings.sweep(project.id), logFault);
   });

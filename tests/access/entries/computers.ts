@@ -56,6 +56,7 @@ export const computers: Entries = {
     send_back: own(sendBack),
     resume: own((s) => ({ project: s.project, sessionId: s.failed.run.sessionId, task: s.failed.start.task })),
     new_session: own(project({ worktree: "default", agent: "shell" })),
+    run_app: own(project({ beside: randomUUID(), taskKey: "DEV-1" })),
     stop: own(session({ run: 1 })),
     interrupt: own(session()),
     send_message: own(session()),

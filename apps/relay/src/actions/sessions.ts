@@ -27,7 +27,7 @@ interface Parts extends DeletionParts {
   describer: Pick<Describer, "rescan">;
   link: Pick<CloudLink, "call">;
   channels: Pick<Channels, "open">;
-  terminals: Pick<TerminalChannels, "open" | "openInput">;
+  terminals: Pick<TerminalChannels, "open" | "openEnded" | "openInput">;
   questions: Pick<Questions, "answer">;
   prompts: Pick<Prompts, "answer">;
 }
@@ -65,6 +65,7 @@ export function sessionActions(parts: Parts) {
     start: launch,
     send_back: launch,
     new_session: launch,
+    run_app: launch,
     resume: launch,
     async stop({ action }) {
       // The server knows of a session from its claim, which is before it has a process.
@@ -105,7 +106,11 @@ export function sessionActions(parts: Parts) {
       const record = await liveSession(job);
       await prompts.answer((await processes.reachKeeper()).keeper, record, job.action);
     },
-    view_terminal: async (job) => terminals.open(job, (await liveSession(job)).commandId),
+    async view_terminal(job) {
+      const record = records.get(job.action.sessionId);
+      if (record?.app && record.process === "ended") return terminals.openEnded(job, record.lastOutput ?? "");
+      return terminals.open(job, (await liveSession(job)).commandId);
+    },
     begin_viewing() {},
   } satisfies Partial<ActionHandlers>;
 }

@@ -78,8 +78,10 @@ export async function checkDeletion(
   if (running.some((record) => record.project.id !== project.id)) {
     throw new Refusal("conflict", `Another project has a session running in ${worktree}. Stop that first.`);
   }
-  if (running.length > 0 && !stopSessions) {
-    const names = running.map(({ sessionId }) => shortId(sessionId)).join(", ");
+  // An app holds no work, so it ends with its worktree unasked.
+  const atWork = running.filter(({ app }) => !app);
+  if (atWork.length > 0 && !stopSessions) {
+    const names = atWork.map(({ sessionId }) => shortId(sessionId)).join(", ");
     throw new Refusal("conflict", `Sessions are running in ${worktree}: ${names}. Stop them first, or with it.`);
   }
   return { inspection, running };

@@ -128,6 +128,11 @@ export class TerminalChannels {
     });
   }
 
+  /** For a terminal of which only its last text is left. */
+  openEnded(job: Job, text: string): Promise<void> {
+    return this.channels.open(job, async (channel) => sendOutput(channel, Buffer.from(text || "It printed nothing.")));
+  }
+
   /** Only for the channel with those very keys, and the process that it shows. */
   openInput({ channel, binding }: ActionOf<"open_input">, processId: string, sender: Identity): void {
     const watch = this.watches.get(channel);

@@ -9,7 +9,7 @@ import { type Place, type Program, programName } from "@handback/protocol/tasks/
 import { count } from "@handback/protocol/wording";
 import type { Adapter, Environment, LaunchContext, ProgramAdapter } from "../agents/adapter.ts";
 import { AGENT_ADAPTERS, PROGRAM_ADAPTERS } from "../agents/adapters.ts";
-import { userShell } from "../agents/shell.ts";
+import { shellCommand, userShell } from "../agents/shell.ts";
 import { placeOf, taskOf } from "../policy/launch-action.ts";
 import { findProgram, notFound } from "../programs/find-program.ts";
 import { OPENER } from "../programs/open-link.ts";
@@ -17,6 +17,7 @@ import type { CliVersions } from "../programs/versions.ts";
 import type { SessionRecord, SessionRecords } from "../sessions/records.ts";
 import type { Settings } from "../store/settings.ts";
 import { environmentIn, findEnvrc, outsideWorktrees } from "../worktrees/environment.ts";
+import { appTaskOf, requireRunLine } from "./app-launch.ts";
 import { checkCloudMessage } from "./cloud-message.ts";
 import {
   checkBase,
@@ -61,6 +62,7 @@ function findResumed({ records }: { records: SessionRecords }, { sessionId, proj
 }
 
 export function agentOf(parts: { records: SessionRecords }, action: LaunchAction): Program {
+  if (action.type === "run_app") return "shell";
   return action.type === "resume" ? findResumed(parts, action).agent : action.agent;
 }
 
@@ -77,6 +79,7 @@ function checkAction(parts: CheckParts, action: LaunchAction): void {
     throw noSuchPlace(agent, place);
   }
   if (task && place === "cloud") checkCloudMessage(task);
+  if (appTaskOf(parts, action)) requireRunLine(parts, action);
 }
 
 export function checkRoom({ records, settings, program }: CheckParts, action: LaunchAction): void {
@@ -130,7 +133,9 @@ async function planLaunch(parts: CheckParts, action: LaunchAction, location: Loc
 
   const folders = { folder: location.folder, usersFolder: usersFolderOf(parts, action) };
   let { environment, remarks } = await environmentIn(parts, folders);
-  const { command, args } = agent === "shell" ? { command: userShell(environment), args: [] } : settings.agent(agent);
+  const shellArguments = appTaskOf(parts, action) ? shellCommand(environment, requireRunLine(parts, action)).args : [];
+  const { command, args } =
+    agent === "shell" ? { command: userShell(environment), args: shellArguments } : settings.agent(agent);
   const find = (): string | undefined => findProgram(command, outsideWorktrees(environment));
   if (!find() && !settings.startupScript() && !environments.whyUnread) {
     // It may have been installed since the login shell was last asked.

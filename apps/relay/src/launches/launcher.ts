@@ -19,6 +19,7 @@ import { openLink } from "../programs/open-link.ts";
 import type { Meter } from "../sessions/meter.ts";
 import type { Processes } from "../sessions/processes.ts";
 import { type SessionRecord, stateAfter } from "../sessions/records.ts";
+import { continuedBy, planApp } from "./app-launch.ts";
 import { agentAdapter, type CheckParts, type LaunchPlan, noSuchPlace, prepareLaunch } from "./check-launch.ts";
 import { cloudMessage } from "./cloud-message.ts";
 import { findStartCommit, type Location, pendingSetup } from "./location.ts";
@@ -83,7 +84,7 @@ export class Launcher {
     const task = taskOf(action);
     let record = records.launchedBy(job.id);
     if (record && record.process !== "launching") return record;
-    const resumed = action.type === "resume" ? records.get(action.sessionId) : undefined;
+    const resumed = continuedBy(parts, action);
     if (!record && resumed && resumed.process !== "ended") return resumed;
     let run: RunIdentity | undefined;
     try {
@@ -92,16 +93,17 @@ export class Launcher {
       const plan = await prepareLaunch(parts, action);
       if (!record) {
         // Git is asked while the server works.
-        const [numbered, startCommit] = await Promise.all([
+        const [numbered, startCommit, app] = await Promise.all([
           task ? claimRun(parts, job, task, plan) : runWithoutTask(parts, job),
           findStartCommit(parts, plan),
+          planApp(parts, action, plan.environment),
         ]);
         run = numbered;
         // The server chooses how long its answer takes.
         parts.proofs.checkStillAllowed(job);
         await this.endEarlier(task);
         const transcriptFolder = agentAdapter(plan.adapter.agent)?.transcriptFolder(plan);
-        record = addRecord(parts, job, run, { ...plan, startCommit, transcriptFolder }, traitsOf(plan));
+        record = addRecord(parts, job, run, { ...plan, startCommit, transcriptFolder, app }, traitsOf(plan));
       }
       if (!task) reportOpened(parts, job, record);
       await (task && record.where === "desktop" ? this.openApp(record, task, plan) : this.spawn(record, plan));
@@ -163,6 +165,7 @@ export class Launcher {
     return sessionRequest(paths, {
       ...plan,
       id,
+      environment: { ...plan.environment, ...(record.app && { PORT: String(record.app.port) }) },
       mcpUrl: plan.whyUnconnected ? undefined : mcpUrl,
       setup: this.setupFor(record),
       conversationId,

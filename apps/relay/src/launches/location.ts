@@ -25,6 +25,7 @@ import type { ProjectWorktrees } from "../worktrees/project-worktrees.ts";
 import { findWorktree, type WorktreeParts } from "../worktrees/repositories.ts";
 import type { Setups } from "../worktrees/setups.ts";
 import type { TaskRequest } from "../worktrees/task-worktree.ts";
+import { appTaskOf, hostOf } from "./app-launch.ts";
 import { followMovedSessions } from "./moved-sessions.ts";
 
 export type LocationParts = WorktreeParts & {
@@ -67,7 +68,8 @@ function taskFolder({ program }: LocationParts, project: ProjectFolder, { key }:
 /** The user's own checkout, whichever worktree of it the launch runs in. */
 export function usersFolderOf(parts: LocationParts, action: LaunchAction): string {
   const { folder, taskFolders } = requireProject(parts, action.project);
-  return taskFolders[taskOf(action)?.key ?? ""] ?? folder;
+  const task = taskOf(action) ?? appTaskOf(parts, action) ?? hostOf(parts, action)?.brief;
+  return taskFolders[task?.key ?? ""] ?? folder;
 }
 
 export function pendingSetup(
@@ -86,17 +88,18 @@ async function isStillThere({ repositories }: LocationParts, { folder, worktreeI
 /** Makes nothing, so it is safe for a launch that has yet to be allowed. */
 export async function findLocation(parts: LocationParts, action: LaunchAction): Promise<Location> {
   const project = requireProject(parts, action.project);
-  if (action.type === "new_session") {
+  const host = hostOf(parts, action);
+  if (action.type === "new_session" && !(host && sameName(action.worktree, host.worktree ?? DEFAULT_WORKTREE))) {
     const isDefault = sameName(action.worktree, DEFAULT_WORKTREE);
     return isDefault ? { folder: project.folder } : locationIn(await findWorktree(parts, project, action.worktree));
   }
-  const earlier = action.type === "start" ? undefined : parts.records.get(action.sessionId);
+  const earlier = "sessionId" in action ? parts.records.get(action.sessionId) : host;
   if (earlier?.worktree && !existsSync(earlier.folder)) await followMovedSessions(parts, project);
   if (earlier && (!earlier.worktree || (await isStillThere(parts, earlier)))) {
     const { worktree, worktreeId, startCommit, base } = earlier;
     return { folder: checkFolder(earlier.folder), worktree, worktreeId, startCommit, base };
   }
-  if (!action.task) {
+  if (!("task" in action && action.task)) {
     const gone = `The worktree that session ${shortId(earlier?.sessionId ?? "")} ran in is gone. Start a new session.`;
     throw new Refusal("conflict", gone);
   }

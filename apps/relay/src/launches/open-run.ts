@@ -15,6 +15,7 @@ import { runOf, type SessionRecord, type SessionRecords } from "../sessions/reco
 import { pairingFile } from "../store/pairing.ts";
 import type { Paths } from "../store/paths.ts";
 import type { Settings } from "../store/settings.ts";
+import { continuedBy } from "./app-launch.ts";
 import { agentOf } from "./check-launch.ts";
 import type { Location } from "./location.ts";
 
@@ -75,8 +76,8 @@ export async function claimRun(parts: RunParts, job: LaunchJob, task: Brief, loc
   throw new Refusal("refused", "The server answered with another session than this launch is for.");
 }
 
-export function runWithoutTask({ records }: RunParts, { action }: LaunchJob): RunIdentity {
-  const earlier = action.type === "resume" ? records.get(action.sessionId) : undefined;
+export function runWithoutTask(parts: RunParts, { action }: LaunchJob): RunIdentity {
+  const earlier = continuedBy(parts, action);
   if (earlier) return { ...runOf(earlier), run: earlier.run + 1 };
   return { workspaceId: action.project.workspaceId, sessionId: randomUUID(), run: 1 };
 }
@@ -93,7 +94,8 @@ export function addRecord(
     base,
     remarks,
     transcriptFolder,
-  }: Location & { transcriptFolder?: string },
+    app,
+  }: Location & Pick<SessionRecord, "transcriptFolder" | "app">,
   traits?: Traits,
 ): SessionRecord {
   const { records, clock, settings } = parts;
@@ -106,7 +108,8 @@ export function addRecord(
     computerId: pairingFile(parts.paths).read()?.computerId,
     project: action.project,
     brief,
-    label: action.type === "new_session" ? action.label : earlier?.label,
+    label: action.type === "new_session" ? action.label : app ? `App of ${app.task.key}` : earlier?.label,
+    app,
     agent: agentOf(parts, action),
     where: placeOf(action),
     folder,
@@ -134,6 +137,6 @@ export function addRecord(
 /** For a session with no task. The server takes a repeat as the same. */
 export function reportOpened({ outboxSender }: RunParts, job: LaunchJob, record: SessionRecord): void {
   const { project, agent, label, folder, worktree } = record;
-  const described = { projectId: project.id, agent, label, folder, worktree };
+  const described = { projectId: project.id, agent, label, folder, worktree, appTaskId: record.app?.task.id };
   outboxSender.report({ type: "opened", ...runOf(record), ...described, ...askersOf(job) });
 }

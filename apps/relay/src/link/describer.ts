@@ -28,6 +28,7 @@ interface Parts {
   paths: Paths;
   settings: Settings;
   projects: Pick<ProjectFolders, "list">;
+  runningApps(): ComputerDescription["apps"];
   browsers: { keys(computerId: string): string[] };
   environments: Pick<Environments, "general">;
   repositories: Pick<Repositories, "overviewOf">;
@@ -116,6 +117,7 @@ export class Describer {
         folder: project.folder,
         repository: repositories.overviewOf(project.id),
         agents: this.agentsByFolder.get(project.folder),
+        hasRunLine: project.run ? true : undefined,
         shortcomings: this.shortcomings.of(project),
         ...(project.checks.length > 0
           ? { checks: project.checks.map(({ name }) => name) }
@@ -123,6 +125,8 @@ export class Describer {
       })),
       defaultAgent: settings.defaultAgent(),
       maxSessions: settings.maxSessions(),
+      previewHost: settings.previewHost() || undefined,
+      apps: this.parts.runningApps(),
       linkedBrowsers: browsers.keys(computerId),
       authenticators: requirePairing(paths).authenticators.map(({ id }) => id),
       passkeys: acceptedFingerprints(paths),

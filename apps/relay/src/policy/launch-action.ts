@@ -17,5 +17,6 @@ export function taskOf(action: RequestedAction): Brief | null {
 export function subjectOf(action: LaunchAction): { id: string; name: string } | undefined {
   const task = taskOf(action);
   if (task) return { id: task.id, name: task.key };
+  if (action.type === "run_app") return { id: `app beside ${action.beside}`, name: `the app of ${action.taskKey}` };
   return action.type === "resume" ? { id: action.sessionId, name: `session ${shortId(action.sessionId)}` } : undefined;
 }

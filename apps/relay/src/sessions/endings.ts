@@ -9,7 +9,10 @@ import type { Paths } from "../store/paths.ts";
 import { StoredFolder } from "../store/stored-file.ts";
 import type { SessionRecord } from "./records.ts";
 
-export type Ending = Pick<FactOf<"ended">, "how" | "exitCode" | "reason" | "lastOutput">;
+export type Ending = Pick<FactOf<"ended">, "how" | "exitCode" | "reason" | "lastOutput"> & {
+  /** The end of the output, which stays on this computer. */
+  privateOutput?: string;
+};
 
 /** Long enough for a shell to read its profile on a busy computer. */
 const AT_ONCE_MILLISECONDS = 5000;
@@ -55,6 +58,7 @@ export function endingOf(record: SessionRecord, found: Exit | undefined, now: nu
     const reason = `The project's setup command exited with code ${exitCode}. Its last output may say why.`;
     return { how, exitCode, reason, lastOutput };
   }
+  if (record.app) return { how, exitCode, privateOutput: lastOutput };
   if (!hadNotBegun(record, exitCode, now) || isHandedOver) return { how, exitCode };
   return { how, exitCode, reason: earlyExitReason(record, exitCode), lastOutput };
 }

@@ -225,7 +225,7 @@ export class Processes {
     if (exit) file.remove();
   }
 
-  private end(record: SessionRecord, ending: Ending, keepersCount?: number): void {
+  private end(record: SessionRecord, { privateOutput, ...ending }: Ending, keepersCount?: number): void {
     if (record.process === "ended") return;
     const { outboxSender, events, log } = this.parts;
     const { how, ...details } = ending;
@@ -236,7 +236,13 @@ export class Processes {
     const step = hasFailed ? "failed" : record.where === "cloud" ? "opened" : "stopped";
     // With no task it counted as running from its launch.
     const state = hasFailed && !record.brief ? "failed" : stateAfter(record, step);
-    const changes = { ...details, state, activity: undefined, workingMilliseconds: stopwatch.read() };
+    const changes = {
+      lastOutput: privateOutput,
+      ...details,
+      state,
+      activity: undefined,
+      workingMilliseconds: stopwatch.read(),
+    };
     events.publish(
       record,
       { ...changes, process: "ended" },

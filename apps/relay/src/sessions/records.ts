@@ -5,6 +5,7 @@ import { projectIdentity } from "@handback/protocol/commands/order";
 import { type LaunchedCaller, type RunIdentity, runIdentity } from "@handback/protocol/link/facts";
 import { Refusal } from "@handback/protocol/refusal";
 import { objectId, standing } from "@handback/protocol/review/changes";
+import { APP_STATES } from "@handback/protocol/sessions/apps";
 import { NO_TASK_YET } from "@handback/protocol/sessions/guidance";
 import { nextState, type Step } from "@handback/protocol/sessions/transitions";
 import { ACTIVITIES, SESSION_STATES } from "@handback/protocol/sessions/vocabulary";
@@ -54,6 +55,9 @@ const seenWork = z.object({
 });
 export type SeenWork = z.output<typeof seenWork>;
 
+const app = z.object({ task: z.object({ id: z.uuid(), key: z.string() }), port: z.int(), state: z.enum(APP_STATES) });
+export type App = z.output<typeof app>;
+
 const sessionRecord = runIdentity.extend({
   /** The command that launched this run. The keeper knows the process by it. */
   commandId: z.uuid(),
@@ -63,6 +67,8 @@ const sessionRecord = runIdentity.extend({
   /** The task as it was approved, or as it was when the session took it. */
   brief: brief.nullable(),
   label: z.string().optional(),
+  /** For a shell that runs a task's app. */
+  app: app.optional(),
   agent: z.enum(PROGRAMS),
   where: z.enum(PLACES),
   folder: z.string(),

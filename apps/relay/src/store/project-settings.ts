@@ -30,6 +30,8 @@ export const projectSettings = z.object({
   copy: list(pattern, LIMITS.list).default([]),
   /** A line of shell that a new worktree's first terminal begins with. */
   setup: text(LIMITS.summary).default(""),
+  /** A line of shell that starts the app on `$PORT`. */
+  run: text(LIMITS.summary).default(""),
   /** Lines of shell that judge each hand-back, in the order in which they were first set. */
   checks: list(check, LIMITS.checks).default([]),
   /** In minutes, for each check. */
@@ -43,6 +45,7 @@ const READERS: Record<Exclude<keyof ProjectSettings, "checks">, (typed: string) 
   isolate: (typed) => typed.toLowerCase(),
   base: (typed) => parseInput(z.object({ base: branchName }), { base: typed }).base,
   copy: (typed) => readWords(typed.startsWith("[") ? typed : typed.replace(/,/g, " "), "copy "),
+  run: (typed) => typed.replaceAll("\r\n", "\n"),
   setup: (typed) => typed.replaceAll("\r\n", "\n"),
   "check-timeout": Number,
   "check-rounds": Number,
@@ -70,7 +73,7 @@ export function parseProjectSetting(typedName: string, typedValue: string): Part
   if (!name || name === "checks") {
     throw new Refusal(
       "not_found",
-      `A project has no setting "${typedName}". It has: folder, isolate, base, copy, setup, check.NAME, check-timeout, check-rounds.`,
+      `A project has no setting "${typedName}". It has: folder, isolate, base, copy, setup, run, check.NAME, check-timeout, check-rounds.`,
     );
   }
   const typed = typedValue.trim();

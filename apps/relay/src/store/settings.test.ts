@@ -67,3 +67,10 @@ test("a file saved with a byte order mark and Windows line ends reads the same",
   writeFileSync(paths.settings, `\uFEFF${readFileSync(paths.settings, "utf8").replaceAll("\n", "\r\n")}`);
   expect(settings.maxSessions()).toBe(3);
 });
+
+test("preview-host takes a host name and nothing more", () => {
+  expect(parseSetting("preview-host", "Laptop.tail1.ts.net")).toEqual({ "preview-host": "laptop.tail1.ts.net" });
+  for (const typed of ["http://laptop", "laptop:80", "laptop/path", "me@laptop", "laptop.", "a b", "1.2.3.4.5"]) {
+    expect(() => parseSetting("preview-host", typed), typed).toThrow("must be a host name alone");
+  }
+});

@@ -2,6 +2,7 @@
 import { filled, list, parseInput, text } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
+import { asHostName } from "@handback/protocol/sessions/apps";
 import { AGENTS, type Agent, PROGRAMS, type Program } from "@handback/protocol/tasks/vocabulary";
 import {
   DEFAULT_TRUST,
@@ -53,6 +54,16 @@ const STARTUP_SCRIPT: Setting<string> = {
   standard: "",
   fromText: (typed) => typed.replaceAll("\r\n", "\n"),
 };
+const PREVIEW_HOST: Setting<string> = {
+  schema: z
+    .string()
+    .refine(
+      (host) => host === "" || asHostName(host) === host,
+      "must be a host name alone, such as laptop.tail1234.ts.net",
+    ),
+  standard: "",
+  fromText: (typed) => asHostName(typed) ?? typed,
+};
 const MAX_SESSIONS: Setting<number> = {
   schema: z.int(SESSIONS_RANGE).min(1, SESSIONS_RANGE).max(MOST_SESSIONS, SESSIONS_RANGE),
   standard: DEFAULT_MAX_SESSIONS,
@@ -77,6 +88,7 @@ const SETTINGS = new Map<string, Setting>([
   ["startup-script", STARTUP_SCRIPT],
   ["max-sessions", MAX_SESSIONS],
   ["keep-awake", KEEP_AWAKE],
+  ["preview-host", PREVIEW_HOST],
   ...AGENTS.flatMap((agent): [string, Setting][] => [
     [`agents.${agent}.command`, agentCommand(agent)],
     [`agents.${agent}.args`, AGENT_ARGUMENTS],
@@ -146,6 +158,10 @@ export class Settings {
 
   maxSessions(): number {
     return this.read("max-sessions", MAX_SESSIONS);
+  }
+
+  previewHost(): string {
+    return this.read("preview-host", PREVIEW_HOST);
   }
 
   keepsAwake(): boolean {

@@ -7,7 +7,7 @@ import { z } from "zod";
 import type { Paths } from "../store/paths.ts";
 import { StoredFile } from "../store/stored-file.ts";
 
-export const PORTS_PER_FOLDER = 10;
+const PORTS_PER_FOLDER = 10;
 /** Browsers block no port above 10080, and by default no system picks one below 32768 for a connection. */
 const USUAL = { from: 20_000, below: 30_000 };
 const ANY = { from: 10_090, below: 65_530 };
@@ -40,14 +40,19 @@ function isTakenOn(port: number, host: string | undefined): Promise<boolean> {
 }
 
 /** On macOS and Windows, a listener on one address does not stop a bind to all of them, so loopback is tried as well. */
-export async function isTaken(port: number): Promise<boolean> {
+async function isTaken(port: number): Promise<boolean> {
   for (const host of [undefined, "127.0.0.1", "::1"]) if (await isTakenOn(port, host)) return true;
   return false;
 }
 
-export async function isBlockFree(first: number): Promise<boolean> {
-  const ports = Array.from({ length: PORTS_PER_FOLDER }, (_, index) => first + index);
-  return !(await Promise.all(ports.map(isTaken))).includes(true);
+function whichAreTaken(first: number): Promise<boolean[]> {
+  return Promise.all(Array.from({ length: PORTS_PER_FOLDER }, (_, index) => isTaken(first + index)));
+}
+
+export async function firstFreePort(first: number): Promise<number> {
+  const index = (await whichAreTaken(first)).indexOf(false);
+  if (index >= 0) return first + index;
+  throw new Refusal("conflict", `All ten ports from ${first} are in use. End a server that listens on one.`);
 }
 
 /** The blocks are tried from a random one on, since another user's relay on this computer has a list of its own. */
@@ -62,7 +67,7 @@ export async function firstPortOf(paths: Paths, folder: string, blocks?: number[
   const known = file.read()?.[folder];
   if (known) return known;
   for (const first of blocks ?? shuffledBlocks()) {
-    if (!(await isBlockFree(first))) continue;
+    if ((await whichAreTaken(first)).includes(true)) continue;
     const held = await file.update((current = {}) => {
       const kept = Object.fromEntries(Object.entries(current).filter(([other]) => existsSync(other)));
       return Object.values(kept).includes(first) ? kept : { [folder]: first, ...kept };

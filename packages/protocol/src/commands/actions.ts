@@ -60,6 +60,7 @@ export const ACTIONS = {
     power: "relaunch",
     summary: ({ agent, project, worktree }) => `Start ${programName(agent)} in ${project.key}, worktree ${worktree}`,
   },
+  run_app: { ...LAUNCH, power: "relaunch", summary: ({ taskKey }) => `Run the app of ${taskKey}` },
   resume: { ...LAUNCH, power: "relaunch", summary: (action) => `Resume ${session(action)}` },
 
   stop: {

@@ -80,8 +80,18 @@ export const newSessionAction = z.object({
   agent: z.enum(PROGRAMS),
   label: line(LIMITS.name).optional(),
   prompt: filled(LIMITS.document).optional(),
+  /** A session in that worktree. The new one gets its folder, which may be its task's own. */
+  beside: z.uuid().optional(),
 });
 export type NewSessionAction = z.output<typeof newSessionAction>;
+
+/** Runs the project's `run` line in the folder of the task's session `beside`. Only the computer knows that line. */
+export const runAppAction = z.object({
+  type: z.literal("run_app"),
+  project: projectIdentity,
+  beside: z.uuid(),
+  taskKey: text(LIMITS.name),
+});
 
 /** Starts a stopped or failed session again, in its conversation. `task` is its task's text as the sender saw it. */
 export const resumeAction = z.object({
@@ -109,6 +119,7 @@ export type ConfirmAction = z.output<typeof confirmAction>;
 export const requestedAction = z.discriminatedUnion("type", [
   startAction,
   newSessionAction,
+  runAppAction,
   resumeAction,
   confirmAction,
   sendBackAction,
@@ -145,6 +156,7 @@ export const action = z.discriminatedUnion("type", [
   startAction,
   sendBackAction,
   newSessionAction,
+  runAppAction,
   resumeAction,
   /**
    * Lets the viewer of that channel type and resize, until it closes or is idle for `INPUT_IDLE_MILLISECONDS`. `binding`

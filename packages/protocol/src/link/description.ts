@@ -5,6 +5,7 @@ import { checkName } from "../checks/results.ts";
 import { encodedBytes, gitName, trustSettings } from "../commands/order.ts";
 import { list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
+import { APP_STATES, asHostName } from "../sessions/apps.ts";
 import type { Agent } from "../tasks/vocabulary.ts";
 import { AGENTS, PROGRAMS } from "../tasks/vocabulary.ts";
 import { CREATE_MODES, HEALTHS } from "../worktrees/vocabulary.ts";
@@ -84,6 +85,7 @@ export const computerDescription = z.object({
       repository: repository.optional(),
       /** The CLIs that have further MCP servers there. No tool shows these, since the project may be another workspace's. */
       agents: agents.optional(),
+      hasRunLine: z.literal(true).optional(),
       shortcomings: list(shortcoming, LIMITS.list).optional(),
       /** The names of the project's checks there. Their lines stay on the computer. */
       checks: list(checkName, LIMITS.checks).optional(),
@@ -96,6 +98,16 @@ export const computerDescription = z.object({
   defaultAgent: z.enum(PROGRAMS),
   /** How many terminals may be open at once. */
   maxSessions: z.int().min(1),
+  /** The name under which other devices reach it. */
+  previewHost: z
+    .string()
+    .refine((host) => asHostName(host) === host)
+    .optional(),
+  /** The apps that are running. */
+  apps: list(
+    z.object({ sessionId: z.uuid(), run: z.int(), port: z.int().min(1).max(65_535), state: z.enum(APP_STATES) }),
+    ENTRIES,
+  ).optional(),
   /** The public keys of its linked browsers. */
   linkedBrowsers: list(encodedBytes, ENTRIES),
   /** The ids of the authenticators that it has accepted. */

@@ -50,6 +50,8 @@ export const fact = z.discriminatedUnion("type", [
     folder: text(LIMITS.path),
     /** Left out for the project's own folder. */
     worktree: gitName.optional(),
+    /** The task whose app it runs. */
+    appTaskId: z.uuid().optional(),
     askedBy: asker,
     allowedBy: asker.optional(),
   }),

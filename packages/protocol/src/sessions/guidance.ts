@@ -38,6 +38,9 @@ function worktreeGuidance(agent: Program | null): string {
   return `- You are in a git worktree, on a branch of its own. ${commit}`;
 }
 
+const PORTS_GUIDANCE =
+  "- If HANDBACK_PORT is set, that port and the nine after it are yours alone. Run any server on those.";
+
 export function workGuidance(task: Brief, sessionId: string, { agent, isInWorktree }: Workplace): string {
   const criteria =
     task.doneWhen.length > 0 ? " In `criteria`, give each Done when item's number and an honest verdict." : "";
@@ -45,7 +48,7 @@ export function workGuidance(task: Brief, sessionId: string, { agent, isInWorktr
     `Your session is ${shortId(sessionId)}.`,
     "- Call report_progress when you have a plan, and when scope or risk changes. Report nothing routine.",
     "- If you need the user's decision to go on, call ask_user. Show anything visual with attach_image.",
-    ...(isInWorktree ? [worktreeGuidance(agent)] : []),
+    ...(isInWorktree ? [worktreeGuidance(agent), PORTS_GUIDANCE] : []),
     `- Hand the work back with finish_task: a summary, and the outcome done, partial or blocked.${criteria}`,
     "- Do not mark the task done. The user does that after reviewing your report.",
   ].join("\n");

@@ -115,6 +115,7 @@ test("every action falls under its row of the table", () => {
     [{ type: "send_back" }, "relaunch"],
     [{ type: "resume" }, "relaunch"],
     [{ type: "new_session" }, "relaunch"],
+    [{ type: "run_app" }, "relaunch"],
     [{ type: "answer" }, "steer"],
     [{ type: "open_input" }, "steer"],
     [{ type: "interrupt" }, "steer"],

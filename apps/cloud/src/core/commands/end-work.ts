@@ -42,14 +42,24 @@ export async function withdrawMerge(tx: AccountWork, { id, checkedMerge, userId,
   await sendAsOwner(tx, { userId, computerId }, { type: "withdraw_merge", sessionId: id, mergeId: merge.id });
 }
 
-/** Ends every terminal that a person has in a workspace that they are leaving, since no page of theirs will show one again. */
-export async function endTerminalsOf(tx: Work, userId: string): Promise<void> {
-  const sessions = await tx.db.session.findMany({ where: { userId, live: true } });
+async function endWhoeversTerminals(tx: Work, which: Prisma.SessionWhereInput): Promise<void> {
+  const sessions = await tx.db.session.findMany({ where: { ...which, live: true } });
+  if (sessions.length === 0) return;
   await withServerScope(tx.db, async () => {
-    for (const { id, run, computerId } of sessions) {
-      if (computerId) await sendAsOwner(tx, { userId, computerId }, { type: "stop", sessionId: id, run });
+    for (const { id, run, userId, computerId } of sessions) {
+      if (userId && computerId) await sendAsOwner(tx, { userId, computerId }, { type: "stop", sessionId: id, run });
     }
   });
+}
+
+/** Ends every terminal that a person has in a workspace that they are leaving, since no page of theirs will show one again. */
+export function endTerminalsOf(tx: Work, userId: string): Promise<void> {
+  return endWhoeversTerminals(tx, { userId });
+}
+
+/** An app holds no work, so it ends with its task whoever closes that. */
+export function endApps(tx: Work, taskId: string): Promise<void> {
+  return endWhoeversTerminals(tx, { appTaskId: taskId });
 }
 
 /** Has a computer drop a withdrawn launch that waits there for its owner. */

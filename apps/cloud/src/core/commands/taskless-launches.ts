@@ -4,7 +4,10 @@ import { z } from "zod";
 import { type Context, readWorkspace, type Work } from "../context.ts";
 import { LAUNCH_COLUMNS, type LaunchView } from "./view-command.ts";
 
-export const TASKLESS = { taskId: null, type: { in: ["new_session", "resume"] } } satisfies Prisma.CommandWhereInput;
+export const TASKLESS = {
+  taskId: null,
+  type: { in: ["new_session", "run_app", "resume"] },
+} satisfies Prisma.CommandWhereInput;
 
 export interface TasklessLaunch {
   launch: LaunchView;

@@ -26,6 +26,11 @@ function whereIs(reference: string): Prisma.SessionWhereInput {
   return isId(typed) ? { id: typed } : { shortId: typed };
 }
 
+/** Leaves out the apps that teammates run. */
+export function withoutOthersApps({ actor }: Work): Prisma.SessionWhereInput {
+  return { OR: [{ appTaskId: null }, { userId: actor.userId }] };
+}
+
 export function findActiveSession(tx: Work, taskId: string): Promise<Session | null> {
   return tx.db.session.findFirst({ where: { taskId, state: { in: [...ACTIVE_STATES] } } });
 }
@@ -45,8 +50,13 @@ export function findLatestSession(tx: Work, task: KeyedTask): Promise<Session | 
   return tx.db.session.findFirst({ where, orderBy: NEWEST_FIRST });
 }
 
-export async function findSession(tx: Work, reference: string): Promise<Session> {
-  const where = { ...whereIs(reference), projectId: reachableProjectId(tx.actor), deleted: false };
+export async function findSession(tx: Work, reference: string, among?: Prisma.SessionWhereInput): Promise<Session> {
+  const where = {
+    ...whereIs(reference),
+    ...withoutOthersApps(tx),
+    projectId: reachableProjectId(tx.actor),
+    deleted: false,
+  };
   const found = await tx.db.session.findFirst({ where, orderBy: NEWEST_FIRST });
   if (found) return found;
   throw new Refusal("not_found", `There is no session ${JSON.stringify(reference)}.`, {

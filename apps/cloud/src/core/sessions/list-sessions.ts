@@ -13,6 +13,7 @@ import { findProject, reachableProjectId } from "../projects/find-project.ts";
 import { type ReportView, viewReport, WITH_IMAGES } from "../reports/view-report.ts";
 import { approvedBrief, findTask } from "../tasks/find-task.ts";
 import { sessionViewer } from "./doing.ts";
+import { withoutOthersApps } from "./find-session.ts";
 import { selectSessions } from "./select-sessions.ts";
 import { openQuestions, type SessionView } from "./view-session.ts";
 
@@ -31,7 +32,7 @@ const STATES = { waiting: ["finished"], running: ACTIVE_STATES, all: undefined }
 
 export async function linesOf(tx: Work, where: Prisma.SessionWhereInput, take: number): Promise<SessionLine[]> {
   const rows = await tx.db.session.findMany({
-    where,
+    where: { AND: [where, withoutOthersApps(tx)] },
     include: {
       project: { select: { key: true } },
       task: { select: { id: true, number: true, title: true, doneBy: true, currentSessionId: true } },

@@ -4,8 +4,11 @@ import { Refusal } from "@handback/protocol/refusal";
 import type { Step } from "@handback/protocol/sessions/transitions";
 import { nextState } from "@handback/protocol/sessions/transitions";
 import { isActive, shortId } from "@handback/protocol/sessions/vocabulary";
+import { isClosed } from "@handback/protocol/tasks/vocabulary";
 import { requireActor } from "../actor.ts";
 import { giveUpChecks } from "../checks/store-checks.ts";
+import { holdTask } from "../commands/check-order.ts";
+import { endApps } from "../commands/end-work.ts";
 import { type AccountContext, changeWorkspace } from "../context.ts";
 import { holdToQuota } from "../quotas.ts";
 import { takeStep, undoLaunch } from "../tasks/task-status.ts";
@@ -17,11 +20,12 @@ import { changeRun, findOwnSession } from "./runs.ts";
 
 /** A session with no task is running from its launch. It was resumed if it is known already, whatever its state here. */
 export function recordOpened(ctx: AccountContext, fact: FactOf<"opened">): Promise<void> {
-  const { workspaceId, sessionId: id, projectId, agent, label } = fact;
+  const { workspaceId, sessionId: id, projectId, agent, label, appTaskId } = fact;
   return changeWorkspace({ ...ctx, workspaceId }, async (tx) => {
     const { computer, asAsker, how } = await describeLaunch(tx, fact);
     if (!(await tx.db.project.findUnique({ where: { id: projectId } })))
       throw new Refusal("not_found", "There is no such project.");
+    if (appTaskId) await holdTask(tx, appTaskId);
     const running = {
       ...freshRun(fact.run, fact),
       state: "running",
@@ -38,9 +42,10 @@ export function recordOpened(ctx: AccountContext, fact: FactOf<"opened">): Promi
       userId: computer.userId,
       agent,
       label,
+      appTaskId,
       createdAt: tx.now,
     };
-    tx.emit(sessionChange({ ...identity, taskId: null }));
+    tx.emit(sessionChange({ ...identity, taskId: appTaskId ?? null }));
     holdToQuota(tx, "text", { isWorkDone: true });
     const { count } = await tx.db.session.createMany({
       data: { ...identity, ...where, ...running },
@@ -54,6 +59,10 @@ export function recordOpened(ctx: AccountContext, fact: FactOf<"opened">): Promi
       await tx.db.session.update({ where: { id }, data: running });
     }
     await recordEvent(asAsker, id, count === 0 ? "resumed" : "launched", how);
+    if (!appTaskId) return;
+    // The task may have been closed while the launch waited for its computer or its owner.
+    const task = await tx.db.task.findUnique({ where: { id: appTaskId }, select: { status: true } });
+    if (!task || isClosed(task.status)) await endApps(tx, appTaskId);
   });
 }
 

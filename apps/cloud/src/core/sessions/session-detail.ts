@@ -7,7 +7,7 @@ import { readReports, type ShownReports } from "../reports/read-reports.ts";
 import { IMAGES_SHOWN, type ImageView } from "../reports/view-report.ts";
 import { findTask } from "../tasks/find-task.ts";
 import { sessionViewer } from "./doing.ts";
-import { findSession } from "./find-session.ts";
+import { findSession, withoutOthersApps } from "./find-session.ts";
 import type { EventType } from "./history.ts";
 import { openQuestions, type SessionView, WITHHELD_REASON } from "./view-session.ts";
 
@@ -50,7 +50,7 @@ export interface SessionPage extends ShownReports {
 export function getSessionDetail(ctx: Context, reference: string, reportsPage = 1): Promise<SessionPage> {
   requireActor(ctx.actor, "person");
   return readWorkspace(ctx, async (tx) => {
-    const { id, projectId, taskId } = await findSession(tx, reference);
+    const { id, projectId, taskId } = await findSession(tx, reference, withoutOthersApps(tx));
     const [session] = await sessionDetails(tx, { id });
     if (!session) return getSessionDetail(tx, reference, reportsPage);
     const project = await tx.db.project.findUniqueOrThrow({ where: { id: projectId } });

@@ -17,6 +17,8 @@ export interface TaskDetail extends ShownReports {
   task: FullTask;
   /** Newest first. */
   sessions: SessionDetail[];
+  /** The sessions in which the reader has run the task's app, newest first. */
+  apps: SessionDetail[];
   /** The reader's `answer` orders for the questions that are still open, newest first. */
   answers: CommandView[];
   /** The reader's launches that nothing has come of, newest first. */
@@ -31,6 +33,7 @@ export function getTaskDetail(ctx: Context, key: string, reportsPage = 1): Promi
     const task = await getTask(tx, key);
     const where = { taskId: task.id };
     const sessions = await sessionDetails(tx, where);
+    const apps = sessions.length > 0 ? await sessionDetails(tx, { appTaskId: task.id, userId: tx.actor.userId }) : [];
     const answers = await listSentAnswers(tx, sessions);
     const launches = task.lastLaunch
       ? await tx.db.command.findMany({ where, select: LAUNCH_COLUMNS, orderBy: { createdAt: "desc" } })
@@ -38,6 +41,6 @@ export function getTaskDetail(ctx: Context, key: string, reportsPage = 1): Promi
     const current = sessions.find(({ id }) => id === task.currentSessionId) ?? sessions[0];
     const reports = await readReports(tx, { taskId: task.id, sessionId: current?.id }, reportsPage);
     const prerequisiteWork = await findPrerequisiteWork(tx, task.waitsFor);
-    return { task, sessions, ...reports, answers, launches: unfulfilled(launches, current), prerequisiteWork };
+    return { task, sessions, apps, ...reports, answers, launches: unfulfilled(launches, current), prerequisiteWork };
   });
 }

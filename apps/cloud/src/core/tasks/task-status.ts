@@ -16,7 +16,7 @@ import {
 import { ACTIVE_STATES, hasHandedBack, isActive, type SessionState } from "@handback/protocol/sessions/vocabulary";
 import { isClosed, STATUS_NAMES, TASK_STATUSES, type TaskStatus } from "@handback/protocol/tasks/vocabulary";
 import { isAgent } from "../actor.ts";
-import { endTerminal, withdrawMerge, withdrawOnClosing, withdrawOvertaken } from "../commands/end-work.ts";
+import { endApps, endTerminal, withdrawMerge, withdrawOnClosing, withdrawOvertaken } from "../commands/end-work.ts";
 import type { Work } from "../context.ts";
 import { taskUrl } from "../links.ts";
 import { checkDelivered } from "../reports/unmerged-work.ts";
@@ -202,7 +202,9 @@ export async function changeStatus(
     if (status === "canceled") await withdrawMerge(tx, session);
   }
   await writeStatus(tx, task, status, columns);
-  if (isClosed(status)) await withdrawOnClosing(tx, task, status);
+  if (!isClosed(status)) return;
+  await withdrawOnClosing(tx, task, status);
+  await endApps(tx, task.id);
 }
 
 /**

@@ -21,6 +21,8 @@ export function launchName(action: Launch): string {
       return `Send ${action.task.key} back`;
     case "resume":
       return `Resume ${action.task?.key ?? `session ${shortId(action.sessionId)}`}`;
+    case "run_app":
+      return `Run the app of ${action.taskKey}`;
     case "new_session":
       return `Start ${programName(action.agent)} in ${action.project.name}`;
   }

@@ -13,6 +13,7 @@ import { briefOf } from "../../../../../core/tasks/find-task.ts";
 import { getTaskDetail } from "../../../../../core/tasks/get-task-detail.ts";
 import { listDependents } from "../../../../../core/tasks/get-waiting.ts";
 import { listActivity } from "../../../../../core/workspaces/activity.ts";
+import { TryIt } from "../../../../../ui/apps/try-it.tsx";
 import { PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { TimeAgo } from "../../../../../ui/kit/time-ago.tsx";
 import { Watch } from "../../../../../ui/live/live.tsx";
@@ -78,7 +79,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
       <Watch
         renderedAt={ctx.renderedAt}
         task={[task.id, ...linked.map(({ id }) => id)]}
-        session={own}
+        session={[...own, ...detail.apps.map(({ id }) => id)]}
         usage={own}
         command={own}
         prompt={own}
@@ -108,6 +109,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
             prompts={prompts}
             now={ctx.services.now()}
           />
+          <TryIt {...{ task, session, computer }} apps={detail.apps} serverUrl={ctx.services.config.url} />
           <SideBySide offer={review}>
             {session && (
               <Reports
