@@ -8,6 +8,7 @@ import { updateProject } from "../../apps/cloud/src/core/projects/update-project
 import { writeBack } from "../../apps/cloud/src/core/reports/send-back.ts";
 import { closeSession, markSessionFinished } from "../../apps/cloud/src/core/sessions/end-session.ts";
 import { answerQuestion } from "../../apps/cloud/src/core/sessions/questions.ts";
+import { getSessionDetail } from "../../apps/cloud/src/core/sessions/session-detail.ts";
 import { startTask } from "../../apps/cloud/src/core/sessions/start-task.ts";
 import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { updateTask } from "../../apps/cloud/src/core/tasks/update-task.ts";
@@ -59,6 +60,18 @@ const openQuestion = async () => {
   await expect.poll(async () => (await getTaskDetail(ann.ctx, task)).sessions[0].questions).toHaveLength(1);
   return (await getTaskDetail(ann.ctx, task)).sessions[0].questions[0].id;
 };
+
+test("a teammate's app is theirs alone to see, and ends when anyone closes its task", async () => {
+  const { id: appTaskId, projectId, workspaceId } = (await getTaskDetail(bob.ctx, task)).task;
+  const sessionId = randomUUID();
+  const app = { projectId, appTaskId, agent: "shell", folder: "/", askedBy: { proof: "command" } };
+  await link.tell({ type: "opened", workspaceId, sessionId, run: 1, ...app });
+  expect(await bob.agent.call("list_sessions", {})).toContain(sessionId.slice(0, 8));
+  expect(await ann.agent.call("list_sessions", {})).not.toContain(sessionId.slice(0, 8));
+  await expect(getSessionDetail(ann.ctx, sessionId)).rejects.toThrow("There is no session");
+  await updateTask(ann.ctx, { task, status: "canceled" });
+  expect(await cloud.sql("SELECT type FROM commands WHERE session_id = $1", [sessionId])).toEqual([{ type: "stop" }]);
+});
 
 describe("a teammate's session", () => {
   const reply = { kind: "changes", text: "Again" } as const;

@@ -59,7 +59,9 @@ export async function setProjectSetting(key: string, typedName: string, typed: s
   const said = Object.entries(changes).map(
     ([name, value]) => `${name} is now ${asText(value as SettingValue) || "empty"}`,
   );
-  show({}, null, `For ${key.trim().toUpperCase()}, ${said.join()}.`);
+  const warning =
+    "run" in changes && Boolean(changes.run) && "Run the app then runs the agent's code as you, with no prompt.";
+  show({}, null, paragraphs(`For ${key.trim().toUpperCase()}, ${said.join()}.`, warning));
 }
 
 export async function addProject(typedFolder: string, options: AddOptions): Promise<void> {
@@ -102,7 +104,7 @@ export async function addProject(typedFolder: string, options: AddOptions): Prom
 
 export function listProjects(options: JsonOption): void {
   const projects = new ProjectFolders(paths).list().map(({ workspaceId: _, ...project }) => project);
-  const rows = projects.map(({ key, name, folder, isolate, base, copy, setup, checks }) => [
+  const rows = projects.map(({ key, name, folder, isolate, base, copy, setup, run, checks }) => [
     key,
     name,
     folder,
@@ -110,13 +112,16 @@ export function listProjects(options: JsonOption): void {
     base,
     copy.join(" "),
     setup,
+    run,
     checks.map((check) => check.name).join(" "),
   ]);
   const none = `No project has a folder on this computer. In one, run: ${commandLine("project add")}`;
   show(
     options,
     projects,
-    rows.length > 0 ? table([["KEY", "NAME", "FOLDER", "ISOLATE", "BASE", "COPY", "SETUP", "CHECKS"], ...rows]) : none,
+    rows.length > 0
+      ? table([["KEY", "NAME", "FOLDER", "ISOLATE", "BASE", "COPY", "SETUP", "RUN", "CHECKS"], ...rows])
+      : none,
   );
 }
 

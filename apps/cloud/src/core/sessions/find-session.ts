@@ -53,7 +53,7 @@ export function findLatestSession(tx: Work, task: KeyedTask): Promise<Session | 
 export async function findSession(tx: Work, reference: string, among?: Prisma.SessionWhereInput): Promise<Session> {
   const where = {
     ...whereIs(reference),
-    ...withoutOthersApps(tx),
+    ...among,
     projectId: reachableProjectId(tx.actor),
     deleted: false,
   };
