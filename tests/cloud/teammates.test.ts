@@ -70,7 +70,7 @@ test("a teammate's app is theirs alone to see, and ends when anyone closes its t
   expect(await ann.agent.call("list_sessions", {})).not.toContain(sessionId.slice(0, 8));
   await expect(getSessionDetail(ann.ctx, sessionId)).rejects.toThrow("There is no session");
   await updateTask(ann.ctx, { task, status: "canceled" });
-  expect(await cloud.sql("SELECT type FROM commands WHERE session_id = $1", [sessionId])).toEqual([{ type: "stop" }]);
+  expect((await link.nextCommand()).order.action).toEqual({ type: "stop", sessionId, run: 1 });
 });
 
 describe("a teammate's session", () => {
