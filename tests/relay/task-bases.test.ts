@@ -1,8 +1,9 @@
 // A task's base and prerequisites, from the task's fields and the command to a real relay's worktree and back.
-import { existsSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { startTestCloud } from "../support/cloud.ts";
+import { outputOf } from "../support/program.ts";
 import { taskWorktree } from "../support/repository.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { openTeam } from "./team.ts";
@@ -76,6 +77,46 @@ test("work on another computer is fetched if it was pushed, and otherwise holds 
   git("-C", other, "push", remote, "HEAD:refs/heads/handback/dev-1");
   await team.json("start", "DEV-3");
   expect(has("DEV-3", "theirs")).toBe(true);
+});
+
+test.each([
+  ["DEV-1", "DEV-2"],
+  ["DEV-2", "DEV-1"],
+])("a task builds on work that was handed back uncommitted, and %s can be merged before %s", async (first, second) => {
+  const { folder, git, ...team } = await openProject();
+  const [one, two] = ["DEV-1", "DEV-2"].map((task) => taskWorktree(folder, task));
+  const agent = await team.agentOnTask();
+  git("-C", one, "switch", "--create", "its-own-idea");
+  writeFileSync(join(one, "shared"), "one\n");
+  writeFileSync(join(one, "first"), "first\n");
+  await agent.call("finish_task", { task: "DEV-1", summary: "Done." });
+  await team.addTask({ waits_for: ["DEV-1"] });
+  const dependent = await team.as((await team.json("start", "DEV-2")).session);
+  expect(readFileSync(join(two, "shared"), "utf8")).toBe("one\n");
+  await dependent.call("start_task", { task: "DEV-2" });
+  writeFileSync(join(two, "shared"), "two\n");
+  await dependent.call("finish_task", { task: "DEV-2", summary: "Done." });
+  const diffOf = (task) => outputOf(team.run("diff", task));
+  expect((await diffOf("DEV-1")).match(/^[+-]\w+/gm)).toEqual(["+first", "+one"]);
+  expect((await diffOf("DEV-2")).match(/^[+-]\w+/gm)).toEqual(["-one", "+two"]);
+
+  await team.json("merge", first, "--squash", "--yes");
+  if (second === "DEV-2") await team.json("merge", second, "--yes");
+  else expect((await team.run("merge", second, "--yes")).stderr).toContain("nothing to merge");
+  expect(git("show", "main:first", "main:shared")).toBe("first\ntwo");
+});
+
+test("a prerequisite's files are not committed under its agent, and a commit that fails holds the start up", async () => {
+  const { folder, git, has, ...team } = await openProject();
+  const agent = await team.agentOnTask();
+  writeFileSync(join(taskWorktree(folder, "DEV-1"), "half"), "Half");
+  for (const _ of [2, 3]) await team.addTask({ waits_for: ["DEV-1"] });
+  expect((await team.run("start", "DEV-2")).stderr).toContain("lacks what DEV-1 left uncommitted");
+  await agent.call("finish_task", { task: "DEV-1", summary: "Done." });
+  writeFileSync(join(folder, ".git/worktrees/dev-1/MERGE_HEAD"), git("rev-parse", "main"));
+  expect((await team.run("start", "DEV-3")).stderr).toMatch(/Nothing was started.*in the middle of a merge/);
+  expect([has("DEV-2", "half"), has("DEV-3", "README.md")]).toEqual([false, false]);
+  expect(git("rev-parse", "handback/dev-1")).toBe(git("rev-parse", "main"));
 });
 
 test("a session resumes in its own worktree after the project's folder was renamed", async () => {

@@ -40,6 +40,7 @@ import { Requests } from "./policy/requests.ts";
 import { messageOf } from "./printable.ts";
 import { Environments } from "./programs/environment.ts";
 import { CliVersions } from "./programs/versions.ts";
+import { commitWork } from "./review/commit-work.ts";
 import { readDiff } from "./review/read-diff.ts";
 import { changesReporter } from "./review/report-changes.ts";
 import { Standings } from "./review/standings.ts";
@@ -105,7 +106,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   const serveMcp = createSessionServer({ ...local, runTool: (...call) => runTool(parts, ...call) });
   const processes: Processes = new Processes({ ...basics, prompts }, serveMcp);
   const meter = new Meter({ ...basics, processes });
-  const launcher = new Launcher({ ...basics, processes, meter });
+  const launcher = new Launcher({ ...basics, processes, meter, commitWork: (path) => commitWork(basics, path) });
   const standings = new Standings(basics);
   const keepAwake = new KeepAwake(basics);
   const checks = new Checks({ ...basics, processes, keepAwake });

@@ -34,7 +34,7 @@ export type LocationParts = WorktreeParts & {
   setups: Setups;
   environments: Environments;
   log: Log;
-};
+} & Pick<TaskRequest, "commitWork">;
 
 export interface Location {
   folder: string;
@@ -169,7 +169,7 @@ export async function checkBase(
 }
 
 /** What only a start says of where the task's branch begins. */
-function startingPoint({ records, paths }: LocationParts, action: StartAction): Partial<TaskRequest> {
+function startingPoint({ records, paths, commitWork }: LocationParts, action: StartAction): Partial<TaskRequest> {
   const { base, fromUpstream, allowMissing, buildsOn } = action;
   // They become parts of branches' names.
   if (!buildsOn.every(parseTaskKey)) throw new Refusal("invalid_input", "A prerequisite's key is not a key.");
@@ -178,7 +178,7 @@ function startingPoint({ records, paths }: LocationParts, action: StartAction): 
     return isPrerequisite && seenWork?.mergedAt ? { tree: seenWork.tree, at: seenWork.mergedAt.commit } : [];
   });
   const elsewhere = workElsewhere(action, pairingFile(paths).read()?.computerId ?? "");
-  return { base, fromUpstream, allowMissing, dependencies: buildsOn, elsewhere, landings };
+  return { base, fromUpstream, allowMissing, dependencies: buildsOn, elsewhere, landings, commitWork };
 }
 
 /** Makes the task's worktree if it has none. */

@@ -1,6 +1,6 @@
 /** Merges the work of a task's prerequisites into the commit that its branch begins at, unless that has it already. */
 import type { PrerequisiteWork } from "@handback/protocol/commands/order";
-import { Refusal } from "@handback/protocol/refusal";
+import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import { isRequired } from "@handback/protocol/tasks/starting-point";
 import { taskBranches } from "@handback/protocol/worktrees/branch-names";
 import { bringsOtherBase } from "./bases.ts";
@@ -8,7 +8,7 @@ import { FETCH_MILLISECONDS, type Git } from "./git.ts";
 import { findLanding, withParts } from "./landing.ts";
 import { type Branch, listBranches, type Origin, originOfBranch, type WorktreeContext } from "./list.ts";
 import { gitFor } from "./remove.ts";
-import { findTaskBranch } from "./task-branch.ts";
+import { findTaskBranch, findTaskEntry } from "./task-branch.ts";
 
 /** Tasks go by their keys, such as `DEV-22`. */
 export interface PrerequisiteRequest {
@@ -18,10 +18,13 @@ export interface PrerequisiteRequest {
   allowMissing?: boolean;
   /** Files of those tasks that this computer has seen land, and the commit in which they did. */
   landings?: { tree: string; at: string }[];
+  /** Commits what is uncommitted in the worktree at that path. Answers false if that work is still going on. */
+  commitWork?(path: string): Promise<boolean>;
 }
 
 /** `name` is how to speak of the commit, and `base` is the local branch that the task is for. */
 type Beginning = { name: string; commit: string; base: string | undefined };
+type Work = Pick<Branch, "name" | "localName" | "commit">;
 export type Start = Required<Pick<Origin, "start" | "prerequisites">> & { remarks: string[] };
 
 /** Returns the remotes that could not be asked. */
@@ -39,8 +42,12 @@ async function fetchBranches(git: Git, tasks: string[]): Promise<string[]> {
 }
 
 /** The pushed branch speaks for work on another computer, unless the one here has all of it. */
-async function findWork(git: Git, branches: Branch[], task: string, isElsewhere: boolean): Promise<Branch | undefined> {
-  let found = findTaskBranch(branches, task);
+async function findWork(
+  git: Git,
+  branches: Branch[],
+  { task, here, isElsewhere }: { task: string; here: Work | undefined; isElsewhere: boolean },
+): Promise<Work | undefined> {
+  let found = here;
   for (const pushed of branches.filter(({ remote, localName }) => remote && taskBranches(task).includes(localName))) {
     if (isElsewhere && !(found && (await git.contains(found.commit, pushed.commit)))) found = pushed;
   }
@@ -58,16 +65,37 @@ function refuseMissing(work: PrerequisiteWork, unreached: string[]): Refusal {
   return new Refusal("conflict", `${describeMissing(work, unreached)} Nothing was started. ${mend}`);
 }
 
-/** An agent in a sandbox cannot commit, so all of its work may be there. */
-async function hasUncommitted({ repository, entries }: WorktreeContext, { localName }: Branch): Promise<boolean> {
-  const entry = entries.find(({ worktree }) => worktree.branch === localName && worktree.health === "clean");
-  if (!entry || entry.withheld) return false;
-  const git = await gitFor(repository, entry);
-  return (await git.fields("status", "--porcelain", "-z", "--ignore-submodules=dirty")).length > 0;
+/**
+ * Takes what a task's diff shows: whatever its worktree has checked out, with what is uncommitted there. An agent in a
+ * sandbox cannot commit, so that may be all of its work. It becomes a commit of that task's own, which both tasks then
+ * share, whichever is merged first.
+ */
+async function takeFromWorktree(
+  context: WorktreeContext,
+  task: string,
+  { commitWork, allowMissing }: PrerequisiteRequest,
+  remarks: string[],
+): Promise<Work | undefined> {
+  const entry = findTaskEntry(context, task);
+  if (entry?.worktree.health !== "clean" || entry.withheld) return undefined;
+  const { path, branch } = entry.worktree;
+  const git = await gitFor(context.repository, entry);
+  if ((await git.fields("status", "--porcelain", "-z", "-unormal", "--ignore-submodules=dirty")).length > 0) {
+    const isCommitted = await commitWork?.(path).catch((error: unknown) => {
+      if (!isRefusal(error)) throw error;
+      if (allowMissing) return false;
+      const problem = `Nothing was started, since the work of ${task} could not be committed. ${error.message}`;
+      throw new Refusal("conflict", `${problem} That work is in ${path}.`);
+    });
+    const mend = "Merge that, and then press Update from base.";
+    if (!isCommitted) remarks.push(`The worktree lacks what ${task} left uncommitted. ${mend}`);
+  }
+  const commit = await git.head();
+  return commit ? { name: branch ?? task, localName: entry.note?.taskBranch ?? branch ?? "", commit } : undefined;
 }
 
 /** Merges without a checkout or a ref, so a conflict has nothing to undo. */
-async function merge(git: Git, head: string, { name, commit }: Branch, merged: string[]): Promise<string> {
+async function merge(git: Git, head: string, { name, commit }: Work, merged: string[]): Promise<string> {
   if (await git.contains(commit, head)) return commit;
   const options = ["--write-tree", "--name-only", "--no-messages", "-z"];
   const { status, output, errors } = await git.attempt("merge-tree", ...options, head, commit);
@@ -80,8 +108,9 @@ async function merge(git: Git, head: string, { name, commit }: Branch, merged: s
 export async function addPrerequisites(
   context: WorktreeContext,
   from: Beginning,
-  { dependencies = [], elsewhere = [], allowMissing, landings = [] }: PrerequisiteRequest,
+  request: PrerequisiteRequest,
 ): Promise<Start> {
+  const { dependencies = [], elsewhere = [], allowMissing, landings = [] } = request;
   const { repository, notes } = context;
   const result: Start = { start: from.commit, prerequisites: [], remarks: [] };
   if (dependencies.length === 0) return result;
@@ -92,14 +121,11 @@ export async function addPrerequisites(
   const merged = [from.name];
   for (const task of dependencies) {
     const remote = elsewhere.find((work) => work.task === task);
-    const work = await findWork(git, branches, task, remote !== undefined);
+    const here = (await takeFromWorktree(context, task, request, result.remarks)) ?? findTaskBranch(branches, task);
+    const work = await findWork(git, branches, { task, here, isElsewhere: remote !== undefined });
     if (!work && remote && remote.state !== "merged") {
       if (isRequired(remote) && !allowMissing) throw refuseMissing(remote, unreached);
       result.remarks.push(`${describeMissing(remote, unreached)} The worktree has none of its work.`);
-    }
-    if (work && (await hasUncommitted(context, work))) {
-      const mend = "Merge or commit that, and then bring it into this task's branch.";
-      result.remarks.push(`The worktree lacks what ${task} left uncommitted. ${mend}`);
     }
     if (!work || (await git.contains(result.start, work.commit))) continue;
     const { commit } = work;

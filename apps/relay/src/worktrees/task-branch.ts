@@ -1,10 +1,19 @@
 /** Finds a task's branch, or a name for it that none of the repository's branches stands in the way of. */
 import { Refusal } from "@handback/protocol/refusal";
 import { taskBranches } from "@handback/protocol/worktrees/branch-names";
-import type { Branch } from "./list.ts";
+import type { Branch, Entry, WorktreeContext } from "./list.ts";
 
 export function findTaskBranch(branches: Branch[], task: string): Branch | undefined {
   return taskBranches(task).flatMap((name) => branches.filter((each) => !each.remote && each.name === name))[0];
+}
+
+/** The worktree that has the task's branch, or that was made for it and has another checked out now. */
+export function findTaskEntry({ entries }: WorktreeContext, task: string): Entry | undefined {
+  const names = taskBranches(task);
+  return (
+    entries.find(({ worktree }) => names.includes(worktree.branch ?? "")) ??
+    entries.find(({ note }) => names.includes(note?.taskBranch ?? ""))
+  );
 }
 
 /** Git keeps branches as files, and some disks ignore letter case. A remote's branch would be in the way of a push. */

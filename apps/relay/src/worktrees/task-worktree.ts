@@ -23,7 +23,7 @@ import { addPrerequisites, type PrerequisiteRequest } from "./prerequisites.ts";
 import { inspectWorktree, removeWorktree } from "./remove.ts";
 import { findMoved } from "./repair.ts";
 import { describeUnfilled } from "./submodules.ts";
-import { findTaskBranch, nameTaskBranch } from "./task-branch.ts";
+import { findTaskBranch, findTaskEntry, nameTaskBranch } from "./task-branch.ts";
 
 export interface TaskRequest extends Preparation, PrerequisiteRequest {
   /** Its key, such as `DEV-22`. */
@@ -50,14 +50,6 @@ export interface TaskOutcome {
 
 /** `own` is the task's worktree and `branch` its branch, as far as they exist. */
 type Survey = WorktreeContext & { branches: Branch[]; own: Entry | undefined; branch: Branch | undefined };
-
-function findOwn({ entries }: WorktreeContext, task: string): Entry | undefined {
-  const names = taskBranches(task);
-  return (
-    entries.find(({ worktree }) => names.includes(worktree.branch ?? "")) ??
-    entries.find(({ note }) => names.includes(note?.taskBranch ?? ""))
-  );
-}
 
 export function checkedOutBranch({ repository, entries }: Omit<WorktreeContext, "notes">): string | undefined {
   const branch = entries.find(({ worktree }) => worktree.path === repository.top)?.worktree.branch;
@@ -158,7 +150,7 @@ export async function ensureTaskWorktree(
 ): Promise<{ path: string } & TaskOutcome> {
   const { repository, notes } = context;
   const { task, copy, onMade } = request;
-  const own = findOwn(context, task);
+  const own = findTaskEntry(context, task);
   if (own) checkOwn(context, own, task);
   const branches = await listBranches(repository, context.entries);
   const branch = findTaskBranch(branches, task);
