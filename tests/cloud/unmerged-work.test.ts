@@ -1,9 +1,12 @@
 // What the server makes of a computer's word on where a session's work stands.
 import { expect, test } from "vitest";
+import { listComputers } from "../../apps/cloud/src/core/computers/list-computers.ts";
 import { closeSession } from "../../apps/cloud/src/core/sessions/end-session.ts";
 import { getPlan } from "../../apps/cloud/src/core/tasks/get-plan.ts";
+import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { markTaskDone, updateTask } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { replyOffer } from "../../apps/cloud/src/ui/reports/reply-offer.ts";
+import { reviewOffer } from "../../apps/cloud/src/ui/review/review-offer.ts";
 import { useBench, withoutChange } from "./bench.ts";
 
 const bench = useBench();
@@ -66,6 +69,17 @@ test("nobody is told to mark a closed session finished", async () => {
   await bench.link.tell({ type: "standing", ...run, standing: { workState: "unmerged", worktreeState: "present" } });
   await closeSession(bench.user.ctx, { session: run.sessionId });
   await expect(markTaskDone(bench.user.ctx, { task })).rejects.toThrow("start the task again");
+});
+
+test("the owner keeps the diff and Merge after a teammate has requested changes", async () => {
+  const { ctx } = bench.user;
+  const { task, agent } = await handedBack("unmerged");
+  await bench.cloud.sql("UPDATE sessions SET state = 'closed', returned_by = 'Mate' WHERE id = $1", [
+    agent.run.sessionId,
+  ]);
+  const detail = await getTaskDetail(ctx, task);
+  expect(reviewOffer(detail, detail.sessions[0], await listComputers(ctx), null)).toMatchObject({ computer: {} });
+  await expect(markTaskDone(ctx, { task })).rejects.toMatchObject({ code: "mergeable" });
 });
 
 test("a new run forgets what was said of the last one's work, and a late word on that is ignored", async () => {

@@ -5,8 +5,21 @@ import { hasHandedBack } from "@handback/protocol/sessions/vocabulary";
 
 type Subject = Pick<
   Session,
-  "userId" | "computerId" | "computerName" | "state" | "worktree" | "deleted" | "workState" | "worktreeState"
+  | "userId"
+  | "computerId"
+  | "computerName"
+  | "state"
+  | "worktree"
+  | "deleted"
+  | "workState"
+  | "worktreeState"
+  | "returnedBy"
 >;
+
+/** A teammate's reply closes a session, but its owner may still merge the work as it is. */
+export function isReviewable({ state, returnedBy }: Pick<Session, "state" | "returnedBy">): boolean {
+  return hasHandedBack(state) || (state === "closed" && returnedBy !== null);
+}
 
 /** A computer tells where the work in a worktree stands a moment after the hand-back. */
 function isAwaited({ worktree, worktreeState, computerId, deleted, state }: Subject): boolean {
@@ -27,8 +40,11 @@ export function checkDelivered(taskKey: string, session: Subject, userId: string
   if (!session.computerId) throw refuse(`That is the last word from ${computerName}, which has been removed.`);
   if (session.userId !== userId) throw refuse(`Only your teammate can merge it, on ${computerName}.`);
   if (worktreeState !== "present") throw refuse(`Its worktree on ${computerName} is gone.`);
-  if (session.state === "closed") throw refuse("Its session is closed. To merge it here, start the task again first.");
-  if (!hasHandedBack(session.state)) throw refuse("To merge it, mark its session finished first.");
+  if (!isReviewable(session)) {
+    if (session.state !== "closed") throw refuse("To merge it, mark its session finished first.");
+    throw refuse("Its session is closed. To merge it here, start the task again first.");
+  }
+  if (conflict && session.returnedBy) throw refuse("Start the task again, and have its agent resolve that.");
   if (conflict) throw refuse("You can send the conflict back from the task's page.");
   throw new Refusal("mergeable", `${problem} It is only in its worktree on ${computerName}.`);
 }

@@ -27,7 +27,7 @@ export function DoneOrMerge({ isToReview, hasWorktree, ...subject }: DoneOrMerge
       />
       {hasMerge && (
         <Button
-          variant={merge ? "primary" : "plain"}
+          variant={merge && isToReview ? "primary" : "plain"}
           disabled={!merge}
           icon={<GitMerge className="max-md:hidden" />}
           onClick={merge?.begin}

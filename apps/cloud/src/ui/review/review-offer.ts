@@ -1,10 +1,10 @@
 /** What a task's page can show and do about its session's code. The computer checks again. */
 import type { ProjectIdentity } from "@handback/protocol/commands/order";
 import type { ChangeSummary, Delivery } from "@handback/protocol/review/changes";
-import { hasHandedBack } from "@handback/protocol/sessions/vocabulary";
 import { isClosed } from "@handback/protocol/tasks/vocabulary";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { identityOf } from "../../core/projects/find-project.ts";
+import { isReviewable } from "../../core/reports/unmerged-work.ts";
 import type { SessionDetail } from "../../core/sessions/session-detail.ts";
 import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import { folderEntry } from "../computers/computer.ts";
@@ -40,7 +40,7 @@ export function reviewOffer(
   computers: readonly ComputerView[],
   reply: ReplyOffer | null,
 ): ReviewOffer | null {
-  if (!session || !hasHandedBack(session.state) || session.place === "cloud") return null;
+  if (!session || !isReviewable(session) || session.place === "cloud") return null;
   const report = reports.find(({ sessionId }) => sessionId === session.id);
   const computer = computers.find(({ id }) => id === session.computerId);
   if (!computer && !report?.changes) return null;
