@@ -1,6 +1,6 @@
 // Merging through a real relay: who may, where the work goes, what the server is told, and a crash.
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
@@ -106,6 +106,21 @@ test("the owner reads and merges a task from the terminal, which the agent's tex
   expect(git("--git-dir", remote, "log", "--format=%H %P %s", "-1", "main")).toBe(`${commit} ${before} --all of it`);
   expect(git("rev-parse", "experiment")).toBe(before);
   await expect.poll(() => team.row(agent.session)).toMatchObject({ work_state: "merged" });
+});
+
+test("the terminal's diff of many files takes no run of git for each", async () => {
+  const { run, work, home } = await withWork();
+  for (let index = 0; index < 20; index += 1) writeFileSync(join(work, `new ${index}`), `diff --git ${index}\n`);
+  const real = execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim();
+  // The home's git is a link to the system's, which a write would follow.
+  const wrapper = join(home, ".local/bin/git");
+  const script = `#!/bin/sh\necho "$@" >> "$HOME/runs"\nexec "${real}" "$@"`;
+  writeFileSync(`${wrapper}.new`, script, { mode: 0o755 });
+  renameSync(`${wrapper}.new`, wrapper);
+  expect(await outputOf(run("diff", "DEV-1"))).toContain(
+    "+++ b/new 7\n@@ -0,0 +1 @@\n+diff --git 7\ndiff --git a/new 8",
+  );
+  expect(readFileSync(join(home, "runs"), "utf8").match(/--unified/g)).toHaveLength(1);
 });
 
 test("a branch is not updated from its base while an agent is in the middle of a turn", async () => {

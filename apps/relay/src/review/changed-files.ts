@@ -11,6 +11,7 @@ const STATUSES: Record<string, FileCount["status"]> = { A: "added", D: "deleted"
 const NO_PROGRAMS = ["--no-ext-diff", "--no-textconv"];
 /** A setting that git's own `diff` would follow, and that makes a patch ambiguous. */
 const PLAIN_PATCH = { "diff.suppressBlankEmpty": "false" };
+const PATCH_OPTIONS = ["--no-color", "--no-relative", "--unified=3", "--diff-algorithm=myers", ...NO_PROGRAMS];
 /** Git takes a file for binary if it has a NUL this early. */
 const SNIFFED_BYTES = 8000;
 /** Each takes two runs of git. The others can still be shown as text. */
@@ -135,9 +136,36 @@ export async function readPatch(git: Git, file: ChangedFile): Promise<string | n
     return file.lines ? side.id : decrypted(git, side.id, path);
   };
   const ids = await Promise.all([idOf(file.before, file.oldPath), idOf(file.after, file.path)]);
-  const options = ["--text", "--no-color", "--no-relative", "--unified=3", "--diff-algorithm=myers", ...NO_PROGRAMS];
-  const output = await git.configured(PLAIN_PATCH).bytes(["diff", ...options, ...ids, "--"]);
-  if (output.length > LIMITS.patchBytes) return null;
-  const start = output.indexOf("\n@@ ");
-  return start < 0 ? "" : decode(output.subarray(start + 1), (byte) => String.fromCharCode(0xdc00 + byte));
+  return hunksOf(await git.configured(PLAIN_PATCH).bytes(["diff", "--text", ...PATCH_OPTIONS, ...ids, "--"]));
+}
+
+function hunksOf(patch: Buffer): string | null {
+  if (patch.length > LIMITS.patchBytes) return null;
+  const start = patch.indexOf("\n@@ ");
+  return start < 0 ? "" : decode(patch.subarray(start + 1), (byte) => String.fromCharCode(0xdc00 + byte));
+}
+
+/**
+ * Has git make the patches of all ordinary text files in one run, since a run for each of thousands would take minutes.
+ * The function that it returns does what `readPatch` does.
+ */
+export async function patchReader(
+  git: Git,
+  from: string,
+  to: string,
+): Promise<(file: ChangedFile) => Promise<string | null>> {
+  const bounded = git.configured({ ...PLAIN_PATCH, "core.bigFileThreshold": String(LIMITS.diffFileBytes) });
+  const options = ["-r", "-M", "--patch", "--full-index", "--ignore-submodules=all", ...PATCH_OPTIONS];
+  // If git prints more than there is room for, each file is read by itself.
+  const output = await bounded.bytes(["diff-tree", ...options, from, to]).catch(() => Buffer.alloc(0));
+  const patches = new Map<string, string>();
+  for (const patch of output.toString("latin1").split(/(?<=\n)(?=diff --git )/)) {
+    const ids = /\nindex (\w+\.\.\w+)/.exec(patch)?.[1];
+    if (ids && patch.includes("\n@@ ")) patches.set(ids, patch);
+  }
+  const none = "0".repeat(to.length);
+  return async (file) => {
+    const patch = patches.get(`${file.before?.id ?? none}..${file.after?.id ?? none}`);
+    return patch ? hunksOf(Buffer.from(patch, "latin1")) : readPatch(git, file);
+  };
 }

@@ -1,6 +1,6 @@
 /** A session's diff in one piece, for the `handback` command. */
 import type { ChangedFile, Overview } from "@handback/protocol/review/channel";
-import { readPatch } from "./changed-files.ts";
+import { patchReader } from "./changed-files.ts";
 import { type ComparisonParts, divertObjects, findComparison, withScratch } from "./comparison.ts";
 import { settleInTurn } from "./move-branch.ts";
 import { readOverview } from "./overview.ts";
@@ -28,9 +28,11 @@ export function readDiff(parts: ComparisonParts, { sessionId, patches }: DiffReq
     const overview = await readOverview(comparison, scratch);
     const listed = { none: [], own: overview.files, whole: (overview.whole ?? overview).files }[patches];
     const files: Diff["files"] = [];
+    if (listed.length === 0) return { overview, files };
+    const readPatch = await patchReader(comparison.work.git, overview.shown.base, overview.shown.tree);
     let characters = 0;
     for (const file of listed) {
-      const patch = file.lines && characters < MOST_CHARACTERS ? await readPatch(comparison.work.git, file) : null;
+      const patch = file.lines && characters < MOST_CHARACTERS ? await readPatch(file) : null;
       characters += patch?.length ?? 0;
       files.push({ ...file, patch });
     }
