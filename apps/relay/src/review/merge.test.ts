@@ -99,6 +99,14 @@ test("a dependent task shows its own work, names its prerequisite, and does not 
   expect(sh("sed -n 2p numbers; ls", top)).toBe("deux\na\nnumbers\n");
 });
 
+test("squashed work is not called undone after Update from base, though a file that was removed again is", async () => {
+  const { sh, overview, merge, update } = project();
+  sh(`echo 1 > kept; echo 1 > secret; git rm -q a; ${COMMIT}; echo 2 > kept; rm secret; ${COMMIT}`);
+  await merge({ ...(await overview()), squash: true });
+  await update(await overview());
+  expect((await overview()).caveats).toEqual([expect.stringMatching(/later undone.*: secret$/)]);
+});
+
 test("after a squash by hand, a second round merges only what is new", async () => {
   const { sh, top, overview, merge } = project();
   sh(`${edit("numbers", "s/^2$/two/")}; echo first > first; ${COMMIT}`);

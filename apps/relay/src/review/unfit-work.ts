@@ -11,7 +11,7 @@ import type { Snapshot } from "./snapshot.ts";
 
 /** What each commit of the work did, apart from merges, as `RAW_CHANGES` gives it. */
 export async function changesOfCommits(git: Git, { head, forks }: Snapshot): Promise<string[]> {
-  const commits = await git.bytes(["rev-list", "--no-merges", head, "--not", ...forks, "--"]);
+  const commits = await git.bytes(["rev-list", "--topo-order", "--no-merges", head, "--not", ...forks, "--"]);
   if (commits.length === 0) return [];
   const output = await git.bytes(["diff-tree", "--stdin", "--root", "--no-commit-id", ...RAW_CHANGES], commits);
   return output.toString("latin1").split("\0").slice(0, -1);

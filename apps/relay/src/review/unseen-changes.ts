@@ -5,7 +5,7 @@ import type { ChangedFile } from "@handback/protocol/review/channel";
 import { quoted } from "@handback/protocol/shell-word";
 import { count } from "@handback/protocol/wording";
 import { REBUILT_FOLDERS } from "@handback/protocol/worktrees/vocabulary";
-import { rawOf, textOf } from "../worktrees/git.ts";
+import { type Git, rawOf, textOf } from "../worktrees/git.ts";
 import { absentFrom, listMarked } from "../worktrees/store-folder.ts";
 import { listSubmodules, uncommittedIn } from "../worktrees/submodules.ts";
 import { pathsBetween } from "./changed-files.ts";
@@ -97,10 +97,28 @@ async function newlyIgnored({ repository, work: { git } }: Comparison, { base }:
   return naming("Left out of the diff and of any commit, as ignored by a new rule in a .gitignore", hidden);
 }
 
+/** The id of each file of a commit, by its raw path. */
+async function idsIn(git: Git, commit: string): Promise<Map<string, string>> {
+  const lines = await git.rawFields(["ls-tree", "-r", "-z", "--full-tree", commit]);
+  return new Map(lines.map((line) => [line.slice(line.indexOf("\t") + 1), line.split(/\s/, 3)[2] ?? ""]));
+}
+
+/** After Update from base, the commits of work that was squashed are the branch's own again. The base has their result. */
 async function onlyInHistory({ work }: Comparison, snapshot: Snapshot, changed: string[]): Promise<string[]> {
-  const touched = (await changesOfCommits(work.git, snapshot)).filter((_, position) => position % 2 === 1);
+  const fields = await changesOfCommits(work.git, snapshot);
   const shown = new Set(changed);
-  const undone = [...new Set(touched)].filter((path) => !shown.has(path));
+  const versions = new Map<string, { first: string; last: string }>();
+  for (let position = 0; position < fields.length; position += 2) {
+    const [, , first = "", last = ""] = (fields[position] ?? "").split(" ").map((id) => id.replace(/^0+$/, ""));
+    const path = fields[position + 1] ?? "";
+    // The newest commit comes first.
+    if (!shown.has(path)) versions.set(path, { first, last: versions.get(path)?.last ?? last });
+  }
+  if (versions.size === 0) return [];
+  const inBase = await idsIn(work.git, snapshot.base);
+  const undone = [...versions]
+    .filter(([path, { first, last }]) => first === last || last !== (inBase.get(path) ?? ""))
+    .map(([path]) => path);
   return naming("Changed by one of its commits and later undone, so in its history but not in the diff", undone);
 }
 
