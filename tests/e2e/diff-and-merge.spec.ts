@@ -187,6 +187,8 @@ test("the diff is read and commented on, a conflict is sent back, and the work i
     await expect.poll(() => readRecords(relayPaths(world.system.home), console.error)[0].activity).toBe("idle");
     await inDialog("Update").click();
     await expect(dialog).toBeHidden();
+    const offered = page.getByRole("button", { name: "Update from base", disabled: false });
+    expect(await offered.count(), "the diff from before the update offers nothing").toBe(0);
     await expect(button(page, "Update from base")).toBeHidden();
     expect(readFileSync(join(work, "greeting.txt"), "utf8")).toBe("Hi\n");
   });

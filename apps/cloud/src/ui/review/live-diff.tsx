@@ -73,7 +73,7 @@ function Work({ offer, computer, diff, overview, onMerged, onQueued }: WorkProps
   const listed = isWhole && whole ? { ...overview, ...whole } : overview;
   const canUpdate = !isInPlace && offer.task.isOpen && overview.behind > 0 && !!overview.branch && !!overview.target;
   const canDeliver = !isInPlace && totals.files > 0;
-  const canMerge = canDeliver && !mergeObstacle && !isUnderWay(offer.checkedMerge);
+  const canMerge = canDeliver && !mergeObstacle && !isUnderWay(offer.checkedMerge) && !diff.isStale;
   const sendBack = offer.reply && mergeObstacle?.conflicts.length ? () => setDialog("conflict") : undefined;
   const shared = { offer, computer, overview, onRefresh: diff.refresh, onClose: () => setDialog(null) };
 
@@ -95,7 +95,7 @@ function Work({ offer, computer, diff, overview, onMerged, onQueued }: WorkProps
 
   function delivered(): void {
     setDialog(null);
-    diff.refresh();
+    diff.refreshAfterChange();
   }
 
   return (
@@ -105,12 +105,12 @@ function Work({ offer, computer, diff, overview, onMerged, onQueued }: WorkProps
           <Origin overview={overview} />
         </p>
         {canUpdate && (
-          <Button icon={<ArrowDownToLine />} onClick={() => setDialog("update")}>
+          <Button icon={<ArrowDownToLine />} disabled={diff.isStale} onClick={() => setDialog("update")}>
             Update from base
           </Button>
         )}
         {canDeliver && typeof pushRoute !== "string" && (
-          <Button icon={<GitPullRequestArrow />} onClick={() => setDialog("push")}>
+          <Button icon={<GitPullRequestArrow />} disabled={diff.isStale} onClick={() => setDialog("push")}>
             Push and open a pull request
           </Button>
         )}

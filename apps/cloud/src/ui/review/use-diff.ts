@@ -13,7 +13,10 @@ export interface OpenDiff {
   isReading: boolean;
   /** The files are no longer those that this page first showed. */
   hasChanged: boolean;
+  /** This page has changed the work, and the answer is from before that. */
+  isStale: boolean;
   refresh(): void;
+  refreshAfterChange(): void;
 }
 
 export function useDiff(computerId: string, sessionId: string, onProblem: (problem: Problem) => void): OpenDiff {
@@ -22,6 +25,7 @@ export function useDiff(computerId: string, sessionId: string, onProblem: (probl
   const [reader, setReader] = useState<DiffReader>();
   const [answer, setAnswer] = useState<Answer<Overview>>();
   const [isReading, setReading] = useState(true);
+  const [isStale, setStale] = useState(false);
   const [firstTree, setFirstTree] = useState<string>();
   const tree = answer && "value" in answer ? answer.value.shown.tree : undefined;
   if (tree && !firstTree) setFirstTree(tree);
@@ -36,6 +40,7 @@ export function useDiff(computerId: string, sessionId: string, onProblem: (probl
         setReader(opened);
         setAnswer(first);
         setReading(false);
+        setStale(false);
       },
       onClose: (refusal) => tellProblem(refusal ?? { message: "The computer closed it." }),
     });
@@ -45,14 +50,18 @@ export function useDiff(computerId: string, sessionId: string, onProblem: (probl
     };
   }, [connection, userId, computerId, sessionId]);
 
-  function refresh(): void {
+  async function read(): Promise<void> {
     if (!reader) return;
     setReading(true);
-    void reader.overview().then((next) => {
-      setAnswer(next);
-      setReading(false);
-    });
+    setAnswer(await reader.overview());
+    setReading(false);
   }
 
-  return { reader, answer, isReading, hasChanged: tree !== undefined && tree !== firstTree, refresh };
+  function refreshAfterChange(): void {
+    setStale(true);
+    void read().then(() => setStale(false));
+  }
+
+  const hasChanged = tree !== undefined && tree !== firstTree;
+  return { reader, answer, isReading, hasChanged, isStale, refresh: () => void read(), refreshAfterChange };
 }
