@@ -83,6 +83,7 @@ export function StartingPoint({ action, computer, taskBase, earlierBase, onChoos
   ];
   const base = expectedBase(repository, action);
   const name = action.base ?? usual;
+  const local = bases.find((each) => each.name === name?.replace(/^(origin|upstream)\//, ""));
   const isNew = isNewWorktree(action, repository);
   const away = workToFetch(action, computer);
   const awayKeys = away.map(({ task }) => task);
@@ -99,7 +100,10 @@ export function StartingPoint({ action, computer, taskBase, earlierBase, onChoos
       />
       {isNew && name && !base && (
         <Notice tone="warn">
-          {computer.name} does not list a branch {name}. If only the remote has it, run git fetch there first.
+          {computer.name} does not list a branch {name}.{" "}
+          {local
+            ? `For a remote's branch, choose ${local.name} here.`
+            : "If only the remote has it, run git fetch there first."}
         </Notice>
       )}
       {base?.lag && (
