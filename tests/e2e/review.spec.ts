@@ -44,7 +44,7 @@ test("an agent asks, hands back partial, reads the changes first in a new conver
     await call(agent, "start_task");
     expect(await ask(agent, "Formal or friendly?")).toContain("Friendly, please");
     await call(agent, "attach_image", { path: join(repository.folder, "shot.png"), caption: "The new greeting" });
-    expect(await ask(agent, "With an exclamation mark?")).toContain("Just one");
+    expect(await ask(agent, "With an **exclamation** mark?")).toContain("Just one");
     await call(agent, "finish_task", {
       summary: "English is done.",
       outcome: "partial",
@@ -61,13 +61,26 @@ test("an agent asks, hands back partial, reads the changes first in a new conver
   await expect(region(page, "Question")).toContainText("With an exclamation mark?");
   await page.getByRole("link", { name: "Greet the world" }).click();
   await expect(region(page, "Images")).toContainText("The new greeting");
+  await expect(region(page, "History")).toContainText("With an exclamation mark?");
+  const otherTab = await page.context().newPage();
+  await otherTab.goto(page.url());
+  await goTo(otherTab, "Inbox");
+  await field(otherTab, "Your answer").fill("Three of th");
   await field(page, "Your answer").fill("Just one");
   await look(page, "task-question");
   await button(page, "Send answer").click();
   await firstRun.finished();
+  const unsent = /Your answer was not sent.*Three of th/s;
+  await expect(otherTab.getByRole("main")).toContainText(unsent);
+  await look(otherTab, "unsent-answer");
+  await otherTab.getByRole("link", { name: "Greet the world" }).click();
+  await expect(region(otherTab, "Report")).toBeVisible();
+  await expect(otherTab.getByRole("main")).toContainText(unsent);
+  await otherTab.close();
 
   await expect(region(page, "Report")).toContainText(/Agent says partial.*1 image.*The new greeting/s);
   await expect(region(page, "Images")).toBeHidden();
+  await expect(page.getByText("Your answer was not sent")).toBeHidden();
   await expect(region(page, "Model and tools")).toContainText(/transcript.*tokens/s);
   await look(page, "task-partial");
   await button(page, "The new greeting").click();

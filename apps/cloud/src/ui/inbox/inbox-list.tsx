@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import type { InboxItem, InboxKind } from "../../core/inbox/items.ts";
 import { Disclosure } from "../kit/disclosure.tsx";
 import { ListGroup } from "../kit/list.tsx";
+import { UnsentAnswers } from "../sessions/unsent-answers.tsx";
 import { DismissButton } from "./dismiss-button.tsx";
 import { InboxRow } from "./inbox-row.tsx";
 import { PassFocus } from "./pass-focus.tsx";
@@ -38,6 +39,7 @@ export function InboxSummary({ items }: { items: InboxItem[] }): ReactNode {
 export function InboxList(around: Surroundings): ReactNode {
   const { workspaceId } = around;
   const { items, dismissed, beingChecked } = around.inbox;
+  const questions = [...items, ...dismissed].flatMap((item) => ("session" in item ? item.session.questions : []));
 
   function row(item: InboxItem, isDismissed: boolean): ReactNode {
     const content = rowContent(item, around);
@@ -50,6 +52,9 @@ export function InboxList(around: Surroundings): ReactNode {
 
   return (
     <PassFocus>
+      <div className="space-y-3 p-4 empty:hidden md:px-5">
+        <UnsentAnswers within={[workspaceId]} open={questions.map(({ id }) => id)} />
+      </div>
       {groupsOf(items).map((group) => (
         <div key={group.id} id={group.id} className="scroll-mt-14 md:scroll-mt-12">
           <ListGroup title={group.title} amount={group.items.length}>

@@ -2,13 +2,14 @@
 /** Answers an agent's open question: through its computer if it was launched there, else directly. */
 import { Refusal } from "@handback/protocol/refusal";
 import { isLasting } from "@handback/protocol/sessions/questions";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { answerQuestionAction } from "../../app/_actions/sessions.ts";
 import type { CommandView } from "../../core/commands/view-command.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { useNow } from "../browser/account.tsx";
 import { unwrap } from "../browser/result.ts";
+import { useStore } from "../browser/store.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
 import { useDraft } from "../browser/use-draft.ts";
 import { useOrder } from "../browser/use-order.ts";
@@ -20,6 +21,7 @@ import { Form } from "../kit/form.tsx";
 import { ErrorNotice, Notice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
 import { minutesLeft } from "../kit/time-ago.tsx";
+import { setTyped, typedAnswers } from "./unsent-answers.tsx";
 
 interface AnswerFormProps {
   question: SessionView["questions"][number];
@@ -38,23 +40,40 @@ export function AnswerForm({ question, computer, sent }: AnswerFormProps): React
   const { busy, error, run } = useAttempt();
   const now = useNow();
 
+  const isOnItsWay = sent?.state === "pending" || sent?.state === "done";
+  const isUnsent = useStore(typedAnswers).some((typed) => typed.questionId === questionId);
+  const keep = (kept: string): void => setTyped({ questionId, workspaceId, sessionId, text: kept });
+
+  useEffect(() => {
+    if (!isOnItsWay) setTyped({ questionId, workspaceId, sessionId, text });
+  }, [isOnItsWay, questionId, workspaceId, sessionId, text]);
+
+  async function deliver(): Promise<CommandView["state"]> {
+    if (atRelay && computer) {
+      const answer = { type: "answer", sessionId, questionId, question: question.text, text } as const;
+      return (await send(computer.id, answer, access)).state;
+    }
+    await unwrap(answerQuestionAction(workspaceId, { questionId, text }));
+    return "done";
+  }
+
   async function submit(): Promise<void> {
     if (!text.trim()) throw new Refusal("invalid_input", "Write an answer first.");
-    if (atRelay && computer) {
-      const command = await send(
-        computer.id,
-        { type: "answer", sessionId, questionId, question: question.text, text },
-        access,
-      );
-      if (command.state !== "done") return;
-    } else await unwrap(answerQuestionAction(workspaceId, { questionId, text }));
-    draft.forget();
+    // The question may close before the answer's outcome is known.
+    keep("");
+    const state = await deliver().catch((problem: unknown) => {
+      keep(text);
+      throw problem;
+    });
+    if (state === "done") draft.forget();
+    else if (state !== "pending") keep(text);
   }
 
   if (atRelay && !computer) return <p className="text-muted">Only the owner of its computer can answer.</p>;
-  if (sent?.state === "pending" || sent?.state === "done") {
+  if (isOnItsWay) {
     return (
       <div role="status" className="space-y-2">
+        {text && isUnsent && <p className="text-muted">You answered elsewhere, so this was not sent:</p>}
         {text && <p className="whitespace-pre-wrap rounded-md border bg-subtle p-2.5">{text}</p>}
         <p className="flex items-center gap-2 text-muted">
           <Spinner />

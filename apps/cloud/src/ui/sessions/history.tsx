@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import type { EventType } from "../../core/sessions/history.ts";
 import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import { TONE_TEXT, type Tone } from "../kit/badge.tsx";
+import { Markdown } from "../kit/markdown.tsx";
 import { OutsideLink } from "../kit/outside-link.tsx";
 import { Section } from "../kit/page.tsx";
 import { TimeAgo } from "../kit/time-ago.tsx";
@@ -42,8 +43,12 @@ const EVENTS: Record<EventType, [name: string, tone?: Tone]> = {
   terminal_ended: ["Terminal ended"],
 };
 
+/** Agents write these in Markdown. */
+const QUESTIONS: EventType[] = ["asked", "question"];
+
 export function History({ sessions }: Pick<TaskDetail, "sessions">): ReactNode {
   if (sessions.length === 0) return null;
+  const questions = sessions.flatMap(({ history }) => history).filter(({ type }) => QUESTIONS.includes(type)).length;
   return (
     <Section title="History">
       {sessions.map((session) => (
@@ -53,6 +58,7 @@ export function History({ sessions }: Pick<TaskDetail, "sessions">): ReactNode {
             {session.history.toReversed().map(({ id, type, text, by, at }) => {
               const [name, tone = "neutral"] = EVENTS[type];
               const isOutcome = type === "handed_back" || type === "late_report";
+              const isQuestion = QUESTIONS.includes(type);
               return (
                 <li
                   key={id}
@@ -63,7 +69,12 @@ export function History({ sessions }: Pick<TaskDetail, "sessions">): ReactNode {
                     <span className="font-medium">{isOutcome ? `${name} as ${text}` : name}</span>
                     <TimeAgo at={at} className="text-muted text-xs" />
                   </p>
-                  {text && !isOutcome && (
+                  {isQuestion && (
+                    <div className="*:gap-1.5 *:text-sm">
+                      <Markdown among={questions}>{revealHidden(text)}</Markdown>
+                    </div>
+                  )}
+                  {text && !isOutcome && !isQuestion && (
                     <p
                       className={
                         type === "failed"

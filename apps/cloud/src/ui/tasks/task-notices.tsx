@@ -12,6 +12,7 @@ import { ActionButton } from "../kit/action-button.tsx";
 import { Explanation, Notice } from "../kit/notice.tsx";
 import { OpenQuestions } from "../sessions/open-questions.tsx";
 import { LastOutput, ProblemNotice } from "../sessions/problem-notice.tsx";
+import { UnsentAnswers } from "../sessions/unsent-answers.tsx";
 import { REPLY_NAMES } from "./exact-text.tsx";
 import { StartNotice } from "./start-notice.tsx";
 
@@ -24,7 +25,7 @@ interface TaskNoticesProps {
 }
 
 export function TaskNotices({
-  detail: { task, answers, launches },
+  detail: { task, sessions, answers, launches },
   session,
   computers,
   prompts,
@@ -62,6 +63,7 @@ export function TaskNotices({
         <ProblemNotice session={session} computer={computerOf(session)} prompts={prompts} now={now} />
       )}
       {session && <OpenQuestions session={session} computer={computerOf(session)} answers={answers} />}
+      <UnsentAnswers within={sessions.map(({ id }) => id)} open={session?.questions.map(({ id }) => id) ?? []} />
       {task.reply && isOpen && (
         <Notice tone="neutral" title={`${REPLY_NAMES[task.reply.kind]}, which the agent reads first`}>
           <p className="line-clamp-6 whitespace-pre-wrap">{task.reply.text}</p>
