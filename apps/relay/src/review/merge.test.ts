@@ -176,7 +176,9 @@ test("the base is pushed, and a push that fails says that the merge stands", asy
   expect(await pushBase(await open(), "main", seen.baseRoute.remote)).toBeUndefined();
   expect(sh("git -C ../remote rev-parse main")).toBe(`${commit}\n`);
   sh(`echo other > other; ${COMMIT}; git push -q origin task:main`);
-  expect(await pushBase(await open(), "main", seen.baseRoute.remote)).toMatch(/merge stands.*never forces/);
+  expect(await pushBase(await open(), "main", seen.baseRoute.remote)).toMatch(
+    /merge stands.*never forces.*Pull those into main/,
+  );
 });
 
 const KEYS = {

@@ -21,8 +21,9 @@ type PushRequest = Omit<ActionOf<"push">, "type" | "project" | "sessionId">;
 const GH_SIGNED_OUT = 4;
 
 const PUSH = ["push", "--porcelain", "--no-follow-tags", "--"];
+const BEHIND = /^!\t.*\[rejected\]/m;
 const PUSH_FAILURES: [RegExp, string][] = [
-  [/^!\t.*\[rejected\]/m, "The remote's branch has commits that this one lacks, and Handback never forces a push."],
+  [BEHIND, "The remote's branch has commits that this one lacks, and Handback never forces a push."],
   [/^!\t.*\[remote rejected\]/m, "The remote declined the push."],
   [
     /terminal prompts disabled|Authentication failed|Permission denied|Host key verification failed/,
@@ -123,7 +124,8 @@ export async function pushBase(comparison: Comparison, target: string, remote: R
   const ran = await runAsUser("git", args, { folder, environment }).catch(() => ({ status: 1, printed: "" }));
   if (ran.status === 0) return undefined;
   const line = ["git", "-C", folder, "push", "--", remote.name, target].map(quoted).join(" ");
-  return `The merge stands, but ${target} was not pushed. ${whyPushFailed(ran)} To push it yourself, run:\n${line}`;
+  const mend = BEHIND.test(ran.printed) ? `Pull those into ${target}, and then run` : "To push it yourself, run";
+  return `The merge stands, but ${target} was not pushed. ${whyPushFailed(ran)} ${mend}:\n${line}`;
 }
 
 export async function openPullRequest(
