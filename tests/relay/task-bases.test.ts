@@ -128,6 +128,7 @@ test("a session resumes in its own worktree after the project's folder was renam
   const moved = join(makeScratchFolder(), "renamed");
   renameSync(folder, moved);
   onTestFinished(() => renameSync(moved, folder));
+  expect((await team.run("diff", "DEV-1")).stderr).toContain("project add --key DEV");
   await team.json("project", "add", moved, "--key", "DEV");
   const worktree = taskWorktree(moved, "DEV-1");
   await expect.poll(() => team.recordOf(session).folder).toBe(worktree);

@@ -79,10 +79,11 @@ export async function findComparison(parts: ComparisonParts, sessionId: string):
   const environment = await parts.environments.general();
   const known = { folder, environment, subject: brief ? `${brief.key}: ${brief.title}` : `Work in ${worktree}` };
   if (!worktree) return openComparison({ ...known, targetFolder: folder, worktree: null, startCommit });
+  // The worktree also seems to be gone when the project's folder has been renamed.
+  const project = requireProject(parts, record.project);
   if (!worktreeId || worktreeId !== (await parts.repositories.worktreeIdAt(folder))) {
     throw new Refusal("not_found", `The worktree ${worktree} has been removed, so there is no diff to show.`);
   }
-  const project = requireProject(parts, record.project);
   const targetFolder = targetFolderOf(project, record);
   const [opened, origin] = await Promise.all([
     openComparison({ ...known, targetFolder, worktree }),

@@ -205,7 +205,9 @@ export default function LiveDiff({ offer, computer, onProblem, onShown }: LiveDi
       )}
       {diff.answer && "problem" in diff.answer && (
         <div className="flex items-center justify-between gap-2">
-          <p className="text-muted">{diff.answer.problem}</p>
+          <div className="min-w-0 space-y-2 text-muted">
+            <Explanation text={diff.answer.problem} />
+          </div>
           <IconButton label="Read the diff again" icon={<RefreshCw />} busy={diff.isReading} onClick={diff.refresh} />
         </div>
       )}
