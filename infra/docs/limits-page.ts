@@ -66,6 +66,8 @@ const SIZES: Record<keyof typeof LIMITS, [what: string, format: (amount: number)
     megabytes,
     "They can be made again.",
   ],
+  opinionText: ["A second opinion's summary, and each reason or finding", characters, "You read them on a phone."],
+  opinionDiff: ["The diff that a reviewer is given", characters, "It is told which files to read for itself."],
   waitingLaunches: ["Launches waiting for one computer", plain, "Each needs your attention."],
   prompts: ["Permission prompts of one computer in the Inbox", plain, "The rest follow, or wait in their terminals."],
   promptInput: ["A tool's input in such a prompt", characters, "Allow is offered only for what is shown whole."],

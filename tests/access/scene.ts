@@ -81,6 +81,14 @@ async function work({ agent, link }, sql) {
   const shell = { workspaceId: project.workspaceId, sessionId: randomUUID(), run: 1 };
   const opened = { projectId: project.id, agent: "shell", folder: "/", askedBy: { proof: "command" } };
   await link.tell({ type: "opened", ...shell, ...opened });
+  const reviewer = { ...shell, sessionId: randomUUID() };
+  await link.tell({
+    type: "opened",
+    ...reviewer,
+    ...opened,
+    agent: "codex",
+    reviewedSessionId: finished.run.sessionId,
+  });
   await sql("UPDATE sessions SET folder = $1", [`/${MEMBERS_WORD}`]);
   const [question] = await sql(
     `INSERT INTO questions (id, workspace_id, session_id, text, at_relay, created_at, expires_at)
@@ -89,7 +97,7 @@ async function work({ agent, link }, sql) {
     [`${TEAMS_WORD}?`],
   );
   const free = (await link.call("prepare_start", { task: "SEC-5" })).value;
-  return { project, running, finished, failed, shell, opened, free, questionId: question.id };
+  return { project, running, finished, failed, shell, reviewer, opened, free, questionId: question.id };
 }
 
 async function addFactors(member, url: string) {

@@ -1,4 +1,5 @@
 // A workspace leaves one server and arrives at another, and archives that break a rule arrive nowhere.
+
 import { hash, randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
@@ -6,6 +7,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { listTables } from "../../apps/cloud/src/backup/tables.ts";
 import { changeWorkspace } from "../../apps/cloud/src/core/context.ts";
 import { storeImage } from "../../apps/cloud/src/core/reports/images.ts";
+import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { searchTasks } from "../../apps/cloud/src/core/tasks/search-tasks.ts";
 import { archivedTables } from "../../apps/cloud/src/core/transfer/format.ts";
 import { withClient } from "../../apps/cloud/src/platform/database/pool.ts";
@@ -150,6 +152,21 @@ test("export, import and export again give the same workspace", async () => {
   });
   const again = await bench.sendBack(agent, { kind: "changes", text: "Less formal" });
   await again.call("finish_task", { task: done, ...report, summary: "Redone" });
+  const reviewer = { ...agent.run, sessionId: randomUUID(), run: 1 };
+  const launch = {
+    projectId: agent.start.project.id,
+    agent: "codex",
+    folder: "/project",
+    askedBy: { proof: "command" },
+  };
+  await link.tell({ type: "opened", ...reviewer, ...launch, reviewedSessionId: agent.run.sessionId });
+  const opinion = {
+    ...{ tree: "a".repeat(40), isStale: false, summary: "Stiff" },
+    items: [{ number: 1, text: "Reads well", verdict: "partly", reason: "Too formal" }],
+    findings: [{ path: "a.ts", line: 1, text: "A typo", version: null }],
+  };
+  await link.tell({ type: "opinion", ...reviewer, opinion });
+  await link.tell({ type: "ended", ...reviewer, how: "stopped" });
   const { run } = await bench.launch(failed);
   await link.tell({ type: "ended", ...run, how: "exited", reason: "Private reason", lastOutput: "Private output" });
 
@@ -171,6 +188,7 @@ test("export, import and export again give the same workspace", async () => {
 
   const inside = await within(importer, workspaceId);
   expect(await inside.agent.call("get_task", { task: done })).toContain(user.email);
+  expect((await getTaskDetail(inside.ctx, done)).reviewers).toMatchObject([{ agent: "codex", opinion }]);
   expect(rowsOf(second, "workspace_events").map(({ text }) => text)).toContainEqual(
     expect.stringContaining(`assigned ${done} to `),
   );

@@ -118,6 +118,7 @@ test("the cloud starts, steers, views and changes nothing by itself, whatever it
     SHELL,
     { type: "run_app", project, beside: sessionId, taskKey: task.key },
     { type: "resume", project, sessionId, task: null },
+    { type: "second_opinion", project, sessionId, taskKey: task.key, agent: "claude" },
     { type: "interrupt", sessionId },
     { type: "carry_on", sessionId },
     { type: "send_message", sessionId },

@@ -1,4 +1,5 @@
 /** Puts the relay's parts together and sets them going. No other file knows them all. */
+
 import { rmSync } from "node:fs";
 import { type ActionHandlers, act } from "./actions/act.ts";
 import { checkActions } from "./actions/checks.ts";
@@ -30,6 +31,8 @@ import { runLocalTool } from "./mcp/forward-tool.ts";
 import { recoverHandBacks } from "./mcp/queued-tools.ts";
 import { runTool } from "./mcp/run-tool.ts";
 import { createSessionServer } from "./mcp/session-server.ts";
+import { readAssignment } from "./opinions/assignment.ts";
+import { Opinions } from "./opinions/opinions.ts";
 import { CommandDispatcher } from "./policy/command-dispatcher.ts";
 import { JobRunner } from "./policy/job-runner.ts";
 import { Ledger } from "./policy/ledger.ts";
@@ -106,7 +109,14 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   const serveMcp = createSessionServer({ ...local, runTool: (...call) => runTool(parts, ...call) });
   const processes: Processes = new Processes({ ...basics, prompts }, serveMcp);
   const meter = new Meter({ ...basics, processes });
-  const launcher = new Launcher({ ...basics, processes, meter, commitWork: (path) => commitWork(basics, path) });
+  const launcher = new Launcher({
+    ...basics,
+    processes,
+    meter,
+    commitWork: (path) => commitWork(basics, path),
+    readAssignment: (author) => readAssignment(basics, author),
+  });
+  const opinions = new Opinions({ ...basics, processes, meter, launcher });
   const standings = new Standings(basics);
   const keepAwake = new KeepAwake(basics);
   const checks = new Checks({ ...basics, processes, keepAwake });
@@ -125,6 +135,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     processes,
     meter,
     launcher,
+    opinions,
   };
   const handlers: ActionHandlers = {
     ...sessionActions(parts),
@@ -144,6 +155,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   events.subscribe(changesReporter(parts));
   events.subscribe(checks);
   events.subscribe(mergeQueue);
+  events.subscribe(opinions);
   events.subscribe(reviewAwake(keepAwake));
   keepAwake.addReason(agentsAreBusy(parts));
   keepAwake.addReason(() => checks.isBusy() || mergeQueue.isBusy());
@@ -187,6 +199,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   void removeLeftTrials(parts);
   reviewTrust(parts);
   events.resume();
+  opinions.resume();
   recoverHandBacks(parts);
   // What a tool call was launching has no job to take it up again.
   const cutShort = records.withProcess("launching").filter(({ commandId }) => !ledger.find(commandId));

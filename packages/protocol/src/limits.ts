@@ -32,6 +32,10 @@ export const LIMITS = {
   rebuiltBytes: 50 * 1024 * 1024,
   /** The checks of one project. */
   checks: 20,
+  /** A second opinion's summary, and each of its reasons and findings. */
+  opinionText: 2000,
+  /** How much of a diff a reviewer is given. It is told which files were left out. */
+  opinionDiff: 400_000,
   /** Launches that wait for one computer, or for its owner there. */
   waitingLaunches: 10,
   /** Permission prompts of one computer that can be answered from elsewhere at a time. */

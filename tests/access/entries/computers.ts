@@ -55,6 +55,12 @@ export const computers: Entries = {
     start: own((s) => s.free),
     send_back: own(sendBack),
     resume: own((s) => ({ project: s.project, sessionId: s.failed.run.sessionId, task: s.failed.start.task })),
+    second_opinion: own((s) => ({
+      project: s.project,
+      sessionId: s.finished.run.sessionId,
+      taskKey: s.finished.start.task.key,
+      agent: "codex",
+    })),
     new_session: own(project({ worktree: "default", agent: "shell" })),
     run_app: own(project({ beside: randomUUID(), taskKey: "DEV-1" })),
     stop: own(session({ run: 1 })),

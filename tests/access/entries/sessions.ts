@@ -74,6 +74,10 @@ export const sessions: Entries = {
     ended: own(ofRun({ how: "exited" })),
     image_refused: readable((s) => ({ workspaceId: s.workspaceId, imageId: randomUUID(), reason: "lost" })),
     changes: own((s) => ({ ...s.finished.run, changes })),
+    opinion: own((s) => ({
+      ...s.reviewer,
+      opinion: { tree: "0".repeat(40), isStale: false, summary: "Taken", items: [], findings: [] },
+    })),
     standing: own((s) => ({ ...s.finished.run, standing: { workState: "merged", worktreeState: "present" } })),
     checked_merge: own((s) => ({
       ...s.finished.run,

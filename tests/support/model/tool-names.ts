@@ -8,7 +8,7 @@ function has({ tools }: ModelRequest, name: string): boolean {
 /** The CLI's name for a Handback tool. Any other name is left as it is. */
 export function toolName(request: ModelRequest, name: string): string {
   // Claude Code's own tools have capitals. Its first request may not list a server's, though it lets them be called.
-  if (has(request, "Bash") && /^(?!mcp__)[a-z]/.test(name)) return `mcp__handback__${name}`;
+  if (has(request, "Read") && /^(?!mcp__)[a-z]/.test(name)) return `mcp__handback__${name}`;
   return [`mcp__handback__${name}`, `handback-${name}`].find((known) => has(request, known)) ?? name;
 }
 

@@ -30,6 +30,7 @@ import { relayUploadPath } from "../core/reports/uploads.ts";
 import { claimRun } from "../core/sessions/claim-run.ts";
 import { closeSession } from "../core/sessions/end-session.ts";
 import { prepareStart } from "../core/sessions/launch.ts";
+import { recordOpinion } from "../core/sessions/opinions.ts";
 import { recordAnswer, recordQuestion } from "../core/sessions/questions.ts";
 import { recordDeleted, recordEnd, recordOpened, recordWorktreeRenamed } from "../core/sessions/relay-changes.ts";
 import {
@@ -130,6 +131,8 @@ export async function applyFact(ctx: AccountContext, given: unknown): Promise<un
       return recordImageRefused(await within(ctx, parsed.workspaceId), parsed);
     case "changes":
       return recordChanges(ctx, parsed);
+    case "opinion":
+      return recordOpinion(ctx, parsed);
     case "standing":
       return recordStanding(ctx, parsed);
     case "checks":

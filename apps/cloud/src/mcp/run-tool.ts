@@ -53,7 +53,7 @@ type Handler<Name extends ToolName> = (
   call: ToolCall,
 ) => Promise<string | ToolResult>;
 
-const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName | "read_more">]: Handler<Name> } = {
+const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName | "read_more" | "finish_review">]: Handler<Name> } = {
   async list_projects(ctx) {
     const lines = (await listProjects(ctx)).map(({ key, name, openTasks, agent }) =>
       columns(`${key}: ${name}`, countOpenTasks(openTasks), agent && `agent ${agent}`),

@@ -67,6 +67,7 @@ export function sessionActions(parts: Parts) {
     new_session: launch,
     run_app: launch,
     resume: launch,
+    second_opinion: launch,
     async stop({ action }) {
       // The server knows of a session from its claim, which is before it has a process.
       const known = records.get(action.sessionId);

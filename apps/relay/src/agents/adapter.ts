@@ -12,6 +12,7 @@ export type Environment = Record<string, string>;
 
 /** The name under which a launched agent knows Handback's MCP server. */
 export const SERVER_NAME = "handback";
+export const REVIEW_TOOL = "finish_review";
 /** Covers a wait for a restarting relay and then for the user's answer, which a CLI's own minute does not. */
 export const TOOL_MILLISECONDS = 180_000;
 
@@ -62,6 +63,8 @@ export interface RunDetails {
   privateFolder: string;
   /** From the user's `agents.NAME.args`. */
   userArguments: string[];
+  /** The agent can then read its folder and the private one, call `REVIEW_TOOL`, and do nothing else. */
+  isReviewer?: boolean;
 }
 
 export interface Invocation {
@@ -128,6 +131,8 @@ export interface ProgramAdapter {
 
 export interface Adapter extends ProgramAdapter {
   agent: Agent;
+  /** The options that only choose a model or its effort. A reviewer gets no others of the user's arguments. */
+  modelOptions: string[];
   /** A line that installs the CLI. */
   installLine: string;
   version: {

@@ -21,7 +21,9 @@ export interface Launch extends LaunchContext {
 
 export interface SessionLaunch
   extends Launch,
-    Pick<RunDetails, "conversationId" | "conversationName" | "firstMessage" | "userArguments"> {
+    Pick<RunDetails, "conversationId" | "conversationName" | "firstMessage" | "userArguments" | "isReviewer"> {
+  /** Further files for its private folder, by name. */
+  files?: Record<string, string>;
   /** Left out for a session that starts unconnected. */
   mcpUrl?: string;
 }
@@ -59,7 +61,8 @@ export function sessionRequest(paths: Paths, launch: SessionLaunch): SpawnReques
     connection: mcpUrl ? { mcpUrl, key } : undefined,
     privateFolder: join(paths.runs, id),
     userArguments,
+    isReviewer: launch.isReviewer,
   });
   const variables = { ...invocation.variables, ...(mcpUrl && exemptFromProxy(mcpUrl, launch.environment)) };
-  return requestFor(launch, { ...invocation, variables }, key);
+  return requestFor(launch, { ...invocation, variables, files: { ...launch.files, ...invocation.files } }, key);
 }

@@ -110,7 +110,7 @@ project
 ownerCommand(
   project,
   "set <key> <setting> <value>",
-  "change folder, isolate, base, copy, setup, run, check.NAME, check-timeout or check-rounds; an empty value resets it",
+  "change folder, isolate, base, copy, setup, run, check.NAME, check-timeout, check-rounds or reviewer; an empty value resets it",
 )
   .addHelpText(
     "after",

@@ -1,7 +1,8 @@
 /** Everything that can be known to stop a launch, checked before a session exists. Each refusal says how to mend it. */
 
+import { hasSettled } from "@handback/protocol/checks/verdict";
 import type { LaunchAction } from "@handback/protocol/commands/actions";
-import type { ResumeAction } from "@handback/protocol/commands/order";
+import type { ResumeAction, SecondOpinionAction } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { parseTaskKey } from "@handback/protocol/tasks/keys";
@@ -9,12 +10,13 @@ import { type Place, type Program, programName } from "@handback/protocol/tasks/
 import { count } from "@handback/protocol/wording";
 import type { Adapter, Environment, LaunchContext, ProgramAdapter } from "../agents/adapter.ts";
 import { AGENT_ADAPTERS, PROGRAM_ADAPTERS } from "../agents/adapters.ts";
+import { optionValues } from "../agents/read-modes.ts";
 import { shellCommand, userShell } from "../agents/shell.ts";
 import { placeOf, taskOf } from "../policy/launch-action.ts";
 import { findProgram, notFound } from "../programs/find-program.ts";
 import { OPENER } from "../programs/open-link.ts";
 import type { CliVersions } from "../programs/versions.ts";
-import type { SessionRecord, SessionRecords } from "../sessions/records.ts";
+import type { Review, SessionRecord, SessionRecords } from "../sessions/records.ts";
 import type { Settings } from "../store/settings.ts";
 import { environmentIn, findEnvrc, outsideWorktrees } from "../worktrees/environment.ts";
 import { appTaskOf, requireRunLine } from "./app-launch.ts";
@@ -39,6 +41,14 @@ export interface LaunchPlan
   userArguments: string[];
   /** Why it starts without Handback's tools. */
   whyUnconnected?: string;
+  /** For a second opinion. */
+  assignment?: Assignment;
+}
+
+/** What a reviewer is to judge, and the files that tell it so. */
+export interface Assignment {
+  review: Review;
+  files: Record<string, string>;
 }
 
 export function agentAdapter(agent: Program): Adapter | undefined {
@@ -53,10 +63,31 @@ export function noSuchPlace(agent: Program, place: Place): Refusal {
   );
 }
 
-function findResumed({ records }: { records: SessionRecords }, { sessionId, project }: ResumeAction): SessionRecord {
+type Records = { records: SessionRecords };
+
+function findNamed({ records }: Records, { sessionId, project }: ResumeAction | SecondOpinionAction): SessionRecord {
   const record = records.get(sessionId);
-  const name = shortId(sessionId);
-  if (record?.project.id !== project.id) throw new Refusal("not_found", `This computer has no session ${name}.`);
+  if (record?.project.id === project.id) return record;
+  throw new Refusal("not_found", `This computer has no session ${shortId(sessionId)}.`);
+}
+
+/** The session whose work is to be judged. */
+export function findAuthor(parts: Records, action: SecondOpinionAction): SessionRecord {
+  const author = findNamed(parts, action);
+  if (author.brief?.key !== action.taskKey) throw new Refusal("refused", "That session is of another task.");
+  if (!hasSettled(author.checks))
+    throw new Refusal("conflict", "Its checks have not settled. Ask again once they have.");
+  const busy = parts.records
+    .withProcess("live")
+    .find(({ review }) => review?.sessionId === action.sessionId && !review.opinion);
+  if (busy) throw new Refusal("conflict", `${programName(busy.agent)} is already judging ${action.taskKey}.`);
+  return author;
+}
+
+function findResumed(parts: Records, action: ResumeAction): SessionRecord {
+  const record = findNamed(parts, action);
+  const name = shortId(record.sessionId);
+  if (record.review) throw new Refusal("conflict", "A reviewer is not resumed. Ask for a new second opinion.");
   if (record.where !== "terminal") throw new Refusal("conflict", `Session ${name} did not run in a terminal.`);
   return record;
 }
@@ -67,11 +98,13 @@ export function agentOf(parts: { records: SessionRecords }, action: LaunchAction
 }
 
 function checkAction(parts: CheckParts, action: LaunchAction): void {
+  if (action.type === "second_opinion") return void findAuthor(parts, action);
   const [agent, task, place] = [agentOf(parts, action), taskOf(action), placeOf(action)];
   // It goes on command lines: the agent's, and those that the user is told to paste.
   if (task && !parseTaskKey(task.key)) throw new Refusal("invalid_input", "The task's key is not a key.");
-  const earlierTask = "sessionId" in action && parts.records.get(action.sessionId)?.brief;
-  if ((earlierTask && earlierTask.id !== task?.id) || (task && agent === "shell")) {
+  const earlier = "sessionId" in action ? parts.records.get(action.sessionId) : undefined;
+  const earlierTask = earlier?.brief;
+  if (earlier?.review || (earlierTask && earlierTask.id !== task?.id) || (task && agent === "shell")) {
     throw new Refusal("refused", "That session is of another task.");
   }
   const adapter = agentAdapter(agent);
@@ -125,6 +158,13 @@ async function planDesktop(parts: CheckParts, adapter: ProgramAdapter, location:
   );
 }
 
+/** Any other argument of the user's could undo what keeps a reviewer from writing. */
+function modelArguments({ modelOptions }: Adapter, args: string[]): string[] {
+  return modelOptions.flatMap((option) =>
+    optionValues(args, option).flatMap((value) => (value.startsWith("-") ? [] : [option, value])),
+  );
+}
+
 async function planLaunch(parts: CheckParts, action: LaunchAction, location: Location): Promise<LaunchPlan> {
   const { settings, environments } = parts;
   const agent = agentOf(parts, action);
@@ -145,11 +185,13 @@ async function planLaunch(parts: CheckParts, action: LaunchAction, location: Loc
   const executable = find();
   if (!executable) throw missingProgram(parts, agent, command, environment);
 
-  const plan = { ...location, adapter, environment, executable, userArguments: args };
+  const isReview = action.type === "second_opinion";
+  const userArguments = isReview ? modelArguments(AGENT_ADAPTERS[action.agent], args) : args;
+  const plan = { ...location, adapter, environment, executable, userArguments };
   if (placeOf(action) !== "terminal") return plan;
   await checkVersion(parts, plan);
   const whyUnconnected = adapter.whyUnconnected(plan);
-  if (whyUnconnected && taskOf(action)) throw new Refusal("conflict", whyUnconnected);
+  if (whyUnconnected && (isReview || taskOf(action))) throw new Refusal("conflict", whyUnconnected);
   return { ...plan, whyUnconnected, remarks: [...(location.remarks ?? []), ...remarks] };
 }
 

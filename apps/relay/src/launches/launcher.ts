@@ -1,13 +1,15 @@
 /** Launches a session: check, make its worktree, number its run, end its task's earlier process, spawn. */
 
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { RunIdentity } from "@handback/protocol/link/facts";
 import { isRefusal, Refusal } from "@handback/protocol/refusal";
-import { firstMessage } from "@handback/protocol/sessions/guidance";
+import { firstMessage, REVIEW_FILES, reviewerMessage } from "@handback/protocol/sessions/guidance";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Brief } from "@handback/protocol/tasks/brief";
 import { excerpt } from "@handback/protocol/wording";
 import pLimit from "p-limit";
+import { exactly } from "../agents/autonomy.ts";
 import { requestFor, sessionRequest } from "../agents/spawn-request.ts";
 import type { ProgramToRun, SpawnRequest } from "../keeper/contract.ts";
 import { Unanswered } from "../link/connection.ts";
@@ -20,7 +22,15 @@ import type { Meter } from "../sessions/meter.ts";
 import type { Processes } from "../sessions/processes.ts";
 import { type SessionRecord, stateAfter } from "../sessions/records.ts";
 import { continuedBy, planApp } from "./app-launch.ts";
-import { agentAdapter, type CheckParts, type LaunchPlan, noSuchPlace, prepareLaunch } from "./check-launch.ts";
+import {
+  type Assignment,
+  agentAdapter,
+  type CheckParts,
+  findAuthor,
+  type LaunchPlan,
+  noSuchPlace,
+  prepareLaunch,
+} from "./check-launch.ts";
 import { cloudMessage } from "./cloud-message.ts";
 import { findStartCommit, type Location, pendingSetup } from "./location.ts";
 import {
@@ -34,12 +44,18 @@ import {
 } from "./open-run.ts";
 
 type Parts = CheckParts &
-  RunParts & { processes: Processes; meter: Pick<Meter, "read">; proofs: Pick<Proofs, "checkStillAllowed"> };
+  RunParts & {
+    processes: Processes;
+    meter: Pick<Meter, "read">;
+    proofs: Pick<Proofs, "checkStillAllowed">;
+    readAssignment(author: SessionRecord): Promise<Assignment>;
+  };
 
 /** What fits a terminal's title. */
 const NAME_CHARACTERS = 80;
 
 function traitsOf(plan: LaunchPlan, setup?: ProgramToRun): Traits {
+  if (plan.assignment) return { autonomy: exactly("asks"), isSettingUp: false, review: plan.assignment.review };
   return {
     autonomy: plan.adapter.modes.predict(plan, plan.userArguments),
     isSettingUp: setup !== undefined,
@@ -91,6 +107,7 @@ export class Launcher {
       if (clock.now() >= job.expiresAt) throw new Refusal("conflict", "The start was held up too long. Start again.");
       parts.proofs.checkStillAllowed(job);
       const plan = await prepareLaunch(parts, action);
+      if (action.type === "second_opinion") plan.assignment = await parts.readAssignment(findAuthor(parts, action));
       if (!record) {
         // Git is asked while the server works.
         const [numbered, startCommit, app] = await Promise.all([
@@ -162,6 +179,13 @@ export class Launcher {
       return requestFor({ ...plan, id }, invocation);
     }
     const name = brief ? `${brief.key} ${brief.title}` : `${project.key} ${label ?? shortId(sessionId)}`;
+    const privately = (file: string): string => join(paths.runs, id, file);
+    const asReviewer = plan.assignment && {
+      isReviewer: true,
+      files: plan.assignment.files,
+      setup: undefined,
+      firstMessage: reviewerMessage(privately(REVIEW_FILES.task), privately(REVIEW_FILES.diff)),
+    };
     return sessionRequest(paths, {
       ...plan,
       id,
@@ -171,6 +195,7 @@ export class Launcher {
       conversationId,
       conversationName: excerpt(printableLine(name), NAME_CHARACTERS),
       firstMessage: brief ? firstMessage(brief.key, sessionId) : undefined,
+      ...asReviewer,
     });
   }
 

@@ -99,6 +99,9 @@ export async function findLocation(parts: LocationParts, action: LaunchAction): 
     const { worktree, worktreeId, startCommit, base } = earlier;
     return { folder: checkFolder(earlier.folder), worktree, worktreeId, startCommit, base };
   }
+  if (action.type === "second_opinion") {
+    throw new Refusal("conflict", `The worktree of ${action.taskKey} is gone, so there is no work to judge.`);
+  }
   if (!("task" in action && action.task)) {
     const gone = `The worktree that session ${shortId(earlier?.sessionId ?? "")} ran in is gone. Start a new session.`;
     throw new Refusal("conflict", gone);

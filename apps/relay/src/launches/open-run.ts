@@ -34,7 +34,7 @@ export interface LaunchJob extends Omit<Job, "action"> {
   depth?: number;
 }
 
-export type Traits = Pick<SessionRecord, "autonomy" | "isSettingUp">;
+export type Traits = Pick<SessionRecord, "autonomy" | "isSettingUp" | "review">;
 
 function askersOf({ askedBy, allowedBy }: LaunchJob): { askedBy: Asker; allowedBy: Asker | undefined } {
   const asAsker = ({ name, proof }: Identity): Asker => ({ name, proof });
@@ -82,6 +82,11 @@ export function runWithoutTask(parts: RunParts, { action }: LaunchJob): RunIdent
   return { workspaceId: action.project.workspaceId, sessionId: randomUUID(), run: 1 };
 }
 
+function labelOf(action: LaunchAction): string | undefined {
+  if (action.type === "second_opinion") return `Second opinion on ${action.taskKey}`;
+  return action.type === "new_session" ? action.label : undefined;
+}
+
 export function addRecord(
   parts: RunParts,
   { id, action, depth = 0 }: LaunchJob,
@@ -108,7 +113,7 @@ export function addRecord(
     computerId: pairingFile(parts.paths).read()?.computerId,
     project: action.project,
     brief,
-    label: action.type === "new_session" ? action.label : app ? `App of ${app.task.key}` : earlier?.label,
+    label: labelOf(action) ?? (app ? `App of ${app.task.key}` : earlier?.label),
     app,
     agent: agentOf(parts, action),
     where: placeOf(action),
@@ -136,7 +141,15 @@ export function addRecord(
 
 /** For a session with no task. The server takes a repeat as the same. */
 export function reportOpened({ outboxSender }: RunParts, job: LaunchJob, record: SessionRecord): void {
-  const { project, agent, label, folder, worktree } = record;
-  const described = { projectId: project.id, agent, label, folder, worktree, appTaskId: record.app?.task.id };
+  const { project, agent, label, folder, worktree, review } = record;
+  const described = {
+    projectId: project.id,
+    agent,
+    label,
+    folder,
+    worktree,
+    appTaskId: record.app?.task.id,
+    reviewedSessionId: review?.sessionId,
+  };
   outboxSender.report({ type: "opened", ...runOf(record), ...described, ...askersOf(job) });
 }

@@ -8,6 +8,7 @@ import { TOOLS, type ToolName } from "@handback/protocol/tools/catalogue";
 import { isManagingTool } from "@handback/protocol/tools/managing-tools";
 import { paragraphs } from "@handback/protocol/wording";
 import type { CloudLink } from "../link/cloud-link.ts";
+import type { Opinions } from "../opinions/opinions.ts";
 import type { AskParts } from "../policy/agent-requests.ts";
 import { distrustsServer, marked } from "../policy/untrusted-server.ts";
 import type { Questions } from "../sessions/questions.ts";
@@ -20,7 +21,11 @@ import { CUT_OFF, checkOwn, isCutOff, namesOwnTask, type QueueParts, runQueued }
 
 type Parts = ManagingParts &
   AskParts &
-  QueueParts & { link: CloudLink; questions: Pick<Questions, "ask" | "post" | "takeAnswers"> };
+  QueueParts & {
+    link: CloudLink;
+    questions: Pick<Questions, "ask" | "post" | "takeAnswers">;
+    opinions: Pick<Opinions, "finish">;
+  };
 type Given = Record<string, unknown>;
 
 /** A link that has died unnoticed must not hold up a list that the relay can give itself. */
@@ -82,6 +87,7 @@ export async function runTool(
   given: Given,
   gone: AbortSignal,
 ): Promise<string> {
+  if (tool === "finish_review") return parts.opinions.finish(caller, parseArguments(tool, given));
   const signal = AbortSignal.any([gone, parts.records.endOf(caller)]);
   const call = { parts, caller, signal };
   if (isManagingTool(tool) || (tool === "start_session" && given.session)) return runManagingTool(call, tool, given);

@@ -29,8 +29,8 @@ export function createSessionServer(parts: Parts): (request: McpRequest, signal:
     ({ authInfo }) => {
       const record = parts.records.launchedBy(authInfo?.clientId ?? "");
       return createToolServer({
-        caller: "launched",
-        offered: record?.hasAgentTools ? undefined : TASK_TOOLS,
+        caller: record?.review ? "reviewer" : "launched",
+        offered: record?.hasAgentTools || record?.review ? undefined : TASK_TOOLS,
         run: async (name, given) => {
           if (!record) {
             const mend = `Tell the user, who can find out why with: ${parts.program} doctor`;

@@ -18,5 +18,6 @@ export function subjectOf(action: LaunchAction): { id: string; name: string } | 
   const task = taskOf(action);
   if (task) return { id: task.id, name: task.key };
   if (action.type === "run_app") return { id: `app beside ${action.beside}`, name: `the app of ${action.taskKey}` };
+  if (action.type === "second_opinion") return { id: action.sessionId, name: `a reviewer for ${action.taskKey}` };
   return action.type === "resume" ? { id: action.sessionId, name: `session ${shortId(action.sessionId)}` } : undefined;
 }

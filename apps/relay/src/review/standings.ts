@@ -72,7 +72,7 @@ export class Standings implements Subscriber {
 
   /** Looks at the session's files too. It never fails. */
   check(record: SessionRecord | undefined, digest?: string): Promise<void> {
-    if (!record?.worktree) return Promise.resolve();
+    if (!record?.worktree || record.review) return Promise.resolve();
     return this.checks(async () => {
       const { seenWork } = record;
       const found = await withScratch(this.parts.paths.reviews, (scratch) => findStanding(this.parts, record, scratch));
@@ -114,7 +114,7 @@ export class Standings implements Subscriber {
     const surveys = new Map<string, Survey | undefined>();
     for (const record of records.list()) {
       const hasPaused = record.process === "ended" || record.state === "finished" || record.standing !== undefined;
-      if (record.project.id !== projectId || !record.worktree || !hasPaused) continue;
+      if (record.project.id !== projectId || !record.worktree || record.review || !hasPaused) continue;
       this.edits.follow(record.sessionId);
       const folder = targetFolderOf(project, record);
       if (!surveys.has(folder)) {

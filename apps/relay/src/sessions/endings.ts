@@ -47,8 +47,20 @@ function hadNotBegun(
   return agent !== "shell" || now - startedAt < AT_ONCE_MILLISECONDS;
 }
 
-/** A process that has left no exit went down with the keeper. */
+/** A reviewer is reminded once. */
+export const MOST_SILENT_TURNS = 2;
+
+/** A reviewer that ends without an opinion has failed, unless a person stopped it. */
 export function endingOf(record: SessionRecord, found: Exit | undefined, now: number): Ending {
+  const ending = processEnding(record, found, now);
+  const { review, agent } = record;
+  if (!review || review.opinion || ending.reason) return ending;
+  if (ending.how === "stopped" && (review.silentTurns ?? 0) < MOST_SILENT_TURNS) return ending;
+  return { ...ending, reason: `${programName(agent)} ended without giving an opinion. Ask for one again on the task.` };
+}
+
+/** A process that has left no exit went down with the keeper. */
+function processEnding(record: SessionRecord, found: Exit | undefined, now: number): Ending {
   if (!found) return { how: "lost" };
   const { how, exitCode } = found;
   if (how !== "exited") return { how };

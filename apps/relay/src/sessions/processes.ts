@@ -233,7 +233,13 @@ export class Processes {
     const stopwatch = this.workingTime(record);
     stopwatch.set(false, keepersCount);
     outboxSender.report({ type: "ended", ...runOf(record), ...ending });
-    const step = hasFailed ? "failed" : record.where === "cloud" ? "opened" : "stopped";
+    const step = hasFailed
+      ? "failed"
+      : record.where === "cloud"
+        ? "opened"
+        : record.review?.opinion
+          ? "reviewed"
+          : "stopped";
     // With no task it counted as running from its launch.
     const state = hasFailed && !record.brief ? "failed" : stateAfter(record, step);
     const changes = {

@@ -3,6 +3,7 @@
 import { checkRun } from "@handback/protocol/checks/results";
 import { projectIdentity } from "@handback/protocol/commands/order";
 import { type LaunchedCaller, type RunIdentity, runIdentity } from "@handback/protocol/link/facts";
+import { opinion } from "@handback/protocol/opinions/opinion";
 import { Refusal } from "@handback/protocol/refusal";
 import { objectId, standing } from "@handback/protocol/review/changes";
 import { APP_STATES } from "@handback/protocol/sessions/apps";
@@ -58,6 +59,18 @@ export type SeenWork = z.output<typeof seenWork>;
 const app = z.object({ task: z.object({ id: z.uuid(), key: z.string() }), port: z.int(), state: z.enum(APP_STATES) });
 export type App = z.output<typeof app>;
 
+/** What a reviewer judges, and what has come of that. */
+const review = z.object({
+  /** The author's. */
+  sessionId: z.uuid(),
+  tree: objectId,
+  doneWhen: brief.shape.doneWhen,
+  opinion: opinion.optional(),
+  /** How many of its turns have ended without an opinion. */
+  silentTurns: z.int().optional(),
+});
+export type Review = z.output<typeof review>;
+
 const sessionRecord = runIdentity.extend({
   /** The command that launched this run. The keeper knows the process by it. */
   commandId: z.uuid(),
@@ -69,6 +82,8 @@ const sessionRecord = runIdentity.extend({
   label: z.string().optional(),
   /** For a shell that runs a task's app. */
   app: app.optional(),
+  /** For a reviewer, which has no `brief` since it is never the task's session. */
+  review: review.optional(),
   agent: z.enum(PROGRAMS),
   where: z.enum(PLACES),
   folder: z.string(),

@@ -1,10 +1,12 @@
 /** How a project's worktrees are made on this computer. */
+
 import { isAbsolute } from "node:path";
 import { checkName } from "@handback/protocol/checks/results";
 import { filled, list, parseInput, text } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { branchName } from "@handback/protocol/tasks/fields";
+import { AGENTS } from "@handback/protocol/tasks/vocabulary";
 import { z } from "zod";
 import { readWords } from "./settings.ts";
 
@@ -38,6 +40,8 @@ export const projectSettings = z.object({
   "check-timeout": z.number("must be a number of minutes").positive().max(DAY_MINUTES).default(15),
   /** How many times a failure goes back to the agent by itself. */
   "check-rounds": z.int("must be a whole number").min(0).max(MOST_ROUNDS).default(2),
+  /** The agent that gives a second opinion on each hand-back whose checks pass. */
+  reviewer: z.enum(["off", ...AGENTS]).default("off"),
 });
 export type ProjectSettings = z.output<typeof projectSettings>;
 
@@ -49,6 +53,7 @@ const READERS: Record<Exclude<keyof ProjectSettings, "checks">, (typed: string) 
   setup: (typed) => typed.replaceAll("\r\n", "\n"),
   "check-timeout": Number,
   "check-rounds": Number,
+  reviewer: (typed) => typed.toLowerCase(),
 };
 
 /** The NAME of a setting `check.NAME`, or undefined for any other setting. */
@@ -73,7 +78,7 @@ export function parseProjectSetting(typedName: string, typedValue: string): Part
   if (!name || name === "checks") {
     throw new Refusal(
       "not_found",
-      `A project has no setting "${typedName}". It has: folder, isolate, base, copy, setup, run, check.NAME, check-timeout, check-rounds.`,
+      `A project has no setting "${typedName}". It has: folder, isolate, base, copy, setup, run, check.NAME, check-timeout, check-rounds, reviewer.`,
     );
   }
   const typed = typedValue.trim();

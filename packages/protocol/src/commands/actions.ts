@@ -62,6 +62,11 @@ export const ACTIONS = {
   },
   run_app: { ...LAUNCH, power: "relaunch", summary: ({ taskKey }) => `Run the app of ${taskKey}` },
   resume: { ...LAUNCH, power: "relaunch", summary: (action) => `Resume ${session(action)}` },
+  second_opinion: {
+    ...LAUNCH,
+    power: "relaunch",
+    summary: ({ agent, taskKey }) => `Ask ${programName(agent)} for a second opinion on ${taskKey}`,
+  },
 
   stop: {
     ...REPEATABLE,

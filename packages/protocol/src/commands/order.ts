@@ -102,6 +102,16 @@ export const resumeAction = z.object({
 });
 export type ResumeAction = z.output<typeof resumeAction>;
 
+/** Launches a fresh agent to judge that session's work. It reads the task that the computer has kept for that session. */
+export const secondOpinionAction = z.object({
+  type: z.literal("second_opinion"),
+  project: projectIdentity,
+  sessionId: z.uuid(),
+  taskKey: text(LIMITS.name),
+  agent: z.enum(AGENTS),
+});
+export type SecondOpinionAction = z.output<typeof secondOpinionAction>;
+
 /** A launched session's call that waits for the owner. The relay holds the call; this is what the owner is shown. */
 export const confirmAction = z.object({
   type: z.literal("confirm"),
@@ -121,6 +131,7 @@ export const requestedAction = z.discriminatedUnion("type", [
   newSessionAction,
   runAppAction,
   resumeAction,
+  secondOpinionAction,
   confirmAction,
   sendBackAction,
   z.object({ type: z.literal("close"), project: projectIdentity, sessionId: z.uuid(), taskKey: text(LIMITS.name) }),
@@ -158,6 +169,7 @@ export const action = z.discriminatedUnion("type", [
   newSessionAction,
   runAppAction,
   resumeAction,
+  secondOpinionAction,
   /**
    * Lets the viewer of that channel type and resize, until it closes or is idle for `INPUT_IDLE_MILLISECONDS`. `binding`
    * names the channel's keys, so the order is of no use to another that was given the same id.

@@ -8,6 +8,7 @@ import { commandOutcome } from "../commands/outcome.ts";
 import { waitingRequest } from "../commands/request.ts";
 import { filled, list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
+import { opinion } from "../opinions/opinion.ts";
 import { imageRefusal, namedImage } from "../reports/images.ts";
 import { changeSummary, DELIVERIES, standing } from "../review/changes.ts";
 import { SERVER_STATES } from "../sessions/environment.ts";
@@ -54,7 +55,11 @@ export const fact = z.discriminatedUnion("type", [
     appTaskId: z.uuid().optional(),
     askedBy: asker,
     allowedBy: asker.optional(),
+    /** For a reviewer: the session whose work it judges. */
+    reviewedSessionId: z.uuid().optional(),
   }),
+  /** A reviewer's opinion. It is sent again whenever it becomes stale, or stops being so. */
+  runIdentity.extend({ type: z.literal("opinion"), opinion }),
   /** The session was removed, after its process had ended. */
   runIdentity.extend({ type: z.literal("deleted"), by: text(LIMITS.title).optional() }),
   z.object({

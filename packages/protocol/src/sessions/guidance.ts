@@ -12,6 +12,19 @@ export function firstMessage(taskKey: string, sessionId: string): string {
   );
 }
 
+/** The files in which a reviewer finds what it is to judge. */
+export const REVIEW_FILES = { task: "review-task.md", diff: "review-changes.diff" } as const;
+
+/** It goes on a command line, so it holds only the paths of those files. */
+export function reviewerMessage(taskFile: string, diffFile: string): string {
+  return (
+    `Give a second opinion on the work in this folder. Read the task in ${taskFile} and then all of the diff in ${diffFile}. ` +
+    "Then call the handback tool finish_review. If that tool is not listed yet, search your tools for it."
+  );
+}
+
+export const REVIEWER_REMINDER = "Your opinion has not reached me. Call the handback tool finish_review now.";
+
 /** What Carry on types. The order for it has no text, so these words are the relay's own. */
 export function carryOnMessage(isOnTask: boolean): string {
   if (!isOnTask) return "Carry on.";

@@ -1,9 +1,11 @@
 /** Serves the catalogue through the MCP SDK. The hosted server and the relay's differ only in who calls and what runs. */
+
 import { type CallToolResult, type Tool as ListedTool, Server } from "@modelcontextprotocol/server";
 import manifest from "../../package.json" with { type: "json" };
 import { isRefusal } from "../refusal.ts";
 import { plainSchema } from "./arguments.ts";
 import { findTool, TOOLS, type ToolName, toolsFor } from "./catalogue.ts";
+import { REVIEWER_INSTRUCTIONS } from "./reviewer-tools.ts";
 import type { CallerKind } from "./tool.ts";
 
 export interface ToolHost {
@@ -50,7 +52,7 @@ export function createToolServer(host: ToolHost): Server {
   const { offered = toolsFor(host.caller) } = host;
   const server = new Server(
     { name: "handback", version: manifest.version },
-    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+    { capabilities: { tools: {} }, instructions: host.caller === "reviewer" ? REVIEWER_INSTRUCTIONS : INSTRUCTIONS },
   );
   server.setRequestHandler("tools/list", () => ({ tools: offered.map(listedTool) }));
   server.setRequestHandler("tools/call", async ({ params }, context) => {

@@ -1,8 +1,11 @@
 /** How a tool is declared. */
 import type { z } from "zod";
 
-/** A session that a relay launched, the user's own agent through `handback mcp`, or a client of `/api/mcp`. */
-export const CALLER_KINDS = ["launched", "local", "hosted"] as const;
+/**
+ * A session that a relay launched, the user's own agent through `handback mcp`, a client of `/api/mcp`, or a session
+ * that a relay launched for a second opinion.
+ */
+export const CALLER_KINDS = ["launched", "local", "hosted", "reviewer"] as const;
 export type CallerKind = (typeof CALLER_KINDS)[number];
 
 export interface Tool {
@@ -10,7 +13,7 @@ export interface Tool {
   input: z.ZodObject;
   /** Becomes the annotations by which clients choose whether to ask their user first. */
   effect: "reads" | "adds" | "overwrites" | "launches";
-  /** Every kind, unless given. */
+  /** Every kind but a reviewer, unless given. */
   callers?: readonly CallerKind[];
   /** A launched session's call goes through the relay's outbox, so it works while the cloud is unreachable. */
   queued?: true;

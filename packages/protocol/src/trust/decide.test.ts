@@ -116,6 +116,7 @@ test("every action falls under its row of the table", () => {
     [{ type: "resume" }, "relaunch"],
     [{ type: "new_session" }, "relaunch"],
     [{ type: "run_app" }, "relaunch"],
+    [{ type: "second_opinion" }, "relaunch"],
     [{ type: "answer" }, "steer"],
     [{ type: "open_input" }, "steer"],
     [{ type: "interrupt" }, "steer"],

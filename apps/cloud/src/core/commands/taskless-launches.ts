@@ -1,4 +1,4 @@
-/** New sessions and resumes that have no task, and that an offline computer has not heard of. */
+/** New sessions, resumes and second opinions that have no task, and that an offline computer has not heard of. */
 import type { Prisma } from "@handback/db/generated/client";
 import { z } from "zod";
 import { type Context, readWorkspace, type Work } from "../context.ts";
@@ -6,7 +6,7 @@ import { LAUNCH_COLUMNS, type LaunchView } from "./view-command.ts";
 
 export const TASKLESS = {
   taskId: null,
-  type: { in: ["new_session", "run_app", "resume"] },
+  type: { in: ["new_session", "run_app", "resume", "second_opinion"] },
 } satisfies Prisma.CommandWhereInput;
 
 export interface TasklessLaunch {

@@ -1,8 +1,10 @@
 /** Reads the reports that a page shows. One report can hold megabytes, and a task can have any number. */
+
 import { sql } from "@handback/db/statement";
 import { LIMITS } from "@handback/protocol/limits";
 import { EARLIER_REPORTS_SHOWN } from "@handback/protocol/tasks/amounts";
 import type { Work } from "../context.ts";
+import { type ReviewerView, readReviewers } from "../sessions/opinions.ts";
 import { type ReportView, viewReport, WITH_IMAGES } from "./view-report.ts";
 
 export interface ShownReports {
@@ -10,6 +12,8 @@ export interface ShownReports {
   reports: ReportView[];
   /** The shown session's report, until it is sent back. */
   standingId: string | undefined;
+  /** Of the session whose report stands. */
+  reviewers: ReviewerView[];
   /** `ids` are those on the page that was asked for. Pages count from 1. */
   earlier: { ids: string[]; count: number; page: number; pages: number };
 }
@@ -34,10 +38,11 @@ function inPages(heads: Head[]): string[][] {
 
 /** With a `taskId` it reads the whole task's reports, and otherwise the session's own. */
 export async function readReports(
-  { db }: Work,
+  tx: Work,
   { taskId, sessionId }: { taskId?: string; sessionId: string | undefined },
   wantedPage: number,
 ): Promise<ShownReports> {
+  const { db } = tx;
   const heads = await db.query<Head>`
     SELECT id, session_id AS "sessionId", late, reply_sent AS "replySent",
       octet_length(concat(summary, details, questions, verify, criteria)) > ${LIMITS.summary}::int AS "isLong"
@@ -57,6 +62,7 @@ export async function readReports(
   return {
     reports: rows.map(viewReport),
     standingId: standing?.id,
+    reviewers: standing ? await readReviewers(tx, standing.sessionId) : [],
     earlier: { ids, count: earlier.length, page, pages: pages.length },
   };
 }

@@ -1,4 +1,5 @@
 /** What happens to sessions on a computer, with the cloud reachable or not, as its relay tells of it afterwards. */
+
 import type { FactOf } from "@handback/protocol/link/facts";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Step } from "@handback/protocol/sessions/transitions";
@@ -16,16 +17,19 @@ import type { LockedSession } from "./find-session.ts";
 import { sessionChange } from "./find-session.ts";
 import { recordEvent } from "./history.ts";
 import { describeLaunch, freshRun } from "./launch.ts";
+import { announceReviewer, checkAuthor } from "./opinions.ts";
 import { changeRun, findOwnSession } from "./runs.ts";
 
 /** A session with no task is running from its launch. It was resumed if it is known already, whatever its state here. */
 export function recordOpened(ctx: AccountContext, fact: FactOf<"opened">): Promise<void> {
-  const { workspaceId, sessionId: id, projectId, agent, label, appTaskId } = fact;
+  const { workspaceId, sessionId: id, projectId, agent, label, appTaskId, reviewedSessionId } = fact;
   return changeWorkspace({ ...ctx, workspaceId }, async (tx) => {
     const { computer, asAsker, how } = await describeLaunch(tx, fact);
     if (!(await tx.db.project.findUnique({ where: { id: projectId } })))
       throw new Refusal("not_found", "There is no such project.");
     if (appTaskId) await holdTask(tx, appTaskId);
+    if (reviewedSessionId) await checkAuthor(tx, reviewedSessionId, projectId);
+    await announceReviewer(tx, reviewedSessionId);
     const running = {
       ...freshRun(fact.run, fact),
       state: "running",
@@ -43,6 +47,7 @@ export function recordOpened(ctx: AccountContext, fact: FactOf<"opened">): Promi
       agent,
       label,
       appTaskId,
+      reviewedSessionId,
       createdAt: tx.now,
     };
     tx.emit(sessionChange({ ...identity, taskId: appTaskId ?? null }));
@@ -72,6 +77,7 @@ export function recordDeleted(ctx: AccountContext, fact: FactOf<"deleted">): Pro
   return changeRun({ ...ctx, actor }, fact, async (tx, on) => {
     const { id } = on.session;
     await giveUpChecks(tx, on);
+    await announceReviewer(tx, on.session.reviewedSessionId);
     if (nextState(on.session.state, "closed")) await takeStep(tx, on, "closed");
     await tx.db.session.update({
       where: { id },
@@ -106,6 +112,7 @@ function describeEnd({ how, exitCode }: End): string {
 /** A command that hands a task to an app or a vendor's cloud ends when it has done so, and the work goes on there. */
 function stepAtEnd({ task, session }: LockedSession, { how, exitCode, reason }: End): Step | null {
   if (!isActive(session.state)) return null;
+  if (session.opinion) return "reviewed";
   if (!task) return reason === undefined ? "stopped" : "failed";
   const isInTerminal = session.place === "terminal";
   const hasCheckedIn = session.state === "running" && session.stateIfFailed === null;
@@ -116,6 +123,7 @@ function stepAtEnd({ task, session }: LockedSession, { how, exitCode, reason }: 
 
 export function recordEnd(ctx: AccountContext, end: End): Promise<void> {
   return changeRun(ctx, end, async (tx, on) => {
+    await announceReviewer(tx, on.session.reviewedSessionId);
     const step = stepAtEnd(on, end);
     const hasFailed = step === "failed";
     const data = {
@@ -125,7 +133,7 @@ export function recordEnd(ctx: AccountContext, end: End): Promise<void> {
       lastOutput: hasFailed ? end.lastOutput : undefined,
     };
     await tx.db.session.update({ where: { id: on.session.id }, data });
-    const text = (hasFailed && end.reason) || describeEnd(end);
+    const text = step === "reviewed" ? "It has given its opinion." : (hasFailed && end.reason) || describeEnd(end);
     if (!step) await recordEvent(tx, on.session.id, "terminal_ended", text);
     else if (hasFailed && on.session.stateIfFailed) await undoLaunch(tx, on, text);
     else await takeStep(tx, on, step, { text, session: hasFailed ? { note: text } : {} });

@@ -15,6 +15,9 @@ const FAULTS: Record<string, Statement> = {
   "A task has half of a reply.": sql`tasks WHERE (reply_kind IS NULL) <> (reply_text IS NULL)`,
   "A session is not in its task's project.": sql`sessions s JOIN tasks t ON t.id = s.task_id
     WHERE s.project_id <> t.project_id`,
+  "A reviewer has a task, or judges no session of its project.": sql`sessions s
+    LEFT JOIN sessions a ON a.id = s.reviewed_session_id WHERE (s.reviewed_session_id IS NOT NULL OR s.opinion IS NOT NULL)
+    AND (s.task_id IS NOT NULL OR a.task_id IS NULL OR a.project_id <> s.project_id)`,
   "A report is not on its session's task.": sql`reports r JOIN sessions s ON s.id = r.session_id
     WHERE r.task_id IS DISTINCT FROM s.task_id`,
   "An image is not in its report's session.": sql`images i JOIN reports r ON r.id = i.report_id

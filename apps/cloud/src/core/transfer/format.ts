@@ -1,7 +1,9 @@
 /** An exported workspace, as docs/export-format.md describes it. Each row is held to the rules of ordinary input. */
+
 import { type Statement, sql } from "@handback/db/statement";
 import { filled, line, list, text } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
+import { finding, judgedItem, opinion } from "@handback/protocol/opinions/opinion";
 import { OUTCOMES, VERDICTS } from "@handback/protocol/reports/vocabulary";
 import { changeSummary, DELIVERIES } from "@handback/protocol/review/changes";
 import { SERVER_STATES } from "@handback/protocol/sessions/environment";
@@ -87,6 +89,8 @@ const usage = z.object({
 });
 const changes = changeSummary.extend({ files: few(changeSummary.shape.files.element, LIMITS.reportFiles) });
 
+const storedOpinion = opinion.extend({ items: few(judgedItem, LIMITS.list), findings: few(finding, LIMITS.list) });
+
 export interface ArchivedTable {
   /** Its keys are the columns that are exported. */
   row: z.ZodObject;
@@ -152,6 +156,8 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
         task_id: id.nullable(),
         agent: z.enum(PROGRAMS).nullable(),
         label: text(LIMITS.name).nullable(),
+        reviewed_session_id: id.nullable().default(null),
+        opinion: storedOpinion.nullable().default(null),
         deleted: z.boolean(),
         place: z.enum(PLACES).nullable(),
         worktree: text(LIMITS.title).nullable(),

@@ -53,8 +53,10 @@ export function getUsage(ctx: Context, query: UsageQuery): Promise<UsageOverview
 export function getTaskUsage(ctx: Context, taskId: string): Promise<{ usage: Usage; sessions: number }> {
   requireActor(ctx.actor, "person");
   return readWorkspace(ctx, async ({ db }) => {
-    const sessions = await db.session.findMany({ where: { taskId }, select: { usage: true } });
-    const known = sessions.flatMap(({ usage }) => (usage as Usage | null) ?? []);
+    const own = await db.session.findMany({ where: { taskId }, select: { id: true, usage: true } });
+    const where = { reviewedSessionId: { in: own.map(({ id }) => id) } };
+    const reviewers = await db.session.findMany({ where, select: { usage: true } });
+    const known = [...own, ...reviewers].flatMap(({ usage }) => (usage as Usage | null) ?? []);
     return { usage: sumUsage(known), sessions: known.length };
   });
 }

@@ -5,7 +5,7 @@ import { CircleCheck, CircleDashed, CircleX, Contrast, type LucideIcon } from "l
 import type { ReactNode } from "react";
 import { TONE_TEXT, type Tone } from "../kit/badge.tsx";
 
-const VERDICT_LOOKS: Record<Verdict | "unanswered", { name: string; tone: Tone; Icon: LucideIcon }> = {
+export const VERDICT_LOOKS: Record<Verdict | "unanswered", { name: string; tone: Tone; Icon: LucideIcon }> = {
   met: { name: "Met", tone: "neutral", Icon: CircleCheck },
   partly: { name: "Partly met", tone: "warn", Icon: Contrast },
   not_met: { name: "Not met", tone: "bad", Icon: CircleX },

@@ -55,9 +55,10 @@ interface ReportCardProps {
   /** In place of its checks' bare results. */
   checks?: ReactNode;
   answering?: ReactNode;
+  opinions?: ReactNode;
 }
 
-export function ReportCard({ report, checks, answering }: ReportCardProps): ReactNode {
+export function ReportCard({ report, checks, answering, opinions }: ReportCardProps): ReactNode {
   return (
     <article className="card @container overflow-hidden">
       <div className="border-b px-4 py-3">{checks ?? <ChecksSummary run={report.checks} />}</div>
@@ -72,6 +73,7 @@ export function ReportCard({ report, checks, answering }: ReportCardProps): Reac
       <div className="p-4">
         <Markdown>{report.summary}</Markdown>
       </div>
+      {opinions}
       {report.criteria.length > 0 && (
         <h3 className="border-t px-4 py-1.5 font-medium text-muted text-xs">Done when: the agent's own word</h3>
       )}

@@ -9,6 +9,7 @@ import { ReportChecks } from "../checks/report-checks.tsx";
 import { Disclosure } from "../kit/disclosure.tsx";
 import { Link } from "../kit/link.tsx";
 import { Section } from "../kit/page.tsx";
+import { SecondOpinions } from "../opinions/second-opinions.tsx";
 import { ReplyButton } from "./reply-button.tsx";
 import { type ReplyOffer, ranOutOfReach } from "./reply-offer.ts";
 import { ReportCard } from "./report-card.tsx";
@@ -25,7 +26,7 @@ interface ReportsProps {
 }
 
 export function Reports({
-  shown: { reports, standingId, earlier },
+  shown: { reports, standingId, earlier, reviewers },
   session,
   projectKey,
   computer,
@@ -66,6 +67,7 @@ export function Reports({
         report={standing}
         checks={<ReportChecks report={standing} {...{ session, projectKey, computer, reply }} />}
         answering={reply?.reportId === standing.id && <ReplyButton offer={reply} kind="answers" />}
+        opinions={<SecondOpinions {...{ reviewers, session, reply }} criteria={standing.criteria} />}
       />
       {ranOutOfReach(session) && (
         <p className="text-muted">

@@ -23,6 +23,8 @@ export function launchName(action: Launch): string {
       return `Resume ${action.task?.key ?? `session ${shortId(action.sessionId)}`}`;
     case "run_app":
       return `Run the app of ${action.taskKey}`;
+    case "second_opinion":
+      return `Get a second opinion on ${action.taskKey}`;
     case "new_session":
       return `Start ${programName(action.agent)} in ${action.project.name}`;
   }
@@ -33,6 +35,9 @@ export function subjectOfRequest(action: RequestedAction): Subject {
   const paths = pathsIn(workspaceId);
   if (action.type === "close") {
     return { href: paths.session(shortId(action.sessionId)), code: action.taskKey, title: "Close its session" };
+  }
+  if (action.type === "second_opinion") {
+    return { href: paths.task(action.taskKey), code: action.taskKey, title: "A second opinion" };
   }
   if (!("task" in action && action.task)) return { href: paths.project(key), code: key, title: name };
   return { href: paths.task(action.task.key), code: action.task.key, title: action.task.title };

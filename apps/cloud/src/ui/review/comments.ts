@@ -27,6 +27,9 @@ export interface KeptComment extends LineComment {
   openIn?: string | undefined;
 }
 
+/** The `version` of a reviewer's finding on a line that the diff does not show. */
+export const OUTSIDE_DIFF = "outside";
+
 export const OUTDATED = "Written on an earlier version of the file, so the line may have moved.";
 
 /** Those that no agent has had yet. */

@@ -1,5 +1,4 @@
 "use client";
-/** A diff's files, a page at a time, under a list that leads to each. */
 import type { ChangedFile, Overview } from "@handback/protocol/review/channel";
 import { count } from "@handback/protocol/wording";
 import { Columns2, Rows2 } from "lucide-react";
@@ -8,8 +7,11 @@ import { flushSync } from "react-dom";
 import { useRemembered } from "../browser/use-remembered.ts";
 import { Button } from "../kit/button.tsx";
 import { Disclosure } from "../kit/disclosure.tsx";
+/** A diff's files, a page at a time, under a list that leads to each. */
+import { FindingBox, useOpenFindings } from "../opinions/finding-box.tsx";
+import type { OfferedFinding } from "../opinions/findings.ts";
 import { CommentList } from "./comment-list.tsx";
-import { type LineComment, type LinePlace, writtenComments } from "./comments.ts";
+import { type LinePlace, OUTSIDE_DIFF, writtenComments } from "./comments.ts";
 import type { DiffReader } from "./diff-reader.ts";
 import { FileCard } from "./file-card.tsx";
 import { FileList, Totals } from "./file-list.tsx";
@@ -17,19 +19,20 @@ import { type Commented, useComments } from "./use-comments.ts";
 
 /** As many as a phone lays out without a pause. */
 const PAGE_FILES = 100;
-const NONE: LineComment[] = [];
+const NONE: never[] = [];
 
 interface DiffFilesProps {
   overview: Overview;
   reader: DiffReader | undefined;
   report: Commented | null;
+  findings: readonly OfferedFinding[];
 }
 
 function isOn({ path, before, after }: ChangedFile, comment: LinePlace): boolean {
   return comment.path === path && comment.version === (comment.side === "old" ? before : after)?.id;
 }
 
-export function DiffFiles({ overview: { files, totals, whole }, reader, report }: DiffFilesProps): ReactNode {
+export function DiffFiles({ overview: { files, totals, whole }, reader, report, findings }: DiffFilesProps): ReactNode {
   const prefix = useId();
   const [shown, setShown] = useState(PAGE_FILES);
   const [{ view }, setLayout] = useRemembered("localStorage", "diff-layout", {
@@ -41,7 +44,9 @@ export function DiffFiles({ overview: { files, totals, whole }, reader, report }
     [files, whole],
   );
   const written = writtenComments(comments);
-  const outdated = written.filter((comment) => !isCurrent(comment));
+  const outside = written.filter(({ version }) => version === OUTSIDE_DIFF);
+  const outdated = written.filter((comment) => !isCurrent(comment) && !outside.includes(comment));
+  const open = useOpenFindings(findings, report?.sessionId, edits);
   // Request changes also opens where there is no diff, and has to know this there.
   useEffect(() => edits.check(isCurrent), [edits, isCurrent]);
 
@@ -77,14 +82,18 @@ export function DiffFiles({ overview: { files, totals, whole }, reader, report }
         </p>
       )}
       <CommentList label="Comments on files that have changed since" comments={outdated} onRemove={edits.remove} />
+      <CommentList label="Comments on lines outside the diff" comments={outside} onRemove={edits.remove} />
+      {open.map((finding) => finding.version === OUTSIDE_DIFF && <FindingBox key={finding.id} finding={finding} />)}
       {files.slice(0, shown).map((file, index) => {
         const own = comments.filter((comment) => isOn(file, comment));
+        const found = open.filter((finding) => isOn(file, finding));
         return (
           <FileCard
             key={`${file.status} ${file.path}`}
             id={prefix + index}
             {...{ file, reader, view }}
             comments={own.length > 0 ? own : NONE}
+            findings={found.length > 0 ? found : NONE}
             edits={report ? edits : undefined}
           />
         );

@@ -61,11 +61,11 @@ function Lines({ text, ...props }: Omit<ComponentProps<typeof PatchView>, "hunks
 }
 
 function Body({ reader, ...props }: Omit<FileCardProps, "id">): ReactNode {
-  const { file, comments } = props;
+  const { file, comments, findings } = props;
   const placeholder = useRef<HTMLDivElement>(null);
   const [isAskedFor, setAskedFor] = useState(false);
   const [answer, setAnswer] = useState<Answer<string | null>>();
-  const heldBack = isAskedFor || answer || comments.length > 0 ? undefined : whyHeldBack(file);
+  const heldBack = isAskedFor || answer || comments.length + findings.length > 0 ? undefined : whyHeldBack(file);
   const key = patchKey(file);
   const isWanted = !heldBack && !answer;
 

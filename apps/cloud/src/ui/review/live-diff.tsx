@@ -154,7 +154,7 @@ function Work({ offer, computer, diff, overview, onMerged, onQueued }: WorkProps
         />
       )}
       {listed.totals.files > 0 ? (
-        <DiffFiles overview={listed} reader={diff.reader} report={offer.reply} />
+        <DiffFiles overview={listed} reader={diff.reader} report={offer.reply} findings={offer.findings} />
       ) : (
         offer.delivered.merged && <StoredChanges changes={offer.changes} />
       )}

@@ -1,5 +1,6 @@
 "use client";
 /** One file's lines, with their comments. It is one tab stop, in which the arrow keys choose a line. */
+import { FindingBox, type OpenFinding } from "../opinions/finding-box.tsx";
 import "react-diff-view/style/index.css";
 import "./diff.css";
 import type { ChangedFile } from "@handback/protocol/review/channel";
@@ -37,6 +38,7 @@ interface PatchViewProps {
   view: ViewType;
   /** This file's. */
   comments: readonly LineComment[];
+  findings: readonly OpenFinding[];
   /** Undefined if nobody would get a comment. */
   edits: CommentEdits | undefined;
 }
@@ -60,7 +62,7 @@ function gutterWidth(hunks: HunkData[]): CSSProperties {
   return { "--gutter": `${Math.max(2, String(highest).length) + 2}ch` } as CSSProperties;
 }
 
-export function PatchView({ file, hunks, view, comments, edits }: PatchViewProps): ReactNode {
+export function PatchView({ file, hunks, view, comments, findings, edits }: PatchViewProps): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
   const hintId = useId();
   const changes = useMemo(() => hunks.flatMap((hunk) => hunk.changes), [hunks]);
@@ -91,18 +93,29 @@ export function PatchView({ file, hunks, view, comments, edits }: PatchViewProps
     for (const change of changes) {
       const place = placeOf(file, change);
       const comment = written.get(placeKey(place)) ?? { ...place, text: "" };
-      if (!edits || (change !== editing && comment.text.trim() === "")) continue;
+      const hasComment = change === editing || comment.text.trim() !== "";
+      const found = findings.filter(({ side, line }) => side === place.side && line === place.line);
+      if (!edits || (!hasComment && found.length === 0)) continue;
       boxes[getChangeKey(change)] = (
-        <CommentBox
-          {...{ comment, edits }}
-          isEditing={change === editing}
-          onEdit={() => setEditing(change)}
-          onLeave={leave}
-        />
+        <>
+          {found.map((finding) => (
+            <div key={finding.id} className="border-y bg-subtle p-2">
+              <FindingBox finding={finding} />
+            </div>
+          ))}
+          {hasComment && (
+            <CommentBox
+              {...{ comment, edits }}
+              isEditing={change === editing}
+              onEdit={() => setEditing(change)}
+              onLeave={leave}
+            />
+          )}
+        </>
       );
     }
     return boxes;
-  }, [file, changes, comments, edits, editing]);
+  }, [file, changes, comments, findings, edits, editing]);
 
   const markCursor = useCallback(
     (row: { changes: ChangeData[] }): string | undefined =>

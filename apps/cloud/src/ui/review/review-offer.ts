@@ -1,4 +1,5 @@
 /** What a task's page can show and do about its session's code. The computer checks again. */
+
 import type { ProjectIdentity } from "@handback/protocol/commands/order";
 import type { ChangeSummary, Delivery } from "@handback/protocol/review/changes";
 import { isClosed } from "@handback/protocol/tasks/vocabulary";
@@ -8,6 +9,7 @@ import { isReviewable } from "../../core/reports/unmerged-work.ts";
 import type { SessionDetail } from "../../core/sessions/session-detail.ts";
 import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import { folderEntry } from "../computers/computer.ts";
+import { findingsOf, type OfferedFinding } from "../opinions/findings.ts";
 import type { ReplyOffer } from "../reports/reply-offer.ts";
 
 export interface ReviewOffer {
@@ -25,6 +27,7 @@ export interface ReviewOffer {
   checkedMerge: SessionDetail["checkedMerge"];
   /** Whether the project has checks on that computer, as far as the server knows. */
   hasChecks: boolean;
+  findings: OfferedFinding[];
   workState: SessionDetail["workState"];
   worktreeState: SessionDetail["worktreeState"];
   /** Where the browser keeps what the computer answered. */
@@ -35,7 +38,7 @@ export interface ReviewOffer {
 
 /** Null if there is no code to speak of. `computers` are the reader's own. */
 export function reviewOffer(
-  { task, reports }: TaskDetail,
+  { task, reports, reviewers }: TaskDetail,
   session: SessionDetail | undefined,
   computers: readonly ComputerView[],
   reply: ReplyOffer | null,
@@ -60,6 +63,7 @@ export function reviewOffer(
     checks: session.checks,
     checkedMerge: session.checkedMerge,
     hasChecks: Boolean(computer && folderEntry(computer, task.project.id)?.checks?.length),
+    findings: computer ? findingsOf(reviewers) : [],
     workState: session.workState,
     worktreeState: session.worktreeState,
     notesTopic: `review:${session.id}`,

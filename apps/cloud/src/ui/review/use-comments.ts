@@ -1,14 +1,17 @@
 /** A session's line comments. Every keystroke is kept in this browser. A comment is its tab's own until its box closes. */
+import { paragraphs } from "@handback/protocol/wording";
 import { useEffect, useMemo } from "react";
 import { useUserId } from "../browser/account.tsx";
 import { draftKey } from "../browser/draft-storage.ts";
 import { closedPages, thisPage, watchPage } from "../browser/open-pages.ts";
 import { useStore } from "../browser/store.ts";
 import { changeList, useList } from "../browser/stored-list.ts";
-import { commentsFor, type KeptComment, type LineComment, type LinePlace, placeKey } from "./comments.ts";
+import { commentsFor, type KeptComment, type LineComment, type LinePlace, OUTSIDE_DIFF, placeKey } from "./comments.ts";
 
 export interface CommentEdits {
   write(comment: LineComment): void;
+  /** Adds a finished comment, after whatever its line has already. */
+  append(comment: LineComment): void;
   /** Its box has closed, so any tab may send or change it. */
   release(place: LinePlace): void;
   remove(place: LinePlace): void;
@@ -29,19 +32,30 @@ function editsOf(key: string, reportId: string): CommentEdits {
   }
   const without = (comments: KeptComment[], place: LinePlace): KeptComment[] =>
     comments.filter((other) => placeKey(other) !== placeKey(place));
+  /** The diff cannot tell whether a line outside it has moved, so such a comment lasts for its own report. */
+  function currentIn(comment: KeptComment, isCurrent: (place: LinePlace) => boolean): string | undefined {
+    if (comment.version === OUTSIDE_DIFF) return comment.currentIn;
+    return isCurrent(comment) ? reportId : undefined;
+  }
   return {
     write: (comment) =>
       change((kept) => [
         ...without(kept, comment),
         { ...comment, currentIn: reportId, sentFor: undefined, openIn: thisPage() },
       ]),
+    append: (comment) =>
+      change((kept) => {
+        const earlier = kept.find((one) => placeKey(one) === placeKey(comment));
+        const text = paragraphs(earlier?.text.trim(), comment.text);
+        return [...without(kept, comment), { ...earlier, ...comment, text, currentIn: reportId, sentFor: undefined }];
+      }),
     release(place): void {
       const isHeld = (one: KeptComment): boolean => one.openIn === thisPage() && placeKey(one) === placeKey(place);
       changeList<KeptComment>(key, (kept) => kept.map((one) => (isHeld(one) ? { ...one, openIn: undefined } : one)));
     },
     remove: (place) => change((kept) => without(kept, place)),
     check: (isCurrent) =>
-      change((kept) => kept.map((comment) => ({ ...comment, currentIn: isCurrent(comment) ? reportId : undefined }))),
+      change((kept) => kept.map((comment) => ({ ...comment, currentIn: currentIn(comment, isCurrent) }))),
     markSent(sent): void {
       const places = new Set(sent.map(placeKey));
       change((kept) => kept.map((one) => (places.has(placeKey(one)) ? { ...one, sentFor: reportId } : one)));

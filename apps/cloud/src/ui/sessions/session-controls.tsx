@@ -47,7 +47,8 @@ export function SessionControls({
   });
 
   const main: MenuItem[] = session.live && !session.isStopWaiting ? [item("Stop", <CircleStop />)] : [];
-  if (session.place === "terminal" && session.worktreeState !== "gone" && nextState(session.state, "resumed")) {
+  const canRunAgain = session.place === "terminal" && session.worktreeState !== "gone" && !session.reviewedSessionId;
+  if (canRunAgain && nextState(session.state, "resumed")) {
     const resume = item("Resume", <Play />);
     if (wording || !session.taskId) main.push(resume);
     else if (isInList && !session.isEarlier)

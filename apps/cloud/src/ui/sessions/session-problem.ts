@@ -53,7 +53,8 @@ export function problemOf(session: SessionView, now: Date): SessionProblem | nul
     inTerminal: session.live,
   });
   if (session.state === "failed") {
-    return { tone: "bad", title: `${agent} could not start`, text: session.note ?? "", inTerminal: false };
+    const title = `${agent} ${session.reviewedSessionId ? "gave no opinion" : "could not start"}`;
+    return { tone: "bad", title, text: session.note ?? "", inTerminal: false };
   }
   if (session.endReason && session.taskId !== null) return waits(`${agent} was cut off`, session.endReason);
   if (session.isLeftRunning) {

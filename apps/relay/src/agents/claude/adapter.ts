@@ -4,7 +4,7 @@ import { WHOLE_RESULT_CHARACTERS } from "@handback/protocol/tools/server";
 import { z } from "zod";
 import { SIGNALS_VARIABLE } from "../../keeper/contract.ts";
 import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
-import { INPUT_BOX_RULES, idFieldPattern, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
+import { INPUT_BOX_RULES, idFieldPattern, REVIEW_TOOL, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
 import { exemptFromProxy } from "../no-proxy.ts";
 import {
   ancestry,
@@ -42,11 +42,42 @@ function proxySettings(context: LaunchContext, { mcpUrl }: Connection): object {
   return { env: exemptFromProxy(mcpUrl, Object.assign({}, context.environment, ...tables)) };
 }
 
+const modelSettings = variableSettings.extend({
+  model: z.unknown().optional(),
+  apiKeyHelper: z.unknown().optional(),
+  awsAuthRefresh: z.unknown().optional(),
+  awsCredentialExport: z.unknown().optional(),
+});
+
+/** A reviewer reads no settings file, so it is given those of the user's own by which it reaches its model. */
+function reviewerSettings(context: LaunchContext, { mcpUrl }: Connection): object {
+  const { env, ...rest } = readUserFile(join(claudeHome(context), "settings.json"), modelSettings);
+  return { ...rest, env: { ...env, ...exemptFromProxy(mcpUrl, { ...context.environment, ...env }) } };
+}
+
+/** In a rule, `C:\Users` is written `/c/Users`. */
+function rulePath(path: string): string {
+  return path.replaceAll(sep, "/").replace(/^(\w):/, (_, drive: string) => `/${drive.toLowerCase()}`);
+}
+
+/** A reviewer has no tool that writes, and loads no settings, since a hook in the folder's would be the author's code. */
+function toolArguments({ isReviewer, privateFolder }: RunDetails): string[] {
+  if (!isReviewer) return ["--allowedTools", `mcp__${SERVER_NAME}`];
+  return [
+    ...["--setting-sources=", "--strict-mcp-config", "--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob"],
+    // With --add-dir it would ask whether to trust that folder.
+    ...["--allowedTools", `mcp__${SERVER_NAME}__${REVIEW_TOOL}`, `Read(/${rulePath(privateFolder)}/**)`],
+  ];
+}
+
 /** These join the user's own hooks. */
-function settingsFile({ context, connection }: RunDetails): string {
+function settingsFile({ context, connection, isReviewer }: RunDetails): string {
   const prompts = connection && { PermissionRequest: [{ hooks: [permissionHook(connection)] }] };
   const hooks = { SessionStart: [{ hooks: [START_HOOK] }], ...prompts };
-  return JSON.stringify({ hooks, ...(connection && proxySettings(context, connection)) });
+  return JSON.stringify({
+    hooks,
+    ...(connection && (isReviewer ? reviewerSettings : proxySettings)(context, connection)),
+  });
 }
 
 function mcpFile({ mcpUrl, key }: Connection): string {
@@ -69,7 +100,7 @@ function invocation(run: RunDetails): Invocation {
       // First, so that a --settings among the user's arguments is the one that counts.
       ...["--settings", join(privateFolder, SETTINGS_FILE)],
       ...run.userArguments,
-      ...(connection ? ["--mcp-config", join(privateFolder, MCP_FILE), "--allowedTools", `mcp__${SERVER_NAME}`] : []),
+      ...(connection ? ["--mcp-config", join(privateFolder, MCP_FILE), ...toolArguments(run)] : []),
       ...[hasBegun ? "--resume" : "--session-id", conversationId],
       ...["--name", run.conversationName],
       ...(firstMessage ? ["--", firstMessage] : []),
@@ -112,6 +143,7 @@ function userServers(context: LaunchContext): UserServer[] {
 
 export const claude: Adapter = {
   agent: "claude",
+  modelOptions: ["--model", "--effort"],
   installLine: "npm install -g @anthropic-ai/claude-code",
   version: { pattern: /^(\d+\.\d+\.\d+)\S* \(Claude Code\)/m, minimum: "2.1.296", updateLine: "claude update" },
   childVariables: new RegExp(`^(${CHILD_VARIABLES.join("|")})$`),

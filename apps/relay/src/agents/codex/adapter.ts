@@ -27,6 +27,26 @@ function connect({ mcpUrl }: Connection): string[] {
   return ["--disable", "shell_snapshot", "-c", `mcp_servers.${SERVER_NAME}={${server.join(",")}}`];
 }
 
+/**
+ * A command that one of the user's or the folder's rules allows runs outside a plain read-only sandbox. It stays inside
+ * one that also hides a folder, so this one hides Codex's conversations. Hooks and other servers, which no sandbox holds, are off.
+ */
+function readOnly(context: LaunchContext, conversationId: string): string[] {
+  // No settings file can have added to a profile of this name.
+  const profile = `review-${conversationId}`;
+  const servers = new Set(userServers(context).map(({ name }) => `${JSON.stringify(name)}={enabled=false}`));
+  const settings = [
+    `default_permissions="${profile}"`,
+    `permissions.${profile}.filesystem={":root"="read",${JSON.stringify(transcriptFolder(context))}="deny"}`,
+    ...["apps", "plugins", "hooks", "multi_agent", "worktrees"].map((feature) => `features.${feature}=false`),
+    'web_search="disabled"',
+    `mcp_servers={${[...servers].join(",")}}`,
+    // Its screen would otherwise serve tools under this name that read other conversations and start new ones.
+    'mcp_servers.codex_tui={command="none",enabled=false}',
+  ];
+  return ["--ask-for-approval", "never", ...settings.flatMap((setting) => ["-c", setting])];
+}
+
 function invocation(run: RunDetails): Invocation {
   const { connection, firstMessage } = run;
   const earlier = findRollout(transcriptFolder(run.context), run.conversationId);
@@ -35,6 +55,7 @@ function invocation(run: RunDetails): Invocation {
     args: [
       ...(earlier ? ["resume"] : []),
       ...run.userArguments,
+      ...(run.isReviewer ? readOnly(run.context, run.conversationId) : []),
       // A shared daemon would keep the connection, and outlive a stop.
       "--no-daemon",
       // No flag sets a conversation's id, so the keeper reads it in the title.
@@ -69,6 +90,7 @@ function userServers(context: LaunchContext): UserServer[] {
 
 export const codex: Adapter = {
   agent: "codex",
+  modelOptions: ["--model", "-m"],
   installLine: "npm install -g @openai/codex",
   version: {
     pattern: /^codex-cli (\d+\.\d+\.\d+)/m,

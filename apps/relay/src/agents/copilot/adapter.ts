@@ -4,7 +4,7 @@ import { parse } from "jsonc-parser";
 import { z } from "zod";
 import { SIGNALS_VARIABLE } from "../../keeper/contract.ts";
 import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
-import { INPUT_BOX_RULES, idFieldPattern, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
+import { INPUT_BOX_RULES, idFieldPattern, REVIEW_TOOL, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
 import { ancestry, coveringFolders, nameClash, readUserFile, serversIn } from "../user-files.ts";
 import { copilotHome, modes } from "./modes.ts";
 import { findEvents, openTranscript } from "./transcript.ts";
@@ -53,12 +53,19 @@ function mcpFile({ mcpUrl, key }: Connection): string {
   return JSON.stringify({ mcpServers: { [SERVER_NAME]: server } });
 }
 
+/** It gets no shell, since even `git diff` can write a file. */
+function readOnly({ privateFolder }: RunDetails): string[] {
+  const tools = `--available-tools=view,grep,glob,${SERVER_NAME}-${REVIEW_TOOL}`;
+  return [tools, "--disable-builtin-mcps", "--no-custom-instructions", "--add-dir", privateFolder];
+}
+
 function invocation(run: RunDetails): Invocation {
   const { connection, firstMessage, privateFolder, conversationId } = run;
   const hasBegun = findEvents(transcriptFolder(run.context), conversationId) !== undefined;
   return {
     args: [
       ...run.userArguments,
+      ...(run.isReviewer ? readOnly(run) : []),
       ...(connection
         ? ["--additional-mcp-config", `@${join(privateFolder, MCP_FILE)}`, `--allow-tool=${SERVER_NAME}`]
         : []),
@@ -89,6 +96,7 @@ function userServers(context: LaunchContext): UserServer[] {
 
 export const copilot: Adapter = {
   agent: "copilot",
+  modelOptions: ["--model", "--reasoning-effort"],
   installLine: "npm install -g @github/copilot",
   version: { pattern: /^GitHub Copilot CLI (\d+\.\d+\.\d+)/m, minimum: "1.0.51", updateLine: "copilot update" },
   childVariables: /^COPILOT_(CLI|CLI_BINARY_VERSION|AGENT_SESSION_ID|LOADER_PID|RUN_APP|PLUGIN_.*|PROJECT_DIR)$/,

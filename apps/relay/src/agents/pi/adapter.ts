@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { z } from "zod";
 import { SIGNALS_VARIABLE } from "../../keeper/contract.ts";
 import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
-import { INPUT_BOX_RULES, idFieldPattern, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
+import { INPUT_BOX_RULES, idFieldPattern, REVIEW_TOOL, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
 import { NEVER_ASKS } from "../autonomy.ts";
 import { ancestry, homeOf, nameClash, readUserFile, serversIn } from "../user-files.ts";
 import { openTranscript } from "./transcript.ts";
@@ -33,11 +33,20 @@ function server({ mcpUrl, key }: Connection): object {
   return { url: mcpUrl, headers, exposure: "direct", timeout: TOOL_MILLISECONDS / 1000 };
 }
 
+/** The folder's own extensions and instructions are the author's work, so they are not loaded. */
+const READ_ONLY = [
+  "--tools",
+  `read,grep,find,ls,mcp__${SERVER_NAME}__${REVIEW_TOOL}`,
+  "--no-approve",
+  "--no-context-files",
+];
+
 function invocation(run: RunDetails): Invocation {
   const { connection, firstMessage, privateFolder } = run;
   return {
     args: [
       ...run.userArguments,
+      ...(run.isReviewer ? READ_ONLY : []),
       ...["-e", join(privateFolder, EXTENSION_FILE)],
       ...["--session-id", run.conversationId],
       ...["--name", run.conversationName],
@@ -106,6 +115,7 @@ function userServers(context: LaunchContext): UserServer[] {
 
 export const pi: Adapter = {
   agent: "pi",
+  modelOptions: ["--provider", "--model", "--thinking"],
   installLine: INSTALL_LINE,
   version: { pattern: /^(\d+\.\d+\.\d+)$/m, minimum: "1.1.0", updateLine: `${INSTALL_LINE}@latest` },
   childVariables: /^PI_(CODING_AGENT|SESSION_ID|SESSION_FILE|PROVIDER|MODEL|REASONING_LEVEL)$/,

@@ -46,6 +46,7 @@ export async function sendSessionInput(
 ): Promise<object> {
   const { parts, signal } = call;
   const target = findOther(call, input.session, "type into");
+  if (target.review) throw new Refusal("refused", "That session gives a second opinion, so no agent may type into it.");
   checkAccess(call, "type into a session");
   checkMessage(input.text);
   steering.checkTypable(target);

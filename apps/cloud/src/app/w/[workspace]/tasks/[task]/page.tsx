@@ -26,6 +26,7 @@ import { History } from "../../../../../ui/sessions/history.tsx";
 import { Plan } from "../../../../../ui/sessions/plan.tsx";
 import { SessionFacts } from "../../../../../ui/sessions/session-facts.tsx";
 import { SessionPanel } from "../../../../../ui/sessions/session-panel.tsx";
+import { WaitingLaunches } from "../../../../../ui/sessions/waiting-launches.tsx";
 import { revealHidden } from "../../../../../ui/tasks/reveal-hidden.ts";
 import { TaskActions } from "../../../../../ui/tasks/task-actions.tsx";
 import { TaskFacts } from "../../../../../ui/tasks/task-facts.tsx";
@@ -110,6 +111,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
             now={ctx.services.now()}
           />
           <TryIt {...{ task, session, computer }} apps={detail.apps} serverUrl={ctx.services.config.url} />
+          {session && <WaitingLaunches {...{ ctx, computers }} projectId={task.projectId} sessionId={session.id} />}
           <SideBySide offer={review}>
             {session && (
               <Reports
