@@ -150,7 +150,7 @@ test("the cloud starts, steers, views and changes nothing by itself, whatever it
   const link = { type: "link_browser", publicKey: newKey().publicKey, proof: "AAAA", label: "" } as const;
   const tried = [...invented, ...settings, link].map(({ type }) => type as string);
   const untried = anyAction.options.map(({ shape }) => shape.type.value).filter((type) => !tried.includes(type));
-  expect(untried, "only these need no proof").toEqual(["withdraw_merge", "deny", "stop"]);
+  expect(untried, "only these need no proof").toEqual(["deny", "stop", "withdraw_merge"]);
   await refused(write(link), {}, /link has expired/);
   for (const action of invented) {
     await refused(write(action), {}, WANTED);
