@@ -272,7 +272,7 @@ const withImage = (content: Buffer) => ({
 });
 const taskIds = () =>
   rowsOf(exported, "tasks")
-    .sort((one, other) => one.created_at.localeCompare(other.created_at))
+    .sort((one, other) => Number(one.title === "Elsewhere") - Number(other.title === "Elsewhere") || one.number - other.number)
     .map(({ id }) => id);
 const withWait = (task: number, prerequisite: number) =>
   withRows("dependencies", (rows) => rows.push({ task_id: taskIds()[task], prerequisite_id: taskIds()[prerequisite] }));
