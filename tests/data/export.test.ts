@@ -272,7 +272,10 @@ const withImage = (content: Buffer) => ({
 });
 const taskIds = () =>
   rowsOf(exported, "tasks")
-    .sort((one, other) => Number(one.title === "Elsewhere") - Number(other.title === "Elsewhere") || one.number - other.number)
+    .sort(
+      (one, other) =>
+        Number(one.title === "Elsewhere") - Number(other.title === "Elsewhere") || one.number - other.number,
+    )
     .map(({ id }) => id);
 const withWait = (task: number, prerequisite: number) =>
   withRows("dependencies", (rows) => rows.push({ task_id: taskIds()[task], prerequisite_id: taskIds()[prerequisite] }));

@@ -83,6 +83,7 @@ export const sessions: Entries = {
       ...s.finished.run,
       merge: { id: randomUUID(), target: "main", state: "stopped", checks: null },
     })),
+    checks: own((s) => ({ ...s.finished.run, checks: null })),
     delivered: own((s) => ({ ...s.finished.run, how: "merged", text: "Taken" })),
     tool: own((s) => s.running.queued("report_progress", { message: "Taken" })),
   },
