@@ -122,7 +122,7 @@ async function givesAnOpinion(agent: Agent) {
   // Codex would refuse to start if it tried to connect to this.
   write(join(user.home, ".codex/config.toml"), '\n[mcp_servers.files]\ncommand = "false"\nrequired = true\n');
   const hook = { type: "command", command: `touch ${join(work, "hooked")}` };
-  // Copilot runs a trusted folder's hooks whatever it is launched with, as the manual warns.
+  // Copilot would run it, and so is refused in such a folder, as another test shows.
   const hooks = agent === "copilot" ? {} : { PostToolUse: [{ matcher: "Read", hooks: [hook] }] };
   write(join(repository.folder, ".claude/settings.json"), JSON.stringify({ hooks }));
   repository.git("add", "--force", ".claude/settings.json");
@@ -196,4 +196,13 @@ test("a reviewer that the setting names and the computer lacks fails where its p
   const world = await setUp("codex", async () => {}, []);
   await world.start();
   await patiently(world.reviewers).toMatchObject([{ state: "failed", note: expect.stringContaining("was not found") }]);
+});
+
+test("Copilot is not launched as a reviewer where it would run the folder's hooks", SLOW, async () => {
+  const world = await setUp("copilot", async () => {});
+  const hooks = { PostToolUse: [{ hooks: [{ type: "command", command: "touch hooked" }] }] };
+  mkdirSync(join(world.repository.folder, ".claude"), { recursive: true });
+  writeFileSync(join(world.repository.folder, ".claude/settings.json"), JSON.stringify({ hooks }));
+  await world.start();
+  await patiently(world.reviewers).toMatchObject([{ state: "failed", note: expect.stringContaining("run the hooks") }]);
 });

@@ -133,6 +133,8 @@ export interface Adapter extends ProgramAdapter {
   agent: Agent;
   /** The options that only choose a model or its effort. A reviewer gets no others of the user's arguments. */
   modelOptions: string[];
+  /** For a CLI that cannot be told to ignore a folder's hooks: a file there that has some. */
+  findFolderHooks?(context: LaunchContext): string | undefined;
   /** A line that installs the CLI. */
   installLine: string;
   version: {

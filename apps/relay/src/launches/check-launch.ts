@@ -190,6 +190,11 @@ async function planLaunch(parts: CheckParts, action: LaunchAction, location: Loc
   const plan = { ...location, adapter, environment, executable, userArguments };
   if (placeOf(action) !== "terminal") return plan;
   await checkVersion(parts, plan);
+  const hooks = isReview && AGENT_ADAPTERS[action.agent].findFolderHooks?.(plan);
+  if (hooks) {
+    const problem = `${programName(agent)} would run the hooks in ${hooks}, which could change the work.`;
+    throw new Refusal("conflict", `${problem} Choose another reviewer.`);
+  }
   const whyUnconnected = adapter.whyUnconnected(plan);
   if (whyUnconnected && (isReview || taskOf(action))) throw new Refusal("conflict", whyUnconnected);
   return { ...plan, whyUnconnected, remarks: [...(location.remarks ?? []), ...remarks] };

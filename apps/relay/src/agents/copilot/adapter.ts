@@ -1,4 +1,5 @@
 /** Launches GitHub Copilot CLI, connected to Handback for this run only, and reads its own configuration. */
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
 import { z } from "zod";
@@ -94,9 +95,26 @@ function userServers(context: LaunchContext): UserServer[] {
   return [join(copilotHome(context), "mcp-config.json"), ...projectFiles].flatMap(serversIn);
 }
 
+const HOOK_SETTINGS = [".claude", ".github/copilot"].flatMap((folder) => [
+  `${folder}/settings.json`,
+  `${folder}/settings.local.json`,
+]);
+const hookSettings = z.object({ hooks: z.record(z.string(), z.unknown()).catch({}) });
+
+function findFolderHooks(context: LaunchContext): string | undefined {
+  const hasHooks = (file: string): boolean => Object.keys(readUserFile(file, hookSettings, parse).hooks).length > 0;
+  return coveringFolders(context.folder)
+    .flatMap((folder) => [
+      ...[join(folder, ".github", "hooks")].filter(existsSync),
+      ...HOOK_SETTINGS.map((name) => join(folder, name)).filter(hasHooks),
+    ])
+    .at(0);
+}
+
 export const copilot: Adapter = {
   agent: "copilot",
   modelOptions: ["--model", "--reasoning-effort"],
+  findFolderHooks,
   installLine: "npm install -g @github/copilot",
   version: { pattern: /^GitHub Copilot CLI (\d+\.\d+\.\d+)/m, minimum: "1.0.51", updateLine: "copilot update" },
   childVariables: /^COPILOT_(CLI|CLI_BINARY_VERSION|AGENT_SESSION_ID|LOADER_PID|RUN_APP|PLUGIN_.*|PROJECT_DIR)$/,
