@@ -66,6 +66,7 @@ const SIZES: Record<keyof typeof LIMITS, [what: string, format: (amount: number)
     megabytes,
     "They can be made again.",
   ],
+  checks: ["Checks of a project", plain, "Each runs at every hand-back."],
   opinionText: ["A second opinion's summary, and each reason or finding", characters, "You read them on a phone."],
   opinionDiff: ["The diff that a reviewer is given", characters, "It is told which files to read for itself."],
   waitingLaunches: ["Launches waiting for one computer", plain, "Each needs your attention."],
