@@ -13,6 +13,7 @@ import { openBench, SLOW } from "./bench.ts";
 const LINES = Array.from({ length: 40 }, (_, index) => `Line ${index} of 问候 🌍, with \`$HOME\` and "quotes".`).join(
   "\n",
 );
+const MODEL_DIALOG = { claude: /Select model/, codex: /Select Model/, copilot: /rescan providers/, pi: /Model Name:/ };
 const NEW_CONVERSATION = { claude: "/clear", codex: "/clear", copilot: "/clear", pi: "/new" };
 
 /** The files that others can read and that hold any of these texts. */
@@ -136,7 +137,8 @@ function testContract(agent: Agent) {
     await session.press("\x1b[200~/model\x1b[201~");
     await session.shows(/\/model\s*$/m);
     await session.press("\r");
-    await expect.poll(() => session.send("Unwanted.")).toBe("dialog");
+    await session.shows(MODEL_DIALOG[agent]);
+    expect(await session.send("Unwanted.")).toBe("dialog");
     expect(await session.screen()).not.toContain("Unwanted.");
   });
 
