@@ -81,6 +81,19 @@ test("a blocked hand-back, and a check that fails on the base too, cost no round
   expect(team.messages()).toEqual([]);
 });
 
+test("a check that fails on the base only for lack of installed packages goes back to the agent", async () => {
+  const { team, write, handBack, record } = await openWork({
+    "check.test": `test -e installed || exit 1; ${UNBROKEN}`,
+  });
+  write(".gitignore", "installed\n");
+  write("installed");
+  write("broken");
+  await handBack();
+  await expect.poll(() => record().checks.checks[0].result, { timeout: 60_000 }).toBe("failed");
+  expect(record().checks.checks[0].failsOnBase).toBeUndefined();
+  await expect.poll(team.messages).toHaveLength(1);
+});
+
 test("a result is stale once the files or the checks change, and the command's exit code is the result", async () => {
   const { team, folder, write, set, handBack, reaches } = await openWork({ "check.test": UNBROKEN });
   const exitCode = async () => (await team.run("check", task)).code;

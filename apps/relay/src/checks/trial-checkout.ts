@@ -73,13 +73,13 @@ async function runSetup(
   throw new Refusal("refused", `The project's setup failed in a fresh checkout. To see why, run:\ncat ${quoted(file)}`);
 }
 
-/** `use` gets the project's folder within the checkout. It throws a `Refusal` if the project's `setup` fails there. */
+/** `use` gets the project's folder within the checkout, and its top. It throws a `Refusal` if the project's `setup` fails there. */
 export async function withTrialCheckout<Value>(
   parts: TrialParts,
   record: SessionRecord,
   commit: string,
   signal: AbortSignal,
-  use: (folder: string) => Promise<Value>,
+  use: (folder: string, top: string) => Promise<Value>,
 ): Promise<Value> {
   const project = requireProject(parts, record.project);
   const usersFolder = targetFolderOf(project, record);
@@ -96,7 +96,7 @@ export async function withTrialCheckout<Value>(
     await fillWorktree(repository, path, { copy: project.copy });
     signal.throwIfAborted();
     if (project.setup) await runSetup(parts, project, { folder, usersFolder }, signal);
-    return await use(folder);
+    return await use(folder, path);
   } finally {
     await removeTrial(parts, trial);
   }
