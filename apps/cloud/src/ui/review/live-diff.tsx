@@ -195,6 +195,13 @@ export default function LiveDiff({ offer, computer, onProblem, onShown }: LiveDi
     if (merged || pushed || workState || worktreeState || stoppedAt) refresh();
   }, [merged, pushed, workState, worktreeState, stoppedAt]);
 
+  // The checks say when the files have changed, so that their result does not stand beside the diff of other work.
+  const checkedTree = offer.checks?.tree;
+  const isBehind = overview && checkedTree && (overview.shown.tree === checkedTree) === offer.checks?.isStale;
+  useEffect(() => {
+    if (isBehind && checkedTree) refresh();
+  }, [isBehind, checkedTree]);
+
   return (
     <>
       {!diff.answer && (
