@@ -6,7 +6,7 @@ import { outputOf } from "../support/program.ts";
 import { taskWorktree } from "../support/repository.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { test } from "./support/fixtures.ts";
-import { look } from "./support/look.ts";
+import { DESK, look, PHONE } from "./support/look.ts";
 import { button, goTo, reachTask, region, start } from "./support/steps.ts";
 
 test("a merge is checked with its moved base, withdrawn, stopped, and then lands by itself", async ({
@@ -26,6 +26,7 @@ test("a merge is checked with its moved base, withdrawn, stopped, and then lands
   model.script(async (agent) => {
     await agent.callTool("mcp__handback__start_task", { task: "WEB-1" });
     writeFileSync(join(taskWorktree(repository.folder, "WEB-1"), "left"), "left\n");
+    writeFileSync(join(taskWorktree(repository.folder, "WEB-1"), "marked"), "<<<<<<< a\n=======\n>>>>>>> b\n");
     writeFileSync(join(repository.folder, "right"), "right\n");
     repository.git("add", "right");
     repository.git("commit", "--message=Add right");
@@ -35,6 +36,18 @@ test("a merge is checked with its moved base, withdrawn, stopped, and then lands
   const line = `sh -c 'while [ -e ${held} ]; do sleep 0.1; done; ! ls left right'`;
   await outputOf(system.handback(["project", "set", "WEB", "check.test", line]));
   await start(page);
+
+  // The diff follows the files that the checks speak of.
+  const verdict = region(page, "Report").locator("[data-checks]");
+  const late = join(taskWorktree(repository.folder, "WEB-1"), "late.txt");
+  await expect(verdict).toHaveText("Checks passed", { timeout: 90_000 });
+  await expect(button(page, "Merge")).toHaveClass(/bg-action/);
+  writeFileSync(late, "late\n");
+  await expect(verdict).toHaveText("Checks are stale");
+  await expect(region(page, "Changes")).toContainText("late.txt");
+  rmSync(late);
+  await expect(verdict).toHaveText("Checks passed");
+  await expect(region(page, "Changes")).not.toContainText("late.txt");
 
   await button(page, "Merge").click();
   await expect(dialog).toContainText(/Checks passed.*main has moved on/s);
@@ -50,7 +63,16 @@ test("a merge is checked with its moved base, withdrawn, stopped, and then lands
   await merge();
   await expect(notice).toContainText("Together with main, it fails: test.");
   await look(page, "merge-stopped");
+  // A phone's browser keeps part of the screen for its own bars.
+  await page.setViewportSize({ ...PHONE, height: 660 });
+  await page.evaluate("scrollTo(0, 0)");
+  await expect(notice.getByText("It was not merged.")).toBeInViewport({ ratio: 1 });
+  await expect(button(page, "Send the failure back")).toHaveClass(/bg-action/);
+  await expect(button(page, "Merge")).toBeEnabled();
+  await expect(button(page, "Merge")).not.toHaveClass(/bg-action/);
   await button(page, "Merge").click();
+  await expect(dialog.getByText("There are conflict markers in marked.")).toBeInViewport({ ratio: 1 });
+  await page.setViewportSize(DESK);
   await dialog.getByRole("checkbox", { name: "Merge anyway" }).check();
   await expect(inDialog("Merge anyway")).toBeEnabled();
   await look(page, "merge-anyway");

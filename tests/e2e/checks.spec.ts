@@ -109,6 +109,9 @@ test("one agent mends its false claim, and one that never does arrives in red", 
     await failing.getByRole("link", { name: "Review", exact: true }).click();
     await expect(verdict).toHaveText("Checks failed");
     await expect(report.locator(".text-good")).toHaveCount(0);
+    await expect(button(page, "Merge")).toBeEnabled();
+    await expect(button(page, "Merge")).not.toHaveClass(/bg-action/);
+    await expect(button(page, "Send the failure back")).toHaveClass(/bg-action/);
     await look(page, "checks-failed");
     await button(page, "Output of test").click();
     await expect(output).toContainText("Expected Hello, got Goodbye");

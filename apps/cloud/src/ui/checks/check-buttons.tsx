@@ -36,7 +36,7 @@ export function SendFailureButton({ offer, failure }: { offer: ReplyOffer; failu
   const [isOpen, setOpen] = useState(false);
   return (
     <>
-      <Button icon={<Undo2 />} onClick={() => setOpen(true)}>
+      <Button variant="primary" icon={<Undo2 />} onClick={() => setOpen(true)}>
         Send the failure back
       </Button>
       {isOpen && <ReplyDialog offer={offer} kind="changes" {...failure} onClose={() => setOpen(false)} />}

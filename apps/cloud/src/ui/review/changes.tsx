@@ -29,6 +29,10 @@ function Delivered({ delivered: { merged, pushed, pull_request: url } }: Pick<Re
   );
 }
 
+export function CheckedMerge({ offer }: { offer: ReviewOffer }): ReactNode {
+  return <Suspense>{offer.checkedMerge && <CheckedMergeNotice offer={offer} merge={offer.checkedMerge} />}</Suspense>;
+}
+
 export function Changes({ offer }: { offer: ReviewOffer }): ReactNode {
   const { computer } = offer;
   const [isShown, setShown] = useState(false);
@@ -37,7 +41,6 @@ export function Changes({ offer }: { offer: ReviewOffer }): ReactNode {
       <div className="empty:hidden">
         <MergeBadge merge={offer.checkedMerge} state={offer.workState} />
       </div>
-      <Suspense>{offer.checkedMerge && <CheckedMergeNotice offer={offer} merge={offer.checkedMerge} />}</Suspense>
       <Delivered delivered={offer.delivered} />
       <Notes topic={offer.notesTopic} />
       {!computer && (

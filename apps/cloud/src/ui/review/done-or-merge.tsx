@@ -8,14 +8,14 @@ import { mergeOnPage } from "../tasks/status-question.tsx";
 import { MarkDoneButton } from "./mark-done-button.tsx";
 
 interface DoneOrMergeProps {
-  isToReview: boolean;
+  isNextStep: boolean;
   /** Merge keeps its place from the start, so that no button moves under a finger when the diff arrives. */
   hasWorktree: boolean;
   workspaceId: string;
   task: string;
 }
 
-export function DoneOrMerge({ isToReview, hasWorktree, ...subject }: DoneOrMergeProps): ReactNode {
+export function DoneOrMerge({ isNextStep, hasWorktree, ...subject }: DoneOrMergeProps): ReactNode {
   const merge = useStore(mergeOnPage);
   const hasMerge = hasWorktree || merge !== null;
   return (
@@ -23,11 +23,11 @@ export function DoneOrMerge({ isToReview, hasWorktree, ...subject }: DoneOrMerge
       <MarkDoneButton
         {...subject}
         icon={<Check className={hasMerge ? "max-md:hidden" : undefined} />}
-        variant={isToReview && !hasMerge ? "primary" : "plain"}
+        variant={isNextStep && !hasMerge ? "primary" : "plain"}
       />
       {hasMerge && (
         <Button
-          variant={merge && isToReview ? "primary" : "plain"}
+          variant={merge && isNextStep ? "primary" : "plain"}
           disabled={!merge}
           icon={<GitMerge className="max-md:hidden" />}
           onClick={merge?.begin}

@@ -86,6 +86,16 @@ export function MergeDialog({ onMerged, onQueued, onSendBack, ...props }: MergeD
     >
       <ChecksSummary run={stopped && !unproven ? (checkedMerge?.checks ?? null) : ownRun} />
       {stopped && <Notice tone="bad">{revealHidden(stopped)}</Notice>}
+      {seen.mergeWarnings.map((warning) => (
+        <Notice key={warning} tone="warn">
+          {revealHidden(warning)}
+        </Notice>
+      ))}
+      {unsent > 0 && (
+        <Notice tone="warn">
+          You have {count(unsent, "unsent comment")} on this diff. To send comments, press Request changes.
+        </Notice>
+      )}
       {(unproven ?? stopped) && (
         <Checkbox
           label="Merge anyway"
@@ -107,16 +117,6 @@ export function MergeDialog({ onMerged, onQueued, onSendBack, ...props }: MergeD
         </p>
       )}
       <WorkSummary overview={seen} isOutdated={isOutdated} />
-      {seen.mergeWarnings.map((warning) => (
-        <Notice key={warning} tone="warn">
-          {revealHidden(warning)}
-        </Notice>
-      ))}
-      {unsent > 0 && (
-        <Notice tone="warn">
-          You have {count(unsent, "unsent comment")} on this diff. To send comments, press Request changes.
-        </Notice>
-      )}
       <div>
         <Checkbox label="Squash into one commit" value={squash} onChange={setSquash} />
         {squash && (

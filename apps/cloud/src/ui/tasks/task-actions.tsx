@@ -1,5 +1,7 @@
 /** The next steps for a task: in the page's bar on a wide screen, under the thumb on a phone. */
 
+import { wasStoppedByChecks } from "@handback/protocol/checks/merge-rules";
+import { verdictOf } from "@handback/protocol/checks/verdict";
 import { isActive } from "@handback/protocol/sessions/vocabulary";
 import { isClosed, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import { Pencil } from "lucide-react";
@@ -28,6 +30,8 @@ export function TaskActions({ detail, computers, reply }: TaskActionsProps): Rea
   const isToReview = task.status === "in_review" || doer === "human";
   const reviewed = sessions.find(({ id }) => id === reply?.sessionId);
   const mayHaveDiff = Boolean(reviewed?.worktree) && reviewed?.worktreeState !== "replaceable";
+  const isHeldByChecks =
+    !["none", "passed"].includes(verdictOf(reviewed?.checks)) || wasStoppedByChecks(reviewed?.checkedMerge);
   const offer = startOffer(detail, computers);
   const start = offer && (
     <StartButton
@@ -47,7 +51,7 @@ export function TaskActions({ detail, computers, reply }: TaskActionsProps): Rea
         {reply && <ReplyButton offer={reply} kind="changes" />}
         {isOpen && !isAtWork && (
           <DoneOrMerge
-            isToReview={isToReview}
+            isNextStep={isToReview && !isHeldByChecks}
             hasWorktree={Boolean(reply?.computer) && mayHaveDiff}
             workspaceId={task.workspaceId}
             task={task.key}
