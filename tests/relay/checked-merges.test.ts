@@ -109,6 +109,8 @@ test("failing or stale checks take anyway, and the history says what was wrong",
   const { git, here, ...team } = await withCheck();
   const [failing, edited] = [await team.handBack("left", "right"), await team.handBack("one")];
   const base = git("rev-parse", "main");
+  // The failure has been tried on the base.
+  const tried = team.triedTrees();
   expect((await here(failing.merge)).reason).toContain("These checks failed: test.");
   writeFileSync(join(edited.work, "one"), "later\n");
   await expect(outputOf(team.run("merge", edited.task, "--yes"))).rejects.toThrow("The checks are stale.");
@@ -117,7 +119,7 @@ test("failing or stale checks take anyway, and the history says what was wrong",
   expect(await here({ ...failing.merge, anyway: true })).toMatchObject({ state: "done" });
   expect(await team.historyOf(failing.task, "merged_anyway")).toEqual(["These checks failed: test."]);
   await team.json("merge", edited.task, "--yes", "--anyway");
-  expect([git("show", "main:one"), git("show", "main:left"), team.triedTrees()]).toEqual(["later", "left", []]);
+  expect([git("show", "main:one"), git("show", "main:left"), team.triedTrees()]).toEqual(["later", "left", tried]);
   await expect.poll(() => team.historyOf(edited.task, "merged_anyway")).toEqual(["The checks are stale."]);
 });
 
