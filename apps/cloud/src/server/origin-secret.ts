@@ -74,7 +74,7 @@ form.action = "${PASS_PATH}" + location.hash;
 form.path.value = location.pathname + location.search;
 try {
   form.secret.value = localStorage.getItem("${ORIGIN_SECRET}");
-  if (performance.getEntriesByType("navigation")[0].type === "navigate") sessionStorage.removeItem("${LEFT_AT}");
+  if (performance.getEntriesByType("navigation")[0]?.type === "navigate") sessionStorage.removeItem("${LEFT_AT}");
 } finally {
   form.submit();
 }
