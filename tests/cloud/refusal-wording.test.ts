@@ -24,6 +24,8 @@ const FOR_AGENTS_ONLY = [
   "apps/relay/src/keeper/relay-connection.ts",
   "apps/relay/src/launches/cloud-message.ts",
   "apps/relay/src/mcp/",
+  "apps/relay/src/opinions/assignment.ts",
+  "apps/relay/src/opinions/check-opinion.ts",
   "packages/protocol/src/reports/hand-back.ts",
   "packages/protocol/src/sessions/questions.ts",
   "packages/protocol/src/tools/",
