@@ -3,6 +3,7 @@ import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path";
 import type { Agent } from "@handback/protocol/tasks/vocabulary";
 import { expect, onTestFinished, test } from "vitest";
+import { getInbox } from "../../apps/cloud/src/core/inbox/get-inbox.ts";
 import { pairComputer } from "../relay/computer.ts";
 import { makeAgentHome } from "../support/agent-home.ts";
 import { startTestCloud } from "../support/cloud.ts";
@@ -183,13 +184,30 @@ test("each tree that passes its checks is judged once, and an edit marks the opi
 
 test("a reviewer that stays silent is reminded once, and then fails and is closed", SLOW, async () => {
   const world = await setUp("claude", async (script) => {
+    // Claude Code tells of no turn that is over before it has drawn its screen, and no real model is that quick.
+    const isAtWork = () =>
+      patiently(() => world.cloud.sql("SELECT activity FROM sessions WHERE task_id IS NULL")).toEqual([
+        { activity: "working" },
+      ]);
+    await isAtWork();
     await script.say("It looks fine to me.");
     expect(await script.nextMessage()).toContain("finish_review");
+    await isAtWork();
   });
   await world.start();
   await world.runs.finished();
   const note = expect.stringContaining("ended without giving an opinion");
   await patiently(world.reviewers).toMatchObject([{ state: "failed", live: false, opinion: null, note }]);
+
+  const [{ user_id, workspace_id }] = await world.cloud.sql("SELECT user_id, workspace_id FROM sessions");
+  const ctx = { services: world.cloud.services, workspaceId: workspace_id, actor: { kind: "person", userId: user_id } };
+  const failures = async () => (await getInbox(ctx)).items.filter(({ kind }) => kind === "stuck");
+  expect(await failures()).toHaveLength(1);
+  world.model.script(async (script) => void (await script.callTool("finish_review", OPINION)));
+  writeFileSync(join(world.work, "more.py"), "\n");
+  await world.handBackAgain("There is more.");
+  await patiently(world.reviewers).toHaveLength(2);
+  expect(await failures()).toEqual([]);
 });
 
 test("a reviewer that the setting names and the computer lacks fails where its person sees it", SLOW, async () => {

@@ -30,7 +30,10 @@ export async function selectSessions(tx: Work, selection: SessionSelection): Pro
   return rows.map(({ id }) => id);
 }
 
-/** The ids of each open task's current session, and of those with no task that are at work or have lately failed. */
+/**
+ * The ids of each open task's current session, and of those with no task that are at work or have lately failed.
+ * A reviewer's failure counts only until another reviewer of that work has been launched.
+ */
 export async function currentSessionIds(tx: Work): Promise<string[]> {
   const lately = new Date(tx.now.getTime() - FAILURE_SHOWN_MILLISECONDS).toISOString();
   const rows = await tx.db.query<{ id: string }>`
@@ -39,6 +42,10 @@ export async function currentSessionIds(tx: Work): Promise<string[]> {
     UNION ALL
     SELECT id FROM sessions WHERE state = ANY(${ACTIVE_STATES}::session_state[]) AND task_id IS NULL
     UNION ALL
-    SELECT id FROM sessions WHERE state = 'failed' AND task_id IS NULL AND changed_at > ${lately}::text::timestamptz`;
+    SELECT id FROM sessions failed
+    WHERE state = 'failed' AND task_id IS NULL AND changed_at > ${lately}::text::timestamptz
+      AND (reviewed_session_id IS NULL OR NOT EXISTS (
+        SELECT FROM sessions later
+        WHERE later.reviewed_session_id = failed.reviewed_session_id AND later.created_at > failed.created_at))`;
   return rows.map(({ id }) => id);
 }
