@@ -56,6 +56,9 @@ test("a reviewer's disagreement comes first, and only the findings that are kept
   ]);
   await expect(finding("greet.py, line 2")).toContainText("The time of day is fixed.");
   await look(page, "opinion");
+  await button(page, "Merge").click();
+  await expect(dialog).toContainText("second opinion, the work falls short on 1 item.");
+  await page.keyboard.press("Escape");
 
   await finding("greet.py, line 2").getByRole("button", { name: "Keep" }).click();
   await finding("greet.py, line 1").getByRole("button", { name: "Drop" }).click();

@@ -18,7 +18,7 @@ const RESULTS: Record<CheckResult["result"], { word: string; tone: Tone; icon: R
 const CAUSES = { stopped: "Stopped", timeout: "Ran out of time", unstarted: "Could not run" };
 
 const REMARKS: Partial<Record<ChecksVerdict, string>> = {
-  none: "Nothing but the agent's word says that this works.",
+  none: "The computer ran nothing on this work.",
   stale: "The work or its checks have changed since they ran.",
 };
 

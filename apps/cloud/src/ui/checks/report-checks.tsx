@@ -37,6 +37,9 @@ export function ReportChecks({ report, session, projectKey, computer, reply }: R
   const failure = isCurrent && failureReply(run);
   return (
     <ChecksSummary run={run} beside={output}>
+      {!computer.online && !hasSettled(run) && (
+        <p className="text-sm text-warn">{computer.name} is offline. This is the last that it said.</p>
+      )}
       <div className="flex flex-wrap gap-2 empty:hidden">
         {failure && reply?.computer && <SendFailureButton offer={reply} failure={failure} />}
         {canRun && <RunChecksButton {...{ computer, sessionId }} label={run ? "Run again" : "Run the checks"} />}

@@ -1,5 +1,6 @@
-/** A reviewer's findings as comments on offer. One reaches the agent only once the person has kept it. */
+/** What reviewers found, for the diff and for Merge. A finding reaches the agent only once the person has kept it. */
 import { programName } from "@handback/protocol/tasks/vocabulary";
+import { count } from "@handback/protocol/wording";
 import type { ReviewerView } from "../../core/sessions/opinions.ts";
 import { type LineComment, OUTSIDE_DIFF } from "../review/comments.ts";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
@@ -20,4 +21,15 @@ export function findingsOf(reviewers: readonly ReviewerView[]): OfferedFinding[]
       return [{ ...shown, id: `${id} ${index}`, by: programName(agent), text: revealHidden(text) }];
     }),
   );
+}
+
+/** A sentence for each reviewer of the present work who found that a Done when item is not met, or only partly. */
+export function objectionsOf(reviewers: readonly ReviewerView[]): string[] {
+  return reviewers.flatMap(({ agent, opinion }) => {
+    if (!agent || !opinion || opinion.isStale) return [];
+    const unmet = opinion.items.filter(({ verdict }) => verdict === "not_met" || verdict === "partly").length;
+    return unmet > 0
+      ? [`In ${programName(agent)}'s second opinion, the work falls short on ${count(unmet, "item")}.`]
+      : [];
+  });
 }

@@ -86,7 +86,7 @@ export function MergeDialog({ onMerged, onQueued, onSendBack, ...props }: MergeD
     >
       <ChecksSummary run={stopped && !unproven ? (checkedMerge?.checks ?? null) : ownRun} />
       {stopped && <Notice tone="bad">{revealHidden(stopped)}</Notice>}
-      {seen.mergeWarnings.map((warning) => (
+      {[...new Set(offer.objections), ...seen.mergeWarnings].map((warning) => (
         <Notice key={warning} tone="warn">
           {revealHidden(warning)}
         </Notice>

@@ -9,7 +9,7 @@ import { isReviewable } from "../../core/reports/unmerged-work.ts";
 import type { SessionDetail } from "../../core/sessions/session-detail.ts";
 import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import { folderEntry } from "../computers/computer.ts";
-import { findingsOf, type OfferedFinding } from "../opinions/findings.ts";
+import { findingsOf, type OfferedFinding, objectionsOf } from "../opinions/findings.ts";
 import type { ReplyOffer } from "../reports/reply-offer.ts";
 
 export interface ReviewOffer {
@@ -28,6 +28,7 @@ export interface ReviewOffer {
   /** Whether the project has checks on that computer, as far as the server knows. */
   hasChecks: boolean;
   findings: OfferedFinding[];
+  objections: string[];
   workState: SessionDetail["workState"];
   worktreeState: SessionDetail["worktreeState"];
   /** Where the browser keeps what the computer answered. */
@@ -64,6 +65,7 @@ export function reviewOffer(
     checkedMerge: session.checkedMerge,
     hasChecks: Boolean(computer && folderEntry(computer, task.project.id)?.checks?.length),
     findings: computer ? findingsOf(reviewers) : [],
+    objections: objectionsOf(reviewers),
     workState: session.workState,
     worktreeState: session.worktreeState,
     notesTopic: `review:${session.id}`,
