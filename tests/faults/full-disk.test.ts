@@ -36,8 +36,7 @@ test("a full disk loses nothing, is named, and work goes on once there is room",
   skip,
 }) => {
   skip(!canMount(), "It needs the right to mount a tmpfs.");
-  const program = '[ "$1" = --version ] || exec sleep 600';
-  const { line, system, run, ...bench } = await openWorkbench(cloud, { program });
+  const { line, system, run, ...bench } = await openWorkbench(cloud);
   const folder = join(system.home, "relay");
   const copy = makeScratchFolder();
   await bench.killRelay();
@@ -95,8 +94,7 @@ test("a full disk loses nothing, is named, and work goes on once there is room",
   rmSync(filler);
   line.set("cut");
   line.set("up");
-  // The call in between was the doctor's.
-  await (await bench.launchedAgent(2)).call("start_task", { task: "DEV-2" });
+  await (await bench.launchedAgent(1)).call("start_task", { task: "DEV-2" });
   await expect.poll(() => bench.stored("outbox")).toEqual([]);
   expect(await texts("SELECT text FROM session_events WHERE type = 'progress'")).toEqual(["Before."]);
   expect(await bench.json("status")).toMatchObject({ faults: [], outbox: { rejected: [] } });
