@@ -30,8 +30,8 @@ export function removeScratchFolders(): void {
 
 process.once("exit", removeScratchFolders);
 
-/** Below the ranges from which systems hand out ports by themselves, so that nothing takes one before its server does. */
-const PORTS = { first: 10_000, end: 32_768 };
+/** Above those that browsers block, and below those that relays and systems hand out, so that nothing takes one before its server does. */
+const PORTS = { first: 10_100, end: 20_000 };
 
 /** A free loopback port. Its UDP twin stays bound while this process lives, which keeps other workers from choosing it. */
 export async function findFreePort(): Promise<number> {
