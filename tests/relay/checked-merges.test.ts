@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { verdictOf } from "@handback/protocol/checks/verdict";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { getInbox } from "../../apps/cloud/src/core/inbox/get-inbox.ts";
 import { messageFor } from "../../apps/cloud/src/core/notifications/message.ts";
 import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
@@ -143,7 +143,11 @@ test("merges land in order and only as checked, through a restart, a moving base
 
   await team.killRelay();
   team.line.set("cut");
-  team.system.launchRelay();
+  const relay = team.system.launchRelay();
+  onTestFinished(async () => {
+    relay.child.kill("SIGKILL");
+    await relay.finished;
+  });
   await team.trialsBegun(2);
   const moved = team.moveBase("moved-again");
   team.release();

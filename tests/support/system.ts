@@ -1,5 +1,6 @@
 // Brings up a whole isolated system, the built `handback-cloud up`, for vitest and Playwright alike.
-import { chownSync, copyFileSync, existsSync, readdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { chownSync, copyFileSync, existsSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { delimiter, dirname, join } from "node:path";
 import { REPOSITORY_ROOT, requireService, SERVICES } from "../../infra/test-programs.mjs";
 import { BARE_PATH, DESKTOP_STAND_INS, writeProfile } from "./desktop.ts";
@@ -117,7 +118,8 @@ export async function prepareSystem(options: SystemOptions = {}) {
     async stop(): Promise<void> {
       if (existsSync(join(home, "relay"))) await system.handback(["stop", "--all"]);
       await system.halt();
-      rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+      // A killed relay's git may still be writing. Unlike rmSync, this lists the folder again at each try.
+      await rm(scratch, { recursive: true, force: true, maxRetries: 5 });
     },
   };
   return system;
