@@ -40,11 +40,14 @@ function startCloud() {
 /** The computer says yes to whatever it is sent, so that only the cloud stands in anyone's way. */
 async function connect(computer) {
   const link = await computer.connect();
-  link.socket.on("message", async (data, isBinary) => {
-    if (isBinary || JSON.parse(String(data)).type !== "command") return;
-    const { order } = await link.nextCommand();
-    await link.tell({ type: "outcome", commandId: order.id, outcome: { state: "done" } }).catch(() => {});
-  });
+  async function agree() {
+    for (;;) {
+      const { order } = await link.nextCommand();
+      await link.tell({ type: "outcome", commandId: order.id, outcome: { state: "done" } });
+    }
+  }
+  // It ends when the socket closes.
+  agree().catch(() => {});
   return link;
 }
 

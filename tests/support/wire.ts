@@ -92,9 +92,18 @@ export async function pairWithCode(cloud: TestCloud, code: string, name: string)
     async connect(changes?: object, url?: string) {
       const link = await greet(changes, url);
       await link.next("welcome");
+      const taken = new Set<string>();
       return {
         ...link,
-        nextCommand: async () => openCommand(cloudKey, (await link.next("command")).command),
+        /** A command may be delivered more than once. Like a relay, this takes it once. */
+        async nextCommand() {
+          for (;;) {
+            const { command } = await link.next("command");
+            if (taken.has(command.body)) continue;
+            taken.add(command.body);
+            return openCommand(cloudKey, command);
+          }
+        },
         async call(callName: string, input: object) {
           const id = ++lastCall;
           link.send({ type: "call", id, name: callName, input });
