@@ -56,6 +56,8 @@ const SIZES: Record<keyof typeof LIMITS, [what: string, format: (amount: number)
   mcpServers: ["MCP servers that a task needs, or a session shows", plain, "More than an agent uses well."],
   imageBytes: ["An image", megabytes, "Room for a full-page screenshot."],
   imagesPerSession: ["Images in a session", plain, "It bounds what one session stores."],
+  attachments: ["Files attached to a task, a reply, an answer or a message", plain, "The agent reads each one."],
+  attachmentBytes: ["An attached file", megabytes, "Room for a phone's photo or a long log."],
   reportFiles: ["Changed files that a report names", plain, "Its totals count the rest too."],
   diffFiles: ["Files that a diff lists", plain, "Its totals count the rest too."],
   diffFileBytes: ["A file that a diff compares", megabytes, "A larger one is listed with its size."],

@@ -19,6 +19,9 @@ export const LIMITS = {
   mcpServers: 30,
   imageBytes: 20 * 1024 * 1024,
   imagesPerSession: 40,
+  /** What a person attaches to one task, reply, answer or message. */
+  attachments: 20,
+  attachmentBytes: 20 * 1024 * 1024,
   /** Files that a report names, and that a diff lists. Their totals count the rest too. */
   reportFiles: 300,
   diffFiles: 5000,

@@ -4,6 +4,13 @@ export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
+const MEGABYTE = 1024 * 1024;
+
+export function formatSize(bytes: number): string {
+  if (bytes < 1024) return `${bytes} bytes`;
+  return bytes < MEGABYTE ? `${Math.round(bytes / 1024)} KB` : `${Math.ceil((10 * bytes) / MEGABYTE) / 10} MB`;
+}
+
 export function numbered(items: readonly string[]): string {
   return items.map((item, index) => `${index + 1}. ${item}`).join("\n");
 }

@@ -61,6 +61,8 @@ export interface RunDetails {
   connection?: Connection;
   /** Where the invocation's files will be. */
   privateFolder: string;
+  /** Holds what people attach, now or later. The agent reads it without a prompt. */
+  filesFolder?: string;
   /** From the user's `agents.NAME.args`. */
   userArguments: string[];
   /** The agent can then read its folder and the private one, call `REVIEW_TOOL`, and do nothing else. */

@@ -21,7 +21,10 @@ export interface Launch extends LaunchContext {
 
 export interface SessionLaunch
   extends Launch,
-    Pick<RunDetails, "conversationId" | "conversationName" | "firstMessage" | "userArguments" | "isReviewer"> {
+    Pick<
+      RunDetails,
+      "filesFolder" | "conversationId" | "conversationName" | "firstMessage" | "userArguments" | "isReviewer"
+    > {
   /** Further files for its private folder, by name. */
   files?: Record<string, string>;
   /** Left out for a session that starts unconnected. */
@@ -60,6 +63,7 @@ export function sessionRequest(paths: Paths, launch: SessionLaunch): SpawnReques
     firstMessage,
     connection: mcpUrl ? { mcpUrl, key } : undefined,
     privateFolder: join(paths.runs, id),
+    filesFolder: launch.filesFolder,
     userArguments,
     isReviewer: launch.isReviewer,
   });

@@ -21,6 +21,7 @@ import { openLink } from "../programs/open-link.ts";
 import type { Meter } from "../sessions/meter.ts";
 import type { Processes } from "../sessions/processes.ts";
 import { type SessionRecord, stateAfter } from "../sessions/records.ts";
+import { filesFolder } from "../store/session-files.ts";
 import { continuedBy, planApp } from "./app-launch.ts";
 import {
   type Assignment,
@@ -192,6 +193,7 @@ export class Launcher {
       environment: { ...plan.environment, ...(record.app && { PORT: String(record.app.port) }) },
       mcpUrl: plan.whyUnconnected ? undefined : mcpUrl,
       setup: this.setupFor(record),
+      filesFolder: agent === "shell" ? undefined : filesFolder(paths, sessionId),
       conversationId,
       conversationName: excerpt(printableLine(name), NAME_CHARACTERS),
       firstMessage: brief ? firstMessage(brief.key, sessionId) : undefined,

@@ -17,6 +17,7 @@ import { autonomy } from "../agents/autonomy.ts";
 import type { Log } from "../store/log.ts";
 import { pairingFile } from "../store/pairing.ts";
 import type { Paths } from "../store/paths.ts";
+import { removeFiles } from "../store/session-files.ts";
 import { StoredFolder } from "../store/stored-file.ts";
 
 /** Enough to look back over weeks of work, and few enough to read at every start. Those that can be resumed all stay. */
@@ -220,6 +221,7 @@ export class SessionRecords {
   }
 
   remove({ sessionId }: SessionRecord): void {
+    removeFiles(this.paths, sessionId);
     this.folder.file(sessionId).remove();
     this.records.delete(sessionId);
     this.removals.get(sessionId)?.abort();

@@ -24,6 +24,8 @@ const NAMES = {
   images: "images",
   /** The images of the calls that the server has taken, until it has them too. */
   uploads: "uploads",
+  /** What people have attached, in a folder for each session. */
+  files: "files",
   questions: "questions",
   rejected: "rejected",
   sessions: "sessions",

@@ -4,6 +4,7 @@
  */
 
 import { z } from "zod";
+import { attachments } from "../attachments/attachment.ts";
 import { checkName } from "../checks/results.ts";
 import { filled, line, list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
@@ -207,6 +208,7 @@ export const action = z.discriminatedUnion("type", [
     questionId: z.uuid(),
     question: text(LIMITS.summary),
     text: filled(LIMITS.document),
+    attachments: attachments.optional(),
   }),
   /** Answers a CLI's own prompt. It counts only if `shown`, from `digestPrompt`, is of the prompt that waits. */
   z.object({

@@ -1,11 +1,12 @@
 /** Which files count as images, told by their content. The relay and the cloud both check. */
+
 import { imageDimensionsFromData } from "image-dimensions";
 import { z } from "zod";
 import { LIMITS } from "../limits.ts";
 import { Refusal } from "../refusal.ts";
+import { formatSize } from "../wording.ts";
 
 const TYPES = ["png", "jpeg", "gif", "webp"] as const;
-const MEGABYTE = 1024 * 1024;
 
 const imageFacts = z.object({ type: z.enum(TYPES), width: z.int32(), height: z.int32(), bytes: z.int32() });
 export type ImageFacts = z.output<typeof imageFacts>;
@@ -27,11 +28,6 @@ export const IMAGE_REFUSALS: Record<ImageRefusal, string> = {
   too_large: "It is too large for the server, or for a proxy in front of it.",
   lost: "The computer no longer has the file.",
 };
-
-function formatSize(bytes: number): string {
-  if (bytes < 1024) return `${bytes} bytes`;
-  return bytes < MEGABYTE ? `${Math.round(bytes / 1024)} KB` : `${Math.ceil((10 * bytes) / MEGABYTE) / 10} MB`;
-}
 
 /** For before a file is read. */
 export function checkImageSize(bytes: number): void {

@@ -1,5 +1,7 @@
 /** A task's text as someone saw and approved it. A launch carries it, and the launched agent reads no other. */
+
 import { z } from "zod";
+import { attachments } from "../attachments/attachment.ts";
 import { list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
 import { numbered, paragraphs } from "../wording.ts";
@@ -8,6 +10,7 @@ import { numbered, paragraphs } from "../wording.ts";
 export const reply = z.object({
   kind: z.enum(["changes", "answers"]),
   text: text(LIMITS.document).regex(/\S/, "must not be blank"),
+  attachments: attachments.optional(),
 });
 export type Reply = z.output<typeof reply>;
 
@@ -17,6 +20,8 @@ export const brief = z.object({
   title: text(LIMITS.title),
   description: text(LIMITS.document),
   doneWhen: list(text(LIMITS.item), LIMITS.list),
+  /** Left out if there are none. */
+  attachments: attachments.optional(),
   /** Stands until the next hand-back. */
   reply: reply.nullable(),
 });

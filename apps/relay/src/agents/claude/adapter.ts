@@ -60,13 +60,17 @@ function rulePath(path: string): string {
   return path.replaceAll(sep, "/").replace(/^(\w):/, (_, drive: string) => `/${drive.toLowerCase()}`);
 }
 
+/** With --add-dir it would ask whether to trust that folder. */
+function readRule(folder: string): string {
+  return `Read(/${rulePath(folder)}/**)`;
+}
+
 /** A reviewer has no tool that writes, and loads no settings, since a hook in the folder's would be the author's code. */
 function toolArguments({ isReviewer, privateFolder }: RunDetails): string[] {
   if (!isReviewer) return ["--allowedTools", `mcp__${SERVER_NAME}`];
   return [
     ...["--setting-sources=", "--strict-mcp-config", "--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob"],
-    // With --add-dir it would ask whether to trust that folder.
-    ...["--allowedTools", `mcp__${SERVER_NAME}__${REVIEW_TOOL}`, `Read(/${rulePath(privateFolder)}/**)`],
+    ...["--allowedTools", `mcp__${SERVER_NAME}__${REVIEW_TOOL}`, readRule(privateFolder)],
   ];
 }
 
@@ -101,6 +105,7 @@ function invocation(run: RunDetails): Invocation {
       ...["--settings", join(privateFolder, SETTINGS_FILE)],
       ...run.userArguments,
       ...(connection ? ["--mcp-config", join(privateFolder, MCP_FILE), ...toolArguments(run)] : []),
+      ...(run.filesFolder ? ["--allowedTools", readRule(run.filesFolder)] : []),
       ...[hasBegun ? "--resume" : "--session-id", conversationId],
       ...["--name", run.conversationName],
       ...(firstMessage ? ["--", firstMessage] : []),

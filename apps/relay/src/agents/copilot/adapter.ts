@@ -70,6 +70,7 @@ function invocation(run: RunDetails): Invocation {
       ...(connection
         ? ["--additional-mcp-config", `@${join(privateFolder, MCP_FILE)}`, `--allow-tool=${SERVER_NAME}`]
         : []),
+      ...(run.filesFolder ? ["--add-dir", run.filesFolder] : []),
       ...["--plugin-dir", privateFolder],
       ...["--session-id", conversationId],
       ...(hasBegun ? [] : [`--name=${run.conversationName}`]),
