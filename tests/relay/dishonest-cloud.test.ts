@@ -138,6 +138,7 @@ test("the cloud starts, steers, views and changes nothing by itself, whatever it
     { type: "restore_worktree", project, deleted: "mine" },
     { type: "begin_viewing" },
     { type: "view_terminal", sessionId },
+    { type: "view_conversation", sessionId },
     { type: "view_diff", sessionId },
     { type: "run_checks", sessionId },
     { type: "view_check_output", sessionId, runId: randomUUID(), name: "test" },
@@ -217,7 +218,7 @@ test("the cloud starts, steers, views and changes nothing by itself, whatever it
   }
 
   // The owner's touch came with the linked browser's signature, which must have gained nothing by it.
-  for (const type of ["view_terminal", "view_diff"] as const) {
+  for (const type of ["view_terminal", "view_conversation", "view_diff"] as const) {
     const view = async (fields = {}) =>
       write({ type, sessionId }, { channelKey: (await makeEphemeralKey()).publicKey, ...fields });
     const key = newKey();

@@ -10,6 +10,7 @@ import { ACTIONS } from "@handback/protocol/commands/actions";
 import { linkProof, readLinkOffer } from "@handback/protocol/commands/linking";
 import type { Action } from "@handback/protocol/commands/order";
 import { exportPublicKey, signText } from "@handback/protocol/commands/signatures";
+import { ConversationViewer } from "@handback/protocol/conversation/viewer";
 import { joinFrame, splitFrame } from "@handback/protocol/link/channel";
 import { makeEphemeralKey } from "@handback/protocol/link/key-agreement";
 import { ViewerEnd } from "@handback/protocol/link/viewer-end";
@@ -231,6 +232,15 @@ export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions 
         onClose: () => (seen.hasEnded = true),
       });
       return seen;
+    },
+    /** Opens a session's conversation over its sealed channel, as a page does. Its `state` fills as events arrive. */
+    async watchConversation(browserKey: KeyObject, sessionId: string) {
+      const { page, signed, connection } = await prepareChannel(browserKey, { type: "view_conversation", sessionId });
+      onTestFinished(() => page.socket.close());
+      const viewer = new ConversationViewer((payload) => end.send(payload));
+      const end = connection.openChannel(signed, { onPayload: (payload) => viewer.receive(payload), onClose() {} });
+      viewer.open();
+      return viewer;
     },
     /** Reads a session's diff over its sealed channel, with each file's patch by its path. */
     async readDiff(browserKey: KeyObject, sessionId: string) {

@@ -3,6 +3,7 @@
 import { rmSync } from "node:fs";
 import { type ActionHandlers, act } from "./actions/act.ts";
 import { checkActions } from "./actions/checks.ts";
+import { conversationActions } from "./actions/conversation.ts";
 import { reviewActions, settleLeftMerges } from "./actions/review.ts";
 import { sessionActions } from "./actions/sessions.ts";
 import { reviewTrust, trustActions } from "./actions/trust.ts";
@@ -139,6 +140,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   };
   const handlers: ActionHandlers = {
     ...sessionActions(parts),
+    ...conversationActions(parts),
     ...worktreeActions(parts),
     ...reviewActions(parts),
     ...checkActions(parts),

@@ -72,6 +72,7 @@ export const computers: Entries = {
     open_input: own(session({ channel: randomUUID(), binding: "AAAA" })),
     answer: own(session({ questionId: randomUUID(), question: "Which?", text: "Taken" })),
     answer_prompt: own(session(prompt)),
+    view_conversation: own(session()),
     view_diff: own(session()),
     run_checks: own(session()),
     view_check_output: own(session({ runId: randomUUID(), name: "test" })),

@@ -93,6 +93,7 @@ export const ACTIONS = {
   },
 
   view_terminal: { ...CHANNEL, power: "view", summary: (action) => `View the terminal of ${session(action)}` },
+  view_conversation: { ...CHANNEL, power: "view", summary: (action) => `View the conversation of ${session(action)}` },
   view_diff: { ...CHANNEL, power: "view", summary: (action) => `View the diff of ${session(action)}` },
   view_check_output: { ...CHANNEL, power: "view", summary: (action) => `View a check's output of ${session(action)}` },
   run_checks: { ...ONCE, power: "steer", summary: (action) => `Run the checks of ${session(action)}` },

@@ -228,6 +228,8 @@ export const action = z.discriminatedUnion("type", [
   z.object({ type: z.literal("stop"), sessionId: z.uuid(), run: z.int() }),
   /** Opens a channel, named by the order's id, that carries the session's terminal. */
   z.object({ type: z.literal("view_terminal"), sessionId: z.uuid() }),
+  /** Like `view_terminal`, for the session's conversation; see conversation/channel.ts. */
+  z.object({ type: z.literal("view_conversation"), sessionId: z.uuid() }),
   /** Like `view_terminal`, for the session's diff. */
   z.object({ type: z.literal("view_diff"), sessionId: z.uuid() }),
   /** Runs the checks that are set on that computer. It is done as soon as they have been queued. */

@@ -130,6 +130,7 @@ test("every action falls under its row of the table", () => {
     [{ type: "inspect_worktree" }, "view"],
     [{ type: "allow", action: { type: "confirm", power: "steer" } }, "steer"],
     [{ type: "view_terminal" }, "view"],
+    [{ type: "view_conversation" }, "view"],
     [{ type: "view_diff" }, "view"],
     [{ type: "view_check_output" }, "view"],
     [{ type: "run_checks" }, "steer"],

@@ -1,0 +1,69 @@
+// Each real CLI, launched on a task by a real relay, is read and steered as from a phone.
+// A CLI's tests share one session, whose permission prompts are on. Each test finds it idle, and leaves it so.
+import { AGENTS, type Agent } from "@handback/protocol/tasks/vocabulary";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { openWorkbench } from "../relay/workbench.ts";
+import { makeAgentHome } from "../support/agent-home.ts";
+import { startTestCloud } from "../support/cloud.ts";
+import type { Agent as Script } from "../support/model/conversation.ts";
+import { startScriptedModel } from "../support/model/scripted-model.ts";
+import { makeRepository } from "../support/repository.ts";
+import { PATIENCE_MILLISECONDS, SLOW } from "./bench.ts";
+
+const cloud = await startTestCloud();
+afterAll(cloud.close);
+
+/** Unlike `expect.poll`, it also works outside a test. */
+const patiently = (check: () => unknown) => vi.waitFor(check, { timeout: PATIENCE_MILLISECONDS, interval: 100 });
+
+/** The test itself plays the model, through `script`. */
+async function launch(agent: Agent, whenDone: (close: () => Promise<void>) => void) {
+  const model = await startScriptedModel();
+  whenDone(() => model.close());
+  const { folder } = makeRepository({ "greeting.txt": "Hello\n" });
+  const home = { modelUrl: model.url, agents: [agent], trustedFolders: [folder], permissionPrompts: true };
+  const bench = await openWorkbench(cloud, { environment: makeAgentHome(home).environment, folder, whenDone });
+  const browserKey = await bench.linkBrowser();
+  const begun = new Promise<Script>((resolve) => model.script((script) => new Promise(() => resolve(script))));
+  const start = { ...(await bench.addTask()), agent };
+  const { sessionId } = await bench.order(bench.user.ctx, start, browserKey);
+  const script = await begun;
+  const listed = async () => (await bench.json("sessions"))[0];
+  const reaches = (activity: string) => patiently(async () => expect((await listed()).activity).toBe(activity));
+  /** Ends the turn with these words, once the CLI has been seen to work. */
+  async function endTurn(words: string) {
+    await reaches("working");
+    await script.say(words);
+    await reaches("idle");
+  }
+  /** Sends a message to the idle session, and waits until the model has it. */
+  async function beginTurn(text: string) {
+    await bench.sendMessage(browserKey, sessionId, text);
+    await patiently(() => expect(script.lastRequest.userMessages.join("\n")).toContain(text));
+  }
+  const told = (await script.callTool("start_task", { task: start.task.key })).text;
+  await endTurn("Ready.");
+  const worktree: string = (await listed()).folder;
+  return { model, bench, browserKey, sessionId, script, told, worktree, reaches, beginTurn, endTurn };
+}
+
+for (const agent of AGENTS) {
+  // Pi needs a newer Node.
+  describe(agent, { ...SLOW, tags: agent === "pi" ? ["services"] : [] }, () => testSteering(agent));
+}
+
+function testSteering(agent: Agent) {
+  const closers: (() => Promise<void>)[] = [];
+  let session: Awaited<ReturnType<typeof launch>>;
+  beforeAll(async () => {
+    session = await launch(agent, (close) => closers.unshift(close));
+  }, SLOW.timeout);
+  afterAll(async () => {
+    for (const close of closers) await close();
+  }, SLOW.timeout);
+
+  test("takes a message between turns", async () => {
+    await session.beginTurn("Are you there?");
+    await session.endTurn("I am.");
+  });
+}
