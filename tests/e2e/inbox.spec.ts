@@ -64,7 +64,7 @@ test("the Inbox deals with prompts, questions, requests, stuck starts and finish
       "WEB-6",
     ]);
     await expect(region(page, "Permission prompt")).toContainText("touch 'denied‹U+202E›<b>.txt' && echo done");
-    await expect(row("WEB-1").getByRole("button", { name: "Allow" })).toBeEnabled();
+    await expect(row("WEB-1").getByRole("button", { name: "Allow", exact: true })).toBeEnabled();
     await look(page, "inbox-full");
     await expectAccessible(page, "the Inbox with a request");
   });

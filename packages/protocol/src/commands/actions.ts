@@ -42,7 +42,7 @@ const CHANNEL = { lifetime: AT_ONCE, isRepeatable: false, opensChannel: true, re
 const ONCE = { lifetime: AT_ONCE, isRepeatable: false, opensChannel: false, result: "none" } as const;
 const REPEATABLE = { ...ONCE, isRepeatable: true } as const;
 
-const VERDICTS = { allow: "Allow", deny: "Deny", answer: "Answer" };
+const VERDICTS = { allow: "Allow", allow_for_session: "Allow for the session", deny: "Deny", answer: "Answer" };
 const session = ({ sessionId }: { sessionId: string }): string => `session ${shortId(sessionId)}`;
 const worktree = (action: { worktree: string; project: { key: string } }): string =>
   `the worktree ${action.worktree} of ${action.project.key}`;

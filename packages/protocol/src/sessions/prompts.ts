@@ -18,6 +18,12 @@ export const prompt = z.object({
   input: text(LIMITS.promptInput),
   /** With these it takes an answer to each, and no plain yes. */
   questions: list(promptQuestion, LIMITS.list).min(1).optional(),
+  /** Only where the CLI can allow for the rest of its session: each thing that it would then do without asking. */
+  forSession: list(filled(LIMITS.item), LIMITS.list)
+    .min(1)
+    .optional()
+    // What cannot be shown whole is not offered, and the prompt can still be allowed once.
+    .catch(undefined),
 });
 export type Prompt = z.output<typeof prompt>;
 
@@ -25,12 +31,13 @@ export const sessionPrompt = prompt.extend({ sessionId: z.uuid() });
 export type SessionPrompt = z.output<typeof sessionPrompt>;
 
 export const promptAnswer = z.discriminatedUnion("verdict", [
-  z.object({ verdict: z.enum(["allow", "deny"]) }),
+  z.object({ verdict: z.enum(["allow", "allow_for_session", "deny"]) }),
   z.object({ verdict: z.literal("answer"), answers: list(filled(LIMITS.item), LIMITS.list) }),
 ]);
 export type PromptAnswer = z.output<typeof promptAnswer>;
 
-export function fitsPrompt({ questions }: Prompt, answer: PromptAnswer): boolean {
+export function fitsPrompt({ questions, forSession }: Prompt, answer: PromptAnswer): boolean {
   if (answer.verdict === "answer") return answer.answers.length === questions?.length;
+  if (answer.verdict === "allow_for_session" && !forSession) return false;
   return answer.verdict === "deny" || questions === undefined;
 }

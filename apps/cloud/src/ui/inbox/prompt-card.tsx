@@ -40,6 +40,19 @@ function ToolInput({ input }: Pick<Prompt, "input">): ReactNode {
   );
 }
 
+function SessionGrants({ agent, grants }: { agent: string; grants: string[] }): ReactNode {
+  return (
+    <div className="min-w-0 flex-1 text-xs/5">
+      <p className="text-muted">Or allow it, and let {agent} do this without asking until the session ends:</p>
+      <ul dir="ltr" className="list-disc whitespace-break-spaces pl-4">
+        {[...new Set(grants)].map((grant) => (
+          <li key={grant}>{revealHidden(grant)}</li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
 export function PromptCard({ prompt, sessionId, agent, computer }: PromptCardProps): ReactNode {
   // As it was first shown, which is what an answer signs.
   const [shown] = useState(prompt);
@@ -96,6 +109,19 @@ export function PromptCard({ prompt, sessionId, agent, computer }: PromptCardPro
           <AllowButton busy={isBusyWith("allow")} disabled={disabled} onAllow={() => give({ verdict: "allow" })} />
         )}
       </div>
+      {shown.forSession && (
+        <div className="flex gap-x-3 gap-y-2 border-t pt-3 max-md:flex-col md:items-center">
+          <SessionGrants agent={agent} grants={shown.forSession} />
+          <AllowButton
+            variant="plain"
+            busy={isBusyWith("allow_for_session")}
+            disabled={disabled}
+            onAllow={() => give({ verdict: "allow_for_session" })}
+          >
+            Allow for this session
+          </AllowButton>
+        </div>
+      )}
     </section>
   );
 }

@@ -6,19 +6,21 @@ import { Button, type ButtonProps } from "./button.tsx";
 
 export function AllowButton({
   onAllow,
+  variant = "primary",
+  children = "Allow",
   ...rest
-}: Pick<ButtonProps, "busy" | "disabled"> & { onAllow(): void }): ReactNode {
+}: Pick<ButtonProps, "busy" | "disabled" | "variant" | "children"> & { onAllow(): void }): ReactNode {
   const { ref, isSteady, check } = useSteady();
   return (
     <Button
       {...rest}
       ref={ref}
-      variant="primary"
+      variant={variant}
       aria-disabled={!isSteady}
       className="aria-disabled:opacity-60"
       onClick={() => check() && onAllow()}
     >
-      Allow
+      {children}
     </Button>
   );
 }

@@ -11,7 +11,20 @@ const QUESTION_TOOL = "AskUserQuestion";
 const PLAN_TOOL = "ExitPlanMode";
 const DENIED = "The user denied this. Do not try to do the same in another way.";
 
-const hookInput = z.object({ tool_name: z.string(), tool_input: z.record(z.string(), z.unknown()) });
+const rule = z.object({ toolName: z.string(), ruleContent: z.string().optional() });
+/** The changes of permissions that the card can put into words. Parsing drops the file that Claude Code would save each in. */
+const grant = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("addRules"), behavior: z.literal("allow"), rules: z.array(rule) }),
+  z.object({ type: z.literal("addDirectories"), directories: z.array(z.string()) }),
+  z.object({ type: z.literal("setMode"), mode: z.literal("acceptEdits") }),
+]);
+type Grant = z.output<typeof grant>;
+
+const hookInput = z.object({
+  tool_name: z.string(),
+  tool_input: z.record(z.string(), z.unknown()),
+  permission_suggestions: z.array(grant).catch([]),
+});
 const questionInput = z.object({ questions: z.array(z.object({ question: z.string() })) });
 
 export function permissionHook({ mcpUrl, key }: Connection): object {
@@ -19,7 +32,18 @@ export function permissionHook({ mcpUrl, key }: Connection): object {
   return { type: "http", url, headers: { Authorization: `Bearer ${key}` }, timeout: HOLD_SECONDS };
 }
 
-function decisionOf(input: Record<string, unknown>, answer: PromptAnswer): object {
+function wordsFor(given: Grant): string[] {
+  if (given.type === "setMode") return ["Edit, create, move and delete files in its folders (the mode “accept edits”)"];
+  if (given.type === "addDirectories") return given.directories.map((folder) => `Count ${folder} among its folders`);
+  return given.rules.map(({ toolName, ruleContent }) =>
+    ruleContent ? `Use ${toolName} for ${ruleContent}` : `Use ${toolName} for anything`,
+  );
+}
+
+function decisionOf(input: Record<string, unknown>, grants: Grant[], answer: PromptAnswer): object {
+  if (answer.verdict === "allow_for_session") {
+    return { behavior: "allow", updatedPermissions: grants.map((one) => ({ ...one, destination: "session" })) };
+  }
   if (answer.verdict === "deny") return { behavior: "deny", message: DENIED };
   if (answer.verdict !== "answer") return { behavior: "allow" };
   const pairs = questionInput.parse(input).questions.map(({ question }, index) => [question, answer.answers[index]]);
@@ -28,12 +52,14 @@ function decisionOf(input: Record<string, unknown>, answer: PromptAnswer): objec
 
 /** Undefined for what only the terminal can answer. Throws if the body is not the hook's. */
 export function readPermissionHook(body: string): HookCall | undefined {
-  const { tool_name: tool, tool_input: input } = hookInput.parse(JSON.parse(body));
+  const { tool_name: tool, tool_input: input, permission_suggestions: grants } = hookInput.parse(JSON.parse(body));
   if (tool === PLAN_TOOL) return undefined;
+  const choices =
+    tool === QUESTION_TOOL ? { questions: input.questions ?? [] } : { forSession: grants.flatMap(wordsFor) };
   return {
-    asked: { tool, input: JSON.stringify(input), ...(tool === QUESTION_TOOL && { questions: input.questions ?? [] }) },
+    asked: { tool, input: JSON.stringify(input), ...choices },
     reply: (answer) => ({
-      hookSpecificOutput: { hookEventName: "PermissionRequest", decision: decisionOf(input, answer) },
+      hookSpecificOutput: { hookEventName: "PermissionRequest", decision: decisionOf(input, grants, answer) },
     }),
   };
 }
