@@ -53,6 +53,7 @@ const SIZES: Record<keyof typeof LIMITS, [what: string, format: (amount: number)
   planSteps: ["Steps in a plan", plain, "It is shown as one checklist."],
   updatesPerSession: ["Progress updates in a session", plain, "An agent in a loop cannot flood the history."],
   questionsPerSession: ["Questions in a session", plain, "An agent in a loop cannot flood you."],
+  waitingMessages: ["Messages that wait for one session", plain, "More than an agent takes in at once."],
   mcpServers: ["MCP servers that a task needs, or a session shows", plain, "More than an agent uses well."],
   imageBytes: ["An image", megabytes, "Room for a full-page screenshot."],
   imagesPerSession: ["Images in a session", plain, "It bounds what one session stores."],

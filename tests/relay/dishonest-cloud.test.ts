@@ -122,6 +122,8 @@ test("the cloud starts, steers, views and changes nothing by itself, whatever it
     { type: "interrupt", sessionId },
     { type: "carry_on", sessionId },
     { type: "send_message", sessionId },
+    { type: "withdraw_message", sessionId, messageId: randomUUID() },
+    { type: "send_message_now", sessionId, messageId: randomUUID() },
     { type: "answer", sessionId, questionId: randomUUID(), question: "Which?", text: "Mine" },
     { type: "merge", ...work },
     { type: "update_from_base", ...work },

@@ -13,6 +13,7 @@ import { exportPublicKey, signText } from "@handback/protocol/commands/signature
 import { ConversationViewer } from "@handback/protocol/conversation/viewer";
 import { joinFrame, splitFrame } from "@handback/protocol/link/channel";
 import { makeEphemeralKey } from "@handback/protocol/link/key-agreement";
+import type { SentMessage } from "@handback/protocol/link/message";
 import { ViewerEnd } from "@handback/protocol/link/viewer-end";
 import { ask, patchKey, type Question } from "@handback/protocol/review/channel";
 import { generate } from "otplib";
@@ -217,9 +218,11 @@ export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions 
       return key;
     },
     /** Sends a message over its own sealed channel, as a linked browser does. Rejects with what the page would show. */
-    async sendMessage(browserKey: KeyObject, sessionId: string, text: string) {
+    async sendMessage(browserKey: KeyObject, sessionId: string, text: string, more: Partial<SentMessage> = {}) {
       const { page, signed, connection } = await prepareChannel(browserKey, { type: "send_message", sessionId });
-      await sendMessage(connection, signed, text, new AbortController().signal).finally(() => page.socket.close());
+      const message = { id: randomUUID(), text, files: [], ...more };
+      await sendMessage(connection, signed, message, new AbortController().signal).finally(() => page.socket.close());
+      return message.id;
     },
     /** Opens a check's output over its sealed channel. The object fills as text arrives. */
     async watchCheck(browserKey: KeyObject, name: { sessionId: string; runId: string; name: string }) {

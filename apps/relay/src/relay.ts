@@ -32,6 +32,7 @@ import { runLocalTool } from "./mcp/forward-tool.ts";
 import { recoverHandBacks } from "./mcp/queued-tools.ts";
 import { runTool } from "./mcp/run-tool.ts";
 import { createSessionServer } from "./mcp/session-server.ts";
+import { followSessions, Mailbox } from "./messages/mailbox.ts";
 import { readAssignment } from "./opinions/assignment.ts";
 import { Opinions } from "./opinions/opinions.ts";
 import { CommandDispatcher } from "./policy/command-dispatcher.ts";
@@ -109,6 +110,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   const prompts = new Prompts(basics);
   const serveMcp = createSessionServer({ ...local, runTool: (...call) => runTool(parts, ...call) });
   const processes: Processes = new Processes({ ...basics, prompts }, serveMcp);
+  const mailbox = new Mailbox({ ...basics, processes });
   const meter = new Meter({ ...basics, processes });
   const launcher = new Launcher({
     ...basics,
@@ -124,6 +126,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   const mergeQueue = new MergeQueue({ ...basics, standings, checks, keepAwake });
   const parts = {
     ...basics,
+    mailbox,
     mergeQueue,
     checks,
     standings,
@@ -147,6 +150,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     ...trustActions(parts),
   };
 
+  events.subscribe(followSessions(mailbox));
   events.subscribe(questions);
   events.subscribe(lateAnswers(parts));
   events.subscribe(prompts);
@@ -245,6 +249,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   });
   await Promise.all([processes.adopt(), describer.rescan(), repositories.follow()]);
   keepAwake.review();
+  mailbox.resume();
   checks.resume();
   mergeQueue.resume();
   expireDeleted().catch(logFault);

@@ -41,6 +41,8 @@ export const LIMITS = {
   opinionDiff: 400_000,
   /** Launches that wait for one computer, or for its owner there. */
   waitingLaunches: 10,
+  /** Messages that wait for one session's agent. */
+  waitingMessages: 20,
   /** Permission prompts of one computer that can be answered from elsewhere at a time. */
   prompts: 20,
   /** A tool's input, as JSON, in such a prompt. A longer one is answered in the terminal. */

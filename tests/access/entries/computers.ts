@@ -66,6 +66,8 @@ export const computers: Entries = {
     stop: own(session({ run: 1 })),
     interrupt: own(session()),
     send_message: own(session()),
+    withdraw_message: own(session({ messageId: randomUUID() })),
+    send_message_now: own(session({ messageId: randomUUID() })),
     carry_on: own(session()),
     delete_session: own(session()),
     view_terminal: own(session()),

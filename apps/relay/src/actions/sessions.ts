@@ -10,19 +10,21 @@ import type { Launcher } from "../launches/launcher.ts";
 import type { LaunchJob } from "../launches/open-run.ts";
 import type { CloudLink } from "../link/cloud-link.ts";
 import type { Describer } from "../link/describer.ts";
+import type { Mailbox, NewMessage } from "../messages/mailbox.ts";
 import type { Job } from "../policy/ledger.ts";
 import type { Proofs } from "../policy/proofs.ts";
 import type { Prompts } from "../sessions/prompts.ts";
 import type { Questions } from "../sessions/questions.ts";
 import type { SessionRecord } from "../sessions/records.ts";
 import type { ActionHandlers } from "./act.ts";
-import { type DeletionParts, deleteSession, interruptSession, sendFirstPrompt, sendMessage } from "./steering.ts";
+import { checkTypable, type DeletionParts, deleteSession, interruptSession, sendFirstPrompt } from "./steering.ts";
 
-/** A reply is meant for an agent whose turn is over, so it waits only for the screen to settle. */
-const REPLY_MILLISECONDS = 3000;
+/** For the screen of an agent whose turn is over to settle. */
+const CARRY_ON_MILLISECONDS = 5000;
 
 interface Parts extends DeletionParts {
   launcher: Launcher;
+  mailbox: Mailbox;
   proofs: Pick<Proofs, "checkStillAllowed">;
   describer: Pick<Describer, "rescan">;
   link: Pick<CloudLink, "call">;
@@ -32,8 +34,12 @@ interface Parts extends DeletionParts {
   prompts: Pick<Prompts, "answer">;
 }
 
+function senderOf({ askedBy }: Job): Pick<NewMessage, "from" | "provedBy"> {
+  return { from: { kind: "person", name: askedBy.name }, provedBy: askedBy };
+}
+
 export function sessionActions(parts: Parts) {
-  const { records, launcher, processes, proofs, describer, link, terminals, questions, prompts } = parts;
+  const { records, mailbox, launcher, processes, proofs, describer, link, terminals, questions, prompts } = parts;
 
   async function launch(job: LaunchJob, wasInterrupted: boolean): Promise<ResultOf<"start">> {
     const { action } = job;
@@ -83,16 +89,22 @@ export function sessionActions(parts: Parts) {
     async send_message(job) {
       const record = await liveSession(job);
       await parts.channels.open(job, (channel) =>
-        takeMessage(channel, (text) => {
+        takeMessage(channel, (message) => {
           proofs.checkStillAllowed(job);
-          return sendMessage(parts, record, text, channel.closed, REPLY_MILLISECONDS);
+          mailbox.post(record, { ...message, ...senderOf(job) });
         }),
       );
     },
+    withdraw_message: ({ action }) => mailbox.withdraw(action.sessionId, action.messageId),
+    send_message_now: async (job) => mailbox.sendNow(await liveSession(job), job.action.messageId, job.askedBy),
     async carry_on(job) {
       const record = await liveSession(job);
       if (record.agent === "shell") throw new Refusal("refused", "A shell would run those words as a command.");
-      await sendMessage(parts, record, carryOnMessage(record.brief !== null), undefined, REPLY_MILLISECONDS);
+      // Those words are for an agent that has stopped, so they are not kept for a later moment.
+      checkTypable(record);
+      const message = { id: job.id, text: carryOnMessage(record.brief !== null), isAfterTurn: true, ...senderOf(job) };
+      const problem = await mailbox.deliver(record, message, CARRY_ON_MILLISECONDS);
+      if (problem) throw new Refusal("conflict", `The message was not sent. ${problem}`);
     },
     async delete_session(job, wasInterrupted) {
       const { sessionId } = job.action;

@@ -5,7 +5,8 @@ import type { PromptAnswer } from "@handback/protocol/sessions/prompts";
 import type { Usage } from "@handback/protocol/sessions/usage";
 import type { ModelFault } from "@handback/protocol/sessions/vocabulary";
 import type { Agent, Program } from "@handback/protocol/tasks/vocabulary";
-import type { TerminalRules } from "../keeper/contract.ts";
+import type { KeeperPeer } from "../keeper/client.ts";
+import type { Obstacle, TerminalRules } from "../keeper/contract.ts";
 import type { Autonomy } from "./autonomy.ts";
 
 export type Environment = Record<string, string>;
@@ -97,6 +98,19 @@ export interface HookCall {
   reply(answer: PromptAnswer): object;
 }
 
+/** One try at giving a running CLI a message without keys. */
+export interface MessageDelivery {
+  /** The keeper's id of the process. */
+  id: string;
+  messageId: string;
+  /** As its sender wrote it, so it may begin with `!` or `/`. */
+  text: string;
+  keeper: KeeperPeer;
+  privateFolder: string;
+  conversationId: string;
+  signal: AbortSignal;
+}
+
 /** A mode that a CLI wrote in its record of a conversation, and when by this computer's clock. */
 export interface RecordedMode {
   autonomy: Autonomy;
@@ -127,6 +141,12 @@ export interface ProgramAdapter {
   /** The longest result of a tool that its model gets whole. A longer one is given in parts. */
   resultBytes: number;
   invocation(run: RunDetails): Invocation;
+  /**
+   * For a CLI that has a safe way to take a message without keys, idle or mid-turn. Null says that the CLI has taken this
+   * `messageId`, now or at an earlier try by any relay. An obstacle says that it has not and will not, unless it is asked
+   * again. After `no_route` the keeper types the message. If it throws, it is asked again, and nothing is typed.
+   */
+  deliverMessage?(delivery: MessageDelivery): Promise<Obstacle | "no_route" | null>;
   /** For a CLI whose permission hook calls the keeper. Undefined for a prompt that only the terminal can answer. */
   readPermissionHook?(body: string): HookCall | undefined;
 }

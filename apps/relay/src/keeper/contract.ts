@@ -68,9 +68,9 @@ export interface SpawnRequest extends ProgramToRun {
   asksTrust: boolean;
 }
 
-/** Why a message was not submitted. Only `unconfirmed` can leave its text in the terminal. */
+/** Why a message was not submitted. Only `unconfirmed` and `pasted` can leave its text in the terminal. */
 export type Obstacle =
-  "permission" | "trust" | "dialog" | "half_typed" | "working" | "not_ready" | "unconfirmed" | "ended";
+  "pasted" | "permission" | "trust" | "dialog" | "half_typed" | "working" | "not_ready" | "unconfirmed" | "ended";
 
 export interface Output {
   /** Oldest first. */
@@ -123,8 +123,17 @@ export interface KeeperMethods {
    * Submits the text as one message and returns null, or says why not. A program that is working or starting is
    * waited for, for as long as `patienceMilliseconds`. Nothing is typed after the call has ended or been cancelled.
    * A `messageId` that it has submitted before is not typed again, except by a keeper that 0.1.0 started.
+   * With `isMidTurn`, a program whose rules allow that is not waited for while it works.
    */
-  send(input: { id: string; text: string; patienceMilliseconds?: number; messageId?: string }): Obstacle | null;
+  send(input: {
+    id: string;
+    text: string;
+    patienceMilliseconds?: number;
+    messageId?: string;
+    isMidTurn?: boolean;
+  }): Obstacle | null;
+  /** Interrupts a program that is working, and returns null once it is not. It presses no key at a dialog. */
+  endTurn(input: { id: string }): Obstacle | null;
   /** Null once a first prompt could be sent. It waits a minute at most, and not at all for an answer about trust. */
   awaitReady(input: { id: string }): Obstacle | null;
   /** Refuses unless that very prompt still waits. Nothing is typed. */

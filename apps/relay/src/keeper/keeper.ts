@@ -84,6 +84,7 @@ export class Keeper {
       stop: ({ id }) => this.table.live.get(id)?.stop("stopped"),
       send: ({ id, text, patienceMilliseconds = 0, messageId }, signal) =>
         this.table.find(id).input.send(text, patienceMilliseconds, signal, messageId),
+      endTurn: ({ id }) => this.table.find(id).input.endTurn(),
       awaitReady: ({ id }, signal) => this.table.live.get(id)?.input.awaitReady(signal) ?? "ended",
       answerPrompt: ({ id, promptId, answer }) => this.table.find(id).prompts.answer(promptId, answer),
       interrupt: ({ id }) => this.table.find(id).input.press(CONTROL_C),

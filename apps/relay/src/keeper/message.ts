@@ -21,6 +21,7 @@ export const OBSTACLE_WORDS: Record<Obstacle, string> = {
   working: "It is working. Try again when it is idle.",
   not_ready: "It is not ready for a message.",
   unconfirmed: "The text was pasted, but its input box did not show that it was taken. Read its output.",
+  pasted: "A dialog opened while the text was being pasted.",
   ended: "Its process has ended.",
 };
 

@@ -108,8 +108,10 @@ export class ProgramState {
 
   /** A status can lag, and some dialogs have none, so an empty input box must be there to see as well. */
   obstacle(): Obstacle | null {
-    const obstacle = this.statusObstacle();
-    if (obstacle) return obstacle;
+    return this.statusObstacle() ?? this.screenObstacle();
+  }
+
+  screenObstacle(): Obstacle | null {
     if (this.rules.inputMark === undefined) return this.screen.takesPastes || this.isStill ? null : "not_ready";
     const input = this.input();
     if (input === undefined) return "dialog";

@@ -22,6 +22,7 @@ const POLL_MILLISECONDS = 25;
 const ECHO_LETTERS = 40;
 
 const ENTER = "\r";
+const ESCAPE = "\x1b";
 /** Enter, Ctrl-C and Ctrl-U leave a shell's line empty. */
 const LINE_ENDS = ["\r", "\n", "\x03", "\x15"];
 
@@ -74,6 +75,20 @@ export class TerminalInput {
       const obstacle = await this.sendNow(message, deadline, signal);
       if (messageId && !obstacle) this.submitted.add(messageId);
       return obstacle;
+    });
+  }
+
+  endTurn(): Promise<Obstacle | null> {
+    const { state } = this;
+    return this.queue(async () => {
+      await this.until(() => state.isInputEmpty, REDRAW_MILLISECONDS);
+      const obstacle = state.statusObstacle();
+      if (obstacle !== "working") return obstacle;
+      const onScreen = state.screenObstacle();
+      if (onScreen) return onScreen;
+      this.press(ESCAPE);
+      await this.until(() => state.statusObstacle() !== "working", STATUS_MILLISECONDS);
+      return null;
     });
   }
 

@@ -27,6 +27,8 @@ const NAMES = {
   /** What people have attached, in a folder for each session. */
   files: "files",
   questions: "questions",
+  /** For each session, the messages that wait for its agent, and the latest that it has had. */
+  messages: "messages",
   rejected: "rejected",
   sessions: "sessions",
   /** A folder of private files for each live process. */

@@ -78,7 +78,9 @@ export const ACTIONS = {
   interrupt: { ...ONCE, power: "steer", summary: (action) => `Interrupt ${session(action)}` },
   open_input: { ...ONCE, power: "steer", summary: (action) => `Type into ${session(action)}` },
   send_message: { ...CHANNEL, power: "steer", summary: (action) => `Send a message to ${session(action)}` },
-  carry_on: { ...ONCE, power: "steer", summary: (action) => `Tell ${session(action)} to carry on` },
+  withdraw_message: { ...REPEATABLE, power: "steer", summary: (action) => `Withdraw a message to ${session(action)}` },
+  send_message_now: { ...ONCE, power: "steer", summary: (action) => `Send a message to ${session(action)} now` },
+  carry_on: { ...REPEATABLE, power: "steer", summary: (action) => `Tell ${session(action)} to carry on` },
   delete_session: { ...REPEATABLE, power: "steer", summary: (action) => `Delete ${session(action)}` },
   answer: {
     ...REPEATABLE,

@@ -179,6 +179,10 @@ export const action = z.discriminatedUnion("type", [
   z.object({ type: z.literal("interrupt"), sessionId: z.uuid() }),
   /** Opens a channel that carries one message for the session; see link/message.ts. */
   z.object({ type: z.literal("send_message"), sessionId: z.uuid() }),
+  /** Takes back a message that the agent does not have yet. */
+  z.object({ type: z.literal("withdraw_message"), sessionId: z.uuid(), messageId: z.uuid() }),
+  /** Interrupts the turn that a message waits for, or sends an undelivered message again. */
+  z.object({ type: z.literal("send_message_now"), sessionId: z.uuid(), messageId: z.uuid() }),
   /** Tells a session that has stopped working to go on, in the relay's own words. */
   z.object({ type: z.literal("carry_on"), sessionId: z.uuid() }),
   z.object({ type: z.literal("delete_session"), sessionId: z.uuid() }),

@@ -2,6 +2,7 @@
  * The payloads of a conversation's channel, as JSON. The viewer speaks first, and the relay answers in order. Nothing
  * piles up on the way, since the relay sends a page only when it is asked for one. Pages load this file, so it imports no zod.
  */
+import type { WaitingMessage } from "../link/message.ts";
 import type { Agent } from "../tasks/vocabulary.ts";
 import type { ConversationEvent } from "./events.ts";
 
@@ -33,6 +34,8 @@ export type ConversationPayload =
   | { type: "whole"; event: ConversationEvent }
   /** The end of what the agent last said in the latest run, or of the error that stopped it. */
   | { type: "last_words"; text: string | null }
+  /** All the session's messages, oldest first. It comes after `open`, and again at each change. */
+  | { type: "messages"; messages: WaitingMessage[] }
   /** A request could not be answered. The channel stays open. */
   | { type: "problem"; text: string };
 

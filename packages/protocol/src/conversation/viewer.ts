@@ -1,4 +1,5 @@
 /** The viewer's end of a conversation's channel: it keeps what has arrived, and asks for what comes next. */
+import type { WaitingMessage } from "../link/message.ts";
 import {
   type ConversationPayload,
   type ConversationRequest,
@@ -13,13 +14,20 @@ export interface ConversationState {
   /** Undefined until the first page has arrived. */
   run?: number;
   events: ConversationEvent[];
+  messages: WaitingMessage[];
   hasEarlier: boolean;
   isLoadingEarlier: boolean;
   /** Why the last request was not answered. */
   problem?: string;
 }
 
-export const NO_CONVERSATION: ConversationState = { runs: [], events: [], hasEarlier: false, isLoadingEarlier: false };
+export const NO_CONVERSATION: ConversationState = {
+  runs: [],
+  events: [],
+  messages: [],
+  hasEarlier: false,
+  isLoadingEarlier: false,
+};
 
 export class ConversationViewer {
   /** Each change replaces it. */
@@ -67,6 +75,8 @@ export class ConversationViewer {
         return { events: [...events, ...payload.events] };
       case "whole":
         return { events: events.map((event) => (event.id === payload.event.id ? payload.event : event)) };
+      case "messages":
+        return { messages: payload.messages };
       case "problem":
         return { problem: payload.text, isLoadingEarlier: false };
       case "last_words":

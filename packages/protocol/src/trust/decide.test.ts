@@ -121,6 +121,8 @@ test("every action falls under its row of the table", () => {
     [{ type: "open_input" }, "steer"],
     [{ type: "interrupt" }, "steer"],
     [{ type: "send_message" }, "steer"],
+    [{ type: "withdraw_message" }, "steer"],
+    [{ type: "send_message_now" }, "steer"],
     [{ type: "carry_on" }, "steer"],
     [{ type: "restore_worktree" }, "steer"],
     [{ type: "delete_session" }, "steer"],

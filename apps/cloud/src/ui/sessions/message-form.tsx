@@ -46,7 +46,7 @@ export function MessageForm({ sessionId, computer, children }: MessageFormProps)
     if (!text.trim()) throw new Refusal("invalid_input", "Write a reply first.");
     if (!connection) throw new Refusal("unavailable", "This page is not connected. Try again in a moment.");
     const order = await writeProved(userId, computer.id, { type: "send_message", sessionId }, access);
-    await sendMessage(connection, order, text, lost.current);
+    await sendMessage(connection, order, { id: crypto.randomUUID(), text, files: [] }, lost.current);
     draft.reset();
   }
 
