@@ -41,7 +41,16 @@ const LEFT_OUT = {
   questions: ["at_relay", "expires_at"],
   sessions: [
     ...["short_id", "user_id", "computer_id", "computer_name", "folder", "exit_code", "last_output", "run", "live"],
-    ...["activity", "activity_at", "has_worked", "typed_at", "returned_by", "state_if_failed", "status_if_failed"],
+    ...[
+      "activity",
+      "activity_at",
+      "has_worked",
+      "typed_at",
+      "wording_digest",
+      "returned_by",
+      "state_if_failed",
+      "status_if_failed",
+    ],
     ...["work_state", "worktree_state", "checked_merge", "checks", "checks_at"],
     ...["heard_at", "heard_through", "end_reason", "app_task_id"],
   ],

@@ -5,6 +5,7 @@ import type { Criterion } from "@handback/protocol/reports/vocabulary";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { formatBrief } from "@handback/protocol/tasks/brief";
 import { TASK_FIELD_NAMES, TASK_FIELDS, type TaskField } from "@handback/protocol/tasks/fields";
+import { plannedModel } from "@handback/protocol/tasks/models";
 import { whoDoes } from "@handback/protocol/tasks/vocabulary";
 import { numbered, paragraphs } from "@handback/protocol/wording";
 import type { Context } from "../core/context.ts";
@@ -45,6 +46,7 @@ function formatReport(report: ReportView): string {
   const { criteria, verify, questions, details, links, followUps } = report;
   const heading = columns(
     report.outcome,
+    report.outdated && "answers an older text of the task",
     report.checks && formatChecks(report.checks),
     `session ${shortId(report.sessionId)}`,
     formatTime(report.createdAt),
@@ -66,9 +68,11 @@ const LONG_FIELDS: readonly TaskField[] = ["title", "description", "done_when", 
 
 /** Beside an approved copy it gives only fixed choices, since anyone who edits the task could write into the others. */
 function formatFields(task: FullTask, isApproved: boolean): string[] {
+  const doer = whoDoes(task, task.project);
   const shown = {
     ...valuesOf(task, []),
-    done_by: whoDoes(task, task.project),
+    done_by: doer,
+    ...(doer !== "human" && plannedModel(task, doer)),
     assignee: task.assignee
       ? `${task.assignee.name} (${task.assignee.email})`
       : task.assigneeEmail && `${task.assigneeEmail} (not a member yet)`,

@@ -55,8 +55,14 @@ type Handler<Name extends ToolName> = (
 
 const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName | "read_more" | "finish_review">]: Handler<Name> } = {
   async list_projects(ctx) {
-    const lines = (await listProjects(ctx)).map(({ key, name, openTasks, agent }) =>
-      columns(`${key}: ${name}`, countOpenTasks(openTasks), agent && `agent ${agent}`),
+    const lines = (await listProjects(ctx)).map(({ key, name, openTasks, agent, model, effort }) =>
+      columns(
+        `${key}: ${name}`,
+        countOpenTasks(openTasks),
+        agent && `agent ${agent}`,
+        model && `model ${model}`,
+        effort && `effort ${effort}`,
+      ),
     );
     return lines.join("\n") || "There are no projects yet. Make one with create_project.";
   },

@@ -4,6 +4,7 @@ import type { FactOf } from "@handback/protocol/link/facts";
 import type { PromptAnswer } from "@handback/protocol/sessions/prompts";
 import type { Usage } from "@handback/protocol/sessions/usage";
 import type { ModelFault } from "@handback/protocol/sessions/vocabulary";
+import type { Effort } from "@handback/protocol/tasks/models";
 import type { Agent, Program } from "@handback/protocol/tasks/vocabulary";
 import type { KeeperPeer } from "../keeper/client.ts";
 import type { Obstacle, TerminalRules } from "../keeper/contract.ts";
@@ -64,7 +65,7 @@ export interface RunDetails {
   privateFolder: string;
   /** Holds what people attach, now or later. The agent reads it without a prompt. */
   filesFolder?: string;
-  /** From the user's `agents.NAME.args`. */
+  /** From the user's `agents.NAME.args`, with the options for the model and effort that the launch chose. */
   userArguments: string[];
   /** The agent can then read its folder and the private one, call `REVIEW_TOOL`, and do nothing else. */
   isReviewer?: boolean;
@@ -151,10 +152,18 @@ export interface ProgramAdapter {
   readPermissionHook?(body: string): HookCall | undefined;
 }
 
+/** The names of the options that only choose a model or its effort. A reviewer gets no others of the user's arguments. */
+export interface ModelOptions {
+  provider?: string[];
+  /** A launch uses the first. */
+  model: [string, ...string[]];
+  effort: string[];
+  effortArguments(effort: Effort): string[];
+}
+
 export interface Adapter extends ProgramAdapter {
   agent: Agent;
-  /** The options that only choose a model or its effort. A reviewer gets no others of the user's arguments. */
-  modelOptions: string[];
+  modelOptions: ModelOptions;
   /** For a CLI that cannot be told to ignore a folder's hooks: a file there that has some. */
   findFolderHooks?(context: LaunchContext): string | undefined;
   /** A line that installs the CLI. */

@@ -5,14 +5,26 @@ import type { RecordedMode } from "./adapter.ts";
 import { type Autonomy, UNKNOWN } from "./autonomy.ts";
 import { parseRow } from "./row-transcript.ts";
 
+/** The name that begins an argument which also holds its value. A short option's value may follow it directly. */
+function joinedOption(argument: string, names: string[]): string | undefined {
+  return names.find((name) => argument.startsWith(name.startsWith("--") ? `${name}=` : name));
+}
+
 /** Every value that the arguments give an option of one of these names. */
 export function optionValues(userArguments: string[], ...names: string[]): string[] {
   return userArguments.flatMap((argument, index) => {
     if (names.includes(argument)) return userArguments[index + 1] ?? [];
-    // A short option's value may follow it directly.
-    const name = names.find((each) => argument.startsWith(each.startsWith("--") ? `${each}=` : each));
+    const name = joinedOption(argument, names);
     return name ? argument.slice(name.length).replace(/^=/, "") : [];
   });
+}
+
+/** The arguments without the options of these names, and without their values. */
+export function withoutOptions(userArguments: string[], names: string[]): string[] {
+  return userArguments.filter(
+    (argument, index) =>
+      !names.includes(argument) && !names.includes(userArguments[index - 1] ?? "") && !joinedOption(argument, names),
+  );
 }
 
 /** A later version of a CLI may have modes that the table lacks. */

@@ -123,6 +123,8 @@ ownerCommand(project, "remove <key>", "forget a project's folder; no file is del
 
 ownerCommand(program, "start <task>", "start a session on a task, now")
   .option("--agent <agent>", "the agent to use instead of the task's")
+  .option("--model <model>", "the model to use instead of the task's, as the agent's CLI names it")
+  .option("--effort <effort>", "how hard it thinks, such as low, medium or high")
   .option("--workspace <name>", "the task's workspace (default: that of the project with its key on this computer)")
   .option("--base <branch>", "the branch to start from and merge into, instead of the task's or the project's")
   .option("--from-upstream", "start from the base's upstream, as it was last fetched")

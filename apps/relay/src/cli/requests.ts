@@ -7,6 +7,7 @@ import { Refusal } from "@handback/protocol/refusal";
 import { formatDuration } from "@handback/protocol/sessions/usage";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { formatBrief } from "@handback/protocol/tasks/brief";
+import { describeModel } from "@handback/protocol/tasks/models";
 import { describeBase } from "@handback/protocol/tasks/starting-point";
 import { type Place, programName } from "@handback/protocol/tasks/vocabulary";
 import { PROOF_WORDS } from "@handback/protocol/trust/decide";
@@ -35,9 +36,12 @@ function quotedText(action: RequestedAction): string | undefined {
 /** Every line of the task is marked as a quotation, so that none can pass for Handback's own. */
 function describe({ id, action, askedBy, proof, folder, expiresAt }: WaitingRequest, now: number): string {
   const quotation = quotedText(action);
+  const model = (action.type === "start" || action.type === "send_back") && describeModel(action);
   const rows = [
     ["  Asked by", `${askedBy}, ${PROOF_WORDS[proof]}`],
     ...("agent" in action ? [["  Agent", `${programName(action.agent)}, ${PLACE_WORDS[placeOf(action)]}`]] : []),
+    ...(model ? [["  Model", model]] : []),
+    ...("sameConversation" in action && action.sameConversation ? [["  Conversation", "The one that it had"]] : []),
     ...(action.type === "start" && describeBase(action) ? [["  Base", describeBase(action)]] : []),
     ...(folder ? [["  Folder", folder]] : []),
     ["  Expires in", formatDuration(expiresAt - now)],

@@ -10,6 +10,7 @@ import { Refusal } from "@handback/protocol/refusal";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { formatBrief } from "@handback/protocol/tasks/brief";
 import { parseTaskKey } from "@handback/protocol/tasks/keys";
+import { chooseModel, describeModel } from "@handback/protocol/tasks/models";
 import { describeElsewhere, describeLag, workElsewhere } from "@handback/protocol/tasks/starting-point";
 import { programName } from "@handback/protocol/tasks/vocabulary";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
@@ -25,6 +26,8 @@ import { describeShortcomings, lookForShortcomings } from "./shortcomings.ts";
 
 export interface StartOptions extends JsonOption {
   agent?: string;
+  model?: string;
+  effort?: string;
   where?: string;
   workspace?: string;
   base?: string;
@@ -40,7 +43,7 @@ export interface NewOptions extends StartOptions {
 }
 
 function showLaunch(options: JsonOption, verb: string, { record, note }: Launched): void {
-  const { sessionId, brief, agent, folder, activity, where, base, remarks = [] } = record;
+  const { sessionId, brief, agent, model, effort, folder, activity, where, base, remarks = [] } = record;
   const session = shortId(sessionId);
   const next =
     activity === "waiting_trust" ? "It will ask whether you trust that folder. To answer" : "To watch or type";
@@ -48,8 +51,9 @@ function showLaunch(options: JsonOption, verb: string, { record, note }: Launche
   if (note) warn(note);
   show(
     options,
-    { session, task: brief?.key ?? null, agent, folder, base, note },
+    { session, task: brief?.key ?? null, agent, model, effort, folder, base, note },
     `${verb} ${programName(agent)}${brief ? ` on ${brief.key}` : ""} in ${folder}, as session ${session}.\n` +
+      (model || effort ? `It runs with ${describeModel(record)}.\n` : "") +
       (base ? `Its base is ${base}.\n` : "") +
       (where === "desktop"
         ? "Its desktop app has the first message ready for you to send."
@@ -60,13 +64,25 @@ function showLaunch(options: JsonOption, verb: string, { record, note }: Launche
 export async function start(task: string, options: StartOptions): Promise<void> {
   const projectKey = parseTaskKey(task)?.projectKey ?? "";
   const workspace = options.workspace ?? new ProjectFolders(paths).withKey(projectKey)?.workspaceId;
-  const input = parseInput(CALLS.prepare_start.input, { task, workspace, agent: options.agent?.trim().toLowerCase() });
+  const input = parseInput(CALLS.prepare_start.input, {
+    task,
+    workspace,
+    agent: options.agent?.trim().toLowerCase(),
+    model: options.model,
+    effort: options.effort?.trim().toLowerCase(),
+  });
   const { base } = parseInput(startAction.pick({ base: true }), { base: options.base });
   const { computerId } = requirePairing(paths);
   const { output } = await withRelay((relay) => relay.call("callServer", { name: "prepare_start", input }));
   const prepared = CALLS.prepare_start.output.parse(output);
   const { fromUpstream, allowMissing } = options;
-  const action = { ...prepared, base: base ?? prepared.base, fromUpstream, allowMissing };
+  const action = {
+    ...prepared,
+    ...chooseModel(input, prepared),
+    base: base ?? prepared.base,
+    fromUpstream,
+    allowMissing,
+  };
   checkSameTask(input.task, action);
   if (!options.json) show(options, null, `${quote(formatBrief(action.task))}\n`);
   const project = new ProjectFolders(paths).find(action.project.id);

@@ -6,11 +6,12 @@ import type { ResumeAction, SecondOpinionAction } from "@handback/protocol/comma
 import { Refusal } from "@handback/protocol/refusal";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { parseTaskKey } from "@handback/protocol/tasks/keys";
+import { checkModel, chooseModel, type ModelChoice } from "@handback/protocol/tasks/models";
 import { type Place, type Program, programName } from "@handback/protocol/tasks/vocabulary";
 import { count } from "@handback/protocol/wording";
 import type { Adapter, Environment, LaunchContext, ProgramAdapter } from "../agents/adapter.ts";
 import { AGENT_ADAPTERS, PROGRAM_ADAPTERS } from "../agents/adapters.ts";
-import { optionValues } from "../agents/read-modes.ts";
+import { modelArguments, withModel } from "../agents/model-arguments.ts";
 import { shellCommand, userShell } from "../agents/shell.ts";
 import { placeOf, taskOf } from "../policy/launch-action.ts";
 import { findProgram, notFound } from "../programs/find-program.ts";
@@ -41,6 +42,8 @@ export interface LaunchPlan
   userArguments: string[];
   /** Why it starts without Handback's tools. */
   whyUnconnected?: string;
+  /** The agent has handed back in this conversation before. */
+  isSentBackInto?: boolean;
   /** For a second opinion. */
   assignment?: Assignment;
 }
@@ -97,6 +100,22 @@ export function agentOf(parts: { records: SessionRecords }, action: LaunchAction
   return action.type === "resume" ? findResumed(parts, action).agent : action.agent;
 }
 
+/** The session's last run, for a launch that gives it another with the same agent. */
+function earlierRun(parts: Records, action: LaunchAction): SessionRecord | undefined {
+  if (action.type !== "resume" && action.type !== "send_back") return undefined;
+  const earlier = parts.records.get(action.sessionId);
+  return earlier?.agent === agentOf(parts, action) ? earlier : undefined;
+}
+
+/** A session keeps its model and effort through resuming and sending back. */
+export function modelOf(parts: Records, action: LaunchAction): ModelChoice {
+  return chooseModel((action.type === "start" || action.type === "send_back") && action, earlierRun(parts, action));
+}
+
+export function keepsConversation(action: LaunchAction): boolean {
+  return action.type === "resume" || (action.type === "send_back" && action.sameConversation === true);
+}
+
 function checkAction(parts: CheckParts, action: LaunchAction): void {
   if (action.type === "second_opinion") return void findAuthor(parts, action);
   const [agent, task, place] = [agentOf(parts, action), taskOf(action), placeOf(action)];
@@ -110,6 +129,10 @@ function checkAction(parts: CheckParts, action: LaunchAction): void {
   const adapter = agentAdapter(agent);
   if (place !== "terminal" && !(place === "desktop" ? adapter?.desktopLink : adapter?.cloudInvocation)) {
     throw noSuchPlace(agent, place);
+  }
+  if (adapter) checkModel({ agent: adapter.agent, where: place, ...modelOf(parts, action) });
+  if (keepsConversation(action) && !earlierRun(parts, action)) {
+    throw new Refusal("not_found", "This computer no longer has that conversation. Send the work back in a new one.");
   }
   if (task && place === "cloud") checkCloudMessage(task);
   if (appTaskOf(parts, action)) requireRunLine(parts, action);
@@ -158,11 +181,12 @@ async function planDesktop(parts: CheckParts, adapter: ProgramAdapter, location:
   );
 }
 
-/** Any other argument of the user's could undo what keeps a reviewer from writing. */
-function modelArguments({ modelOptions }: Adapter, args: string[]): string[] {
-  return modelOptions.flatMap((option) =>
-    optionValues(args, option).flatMap((value) => (value.startsWith("-") ? [] : [option, value])),
-  );
+function argumentsFor(parts: Records, action: LaunchAction, given: string[]): string[] {
+  const adapter = agentAdapter(agentOf(parts, action));
+  if (!adapter) return given;
+  // Any other argument of the user's could undo what keeps a reviewer from writing.
+  if (action.type === "second_opinion") return modelArguments(adapter, given);
+  return withModel(adapter, given, modelOf(parts, action));
 }
 
 async function planLaunch(parts: CheckParts, action: LaunchAction, location: Location): Promise<LaunchPlan> {
@@ -186,7 +210,7 @@ async function planLaunch(parts: CheckParts, action: LaunchAction, location: Loc
   if (!executable) throw missingProgram(parts, agent, command, environment);
 
   const isReview = action.type === "second_opinion";
-  const userArguments = isReview ? modelArguments(AGENT_ADAPTERS[action.agent], args) : args;
+  const userArguments = argumentsFor(parts, action, args);
   const plan = { ...location, adapter, environment, executable, userArguments };
   if (placeOf(action) !== "terminal") return plan;
   await checkVersion(parts, plan);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { RunIdentity } from "@handback/protocol/link/facts";
 import { isRefusal, Refusal } from "@handback/protocol/refusal";
-import { firstMessage, REVIEW_FILES, reviewerMessage } from "@handback/protocol/sessions/guidance";
+import { firstMessage, REVIEW_FILES, reviewerMessage, sentBackMessage } from "@handback/protocol/sessions/guidance";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Brief } from "@handback/protocol/tasks/brief";
 import { excerpt } from "@handback/protocol/wording";
@@ -109,6 +109,7 @@ export class Launcher {
       parts.proofs.checkStillAllowed(job);
       const plan = await prepareLaunch(parts, action);
       if (action.type === "second_opinion") plan.assignment = await parts.readAssignment(findAuthor(parts, action));
+      if (action.type === "send_back") plan.isSentBackInto = action.sameConversation;
       if (!record) {
         // Git is asked while the server works.
         const [numbered, startCommit, app] = await Promise.all([
@@ -196,7 +197,7 @@ export class Launcher {
       filesFolder: agent === "shell" ? undefined : filesFolder(paths, sessionId),
       conversationId,
       conversationName: excerpt(printableLine(name), NAME_CHARACTERS),
-      firstMessage: brief ? firstMessage(brief.key, sessionId) : undefined,
+      firstMessage: brief ? (plan.isSentBackInto ? sentBackMessage : firstMessage)(brief.key, sessionId) : undefined,
       ...asReviewer,
     });
   }

@@ -16,7 +16,7 @@ import { pairingFile } from "../store/pairing.ts";
 import type { Paths } from "../store/paths.ts";
 import type { Settings } from "../store/settings.ts";
 import { continuedBy } from "./app-launch.ts";
-import { agentOf } from "./check-launch.ts";
+import { agentOf, keepsConversation, modelOf } from "./check-launch.ts";
 import type { Location } from "./location.ts";
 
 export interface RunParts {
@@ -60,6 +60,7 @@ export async function claimRun(parts: RunParts, job: LaunchJob, task: Brief, loc
     workspaceId: action.project.workspaceId,
     taskId: task.id,
     agent,
+    ...modelOf(parts, action),
     where: placeOf(action),
     folder: location.folder,
     worktree: location.worktree,
@@ -116,6 +117,7 @@ export function addRecord(
     label: labelOf(action) ?? (app ? `App of ${app.task.key}` : earlier?.label),
     app,
     agent: agentOf(parts, action),
+    ...modelOf(parts, action),
     where: placeOf(action),
     folder,
     worktree,
@@ -127,7 +129,7 @@ export function addRecord(
     sentBackChecks: action.type === "send_back" ? action.checkRunId : resumed?.sentBackChecks,
     depth,
     hasAgentTools: settings.hasAgentTools(),
-    conversationId: resumed?.conversationId ?? randomUUID(),
+    conversationId: earlier && keepsConversation(action) ? earlier.conversationId : randomUUID(),
     transcriptFolder,
     ...traits,
     startedAt: clock.now(),

@@ -11,6 +11,7 @@ import { NO_TASK_YET } from "@handback/protocol/sessions/guidance";
 import { nextState, type Step } from "@handback/protocol/sessions/transitions";
 import { ACTIVITIES, SESSION_STATES } from "@handback/protocol/sessions/vocabulary";
 import { type Brief, brief } from "@handback/protocol/tasks/brief";
+import { modelChoice } from "@handback/protocol/tasks/fields";
 import { PLACES, PROGRAMS } from "@handback/protocol/tasks/vocabulary";
 import { z } from "zod";
 import { autonomy } from "../agents/autonomy.ts";
@@ -86,6 +87,7 @@ const sessionRecord = runIdentity.extend({
   /** For a reviewer, which has no `brief` since it is never the task's session. */
   review: review.optional(),
   agent: z.enum(PROGRAMS),
+  ...modelChoice.shape,
   where: z.enum(PLACES),
   folder: z.string(),
   /** As the CLI last gave it, which for Codex is only the start of an id. */

@@ -12,7 +12,7 @@ import { remote, shownWork } from "../review/changes.ts";
 import { WORK_STATES } from "../review/vocabulary.ts";
 import { promptAnswer } from "../sessions/prompts.ts";
 import { brief, reply } from "../tasks/brief.ts";
-import { branchName } from "../tasks/fields.ts";
+import { branchName, modelChoice } from "../tasks/fields.ts";
 import { AGENTS, PLACES, PROGRAMS } from "../tasks/vocabulary.ts";
 import { passkeyAssertion } from "../trust/passkeys.ts";
 import { REMOTE_START_VALUES, TWO_FACTOR_VALUES } from "../trust/settings.ts";
@@ -45,6 +45,7 @@ export const startAction = z.object({
   task: brief,
   agent: z.enum(AGENTS),
   where: z.enum(PLACES),
+  ...modelChoice.shape,
   /** Keys of the tasks whose branches a new worktree begins with; see `keysToBuildOn`. */
   buildsOn: list(text(LIMITS.name), LIMITS.list),
   prerequisiteWork: list(prerequisiteWork, LIMITS.list).optional(),
@@ -57,14 +58,18 @@ export const startAction = z.object({
 });
 export type StartAction = z.output<typeof startAction>;
 
-/** Launches a session again in a new conversation, with what the user wrote back to its report. */
+/** Launches a session again, with what the user wrote back to its report. */
 export const sendBackAction = z.object({
   type: z.literal("send_back"),
   project: projectIdentity,
   task: brief.extend({ reply }),
   agent: z.enum(AGENTS),
+  /** If left out: what the session ran with before. */
+  ...modelChoice.shape,
   sessionId: z.uuid(),
   reportId: z.uuid(),
+  /** The agent goes on in the conversation that it had, and not in a new one. */
+  sameConversation: z.boolean().optional(),
   /** The computer adds the end of that run's failing output to what the agent reads. */
   checkRunId: z.uuid().optional(),
 });

@@ -7,7 +7,7 @@ import { LIMITS } from "../limits.ts";
 import { sessionPrompt } from "../sessions/prompts.ts";
 import { SESSION_STATES } from "../sessions/vocabulary.ts";
 import { brief, reply } from "../tasks/brief.ts";
-import { branchName, newProject, taskReference } from "../tasks/fields.ts";
+import { branchName, modelChoice, newProject, taskReference } from "../tasks/fields.ts";
 import { AGENTS, PLACES } from "../tasks/vocabulary.ts";
 import { passkeyIdentity } from "../trust/passkeys.ts";
 import { asker, launchedCaller, runIdentity, toolCall } from "./facts.ts";
@@ -26,7 +26,7 @@ export const CALLS = {
   },
   /** For `handback start`: what a start of this task would carry. */
   prepare_start: {
-    input: z.object({ task: taskReference, agent: z.enum(AGENTS).optional(), workspace }),
+    input: z.object({ task: taskReference, agent: z.enum(AGENTS).optional(), ...modelChoice.shape, workspace }),
     output: startAction,
   },
   /** Makes the session, or with `sendBack` or `resume` reopens that one. Repeating a command's id gives the same run again. */
@@ -37,6 +37,7 @@ export const CALLS = {
       taskId: z.uuid(),
       agent: z.enum(AGENTS),
       where: z.enum(PLACES),
+      ...modelChoice.shape,
       folder: text(LIMITS.path),
       /** Left out for the project's own folder. */
       worktree: gitName.optional(),

@@ -12,6 +12,11 @@ export function firstMessage(taskKey: string, sessionId: string): string {
   );
 }
 
+/** For work that goes back into its conversation, whose agent has called `start_task` before. */
+export function sentBackMessage(taskKey: string, sessionId: string): string {
+  return `${firstMessage(taskKey, sessionId)} Call it although you have before: it now has my reply to your report.`;
+}
+
 /** The files in which a reviewer finds what it is to judge. */
 export const REVIEW_FILES = { task: "review-task.md", diff: "review-changes.diff" } as const;
 

@@ -4,6 +4,7 @@ import { filled, line, list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
 import { BRANCH_CHARACTERS, isBranchName } from "../worktrees/branch-names.ts";
 import { PROJECT_KEY } from "./keys.ts";
+import { EFFORTS, MODEL_NAME, MODEL_NAME_RULE } from "./models.ts";
 import { DOERS, OPEN_STATUSES, PLACES, PRIORITIES, TASK_STATUSES } from "./vocabulary.ts";
 
 export const taskReference = filled(LIMITS.name).describe("A task's key, such as DEV-22.");
@@ -14,6 +15,10 @@ export const branchName = filled(BRANCH_CHARACTERS).refine(
   isBranchName,
   "must be a branch's name, such as release/2.5",
 );
+
+export const modelName = filled(LIMITS.name).refine((name) => MODEL_NAME.test(name), MODEL_NAME_RULE);
+export const effort = z.enum(EFFORTS);
+export const modelChoice = z.object({ model: modelName.optional(), effort: effort.optional() });
 
 export const newProject = z.strictObject({
   name: line(LIMITS.name).describe("The project's name."),
@@ -78,6 +83,18 @@ export const TASK_FIELDS = {
     empty: null,
     column: "doneBy",
     words: "agent",
+  },
+  model: {
+    schema: modelName.describe("Its agent's model, as that CLI names it. Unset: the project's."),
+    empty: null,
+    column: "model",
+    words: "model",
+  },
+  effort: {
+    schema: effort.describe("How hard that model thinks. Unset: the project's."),
+    empty: null,
+    column: "effort",
+    words: "effort",
   },
   run_in: {
     schema: z.enum(PLACES).describe("`terminal` by default, the agent's `desktop` app, or its vendor's `cloud`."),

@@ -46,6 +46,10 @@ export function programName(program: Program): string {
 export const PLACES = ["terminal", "desktop", "cloud"] as const;
 export type Place = (typeof PLACES)[number];
 
+export function projectAgent(project: { agent: Agent | null }): Agent {
+  return project.agent ?? "claude";
+}
+
 export function whoDoes(task: { doneBy: Doer | null }, project: { agent: Agent | null }): Doer {
-  return task.doneBy ?? project.agent ?? "claude";
+  return task.doneBy ?? projectAgent(project);
 }

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { filled, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
-import { projectReference, taskReference } from "../tasks/fields.ts";
+import { effort, modelName, projectReference, taskReference } from "../tasks/fields.ts";
 import { AGENTS, PLACES } from "../tasks/vocabulary.ts";
 import type { Tool } from "./tool.ts";
 
@@ -35,6 +35,8 @@ export const SESSION_TOOLS = {
         .optional()
         .describe("For a launched session, instead of `task`: a stopped or failed session to resume."),
       agent: z.enum(AGENTS).optional().describe("The task's own by default."),
+      model: modelName.optional().describe("The task's own by default."),
+      effort: effort.optional().describe("The task's own by default."),
       where: z.enum(PLACES).optional().describe("The task's `run_in` by default."),
       computer: filled(LIMITS.name).optional().describe("A computer's name or id, or the start of one."),
       from_upstream: z.boolean().optional().describe("Start from the upstream of the task's base, if that is ahead."),
@@ -55,6 +57,10 @@ export const SESSION_TOOLS = {
       changes: text(LIMITS.document)
         .regex(/\S/, "must not be blank")
         .describe("What to change, for the agent to read first."),
+      same_conversation: z
+        .boolean()
+        .optional()
+        .describe("The agent keeps its conversation. By default it gets a new one."),
     }),
     effect: "launches",
   },

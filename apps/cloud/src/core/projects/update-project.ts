@@ -1,5 +1,5 @@
 import type { Project } from "@handback/db/generated/client";
-import { newProject, projectReference } from "@handback/protocol/tasks/fields";
+import { effort, modelName, newProject, projectReference } from "@handback/protocol/tasks/fields";
 import { AGENTS } from "@handback/protocol/tasks/vocabulary";
 import { z } from "zod";
 import { requireActor } from "../actor.ts";
@@ -14,6 +14,8 @@ export const projectChanges = z.object({
   project: projectReference,
   name: newProject.shape.name.optional(),
   agent: z.enum(AGENTS).nullish(),
+  model: modelName.nullish(),
+  effort: effort.nullish(),
   computerId: id.nullish(),
 });
 
@@ -28,7 +30,7 @@ export function updateProject(ctx: Context, changes: z.output<typeof projectChan
     await logActivity(tx, `changed the settings of project ${project.key}`);
     return tx.db.project.update({
       where: { id: project.id },
-      data: { name: changes.name, agent: changes.agent, computerId },
+      data: { name: changes.name, agent: changes.agent, model: changes.model, effort: changes.effort, computerId },
     });
   });
 }

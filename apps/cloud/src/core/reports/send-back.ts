@@ -5,6 +5,7 @@ import { Refusal } from "@handback/protocol/refusal";
 import { hasHandedBack } from "@handback/protocol/sessions/vocabulary";
 import { type Reply, reply } from "@handback/protocol/tasks/brief";
 import { taskReference } from "@handback/protocol/tasks/fields";
+import { chooseModel } from "@handback/protocol/tasks/models";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { z } from "zod";
 import { computerOf, requireActor } from "../actor.ts";
@@ -104,8 +105,10 @@ export function requestChanges(
       project: identityOf(task.project),
       task: { ...briefOf(task), reply: { kind: "changes", text: input.changes } },
       agent: session.agent && session.agent !== "shell" ? session.agent : agentFor(task),
+      ...chooseModel(session),
       sessionId: session.id,
       reportId,
+      ...(input.same_conversation && { sameConversation: true }),
     };
   });
 }

@@ -32,6 +32,8 @@ async function openSession(tx: Work, { computer, task, claim, run, how }: Launch
     live: claim.where !== "desktop",
     run,
     agent: claim.agent,
+    model: claim.model,
+    effort: claim.effort,
     place: claim.where,
     folder: claim.folder,
     worktree: claim.worktree,

@@ -5,6 +5,7 @@ import type { CallInput } from "@handback/protocol/link/calls";
 import type { Asker } from "@handback/protocol/link/facts";
 import { Refusal } from "@handback/protocol/refusal";
 import { keysToBuildOn } from "@handback/protocol/tasks/dependencies";
+import { checkModel, chooseModel, type ModelChoice, plannedModel } from "@handback/protocol/tasks/models";
 import type { Agent, Place } from "@handback/protocol/tasks/vocabulary";
 import { PROOF_WORDS } from "@handback/protocol/trust/decide";
 import { type Relay, requireActor } from "../actor.ts";
@@ -73,9 +74,11 @@ export async function findResumable(
 export async function startActionFor(
   tx: Work,
   task: KeyedTask,
-  wanted: { agent?: Agent | undefined; where?: Place | undefined },
+  wanted: ModelChoice & { agent?: Agent | undefined; where?: Place | undefined },
 ): Promise<StartAction> {
   const { agent = agentFor(task), where = task.runIn } = wanted;
+  const model = chooseModel(wanted, where === "terminal" && plannedModel(task, agent));
+  checkModel({ agent, where, ...model });
   const waitsFor = await listPrerequisites(tx, task);
   return {
     type: "start",
@@ -83,6 +86,7 @@ export async function startActionFor(
     task: briefOf(task),
     agent,
     where,
+    ...model,
     buildsOn: keysToBuildOn(waitsFor),
     ...(waitsFor.length > 0 && { prerequisiteWork: await findPrerequisiteWork(tx, waitsFor) }),
     ...(task.base !== null && { base: task.base }),
@@ -135,6 +139,9 @@ type RunColumns = Pick<
   | "folder"
   | "worktree"
   | "base"
+  | "model"
+  | "effort"
+  | "wordingDigest"
   | "workState"
   | "worktreeState"
   | "activity"
@@ -144,13 +151,19 @@ type RunColumns = Pick<
 >;
 
 /** The columns of a session that has just got a new terminal. */
-export function freshRun(run: number, place: Pick<CallInput<"claim_run">, "folder" | "worktree" | "base">): RunColumns {
+export function freshRun(
+  run: number,
+  place: Pick<CallInput<"claim_run">, "folder" | "worktree" | "base" | "model" | "effort">,
+): RunColumns {
   return {
     run,
     live: true,
     folder: place.folder,
     worktree: place.worktree ?? null,
     base: place.base ?? null,
+    model: place.model ?? null,
+    effort: place.effort ?? null,
+    wordingDigest: null,
     workState: null,
     worktreeState: null,
     activity: null,

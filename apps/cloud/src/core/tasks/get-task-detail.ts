@@ -1,4 +1,6 @@
 import type { PrerequisiteWork } from "@handback/protocol/commands/order";
+import { isActive } from "@handback/protocol/sessions/vocabulary";
+import { isClosed, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import { requireActor } from "../actor.ts";
 import {
   type CommandView,
@@ -11,6 +13,7 @@ import { type Context, readWorkspace } from "../context.ts";
 import { readReports, type ShownReports } from "../reports/read-reports.ts";
 import { findPrerequisiteWork } from "../sessions/launch.ts";
 import { type SessionDetail, sessionDetails } from "../sessions/session-detail.ts";
+import { listUsedModels } from "../sessions/used-models.ts";
 import { type FullTask, getTask } from "./get-task.ts";
 
 export interface TaskDetail extends ShownReports {
@@ -24,6 +27,8 @@ export interface TaskDetail extends ShownReports {
   /** The reader's launches that nothing has come of, newest first. */
   launches: LaunchView[];
   prerequisiteWork: PrerequisiteWork[];
+  /** What the reader has run the task's agent with. Empty while the task cannot be started. */
+  usedModels: string[];
 }
 
 /** Everything that has happened to a task, for its page. */
@@ -41,6 +46,18 @@ export function getTaskDetail(ctx: Context, key: string, reportsPage = 1): Promi
     const current = sessions.find(({ id }) => id === task.currentSessionId) ?? sessions[0];
     const reports = await readReports(tx, { taskId: task.id, sessionId: current?.id }, reportsPage);
     const prerequisiteWork = await findPrerequisiteWork(tx, task.waitsFor);
-    return { task, sessions, apps, ...reports, answers, launches: unfulfilled(launches, current), prerequisiteWork };
+    const doer = whoDoes(task, task.project);
+    const mayStart = doer !== "human" && !isClosed(task.status) && !sessions.some(({ state }) => isActive(state));
+    const usedModels = mayStart ? await listUsedModels(tx, doer) : [];
+    return {
+      task,
+      sessions,
+      apps,
+      ...reports,
+      answers,
+      launches: unfulfilled(launches, current),
+      prerequisiteWork,
+      usedModels,
+    };
   });
 }

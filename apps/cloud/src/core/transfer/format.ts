@@ -10,7 +10,7 @@ import { SERVER_STATES } from "@handback/protocol/sessions/environment";
 import { STEPS } from "@handback/protocol/sessions/transitions";
 import { PROGRESS_KINDS, SESSION_STATES } from "@handback/protocol/sessions/vocabulary";
 import { reply } from "@handback/protocol/tasks/brief";
-import { branchName, mapTaskFields, newProject } from "@handback/protocol/tasks/fields";
+import { branchName, effort, mapTaskFields, modelName, newProject } from "@handback/protocol/tasks/fields";
 import { AGENTS, PLACES, PROGRAMS } from "@handback/protocol/tasks/vocabulary";
 import { z } from "zod";
 import { newAccount } from "../accounts/create-account.ts";
@@ -59,6 +59,8 @@ const taskFields = mapTaskFields((_, { schema, empty, isReference }) => {
   const stored = schema instanceof z.ZodArray ? countedFirst(schema) : schema;
   return empty === undefined ? stored : (empty === null ? stored.nullable() : stored).default(empty);
 });
+
+const storedModel = { model: modelName.nullable().default(null), effort: effort.nullable().default(null) };
 
 const criterion = z.object({
   number: z.int().min(1).max(LIMITS.list).nullable(),
@@ -118,6 +120,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
         key: newProject.shape.key.unwrap(),
         name: newProject.shape.name,
         agent: z.enum(AGENTS).nullable(),
+        ...storedModel,
         last_number: number,
         created_at: time,
       }),
@@ -155,6 +158,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
         project_id: id,
         task_id: id.nullable(),
         agent: z.enum(PROGRAMS).nullable(),
+        ...storedModel,
         label: text(LIMITS.name).nullable(),
         reviewed_session_id: id.nullable().default(null),
         opinion: storedOpinion.nullable().default(null),
@@ -206,6 +210,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
         session_id: id,
         digest,
         late: z.boolean(),
+        outdated: z.boolean().default(false),
         outcome: z.enum(OUTCOMES),
         summary: filled(LIMITS.summary),
         // Each item, and as many lines of the agent's own.

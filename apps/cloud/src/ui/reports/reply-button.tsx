@@ -1,6 +1,7 @@
 "use client";
 /** Request changes, and Answer its questions: sends what the user writes back to whoever goes on with the task. */
 import type { Reply } from "@handback/protocol/tasks/brief";
+import { describeModel } from "@handback/protocol/tasks/models";
 import { paragraphs } from "@handback/protocol/wording";
 import { MessageSquareReply, Undo2 } from "lucide-react";
 import dynamic from "next/dynamic";
@@ -14,7 +15,7 @@ import { LaunchNotice } from "../computers/launch-notice.tsx";
 import { useAccess } from "../computers/use-access.ts";
 import { Button } from "../kit/button.tsx";
 import { Dialog } from "../kit/dialog.tsx";
-import { TextArea } from "../kit/fields.tsx";
+import { Checkbox, TextArea } from "../kit/fields.tsx";
 import { Form } from "../kit/form.tsx";
 import { ErrorNotice, Notice } from "../kit/notice.tsx";
 import { CommentList } from "../review/comment-list.tsx";
@@ -36,7 +37,7 @@ interface ReplyProps {
   kind: Reply["kind"];
 }
 
-/** The agent reads it in a new conversation, so each answer comes with its question. */
+/** The agent may read it in a new conversation, so each answer comes with its question. */
 function joinAnswers(questions: readonly string[], answers: Record<string, string>): string {
   return paragraphs(
     ...questions.map(
@@ -54,7 +55,7 @@ interface ReplyDialogProps extends ReplyProps {
 }
 
 export function ReplyDialog({ offer, kind, preface, checkRunId, onClose }: ReplyDialogProps): ReactNode {
-  const { project, agent, sessionId, reportId, computer } = offer;
+  const { project, agent, model, effort, sessionId, reportId, computer } = offer;
   const [questions] = useState(offer.questions);
   const labels = kind === "changes" ? ["What should change?"] : questions.map(revealHidden);
   const blank = Object.fromEntries(labels.map((_, index) => [index, kind === "changes" ? offer.unsent : ""]));
@@ -78,6 +79,7 @@ export function ReplyDialog({ offer, kind, preface, checkRunId, onClose }: Reply
     kind === "changes"
       ? paragraphs(preface, typed, ...enclosed.map(formatComment))
       : joinAnswers(questions, draft.values);
+  const sameConversation = draft.values.sameConversation ? true : undefined;
   const shown = useShownText(offer.wording);
   const access = useAccess(computer, "relaunch");
   const send = useOrder();
@@ -91,7 +93,18 @@ export function ReplyDialog({ offer, kind, preface, checkRunId, onClose }: Reply
     if (computer) {
       const sent = await send(
         computer.id,
-        { type: "send_back", project, agent, sessionId, reportId, checkRunId, task: { ...shown.task, reply } },
+        {
+          type: "send_back",
+          project,
+          agent,
+          model,
+          effort,
+          sessionId,
+          reportId,
+          checkRunId,
+          sameConversation,
+          task: { ...shown.task, reply },
+        },
         access,
       );
       if (isTurnedDown(sent)) return onClose();
@@ -127,6 +140,15 @@ export function ReplyDialog({ offer, kind, preface, checkRunId, onClose }: Reply
       <ErrorNotice error={error} />
       {computer ? (
         <>
+          <Checkbox
+            label="Go on in the same conversation"
+            hint="The agent remembers what it did. Otherwise it begins afresh, from the task and the files."
+            value={sameConversation ?? false}
+            onChange={(isChosen) => draft.bind("sameConversation").onChange(isChosen ? "yes" : "")}
+          />
+          {describeModel(offer) && (
+            <p className="text-muted text-sm">It runs with {describeModel(offer)}, as before.</p>
+          )}
           <LaunchNotice computer={computer} access={access} />
           <ShownText shown={shown} title="What the agent will read after that" />
         </>

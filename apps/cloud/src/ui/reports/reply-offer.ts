@@ -1,6 +1,7 @@
 /** Whether a task's work can be sent back, and by which way. The operation checks again. */
 import type { SendBackAction } from "@handback/protocol/commands/order";
 import { hasHandedBack, isActive } from "@handback/protocol/sessions/vocabulary";
+import { chooseModel } from "@handback/protocol/tasks/models";
 import { whoDoes } from "@handback/protocol/tasks/vocabulary";
 import { holdsLaunch } from "../../core/commands/view-command.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
@@ -46,6 +47,7 @@ export function replyOffer(
   return {
     project: identityOf(task.project),
     agent: session.agent && session.agent !== "shell" ? session.agent : doer,
+    ...chooseModel(session),
     sessionId: session.id,
     reportId: report.id,
     wording: { task: { ...briefOf(task), reply: null }, editedBy: task.editedBy, editedAt: task.editedAt },

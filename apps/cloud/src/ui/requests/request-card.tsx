@@ -1,4 +1,5 @@
 "use client";
+import { describeModel } from "@handback/protocol/tasks/models";
 import { describeBase } from "@handback/protocol/tasks/starting-point";
 /** A launch that waits: all that would run, who asks, and the two answers. */
 import { programName } from "@handback/protocol/tasks/vocabulary";
@@ -31,6 +32,7 @@ export function RequestCard({
   const { action, askedBy, proof, folder } = shown;
   const now = useNow();
   if (isHeldCall(action)) return null;
+  const model = (action.type === "start" || action.type === "send_back") && describeModel(action);
   const isOffline = !computer?.online;
   return (
     <article className="border-t">
@@ -46,6 +48,10 @@ export function RequestCard({
             {revealHidden(askedBy)} <span className="text-muted">{PROOF_WORDS[proof]}</span>
           </Fact>
           {"agent" in action && <Fact name="Agent">{programName(action.agent)}</Fact>}
+          {model && <Fact name="Model">{model}</Fact>}
+          {"sameConversation" in action && action.sameConversation && (
+            <Fact name="Conversation">The one that it had</Fact>
+          )}
           {"label" in action && action.label && <Fact name="Label">{revealHidden(action.label)}</Fact>}
           {"worktree" in action && <Fact name="Worktree">{revealHidden(action.worktree)}</Fact>}
           {"buildsOn" in action && action.buildsOn.length > 0 && (

@@ -17,12 +17,18 @@ const STATES: Record<ServerState, ReactNode> = {
 
 const SOURCES = { agent: "As the agent says.", transcript: "As its transcript shows." };
 
-export function SessionFacts({ session: { environment, usage } }: { session: SessionView }): ReactNode {
-  if (!environment && !usage) return null;
+export function SessionFacts({
+  session: { environment, usage, model: chosen, effort },
+}: {
+  session: SessionView;
+}): ReactNode {
+  const model = environment?.model ?? chosen;
+  if (!environment && !usage && !model && !effort) return null;
   return (
     <Section title="Model and tools" hint={environment && SOURCES[environment.source]}>
       <Facts>
-        {environment?.model && <Fact name="Model">{environment.model}</Fact>}
+        {model && <Fact name="Model">{model}</Fact>}
+        {effort && <Fact name="Effort">{effort}</Fact>}
         {environment?.servers.length === 0 && <Fact name={KINDS.server}>No others</Fact>}
         {Object.entries(KINDS).map(([kind, title]) => {
           const servers = environment?.servers.filter((server) => server.kind === kind) ?? [];

@@ -2,6 +2,8 @@
 import { powerOf } from "@handback/protocol/commands/actions";
 /** Start: shows exactly what would run and where, and sends that as a signed order. */
 import type { StartAction } from "@handback/protocol/commands/order";
+import { LIMITS } from "@handback/protocol/limits";
+import { chooseModel, MODEL_NAME, MODEL_NAME_RULE, whyModelUnfit } from "@handback/protocol/tasks/models";
 import { DOER_NAMES, PLACES, type Place } from "@handback/protocol/tasks/vocabulary";
 import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -15,6 +17,7 @@ import { Button, type ButtonProps } from "../kit/button.tsx";
 import { Dialog } from "../kit/dialog.tsx";
 import { Select } from "../kit/fields.tsx";
 import { ErrorNotice, Notice } from "../kit/notice.tsx";
+import { ModelFields } from "./model-fields.tsx";
 import { ShownText, useShownText } from "./shown-text.tsx";
 import { StartObstacles } from "./start-obstacles.tsx";
 import { lacksWork, type StartingChoices, StartingPoint, withChoices } from "./starting-point.tsx";
@@ -34,6 +37,7 @@ export interface StartOffer {
   /** Of the task's sessions, newest first. */
   earlierBases: { computerId: string; base: string }[];
   needs: string[];
+  usedModels: string[];
   /** Keys of the dependencies that are not met. */
   blockedBy: string[];
   isTiedToTeammate: boolean;
@@ -49,6 +53,7 @@ export function StartDialog({
   suggestedId,
   earlierBases,
   needs,
+  usedModels,
   blockedBy,
   isTiedToTeammate,
   onClose,
@@ -57,8 +62,12 @@ export function StartDialog({
   const [where, setWhere] = useState(offer.action.where);
   const [computerId, setComputerId] = useState(suggestedId);
   const [choices, choose] = useState<StartingChoices>({});
+  const [typed, setTyped] = useState(chooseModel(offer.action));
+  const { model, effort } = chooseModel(where === "terminal" && { ...typed, model: typed.model?.trim() });
   const computer = computers.find(({ id }) => id === computerId);
-  const action = withChoices({ ...offer.action, task: shown.task, where }, choices, computer);
+  const action = withChoices({ ...offer.action, task: shown.task, where, model, effort }, choices, computer);
+  const isNamedWell = !model || (model.length <= LIMITS.name && MODEL_NAME.test(model));
+  const modelProblem = isNamedWell ? whyModelUnfit(action) : `Model ${MODEL_NAME_RULE}.`;
   const folder = computer && folderOn(computer, action.project.id);
   const access = useAccess(computer, powerOf(action));
   const send = useOrder();
@@ -71,7 +80,11 @@ export function StartDialog({
   }
 
   const isReady =
-    access?.obstacle === null && folder !== undefined && !shown.isOutdated && !lacksWork(action, computer);
+    access?.obstacle === null &&
+    folder !== undefined &&
+    !shown.isOutdated &&
+    !lacksWork(action, computer) &&
+    !modelProblem;
   const button = (
     <Button variant="primary" icon={<Play />} busy={busy} disabled={!isReady} onClick={() => run(start)}>
       Start {DOER_NAMES[action.agent]}
@@ -105,6 +118,15 @@ export function StartDialog({
             {PLACE_HINTS[where]}
           </p>
         </div>
+      )}
+      {computer && where === "terminal" && (
+        <ModelFields
+          agent={action.agent}
+          choice={typed}
+          usedModels={usedModels}
+          problem={modelProblem}
+          onChange={setTyped}
+        />
       )}
       {computer && (
         <StartingPoint

@@ -1,6 +1,7 @@
 /** Whether a task can be started, and with what. The operation checks again. */
 import { isActive } from "@handback/protocol/sessions/vocabulary";
 import { keysToBuildOn } from "@handback/protocol/tasks/dependencies";
+import { plannedModel } from "@handback/protocol/tasks/models";
 import { isClosed, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import { holdsLaunch } from "../../core/commands/view-command.ts";
 import { suggestComputer } from "../../core/computers/choose-computer.ts";
@@ -13,7 +14,7 @@ import { folderOn } from "../computers/computer.ts";
 import type { StartOffer } from "./start-button.tsx";
 
 export function startOffer(
-  { task, sessions, launches, prerequisiteWork }: TaskDetail,
+  { task, sessions, launches, prerequisiteWork, usedModels }: TaskDetail,
   computers: ComputerView[],
 ): StartOffer | null {
   const doer = whoDoes(task, task.project);
@@ -31,6 +32,7 @@ export function startOffer(
         task: briefOf(task),
         agent: doer,
         where: task.runIn,
+        ...plannedModel(task, doer),
         buildsOn: keysToBuildOn(task.waitsFor),
         prerequisiteWork,
         base: task.base ?? undefined,
@@ -43,6 +45,7 @@ export function startOffer(
     isTiedToTeammate: tied !== null && allowed.length === 0,
     earlierBases: sessions.flatMap(({ computerId, base }) => (computerId && base ? { computerId, base } : [])),
     needs: task.needs,
+    usedModels,
     blockedBy: task.waitsFor.filter(({ met }) => !met).map(({ key }) => key),
   };
 }

@@ -3,6 +3,8 @@ import type { TaskField, TaskValues } from "@handback/protocol/tasks/fields";
 import { type Agent, DOER_NAMES, OPEN_STATUSES, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { tieOptions } from "../computers/presence.tsx";
+import { VERBATIM } from "../kit/fields.tsx";
+import { effortOptions } from "./model-fields.tsx";
 import { PLACE_NAMES, PRIORITY_NAMES, STATUS_NAMES } from "./task-marks.tsx";
 
 /** The assignee has a picker of its own on the task's page. */
@@ -58,6 +60,10 @@ function asTextOrNull<Value extends string>(): Pick<Control<Value | null>, "form
   return { format: (value) => value ?? "", parse: (text) => (text as Value) || null };
 }
 
+function asWordOrNull(): Pick<Control<string | null>, "format" | "parse"> {
+  return { format: (value) => value ?? "", parse: (text) => text.trim() || null };
+}
+
 function asList(separator: RegExp): Pick<Control<string[]>, "format" | "parse"> {
   return {
     format: (entries) => entries.join(", "),
@@ -94,9 +100,14 @@ export const TASK_CONTROLS: { [Name in FormField]: Control<TaskValues[Name]> } =
       optionsOf({ "": `Default (${DOER_NAMES[whoDoes({ doneBy: null }, project)]})`, ...DOER_NAMES }),
   },
   run_in: { ...asText(), label: "Run in", options: () => optionsOf(PLACE_NAMES) },
+  model: {
+    ...asWordOrNull(),
+    label: "Model",
+    input: { placeholder: "Default", ...VERBATIM },
+  },
+  effort: { ...asTextOrNull(), label: "Effort", options: (_, chosen) => effortOptions(undefined, chosen) },
   base: {
-    format: (value) => value ?? "",
-    parse: (text) => text.trim() || null,
+    ...asWordOrNull(),
     label: "Base",
     hint: "The branch that it starts from and is merged into.",
     input: { placeholder: "The project's, or the one checked out", autoCapitalize: "none" },

@@ -148,7 +148,7 @@ function userServers(context: LaunchContext): UserServer[] {
 
 export const claude: Adapter = {
   agent: "claude",
-  modelOptions: ["--model", "--effort"],
+  modelOptions: { model: ["--model"], effort: ["--effort"], effortArguments: (effort) => ["--effort", effort] },
   installLine: "npm install -g @anthropic-ai/claude-code",
   version: { pattern: /^(\d+\.\d+\.\d+)\S* \(Claude Code\)/m, minimum: "2.1.296", updateLine: "claude update" },
   childVariables: new RegExp(`^(${CHILD_VARIABLES.join("|")})$`),

@@ -90,7 +90,12 @@ function userServers(context: LaunchContext): UserServer[] {
 
 export const codex: Adapter = {
   agent: "codex",
-  modelOptions: ["--model", "-m"],
+  modelOptions: {
+    model: ["--model", "-m"],
+    // It has no option for this. Of two values for one setting it takes the later.
+    effort: [],
+    effortArguments: (effort) => ["-c", `model_reasoning_effort="${effort}"`],
+  },
   installLine: "npm install -g @openai/codex",
   version: {
     pattern: /^codex-cli (\d+\.\d+\.\d+)/m,

@@ -114,7 +114,11 @@ function findFolderHooks(context: LaunchContext): string | undefined {
 
 export const copilot: Adapter = {
   agent: "copilot",
-  modelOptions: ["--model", "--reasoning-effort"],
+  modelOptions: {
+    model: ["--model"],
+    effort: ["--reasoning-effort", "--effort"],
+    effortArguments: (effort) => ["--reasoning-effort", effort],
+  },
   findFolderHooks,
   installLine: "npm install -g @github/copilot",
   version: { pattern: /^GitHub Copilot CLI (\d+\.\d+\.\d+)/m, minimum: "1.0.51", updateLine: "copilot update" },

@@ -115,7 +115,12 @@ function userServers(context: LaunchContext): UserServer[] {
 
 export const pi: Adapter = {
   agent: "pi",
-  modelOptions: ["--provider", "--model", "--thinking"],
+  modelOptions: {
+    provider: ["--provider"],
+    model: ["--model"],
+    effort: ["--thinking"],
+    effortArguments: (effort) => ["--thinking", effort],
+  },
   installLine: INSTALL_LINE,
   version: { pattern: /^(\d+\.\d+\.\d+)$/m, minimum: "1.1.0", updateLine: `${INSTALL_LINE}@latest` },
   childVariables: /^PI_(CODING_AGENT|SESSION_ID|SESSION_FILE|PROVIDER|MODEL|REASONING_LEVEL)$/,
