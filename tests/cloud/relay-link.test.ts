@@ -4,6 +4,7 @@ import { CLOSE, LINK_PATH } from "@handback/protocol/link/messages";
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { sendOrder } from "../../apps/cloud/src/core/commands/send-order.ts";
 import { listComputers } from "../../apps/cloud/src/core/computers/list-computers.ts";
+import { dropGateways } from "../../apps/cloud/src/core/computers/presence.ts";
 import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { markTaskDone, updateTask } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { startTestCloud, type TestCloud, type TestUser } from "../support/cloud.ts";
@@ -57,6 +58,13 @@ describe("the handshake", () => {
     await cloud.sql("DELETE FROM computers WHERE id = $1", [computer.computerId]);
     await link.closed;
     expect((await (await computer.greet()).closed).code).toBe(CLOSE.unknownComputer);
+  });
+
+  test("a clock that jumps in the middle of a sweep drops only the other gateways", async () => {
+    const [own] = await cloud.sql("SELECT id FROM gateways");
+    await cloud.sql("INSERT INTO gateways (id, seen_at) VALUES (gen_random_uuid(), now())");
+    await dropGateways({ ...cloud.services, now: () => new Date(Date.now() + 3_600_000) }, own.id);
+    expect([await cloud.sql("SELECT id FROM gateways"), await isOnline()]).toEqual([[own], true]);
   });
 
   test("a second connection replaces the first, and the computer is offline only when that one goes", async () => {

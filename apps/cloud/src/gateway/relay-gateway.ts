@@ -55,7 +55,7 @@ export async function openRelayGateway(services: Services): Promise<RelayGateway
   async function sweep(): Promise<void> {
     const now = services.now().getTime();
     await reconcile();
-    await dropGateways(services);
+    await dropGateways(services, gatewayId);
     await expireCommands(services);
     for (const [id, time] of sentAt) if (now - time > RESEND_MILLISECONDS) sentAt.delete(id);
     await deliver({ gatewayId }, [...sentAt.keys()]);
@@ -102,7 +102,7 @@ export async function openRelayGateway(services: Services): Promise<RelayGateway
       closing.abort();
       await sweeping;
       await stopWorking();
-      await dropGateways(services, gatewayId);
+      await dropGateways(services, gatewayId, { isLeaving: true });
     },
   };
 }

@@ -134,13 +134,17 @@ export async function markLost(services: Services, gatewayId: string, connection
   }
 }
 
-/** Takes the silent gateways off the list, and the one that is leaving, with the computers that they held. */
-export async function dropGateways(services: Services, leavingId?: string): Promise<void> {
-  const silent = { seenAt: { lt: new Date(services.now().getTime() - GATEWAY_SILENCE_MILLISECONDS) } };
+/**
+ * Takes the silent gateways off the list, with the computers that they held. A gateway takes itself off only when it
+ * leaves: its own report looks old too if the clock has just jumped, as it does after a sleep.
+ */
+export async function dropGateways(services: Services, ownId: string, { isLeaving = false } = {}): Promise<void> {
+  const since = new Date(services.now().getTime() - GATEWAY_SILENCE_MILLISECONDS);
+  const silent = { id: { not: ownId }, seenAt: { lt: since } };
   const computers = await services.database.asServer(async (db) => {
     const dropped = [];
     for (const { id, seenAt } of await db.gateway.findMany({
-      where: { OR: [silent, ...(leavingId ? [{ id: leavingId }] : [])] },
+      where: { OR: [silent, ...(isLeaving ? [{ id: ownId }] : [])] },
     })) {
       dropped.push(
         ...(await db.query<Shared & { id: string; userId: string }>`
