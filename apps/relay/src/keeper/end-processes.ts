@@ -3,6 +3,7 @@ import { execFile } from "node:child_process";
 import { readdir, readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
+import pLimit from "p-limit";
 import { SESSION_VARIABLE } from "./contract.ts";
 
 /** Time for an agent to save its conversation before it is killed. */
@@ -13,6 +14,8 @@ const GIVE_UP_MILLISECONDS = 6000;
 const CHECK_MILLISECONDS = { first: 30, longest: 250 };
 
 const run = promisify(execFile);
+/** On a busy computer each step of a read waits for a processor, so reading one process at a time takes seconds. */
+const reading = pLimit(32);
 
 interface Listed {
   pid: number;
@@ -22,18 +25,17 @@ interface Listed {
   environment: string;
 }
 
+async function readFromProc(pid: string): Promise<Listed[]> {
+  const read = (file: string): Promise<string> => readFile(`/proc/${pid}/${file}`, "latin1").catch(() => "");
+  const [stat, environment] = await Promise.all([read("stat"), read("environ")]);
+  const [state, parent, , leader] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  if (!state || state === "Z") return [];
+  return [{ pid: Number(pid), parent: Number(parent), leader: Number(leader), environment }];
+}
+
 async function listFromProc(): Promise<Listed[]> {
-  const listed: Listed[] = [];
-  const read = (pid: string, file: string): Promise<string> =>
-    readFile(`/proc/${pid}/${file}`, "latin1").catch(() => "");
-  for (const pid of (await readdir("/proc")).filter((name) => /^\d+$/.test(name))) {
-    const [stat, environment] = await Promise.all([read(pid, "stat"), read(pid, "environ")]);
-    const [state, parent, , leader] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    if (state && state !== "Z") {
-      listed.push({ pid: Number(pid), parent: Number(parent), leader: Number(leader), environment });
-    }
-  }
-  return listed;
+  const pids = (await readdir("/proc")).filter((name) => /^\d+$/.test(name));
+  return (await Promise.all(pids.map((pid) => reading(readFromProc, pid)))).flat();
 }
 
 async function listFromPs(): Promise<Listed[]> {
@@ -71,16 +73,19 @@ export async function endProcesses(id: string, leader?: number): Promise<void> {
     if (leader) await run("taskkill", ["/PID", String(leader), "/T", "/F"]).catch(() => undefined);
     return;
   }
-  const began = performance.now();
+  let askedAt: number | undefined;
   let asked = new Set<number>();
   let pause = CHECK_MILLISECONDS.first;
-  while (performance.now() - began < GIVE_UP_MILLISECONDS) {
+  for (;;) {
     const members = await findMembers(id, leader, asked);
     if (members.size === 0) return;
+    askedAt ??= performance.now();
+    const waited = performance.now() - askedAt;
     for (const pid of members) {
-      if (performance.now() - began > GRACE_MILLISECONDS) signal(pid, "SIGKILL");
+      if (waited > GRACE_MILLISECONDS) signal(pid, "SIGKILL");
       else if (!asked.has(pid)) signal(pid, "SIGTERM");
     }
+    if (waited > GIVE_UP_MILLISECONDS) return;
     asked = members;
     await sleep(pause);
     pause = Math.min(pause * 2, CHECK_MILLISECONDS.longest);
