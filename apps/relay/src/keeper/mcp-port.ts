@@ -69,7 +69,8 @@ async function serve(host: PortHost, request: IncomingMessage, response: ServerR
 
 /** Returns the address for agents. */
 export async function openMcpPort(host: PortHost): Promise<string> {
-  const server = createServer((request, response) => {
+  // Agents close their idle connections themselves. One that the keeper closed could be carrying a call just then.
+  const server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
     serve(host, request, response).catch(() => response.destroy());
   });
   await once(server.listen(0, HOST), "listening");
