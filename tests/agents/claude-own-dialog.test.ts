@@ -9,10 +9,14 @@ test("a message sent as a turn ends does not accept the offer of auto mode", SLO
   const file = join(user.home, ".claude.json");
   writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), hasSeenAutoDefaultNudge: false }));
   const before = user.snapshotConfiguration();
-  model.script((script) => script.say("Hello."));
+  const runs = model.script(async (script) => {
+    // On a busy computer Claude Code tells of no turn that ends at once.
+    await session.reaches("working");
+    await script.say("Hello.");
+  });
 
   const session = await launch({ firstMessage: "Begin." });
-  await expect.poll(() => model.requests, SLOW).toHaveLength(1);
+  await runs.finished();
   expect(await session.send("1")).toBe("dialog");
   await session.shows("Make auto mode your default");
   expect(user.snapshotConfiguration()).toEqual(before);

@@ -96,7 +96,7 @@ test("an untrusted folder waits for the user, who answers through attach, as the
   expect(await computer.hosted("list_sessions")).toContain("waiting for folder trust");
   expect(model.requests).toEqual([]);
 
-  // The dialog ignores keys for its first moments.
+  // The dialog ignores keys for its first moments. A second Down, sent before the first is drawn, would lead back to No.
   await expect
     .poll(
       () => {
@@ -104,7 +104,7 @@ test("an untrusted folder waits for the user, who answers through attach, as the
         if (!isChosen) terminal.type("\x1b[B");
         return isChosen;
       },
-      { interval: 500 },
+      { interval: 2000 },
     )
     .toBe(true);
   terminal.type("\r");

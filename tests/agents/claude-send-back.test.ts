@@ -31,7 +31,7 @@ test("Claude Code gets its answer, reads the changes in a new conversation, and 
   const row = async (table: string) => (await cloud.sql(`SELECT * FROM ${table}`))[0];
 
   let conversations = 0;
-  model.script(async (agent) => {
+  const runs = model.script(async (agent) => {
     const call = async (tool: string, input = {}) =>
       (await agent.callTool(`mcp__handback__${tool}`, { ...TASK, ...input })).text;
     const task = await call("start_task");
@@ -49,13 +49,13 @@ test("Claude Code gets its answer, reads the changes in a new conversation, and 
   await order(withCode, { type: "answer", sessionId, questionId, question: "Which colour?", text: "Green" });
   await expect.poll(() => user.agent.call("list_sessions")).toMatch(/Green.*1 image/);
   await expect.poll(async () => (await row("sessions")).activity).toBe("idle");
-  const first = (await row("sessions")).usage;
-  expect(first.workingMilliseconds).toBeGreaterThan(0);
+  await expect.poll(async () => (await row("sessions")).usage.workingMilliseconds).toBeGreaterThan(0);
 
   const task = { ...start.task, reply: { kind: "changes", text: "Make it darker" } };
   const reportId = (await row("reports")).id;
   await order(withCode, { type: "send_back", project: start.project, task, agent: "claude", sessionId, reportId });
   await expect.poll(() => user.agent.call("list_sessions")).toContain("I read first: Make it darker");
+  await runs.finished(2);
   await expect.poll(async () => (await row("sessions")).activity).toBe("idle");
   await bench.json("stop", "--all");
   // The scripted model counts 100 tokens in and 20 out for each of its seven turns.
@@ -64,4 +64,4 @@ test("Claude Code gets its answer, reads the changes in a new conversation, and 
   expect(had).toMatchObject({ source: "transcript", model: expect.stringContaining("claude") });
   expect(had.servers).toContainEqual({ name: "broken", kind: "server", state: "failed" });
   expect(had.servers.find(({ name }) => name === "notes").state).toMatch(/^connect(ed|ing)$/);
-}, 120_000);
+});

@@ -167,7 +167,8 @@ function testContract(agent: Agent) {
       await answered.press(/❯.*No, exit/.test(screen) ? "\x1b[B" : "\r");
       return screen;
     };
-    await expect.poll(answer, { interval: 500 }).not.toMatch(/trust/i);
+    // A second Down, sent before the first is drawn, would lead back to No.
+    await expect.poll(answer, { interval: agent === "claude" ? 2000 : 500 }).not.toMatch(/trust/i);
     await answered.reaches("idle");
     if (agent === "pi") return;
 

@@ -1,5 +1,6 @@
 // What each kind of operation emits, and what a page's socket makes of it.
 import { randomUUID } from "node:crypto";
+import { CHECK_IN_MILLISECONDS } from "@handback/protocol/sessions/vocabulary";
 import { DEFAULT_TRUST } from "@handback/protocol/trust/settings";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { changeName } from "../../apps/cloud/src/core/accounts/profile.ts";
@@ -175,12 +176,11 @@ test("tabs share one count of the Inbox, and get it without being told to render
 test("an agent that becomes overdue is counted, and told only to the pages that show it", async () => {
   const { link, two, open } = await setUp();
   const { run } = await launchOnWire(link, "DEV-1");
-  const due = new Date(cloud.services.now().getTime() - 87_000);
-  await cloud.sql("UPDATE sessions SET changed_at = $2 WHERE id = $1", [run.sessionId, due]);
   const [own, other] = [
     await watch(await open(), { session: [run.sessionId] }),
     await watch(await open(), { session: [two.id] }),
   ];
+  cloud.advanceClock(CHECK_IN_MILLISECONDS);
   await own.next("changed");
   expect(await other.next("inbox")).toMatchObject({ size: 1 });
   expect(await isTold(other)).toBe(false);

@@ -104,7 +104,7 @@ test("a search spans the workspace and no other, with the named task and titles 
 
 test("tasks stored before there was an index are put in it", async () => {
   const database = await createEmptyDatabase();
-  const pool = new pg.Pool({ connectionString: database.url });
+  const pool = new pg.Pool({ connectionString: database.url }).on("error", () => {});
   onTestFinished(() => pool.end().then(database.drop));
   const names = await listMigrations(MIGRATIONS_FOLDER);
   const earlier = makeScratchFolder();

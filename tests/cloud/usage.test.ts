@@ -128,7 +128,7 @@ test("spreading use over time keeps its sum, in a bounded number of slices", () 
 
 test("sessions that were stored before usage had a table still count", async () => {
   const database = await createEmptyDatabase();
-  const pool = new pg.Pool({ connectionString: database.url });
+  const pool = new pg.Pool({ connectionString: database.url }).on("error", () => {});
   onTestFinished(() => pool.end().then(database.drop));
   const earlier = makeScratchFolder();
   for (const name of readdirSync(MIGRATIONS_FOLDER).filter((name) => name < "0006")) {

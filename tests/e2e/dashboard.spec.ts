@@ -140,8 +140,10 @@ test("tokens and pairing lines work as shown, and signing out ends the sign-in o
   expect((await fetch(`${system.url}/signup`)).status).toBe(404);
 });
 
-test("the Inbox runs only scripts with its own nonce, and few of them", async ({ page, joinServer }) => {
-  await (await joinServer()).arrive(page);
+test("the Inbox runs only scripts with its own nonce, and few of them", async ({ page: first, joinServer }) => {
+  await (await joinServer()).arrive(first);
+  // The first tab may still be loading scripts, which would be counted too.
+  const page = await first.context().newPage();
   const scripts: Promise<Buffer>[] = [];
   page.on("response", (response) => {
     if (response.request().resourceType() === "script") scripts.push(response.body());
@@ -149,7 +151,7 @@ test("the Inbox runs only scripts with its own nonce, and few of them", async ({
   const arrived = page.waitForResponse(
     (response) => response.request().isNavigationRequest() && response.url().includes("handback-pass="),
   );
-  await page.reload();
+  await page.goto(new URL(`/w/${workspaceOf(first)}`, first.url()).href);
   const policy = (await arrived).headers()["content-security-policy"];
   expect(policy).toMatch(/default-src 'none'; script-src 'nonce-[\w=+/]+' 'strict-dynamic';.*frame-ancestors 'none'/);
   expect((await getAs(page, page.url())).headers()["content-security-policy"]).not.toBe(policy);

@@ -86,7 +86,7 @@ test("a hidden tab waits, and catches up once when it is seen", async ({ page, j
   expect(requests).toEqual([]);
   await setVisibility("visible");
   await expect(title(page, "Build it")).toBeVisible();
-  expect(requests).toHaveLength(1);
+  await expect.poll(() => requests).toHaveLength(1);
 });
 
 test("going Back shows what changed while the page was away", async ({ page, joinServer }) => {

@@ -55,8 +55,11 @@ async function control(launch: ServiceLaunch) {
 export async function startPostgres() {
   const home = makeScratchFolder("postgres");
   const data = join(home, "cloud/postgres/data");
-  const { url, superuserUrl, stop } = await startPrivatePostgres({ home });
-  await stop();
+  const first = await startPrivatePostgres({ home });
+  await first.stop();
+  // The system could hand its first port to another test while it is down.
+  const port = await findFreePort();
+  const [url, superuserUrl] = [first.url, first.superuserUrl].map((at) => Object.assign(new URL(at), { port }).href);
   const [program, ...args] = readFileSync(join(data, "postmaster.opts"), "utf8")
     .trim()
     .split(/"? "|"$/)
@@ -64,7 +67,7 @@ export async function startPostgres() {
   const { uid, gid } = statSync(data);
   const service = await control({
     program,
-    args,
+    args: [...args, `--port=${port}`],
     user: process.getuid() === 0 ? { uid, gid } : undefined,
     logFile: join(home, "postgres.log"),
     stopSignal: "INT",

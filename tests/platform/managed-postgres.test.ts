@@ -91,7 +91,7 @@ test("an owner with BYPASSRLS who may make no role gets advice that an admin who
 
 test("an owner with BYPASSRLS who already has the tables can follow the advice alone", async () => {
   const { url } = await (await newDatabase()).addOwner("BYPASSRLS CREATEROLE CREATEDB");
-  const pool = new pg.Pool({ connectionString: url });
+  const pool = new pg.Pool({ connectionString: url }).on("error", () => {});
   await migrate(pool, MIGRATIONS_FOLDER).finally(() => pool.end());
   await queryOnce(url, await adviceFor(url));
   await expectServes(url);

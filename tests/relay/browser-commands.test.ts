@@ -30,12 +30,8 @@ async function setUp() {
   const user = makeClaudeCodeHome({ modelUrl: server.url, trustedFolders: [folder], claude });
   const system = await prepareSystem({ environment: user.environment });
   await outputOf(system.handback(["pair", server.url, "CODE"]));
-  const relay = system.launchRelay();
-  onTestFinished(async () => {
-    relay.child.kill();
-    await relay.finished;
-    await system.stop();
-  });
+  system.launchRelay();
+  onTestFinished(system.stop);
 
   const { url } = JSON.parse(await outputOf(system.handback(["open", "--no-browser", "--json"])));
   expect(new URL(url).origin).toBe(PUBLIC_URL);

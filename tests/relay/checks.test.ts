@@ -1,6 +1,6 @@
 // A real relay runs a project's checks on what a stand-in agent hands back.
 import { randomUUID } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { verdictOf } from "@handback/protocol/checks/verdict";
 import { afterAll, expect, test } from "vitest";
@@ -162,7 +162,7 @@ test("a relay that is killed mid-check ends what was left and checks again, with
   release();
   await reaches("passed");
   expect(daemons().map(isAlive)).toEqual([false, false]);
-  const queued = readdirSync(team.paths.outbox).map((name) => readFileSync(join(team.paths.outbox, name), "utf8"));
+  const queued = team.stored("outbox").map((name) => readFileSync(join(team.paths.outbox, name), "utf8"));
   expect(queued.join()).toContain('"passed"');
   expect(queued.join()).not.toMatch(/begun|sleep/);
   team.line.set("up");

@@ -5,7 +5,7 @@ import { addOperated, visitServer } from "../support/beside-server.ts";
 import { startTestCloud } from "../support/cloud.ts";
 import { connectAgent } from "../support/mcp-client.ts";
 import { createTestDatabase } from "../support/postgres.ts";
-import { outputOf, type RunningProgram, startProgram } from "../support/program.ts";
+import { outputOf, type RunningProgram } from "../support/program.ts";
 import { prepareSystem, startSystem } from "../support/system.ts";
 import { openTerminal } from "../support/terminal.ts";
 
@@ -44,10 +44,7 @@ export async function pairComputer(server: Server, environment: Record<string, s
     relay?.child.kill(signal);
     await relay?.finished;
   };
-  onTestFinished(async () => {
-    await haltRelay();
-    await system.stop();
-  });
+  onTestFinished(system.stop);
 
   await outputOf(system.handback(["pair", server.url, await newPairingCode(), "--name", "laptop"]));
   await outputOf(system.handback(["project", "add", folder, "--key", "DEV"]));
@@ -70,10 +67,8 @@ export async function pairComputer(server: Server, environment: Record<string, s
     addTask: (fields: Record<string, unknown> = {}) =>
       hosted("create_task", { project: "DEV", title: "Write a greeting", ...fields }),
     latestSession: async () => (await json("sessions"))[0],
-    /** Returns as soon as the process exists, as `handback run &` does. */
     launchRelay(variables: Record<string, string> = {}) {
-      const env = { ...place.env, ...variables };
-      relay = startProgram(process.execPath, [system.programs.relay, "run"], { ...place, env });
+      relay = system.launchRelay({ cwd: folder, environment: variables });
       return relay;
     },
     /** Runs a `handback` command in a terminal. */

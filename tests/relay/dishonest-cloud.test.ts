@@ -46,12 +46,8 @@ async function setUp() {
   const handback = (...words: string[]) => system.handback(words);
   server.paired.authenticators.push(AUTHENTICATOR);
   await outputOf(handback("pair", server.url, "CODE", "--remote-start", "auto"));
-  const relay = system.launchRelay();
-  onTestFinished(async () => {
-    relay.child.kill();
-    await relay.finished;
-    await system.stop();
-  });
+  system.launchRelay();
+  onTestFinished(system.stop);
   const { url } = JSON.parse(await outputOf(handback("open", "--no-browser", "--json")));
   const proof = Buffer.from(await linkProof(readLinkOffer(new URL(url).hash).secret, server.publicKey));
   await server.order({

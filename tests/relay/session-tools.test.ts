@@ -132,7 +132,7 @@ test("an agent gains no rights through a shell, or through a task's session", as
   const { session } = await allowed("create_session", { ...IN_DEFAULT, agent: "shell" });
   expect(team.log().match(new RegExp(`${session} starts unconnected`, "g"))).toHaveLength(1);
   await allowed("send_session_input", { session, text: "echo $((6 * 7))" });
-  expect((await allowed("read_session_output", { session })).lines).toContain("42");
+  await expect.poll(async () => (await allowed("read_session_output", { session })).lines).toContain("42");
   await team.json("stop", session);
   await Promise.all([lead.refusal("start_session", { session }), team.answer("deny")]);
 

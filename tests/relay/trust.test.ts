@@ -5,11 +5,12 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { signCommand } from "@handback/protocol/commands/signatures";
 import { Redis } from "ioredis";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { listRequests } from "../../apps/cloud/src/core/commands/requests.ts";
 import { removeComputer } from "../../apps/cloud/src/core/computers/manage-computer.ts";
 import { createPairingCode } from "../../apps/cloud/src/core/computers/pairing.ts";
 import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
+import * as waitModule from "../../apps/cloud/src/core/wait-for.ts";
 import { startTestCloud } from "../support/cloud.ts";
 import { NOTIFIER } from "../support/desktop.ts";
 import { startProgram } from "../support/program.ts";
@@ -37,6 +38,12 @@ async function startCloudOnRedis() {
 }
 
 test("a hosted agent gets a link, waits or runs, as the settings say, and the history tells how", async () => {
+  // The server waits five seconds for a computer's answer, which a busy one may miss.
+  const { waitFor } = waitModule;
+  const patient = vi
+    .spyOn(waitModule, "waitFor")
+    .mockImplementation((services, wait) => waitFor(services, { ...wait, milliseconds: MINUTE }));
+  onTestFinished(() => patient.mockRestore());
   const { user, folder, ...bench } = await openWorkbench(cloud);
   await bench.addTask({ description: "Say \x1b[8mhello\n  Folder  /elsewhere" });
   expect(await user.agent.call("start_session", TASK)).toMatch(/second factor.*DEV-1/);

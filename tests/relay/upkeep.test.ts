@@ -47,6 +47,7 @@ test("under a service manager's bare PATH the CLI is found through the profile, 
   await computer.addTask();
   const env = { HOME: user.home, SHELL: "/bin/bash", PATH: BARE_PATH, HANDBACK_HOME: system.home };
   const first = launch(["service", "run"], env);
+  await first.waitFor(/Connected to/);
   const { session } = await computer.json("start", "DEV-1");
   const agent = () => Number(readFileSync(join(user.home, "pid"), "utf8"));
   await expect.poll(agent).toBeGreaterThan(0);

@@ -196,7 +196,9 @@ export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions 
     ...{ user, withCode, line, folder, home, system, paired, computerId },
     ...{ run, json, startRelay, killRelay, send, order, command, callsOf },
     log: () => relay?.output.stdout ?? "",
-    stored: (name: string) => readdirSync(join(system.home, "relay", name)),
+    /** Leaves out drafts, which come and go as the relay writes, and stay if it is killed. */
+    stored: (name: string) =>
+      readdirSync(join(system.home, "relay", name)).filter((file) => !/\.json\.\d+$/.test(file)),
     set: (key: string, value: string) => outputOf(run("config", "set", key, value)),
     /** Returns what a start of the new task carries. */
     async addTask(fields: object = {}) {

@@ -47,7 +47,7 @@ test("an agent creates, lists and renames worktrees with the server out of reach
   expect(team.log()).toMatch(/create_worktree docs: conflict: The branch docs already exists/);
 
   line.set("up");
-  expect(await lead.call("list_sessions")).toContain("terminal on laptop");
+  await expect.poll(() => lead.call("list_sessions")).toContain("terminal on laptop");
   expect(await team.row(helper.session)).toMatchObject({ state: "running", worktree: "guide", label: "Writer" });
 });
 

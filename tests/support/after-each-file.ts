@@ -2,8 +2,8 @@
 import { afterAll, vi } from "vitest";
 import { removeScratchFolders } from "./scratch.ts";
 
-afterAll(() => {
+afterAll(async () => {
   vi.useRealTimers();
   vi.unstubAllEnvs();
-  removeScratchFolders();
+  await removeScratchFolders();
 });

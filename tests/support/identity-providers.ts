@@ -10,7 +10,7 @@ const CLIENT = { id: "handback", secret: "a-made-up-client-secret" };
 
 async function prepareServer() {
   const port = await findFreePort();
-  const server = createServer();
+  const server = createServer({ keepAliveTimeout: 0 });
   await once(server.listen(port, "127.0.0.1"), "listening");
   return {
     url: `http://127.0.0.1:${port}`,

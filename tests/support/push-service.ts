@@ -21,7 +21,7 @@ export function makePushBrowser() {
 
 export async function startPushService() {
   const devices = new Map<string, { status: number; posts: { headers; body: Buffer }[] }>();
-  const server = createServer(async (request, response) => {
+  const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
     const device = devices.get(request.url);
     const body = await buffer(request);
     device.posts.push({ headers: request.headers, body });

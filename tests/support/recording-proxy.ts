@@ -7,7 +7,7 @@ import { findFreePort } from "./scratch.ts";
 
 export async function prepareRecordingProxy() {
   const port = await findFreePort();
-  const server = createServer();
+  const server = createServer({ keepAliveTimeout: 0 });
   const sockets = new WebSocketServer({ noServer: true });
   /** Each request, response or message, whole. */
   const passed: { path: string; toServer: boolean; isFrame: boolean; chunks: Buffer[] }[] = [];

@@ -3,6 +3,7 @@ import { randomInt } from "node:crypto";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { chmodSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -20,15 +21,17 @@ export function makeScratchFolder(label = "test"): string {
   return folder;
 }
 
-/** Removes every folder this process made. Runs at exit; Vitest, which kills its workers, calls it after each file. */
-export function removeScratchFolders(): void {
-  for (const folder of folders) {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
-  }
+const REMOVAL = { recursive: true, force: true, maxRetries: 5 };
+
+/** For Vitest, which kills its workers. A killed relay's git may still be writing, and `rm` lists a folder anew at each try. */
+export async function removeScratchFolders(): Promise<void> {
+  for (const folder of folders) await rm(folder, REMOVAL);
   folders.clear();
 }
 
-process.once("exit", removeScratchFolders);
+process.once("exit", () => {
+  for (const folder of folders) rmSync(folder, REMOVAL);
+});
 
 /** Above those that browsers block, and below those that relays and systems hand out, so that nothing takes one before its server does. */
 const PORTS = { first: 10_100, end: 20_000 };

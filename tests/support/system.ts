@@ -79,6 +79,8 @@ export async function prepareSystem(options: SystemOptions = {}) {
       env: { ...environment, ...more.environment },
     });
   let server: RunningProgram | undefined;
+  const relays: RunningProgram[] = [];
+  let relayStarted: Promise<unknown> | undefined;
 
   const system = {
     url: `http://localhost:${port}`,
@@ -92,9 +94,18 @@ export async function prepareSystem(options: SystemOptions = {}) {
     /** All that the latest start has printed so far. */
     output: () => `${server?.output.stdout}${server?.output.stderr}`,
     pid: () => server?.child.pid as number,
-    handback: (words: string[], given?: CommandOptions) => launch([programs.relay], words, given).finished,
-    /** `handback run`, for a system whose server has no relay of its own. The caller ends it. */
-    launchRelay: () => launch([programs.relay], ["run"]),
+    /** A command gives a starting relay only a few seconds, so this first waits until the relay has tried its server. */
+    async handback(words: string[], given?: CommandOptions): Promise<Result> {
+      await relayStarted;
+      return launch([programs.relay], words, given).finished;
+    },
+    /** `handback run`, for a system whose server has no relay of its own. */
+    launchRelay(given?: CommandOptions): RunningProgram {
+      const relay = launch([programs.relay], ["run"], given);
+      relays.push(relay);
+      relayStarted = relay.waitFor(/connected to|not paired/i).catch(() => {});
+      return relay;
+    },
     cloud: (words: string[], given?: CommandOptions) =>
       launch([...(options.isOptimised ? [] : WITHOUT_OPTIMISING_WASM), programs.cloud], words, given).finished,
 
@@ -114,8 +125,10 @@ export async function prepareSystem(options: SystemOptions = {}) {
       await system.start();
     },
 
-    /** Ends the agents and the server, and removes the data. */
+    /** Ends the relays, the agents and the server, and removes the data. */
     async stop(): Promise<void> {
+      for (const { child } of relays) child.kill();
+      await Promise.all(relays.map(({ finished }) => finished));
       if (existsSync(join(home, "relay"))) await system.handback(["stop", "--all"]);
       await system.halt();
       // A killed relay's git may still be writing. Unlike rmSync, this lists the folder again at each try.

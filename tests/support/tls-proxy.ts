@@ -29,7 +29,7 @@ export async function prepareTlsProxy() {
   let handling: HostHandling = "kept";
   const { certificate, options } = makeCertificate();
   const port = await findFreePort();
-  const server = createServer(options);
+  const server = createServer({ ...options, keepAliveTimeout: 0 });
   const sockets = new Set<Duplex>();
   server.on("connection", (socket) => sockets.add(socket));
 

@@ -45,7 +45,7 @@ export function openRecording(release: string) {
     /** The release's database, with none of the later migrations. */
     async createDatabase() {
       const database = await createEmptyDatabase();
-      const pool = new pg.Pool({ connectionString: database.url });
+      const pool = new pg.Pool({ connectionString: database.url }).on("error", () => {});
       const released = (await listMigrations(MIGRATIONS)).filter((name) => name <= known.lastMigration);
       await migrate(pool, MIGRATIONS, released).finally(() => pool.end());
       const statements = [

@@ -33,7 +33,7 @@ export class ScriptedModel {
   private readonly conversations = new Map<string, Conversation>();
   private readonly events = new EventEmitter();
   private readonly unreportedErrors: unknown[] = [];
-  private readonly server = createServer((incoming, response) => {
+  private readonly server = createServer({ keepAliveTimeout: 0 }, (incoming, response) => {
     this.serve(incoming, response).catch((error: unknown) => {
       this.fail(error);
       response.destroy();

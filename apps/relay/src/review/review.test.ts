@@ -2,14 +2,13 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from "node:path";
 import { LIMITS } from "@handback/protocol/limits";
 import { CHUNK_BYTES } from "@handback/protocol/review/channel";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { COMMIT, edit, FILES, project, pushOf } from "../../../../tests/support/review-project.ts";
 import { withScratch } from "./comparison.ts";
 import { finishMerge } from "./merge.ts";
 import { readOverview } from "./overview.ts";
 import { openPullRequest } from "./push.ts";
 
-vi.setConfig({ testTimeout: 60_000 });
 const hunksOf = (patch) => (patch.includes("\n@@ ") ? patch.slice(patch.indexOf("\n@@ ") + 1) : "");
 
 test("the diff agrees with git diff for commits, staged, unstaged and untracked changes, and changes nothing", async () => {

@@ -8,7 +8,6 @@ import { expireIgnoredFiles } from "./deleted.ts";
 import { ensureWorktreeId, readWorktreeId } from "./identity.ts";
 import { ProjectWorktrees } from "./project-worktrees.ts";
 
-vi.setConfig({ testTimeout: 60_000 });
 const COMMIT = "git add -A && git -c user.name=Owner -c user.email=owner@example.com commit -qm work";
 const DAY = 24 * 60 * 60_000;
 

@@ -5,14 +5,13 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { buildSync } from "esbuild";
 import fc from "fast-check";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { suggestPreparation } from "./copy.ts";
 import { ensureWorktreeId, readWorktreeId } from "./identity.ts";
 import { BEING_MADE } from "./list.ts";
 import { folderName } from "./names.ts";
 import { ProjectWorktrees } from "./project-worktrees.ts";
 
-vi.setConfig({ testTimeout: 60_000 });
 const COMMIT = "git add -A && git -c user.name=Owner -c user.email=owner@example.com commit -qm work";
 
 function project(start = `git init -qb main; mkdir app; echo a > app/a; echo '.env*' > .gitignore; ${COMMIT}`) {

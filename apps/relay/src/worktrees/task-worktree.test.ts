@@ -2,10 +2,8 @@ import { execSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { ProjectWorktrees } from "./project-worktrees.ts";
-
-vi.setConfig({ testTimeout: 60_000 });
 
 /** In `sh`, `put FILE TEXT` commits a file. The repository has the remote `origin`. */
 function project(line = "true") {
