@@ -181,9 +181,7 @@ test("folder trust is answered with a phone's keys, and several lines reach Clau
     await agent.say("Both lines came.");
   });
   await reachProject(page, world);
-  await startSession(page, { run: "Claude Code", prompt: "Never typed" });
-  await expect(page.getByRole("status").filter({ hasText: "prompt was not sent" })).toContainText("Never typed");
-  await button(page, "Dismiss").click();
+  await startSession(page, { run: "Claude Code" });
   await page.setViewportSize(PHONE);
   await goTo(page, "Inbox");
   await look(page, "inbox-session");

@@ -26,7 +26,10 @@ async function openWork() {
     ...{ team, agent, sessionId, answer },
     record: () => team.recordOf(session),
     row: () => team.row(session),
-    say: (text: string) => team.sendMessage(team.browserKey, sessionId, text),
+    async say(text: string, activity: string) {
+      await team.sendMessage(team.browserKey, sessionId, text);
+      await expect.poll(() => team.row(session)).toMatchObject({ activity });
+    },
     post: (message: string) => agent.call("report_progress", { task, kind: "question", message }),
   };
 }
@@ -39,7 +42,7 @@ test("an answer that nothing waits for wakes the agent when its turn is over, on
   await expect.poll(() => cloud.sql("SELECT 1 FROM questions WHERE session_id = $1", [sessionId])).toHaveLength(1);
   giveUp.abort();
   await expect(asked).rejects.toThrow();
-  await say("keep working");
+  await say("keep working", "working");
   await team.killRelay();
   await team.startRelay();
   await answer(question, "No");
@@ -47,6 +50,7 @@ test("an answer that nothing waits for wakes the agent when its turn is over, on
   const files = [
     join(team.paths.sessions, `${sessionId}.json`),
     join(team.paths.questions, `${record().commandId}.json`),
+    join(team.paths.messages, `${sessionId}.json`),
   ].map((path) => [path, readFileSync(path)] as const);
   await team.startRelay();
   await team.here({ type: "interrupt", sessionId });
@@ -57,34 +61,36 @@ test("an answer that nothing waits for wakes the agent when its turn is over, on
   await team.killRelay();
   for (const [path, content] of files) writeFileSync(path, content);
   await team.startRelay();
-  await expect.poll(() => record().followUps).toEqual([]);
+  const kept = () => JSON.parse(readFileSync(files[2][0], "utf8")).content;
+  await expect.poll(kept).toMatchObject([{ text: typed[0] }, { text: typed[2], state: "read" }]);
   expect(team.messages()).toEqual(typed);
 });
 
-test("a progress update's question is answered at the agent's next call, or else in its terminal", async () => {
+test("a progress update's question is answered at the agent's next call, or else by a message while it works", async () => {
   const { team, agent, sessionId, answer, record, say, post } = await openWork();
-  await say("keep working");
+  await say("open a dialog", "waiting_answer");
   for (const question of ["Which font?", "Which size?"]) await post(question);
   await answer("Which font?", "Serif");
   expect(await agent.call("report_progress", { task, message: "Going on" })).toContain('"Which font?":\nSerif');
   await team.here({ type: "interrupt", sessionId });
+  await say("keep working", "working");
   await answer("Which size?", "Large\x1b[201~");
-  await expect.poll(() => team.messages()).toHaveLength(3);
-  const [, ask] = /ask_user with ask "(\w+)"/.exec(team.messages()[2]);
+  await expect.poll(() => team.messages()).toHaveLength(4);
+  const [, ask] = /ask_user with ask "(\w+)"/.exec(team.messages()[3]);
   expect(await agent.call("ask_user", { task, ask })).toContain("Large");
   await expect.poll(() => record().followUps).toEqual([]);
-  expect(team.messages()).toHaveLength(3);
+  expect(team.messages()).toHaveLength(4);
 });
 
 test("an error is told even if the CLI never said that it works", async () => {
   const { row, say } = await openWork();
-  await say("fail at once");
-  await expect.poll(row).toMatchObject({ activity: "waiting_error" });
+  await say("fail at once", "waiting_error");
+  expect(await row()).toMatchObject({ activity: "waiting_error" });
 });
 
 test("typing and errors are told once, and neither a reply nor Carry on is typed at a prompt or unproved", async () => {
   const { team, sessionId, record, row, say } = await openWork();
-  await say("fail");
+  await say("fail", "waiting_error");
   await expect.poll(row).toMatchObject({ activity: "waiting_error", typed_at: null });
   const { activity_at } = await row();
   await team.killRelay();
@@ -98,7 +104,7 @@ test("typing and errors are told once, and neither a reply nor Carry on is typed
   await viewer.call("type", { text: "\r" });
   await expect.poll(row).toMatchObject({ activity: "waiting_permission" });
 
-  await expect(say("y")).rejects.toThrow("permission prompt");
+  expect(await team.json("send", sessionId, "y")).toMatchObject({ state: "waiting", waitsFor: "permission" });
   const carryOn = { type: "carry_on", sessionId } as const;
   expect((await team.here(carryOn)).reason).toContain("permission prompt");
   expect(await team.order(team.user.ctx, carryOn)).toMatchObject({ state: "refused", needs: "code" });

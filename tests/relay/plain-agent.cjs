@@ -27,6 +27,7 @@ function take(message) {
     note("servers.calls", spawn("sleep", ["600"], { detached: true, stdio: "ignore" }).pid);
   }
   if (message === "need a permission") tell("blocked:kind=permission");
+  else if (message === "open a dialog") tell("blocked:kind=question");
   else if (message.startsWith("fail")) tell("error");
   else if (message !== "keep working") setTimeout(() => tell("idle"), 100);
 }
@@ -35,8 +36,8 @@ process.stdin.setRawMode(true);
 process.stdin.setEncoding("utf8").on("data", (keys) => {
   for (const key of keys.replaceAll("\x1b[200~", "\x02").replaceAll("\x1b[201~", "\x04")) {
     if (key === "\x02" || key === "\x04") isPasting = key === "\x02";
-    else if (key === "\x03") {
-      note("messages.calls", "Ctrl-C");
+    else if (key === "\x03" || key === "\x1b") {
+      note("messages.calls", key === "\x03" ? "Ctrl-C" : "Esc");
       tell("idle");
     } else if (key === "\r" && !isPasting) {
       const message = text.trim();

@@ -1,5 +1,5 @@
 // What one launched session may do to another, and when the user is asked.
-import { rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { startTestCloud } from "../support/cloud.ts";
@@ -147,14 +147,19 @@ test("an agent gains no rights through a shell, or through a task's session", as
 
   const resumed = await team.as(worker.session);
   await resumed.call("start_task", task);
-  await lead.json("send_session_input", { ...target, text: "keep working" });
+  for (const text of ["keep working", "open a dialog"]) await lead.json("send_session_input", { ...target, text });
+  await expect.poll(() => team.recordOf(worker.session).activity).toBe("waiting_answer");
   const held = lead.refusal("send_session_input", { ...target, text: "after your turn" });
-  await lead.json("whoami");
+  const kept = () => readFileSync(join(team.paths.messages, `${worker.sessionId}.json`), "utf8");
+  await expect.poll(kept).toContain("after your turn");
   await resumed.call("finish_task", { ...task, summary: "Done." });
   expect(await held).toMatch(/^conflict: .*handed its task back/);
   const more = lead.refusal("send_session_input", { ...target, text: "do more" });
   expect(await team.answer("deny")).toMatchObject({ power: "relaunch" });
-  expect([await more, team.messages()]).toEqual([expect.stringMatching(/^declined: /), ["keep working"]]);
+  expect([await more, team.messages()]).toEqual([
+    expect.stringMatching(/^declined: /),
+    ["keep working", "open a dialog"],
+  ]);
   await team.json("stop", worker.session);
   expect(await lead.refusal("start_session", target)).toMatch(/^conflict: .*request_changes/);
 });

@@ -32,6 +32,7 @@ import { runLocalTool } from "./mcp/forward-tool.ts";
 import { recoverHandBacks } from "./mcp/queued-tools.ts";
 import { runTool } from "./mcp/run-tool.ts";
 import { createSessionServer } from "./mcp/session-server.ts";
+import { lateAnswers } from "./messages/late-answers.ts";
 import { followSessions, Mailbox } from "./messages/mailbox.ts";
 import { readAssignment } from "./opinions/assignment.ts";
 import { Opinions } from "./opinions/opinions.ts";
@@ -50,7 +51,6 @@ import { readDiff } from "./review/read-diff.ts";
 import { changesReporter } from "./review/report-changes.ts";
 import { Standings } from "./review/standings.ts";
 import { SessionEvents } from "./sessions/events.ts";
-import { lateAnswers } from "./sessions/late-answers.ts";
 import { stopInLostWorkspaces, stopWithAccount } from "./sessions/lost-workspaces.ts";
 import { Meter } from "./sessions/meter.ts";
 import { modelFaults } from "./sessions/model-faults.ts";
@@ -119,10 +119,10 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     commitWork: (path) => commitWork(basics, path),
     readAssignment: (author) => readAssignment(basics, author),
   });
-  const opinions = new Opinions({ ...basics, processes, meter, launcher });
+  const opinions = new Opinions({ ...basics, mailbox, processes, meter, launcher });
   const standings = new Standings(basics);
   const keepAwake = new KeepAwake(basics);
-  const checks = new Checks({ ...basics, processes, keepAwake });
+  const checks = new Checks({ ...basics, mailbox, keepAwake });
   const mergeQueue = new MergeQueue({ ...basics, standings, checks, keepAwake });
   const parts = {
     ...basics,

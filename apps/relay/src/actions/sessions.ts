@@ -10,6 +10,7 @@ import type { Launcher } from "../launches/launcher.ts";
 import type { LaunchJob } from "../launches/open-run.ts";
 import type { CloudLink } from "../link/cloud-link.ts";
 import type { Describer } from "../link/describer.ts";
+import { postFirstPrompt } from "../messages/first-prompt.ts";
 import type { Mailbox, NewMessage } from "../messages/mailbox.ts";
 import type { Job } from "../policy/ledger.ts";
 import type { Proofs } from "../policy/proofs.ts";
@@ -17,7 +18,7 @@ import type { Prompts } from "../sessions/prompts.ts";
 import type { Questions } from "../sessions/questions.ts";
 import type { SessionRecord } from "../sessions/records.ts";
 import type { ActionHandlers } from "./act.ts";
-import { checkTypable, type DeletionParts, deleteSession, interruptSession, sendFirstPrompt } from "./steering.ts";
+import { type DeletionParts, deleteSession, interruptSession, sendMessage } from "./steering.ts";
 
 /** For the screen of an agent whose turn is over to settle. */
 const CARRY_ON_MILLISECONDS = 5000;
@@ -45,12 +46,10 @@ export function sessionActions(parts: Parts) {
     const { action } = job;
     const prompt =
       action.type === "new_session" && action.prompt !== undefined ? checkMessage(action.prompt) : undefined;
-    const wasLaunched = records.launchedBy(job.id) !== undefined;
     const record = await launcher.launch(job, wasInterrupted).finally(() => void describer.rescan());
     const { sessionId } = record;
     if (!prompt) return { sessionId, promptProblem: null };
-    const unsure = "The relay restarted meanwhile, so the prompt may not have been sent.";
-    return { sessionId, promptProblem: wasLaunched ? unsure : await sendFirstPrompt(parts, record, prompt) };
+    return { sessionId, promptProblem: await postFirstPrompt(mailbox, record, prompt, senderOf(job).from) };
   }
 
   /** The server can hold a launch up, and meanwhile the job's key may have been removed. */
@@ -101,10 +100,8 @@ export function sessionActions(parts: Parts) {
       const record = await liveSession(job);
       if (record.agent === "shell") throw new Refusal("refused", "A shell would run those words as a command.");
       // Those words are for an agent that has stopped, so they are not kept for a later moment.
-      checkTypable(record);
       const message = { id: job.id, text: carryOnMessage(record.brief !== null), isAfterTurn: true, ...senderOf(job) };
-      const problem = await mailbox.deliver(record, message, CARRY_ON_MILLISECONDS);
-      if (problem) throw new Refusal("conflict", `The message was not sent. ${problem}`);
+      await sendMessage(parts, record, message, CARRY_ON_MILLISECONDS);
     },
     async delete_session(job, wasInterrupted) {
       const { sessionId } = job.action;

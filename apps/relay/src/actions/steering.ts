@@ -1,11 +1,12 @@
 /** What people and agents do to a session that exists: read it, type into it, interrupt it and delete it. */
-import { isRefusal, Refusal } from "@handback/protocol/refusal";
+import { Refusal } from "@handback/protocol/refusal";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { KeeperPeer } from "../keeper/client.ts";
-import type { Obstacle, Output } from "../keeper/contract.ts";
-import { notSent, OBSTACLE_WORDS, TURN_MILLISECONDS } from "../keeper/message.ts";
+import type { Output } from "../keeper/contract.ts";
+import { notSent } from "../keeper/message.ts";
 import type { Launcher } from "../launches/launcher.ts";
 import type { Reporter } from "../link/outbox-sender.ts";
+import type { Mailbox, NewMessage } from "../messages/mailbox.ts";
 import type { Processes } from "../sessions/processes.ts";
 import { runOf, type SessionRecord, type SessionRecords } from "../sessions/records.ts";
 
@@ -43,36 +44,17 @@ export async function interruptSession(parts: Parts, record: SessionRecord): Pro
   await (await keeperOf(parts, record)).call("interrupt", { id: record.commandId });
 }
 
+/** For a sender who waits. The message is delivered within that time or never, and then this throws why not. */
 export async function sendMessage(
-  parts: Parts,
+  { mailbox }: { mailbox: Pick<Mailbox, "deliver"> },
   record: SessionRecord,
-  text: string,
+  message: NewMessage,
+  patienceMilliseconds: number,
   signal?: AbortSignal,
-  patienceMilliseconds: number = TURN_MILLISECONDS,
 ): Promise<void> {
-  const message = { id: record.commandId, text, patienceMilliseconds };
-  const obstacle = await (await keeperOf(parts, record)).call("send", message, signal);
-  if (obstacle) throw notSent(obstacle);
-}
-
-/** Null once it is submitted. Otherwise it says why not, and the prompt is never typed. */
-export async function sendFirstPrompt(
-  parts: Parts,
-  record: SessionRecord,
-  text: string,
-  signal?: AbortSignal,
-): Promise<string | null> {
-  const { commandId: id } = record;
-  let obstacle: Obstacle | null;
-  try {
-    const keeper = await keeperOf(parts, record);
-    obstacle = await keeper.call("awaitReady", { id }, signal);
-    obstacle ??= await keeper.call("send", { id, text }, signal);
-  } catch (error) {
-    if (!isRefusal(error)) throw error;
-    obstacle = "ended";
-  }
-  return obstacle && `The session's prompt was not sent, and will not be. ${OBSTACLE_WORDS[obstacle]}`;
+  checkTypable(record);
+  const problem = await mailbox.deliver(record, message, patienceMilliseconds, signal);
+  if (problem) throw new Refusal("conflict", `The message was not sent. ${problem}`);
 }
 
 /** Takes its turn with launches, so that a resume cannot bring it back. Repeating it does nothing. */

@@ -9,16 +9,16 @@ import type { Outcome } from "@handback/protocol/reports/vocabulary";
 import type { ToolName } from "@handback/protocol/tools/catalogue";
 import pLimit from "p-limit";
 import type { Reporter } from "../link/outbox-sender.ts";
+import type { Mailbox } from "../messages/mailbox.ts";
 import { messageOf } from "../printable.ts";
 import { divertObjects, findComparison, withScratch } from "../review/comparison.ts";
 import { EditWatcher } from "../review/edit-watcher.ts";
 import { writeTree } from "../review/snapshot.ts";
 import type { SessionEvents, Subscriber } from "../sessions/events.ts";
-import type { Processes } from "../sessions/processes.ts";
 import { runOf, type SessionRecord } from "../sessions/records.ts";
 import { isWithin } from "../store/project-folders.ts";
 import { findRepository } from "../worktrees/repository.ts";
-import { awaitMending, typeFailure } from "./mending.ts";
+import { awaitMending, sendFailure } from "./mending.ts";
 import { checksAreRunning, checksWillRun, failureMessage, quoteFailures } from "./messages.ts";
 import { BaseTrials } from "./on-base.ts";
 import type { Failure, Outputs } from "./output.ts";
@@ -27,7 +27,7 @@ import { Runner, type RunnerParts, type RunRequest } from "./runner.ts";
 type Parts = RunnerParts & {
   outboxSender: Reporter;
   events: Pick<SessionEvents, "publish">;
-  processes: Pick<Processes, "reachKeeper">;
+  mailbox: Pick<Mailbox, "deliver">;
 };
 
 export interface Checked {
@@ -282,7 +282,7 @@ export class Checks implements Subscriber {
     const blamed = run.checks.filter(isAgentsFailure).map(({ name }) => name);
     const failures = this.outputs.failures(record.sessionId, run.id).filter(({ name }) => blamed.includes(name));
     const text = failureMessage(failures, run.rounds, this.roundsOf(record));
-    const isTold = await typeFailure(this.parts.processes, record, { text, messageId: run.id }, signal);
+    const isTold = await sendFailure(this.parts.mailbox, record, { id: run.id, text }, signal);
     if (isTold) await awaitMending(record, signal);
     // The agent has not handed back, so whatever it did change is checked for its person.
     if ((await this.readTree(record)) !== run.tree && isTold) {

@@ -1,37 +1,29 @@
-/** Types a failure into its agent's conversation, and waits for as long as the agent may be mending it. */
+/** Gives a failure to its agent as a message, and waits for as long as the agent may be mending it. */
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Processes } from "../sessions/processes.ts";
+import type { Mailbox } from "../messages/mailbox.ts";
 import type { SessionRecord } from "../sessions/records.ts";
 
 const PAUSE_MILLISECONDS = 500;
 const MINUTE = 60_000;
 /** The report does not call its person meanwhile, so each wait has an end. */
 const PATIENCE = {
-  /** For an empty input box between turns. */
-  typing: 2 * MINUTE,
+  /** For the end of the turn that handed back. */
+  delivery: 2 * MINUTE,
   /** A CLI says that it works a moment after it has taken a message. */
   idle: 5000,
   /** For one turn, with its prompts, which the person is told of. */
   busy: 60 * MINUTE,
 };
 
-/** False if the agent could not be told. The keeper types each `messageId` once, whichever relay asks. */
-export async function typeFailure(
-  processes: Pick<Processes, "reachKeeper">,
+/** False if the agent could not be told. The mailbox delivers each id once, whichever relay asks. */
+export async function sendFailure(
+  mailbox: Pick<Mailbox, "deliver">,
   record: SessionRecord,
-  message: { text: string; messageId: string },
+  failure: { id: string; text: string },
   signal: AbortSignal,
 ): Promise<boolean> {
-  const deadline = performance.now() + PATIENCE.typing;
-  while (record.process === "live" && performance.now() < deadline) {
-    const { keeper } = await processes.reachKeeper();
-    signal.throwIfAborted();
-    const obstacle = await keeper.call("send", { id: record.commandId, ...message });
-    // After `unconfirmed` the text may be in the terminal already.
-    if (obstacle === null || obstacle === "unconfirmed") return obstacle === null;
-    await sleep(PAUSE_MILLISECONDS, undefined, { signal });
-  }
-  return false;
+  const message = { ...failure, from: { kind: "handback" }, isAfterTurn: true } as const;
+  return (await mailbox.deliver(record, message, PATIENCE.delivery, signal)) === null;
 }
 
 /** Returns when the agent has given up or gone. One that hands back again fires `signal` instead. */

@@ -133,6 +133,10 @@ ownerCommand(program, "start <task>", "start a session on a task, now")
   .option(...JSON_OPTION)
   .action(async (task, options) => (await import("./start.ts")).start(task, options));
 
+ownerCommand(program, "send <session> <text>", "give a session a message, which waits until its agent can take it")
+  .option(...JSON_OPTION)
+  .action(async (session, text, options) => (await import("./send.ts")).send(session, text, options));
+
 ownerCommand(program, "new", "start a session with no task, now")
   .option("--project <key>", "its project (default: the one whose folder this is)")
   .option("--agent <agent>", "claude, codex, copilot, pi or shell (default: the default-agent setting)")

@@ -6,6 +6,7 @@ import type { CommandOutcome } from "@handback/protocol/commands/outcome";
 import type { WaitingRequest } from "@handback/protocol/commands/request";
 import type { CallInput, CallName, CallOutput } from "@handback/protocol/link/calls";
 import type { BaseBranch } from "@handback/protocol/link/description";
+import type { WaitingMessage } from "@handback/protocol/link/message";
 import type { Checked } from "../checks/checks.ts";
 import type { LocalCall } from "../mcp/forward-tool.ts";
 import type { Offer } from "../policy/linked-browsers.ts";
@@ -29,7 +30,7 @@ export interface RequestList {
 
 export interface Launched {
   record: SessionRecord;
-  /** Why its first prompt was not typed. */
+  /** Why the agent does not have its first prompt. */
   note?: string;
 }
 
@@ -54,6 +55,8 @@ export interface ControlMethods {
   /** Launches exactly what the command has shown. */
   start(action: CallOutput<"prepare_start">): Launched;
   launch(action: NewSessionAction | ResumeAction): Launched;
+  /** Returns once the agent has the message, or it is clear what that waits for. */
+  send(input: { sessionId: string; text: string }): WaitingMessage;
   diff(request: DiffRequest): Diff;
   /** Returns once the checks have settled. */
   check(input: { sessionId: string }): Checked;

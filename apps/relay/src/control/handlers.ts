@@ -5,12 +5,14 @@ import { once } from "node:events";
 import type { LaunchAction, ResultOf } from "@handback/protocol/commands/actions";
 import type { RequestedAction } from "@handback/protocol/commands/order";
 import { exportPublicKey, fingerprint } from "@handback/protocol/commands/signatures";
+import { WAIT_WORDS } from "@handback/protocol/link/message";
 import { Refusal } from "@handback/protocol/refusal";
 import type { MergeQueue } from "../checks/merge-queue.ts";
 import type { Handlers } from "../ipc/peer.ts";
 import { checkBase, findLocation, type LocationParts } from "../launches/location.ts";
 import type { Clock } from "../link/cloud-clock.ts";
 import type { CloudLink } from "../link/cloud-link.ts";
+import type { Mailbox } from "../messages/mailbox.ts";
 import type { CommandDispatcher } from "../policy/command-dispatcher.ts";
 import { taskOf } from "../policy/launch-action.ts";
 import type { LinkedBrowsers } from "../policy/linked-browsers.ts";
@@ -22,6 +24,7 @@ interface Parts extends Pick<Handlers<ControlMethods>, "refresh" | "callTool" | 
   link: CloudLink;
   clock: Clock;
   requests: Requests;
+  mailbox: Mailbox;
   mergeQueue: Pick<MergeQueue, "endOf" | "withdraw">;
   dispatcher: Pick<CommandDispatcher, "startHere">;
   browsers: Pick<LinkedBrowsers, "offer" | "unlink">;
@@ -30,12 +33,15 @@ interface Parts extends Pick<Handlers<ControlMethods>, "refresh" | "callTool" | 
 /** Covers a relay, or a server, that was started a moment ago. */
 const CONNECT_MILLISECONDS = 5000;
 
+/** For an agent that is free to take a message. */
+const SEND_MILLISECONDS = 5000;
+
 function ownersAnswer(): OwnerAnswer {
   return { id: randomUUID(), by: { proof: "command" } };
 }
 
 export function controlHandlers(parts: Parts): Handlers<ControlMethods> {
-  const { paths, link, clock, requests, dispatcher, records, browsers, refresh, callTool } = parts;
+  const { paths, link, clock, requests, dispatcher, records, mailbox, browsers, refresh, callTool } = parts;
   const reachServer = async (): Promise<void> => {
     link.follow(requirePairing(paths));
     await link.reach(CONNECT_MILLISECONDS);
@@ -49,7 +55,9 @@ export function controlHandlers(parts: Parts): Handlers<ControlMethods> {
     const { sessionId = "", reason, result } = await dispatcher.startHere(action);
     const record = records.get(sessionId);
     if (!record) throw new Refusal("conflict", reason ?? "The session has gone.");
-    return { record, note: (result as ResultOf<"start">).promptProblem ?? undefined };
+    const waitsFor = mailbox.list(sessionId).find(({ id }) => id === record.commandId)?.waitsFor;
+    const waits = waitsFor && `Its prompt is kept. ${WAIT_WORDS[waitsFor]}`;
+    return { record, note: (result as ResultOf<"start">).promptProblem ?? waits };
   };
   return {
     status: () => ({
@@ -95,6 +103,15 @@ export function controlHandlers(parts: Parts): Handlers<ControlMethods> {
     launch: async (action) => {
       await reachServerFor(action);
       return launch(action);
+    },
+    send: async ({ sessionId, text }) => {
+      const record = records.get(sessionId);
+      if (!record) throw new Refusal("not_found", "This computer has no such session.");
+      const id = randomUUID();
+      mailbox.post(record, { id, text, from: { kind: "person" } });
+      const message = await mailbox.awaitDelivery(record, id, SEND_MILLISECONDS, (waits) => waits !== "not_ready");
+      if (!message) throw new Refusal("conflict", "The message was withdrawn, or its session was deleted.");
+      return message;
     },
     diff: parts.diff,
     check: parts.check,

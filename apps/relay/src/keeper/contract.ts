@@ -30,6 +30,11 @@ export interface TerminalRules {
   placeholderPattern?: string;
   /** A message is pasted in short pieces, of one line at most. */
   needsShortPastes?: boolean;
+  /**
+   * It queues a message that is submitted while it works. While its input box holds text, the box keeps the focus even
+   * if a dialog opens, so Enter submits that text and answers nothing.
+   */
+  takesMessagesMidTurn?: boolean;
   /** The program gets a file for signals. */
   hasHooks?: boolean;
   /** For a program whose hooks miss some ends of a turn: words below its input box that show only while it is idle. */
@@ -123,6 +128,7 @@ export interface KeeperMethods {
    * Submits the text as one message and returns null, or says why not. A program that is working or starting is
    * waited for, for as long as `patienceMilliseconds`. Nothing is typed after the call has ended or been cancelled.
    * A `messageId` that it has submitted before is not typed again, except by a keeper that 0.1.0 started.
+   * After `pasted`, the next call with that id finishes the message.
    * With `isMidTurn`, a program whose rules allow that is not waited for while it works.
    */
   send(input: {
@@ -132,7 +138,7 @@ export interface KeeperMethods {
     messageId?: string;
     isMidTurn?: boolean;
   }): Obstacle | null;
-  /** Interrupts a program that is working, and returns null once it is not. It presses no key at a dialog. */
+  /** Interrupts a program that is working, or says why not. It presses no key at a dialog, or between turns. */
   endTurn(input: { id: string }): Obstacle | null;
   /** Null once a first prompt could be sent. It waits a minute at most, and not at all for an answer about trust. */
   awaitReady(input: { id: string }): Obstacle | null;

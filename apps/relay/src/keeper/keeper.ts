@@ -82,8 +82,8 @@ export class Keeper {
       list: () => [...this.table.live.keys()],
       spawn: (request) => this.table.spawn(request),
       stop: ({ id }) => this.table.live.get(id)?.stop("stopped"),
-      send: ({ id, text, patienceMilliseconds = 0, messageId }, signal) =>
-        this.table.find(id).input.send(text, patienceMilliseconds, signal, messageId),
+      send: ({ id, text, patienceMilliseconds = 0, messageId, isMidTurn }, signal) =>
+        this.table.find(id).input.send(text, patienceMilliseconds, signal, { messageId, isMidTurn }),
       endTurn: ({ id }) => this.table.find(id).input.endTurn(),
       awaitReady: ({ id }, signal) => this.table.live.get(id)?.input.awaitReady(signal) ?? "ended",
       answerPrompt: ({ id, promptId, answer }) => this.table.find(id).prompts.answer(promptId, answer),

@@ -107,8 +107,9 @@ export class ProgramState {
   }
 
   /** A status can lag, and some dialogs have none, so an empty input box must be there to see as well. */
-  obstacle(): Obstacle | null {
-    return this.statusObstacle() ?? this.screenObstacle();
+  obstacle(mayWork = false): Obstacle | null {
+    const obstacle = this.statusObstacle();
+    return obstacle === null || (mayWork && obstacle === "working") ? this.screenObstacle() : obstacle;
   }
 
   screenObstacle(): Obstacle | null {

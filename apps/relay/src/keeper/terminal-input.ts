@@ -32,6 +32,11 @@ export interface InputTarget {
   flushOutput(): Promise<unknown>;
 }
 
+interface SendOptions {
+  messageId?: string;
+  isMidTurn?: boolean;
+}
+
 export class TerminalInput {
   private readonly queue = pLimit(1);
   /** A person's keys, while a message is being typed. */
@@ -39,7 +44,9 @@ export class TerminalInput {
   private lastKeyAt = Number.NEGATIVE_INFINITY;
   private isLineBegun = false;
   /** A relay that died before it heard what became of a message sends it again, under the same id. */
-  private readonly submitted = new Set<string>();
+  private readonly outcomes = new Map<string, "unconfirmed" | null>();
+  /** The message whose paste a dialog has hidden. */
+  private pastedId: string | undefined;
 
   constructor(
     private readonly screen: Screen,
@@ -67,14 +74,21 @@ export class TerminalInput {
   }
 
   /** Messages are sent one at a time, in order. */
-  send(text: string, timeout: number, signal: AbortSignal, messageId?: string): Promise<Obstacle | null> {
+  send(text: string, timeout: number, signal: AbortSignal, options: SendOptions = {}): Promise<Obstacle | null> {
+    const { messageId, isMidTurn = false } = options;
     const message = asMessage(text, this.rules);
     const deadline = performance.now() + timeout;
     return this.queue(async () => {
-      if (messageId && this.submitted.has(messageId)) return null;
-      const obstacle = await this.sendNow(message, deadline, signal);
-      if (messageId && !obstacle) this.submitted.add(messageId);
-      return obstacle;
+      const earlier = messageId ? this.outcomes.get(messageId) : undefined;
+      if (earlier !== undefined) return earlier;
+      await this.target.flushOutput();
+      const isLeftInBox = messageId !== undefined && messageId === this.pastedId && this.isShown(message);
+      const outcome = isLeftInBox
+        ? await this.finishPasted(message)
+        : await this.sendNow(message, deadline, signal, isMidTurn && this.keepsFocus);
+      if (outcome === "pasted") this.pastedId = messageId;
+      if (messageId && (outcome === null || outcome === "unconfirmed")) this.outcomes.set(messageId, outcome);
+      return outcome;
     });
   }
 
@@ -87,7 +101,7 @@ export class TerminalInput {
       const onScreen = state.screenObstacle();
       if (onScreen) return onScreen;
       this.press(ESCAPE);
-      await this.until(() => state.statusObstacle() !== "working", STATUS_MILLISECONDS);
+      await this.until(() => state.statusObstacle() !== "working", REDRAW_MILLISECONDS);
       return null;
     });
   }
@@ -101,25 +115,54 @@ export class TerminalInput {
     return this.rules.inputMark === undefined;
   }
 
-  private obstacle(): Obstacle | null {
-    const isTyping = performance.now() - this.lastKeyAt < KEY_MILLISECONDS || (this.isShell && this.isLineBegun);
-    const isSettled = performance.now() - this.state.statusSince >= SETTLE_MILLISECONDS;
-    return this.state.obstacle() ?? (isTyping ? "half_typed" : isSettled ? null : "not_ready");
+  private get keepsFocus(): boolean {
+    return this.rules.takesMessagesMidTurn === true;
   }
 
-  private async sendNow(message: string, deadline: number, signal: AbortSignal): Promise<Obstacle | null> {
-    const isBusy = (): boolean => this.obstacle() === "working" || this.obstacle() === "not_ready";
-    await this.until(() => !isBusy(), deadline - performance.now(), signal);
-    const isDecided = (): boolean => this.state.statusObstacle() !== null || this.obstacle() === null;
-    await this.until(isDecided, REDRAW_MILLISECONDS, signal);
-    const obstacle = this.obstacle();
+  private get isTyping(): boolean {
+    return performance.now() - this.lastKeyAt < KEY_MILLISECONDS || (this.isShell && this.isLineBegun);
+  }
+
+  private obstacle(mayWork = false): Obstacle | null {
+    const isSettled = performance.now() - this.state.statusSince >= SETTLE_MILLISECONDS;
+    return this.state.obstacle(mayWork) ?? (this.isTyping ? "half_typed" : isSettled ? null : "not_ready");
+  }
+
+  /** False in a field of a dialog, whose own words are between the borders too. */
+  private isShown(message: string): boolean {
+    const rows = this.screen.inputBox(this.rules)?.rows;
+    return rows !== undefined && !this.state.isInputEmpty && showsMessage(rows.join("\n"), message, this.rules);
+  }
+
+  private async sendNow(
+    message: string,
+    deadline: number,
+    signal: AbortSignal,
+    mayWork: boolean,
+  ): Promise<Obstacle | null> {
+    const present = (): Obstacle | null => this.obstacle(mayWork);
+    await this.until(() => present() !== "working" && present() !== "not_ready", deadline - performance.now(), signal);
+    await this.until(
+      () => present() === null || present() === this.state.statusObstacle(),
+      REDRAW_MILLISECONDS,
+      signal,
+    );
+    const obstacle = present();
     if (obstacle) return obstacle;
     // Unless pastes are marked, each line would be submitted alone, and a tab would be a key.
     if (!this.screen.takesPastes && /[\n\t]/.test(message)) return "not_ready";
+    return this.holdingKeys(() => (this.isShell ? this.typeCommand(message) : this.typeMessage(message)));
+  }
+
+  private async finishPasted(message: string): Promise<Obstacle | null> {
+    return this.isTyping ? "half_typed" : this.holdingKeys(() => this.submit(message));
+  }
+
+  private async holdingKeys(type: () => Promise<Obstacle | null>): Promise<Obstacle | null> {
     const heldKeys: string[] = [];
     this.heldKeys = heldKeys;
     try {
-      return await (this.isShell ? this.typeCommand(message) : this.typeMessage(message));
+      return await type();
     } finally {
       this.heldKeys = undefined;
       if (heldKeys.length > 0) this.press(heldKeys.join(""));
@@ -127,19 +170,26 @@ export class TerminalInput {
   }
 
   private async typeMessage(message: string): Promise<Obstacle | null> {
-    const { state, screen } = this;
-    const isShown = (): boolean => {
-      const rows = screen.inputBox(this.rules)?.rows;
-      return rows !== undefined && !state.isInputEmpty && showsMessage(rows.join("\n"), message, this.rules);
-    };
+    const { state, keepsFocus } = this;
+    const isShown = (): boolean => this.isShown(message);
+    const isBlocked = (): boolean => ![null, keepsFocus ? "working" : null].includes(state.statusObstacle());
     this.target.write(asPastes(message, this.rules));
-    await this.until(() => state.statusObstacle() !== null || isShown(), ECHO_MILLISECONDS);
-    if (state.statusObstacle() !== null || !isShown()) return "unconfirmed";
+    await this.until(() => isBlocked() || isShown(), ECHO_MILLISECONDS);
+    if (!isBlocked()) return isShown() ? this.submit(message) : "unconfirmed";
+    if (!keepsFocus) return "unconfirmed";
+    // The paste went to the input box, which then has the focus, or to a field of the dialog, which gets no Enter.
+    return (await this.until(isShown, REDRAW_MILLISECONDS)) ? this.submit(message) : "pasted";
+  }
+
+  private async submit(message: string): Promise<Obstacle | null> {
+    const { state } = this;
     const before = state.status;
+    const isBetweenTurns = state.statusObstacle() === null;
+    const hasBegunTurn = (): boolean => isBetweenTurns && state.status !== before;
     this.target.write(ENTER);
-    if (!(await this.until(() => state.status !== before || !isShown(), ECHO_MILLISECONDS))) return "unconfirmed";
+    if (!(await this.until(() => hasBegunTurn() || !this.isShown(message), ECHO_MILLISECONDS))) return "unconfirmed";
     // Otherwise the next message would find it idle.
-    await this.until(() => state.status !== before, STATUS_MILLISECONDS);
+    if (isBetweenTurns) await this.until(hasBegunTurn, STATUS_MILLISECONDS);
     return null;
   }
 

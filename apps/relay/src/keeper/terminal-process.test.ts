@@ -100,6 +100,20 @@ test("a prompt that opens between the paste and the Enter gets no Enter", async 
   expect(await keys()).toBe("");
 });
 
+test("mid-turn, a paste that a dialog takes gets no Enter, and is submitted once when the input box shows it", async () => {
+  const script = String.raw`${PARTS}; box; say working; pasted; say blocked:kind=question
+    printf '\e[2J\e[H────\r\n  Which?\r\n> Hello\r\n────\e[3H'; head -c 1 > first; box Hello; say working; head -c 1 > enter; box; cat > keys`;
+  const { terminal, written, keys } = start(script, { rules: { ...CLI.rules, takesMessagesMidTurn: true } });
+  const send = (isMidTurn = true) => terminal.input.send("Hello", 0, NEVER, { messageId: "one", isMidTurn });
+  await expect.poll(() => send(false)).toBe("working");
+  await expect.poll(send).toBe("pasted");
+  expect(await send()).toBe("dialog");
+  terminal.input.press("x");
+  await expect.poll(send).toBeNull();
+  expect(await send()).toBeNull();
+  expect([written("first"), written("enter"), await keys()]).toEqual(["x", "\r", ""]);
+});
+
 test("Enter waits until the text shows, and a person's keys wait for the Enter", async () => {
   const script = `${PARTS}; box; say idle; pasted; echo yes > pasted; until [ -e go ]; do sleep 0.05; done
     read -t 0 && echo yes > early; box Hello; head -c 1 > enter; box; say working; cat > keys`;

@@ -115,9 +115,10 @@ export class Mailbox extends EventEmitter<{ changed: [sessionId: string] }> {
     this.post(record, { ...given, isAwaited: true });
     const box = this.boxOf(record.sessionId);
     const message = box.messages.find(given.id);
-    await this.until(record, given.id, ({ waitsFor }) => waitsFor === "trust", patienceMilliseconds, signal);
+    await this.awaitDelivery(record, given.id, patienceMilliseconds, (waitsFor) => waitsFor === "trust", signal);
     return box.inTurn(() => {
       if (!message || message.state === "withdrawn") return "The user withdrew it.";
+      if (message.state === "lapsed") return OBSTACLE_WORDS.not_ready;
       if (message.state !== "queued") return message.state === "undelivered" ? (message.problem ?? ENDED) : null;
       const obstacle = record.process === "ended" ? "ended" : (box.obstacle?.kind ?? "not_ready");
       this.change(box, message, { state: "lapsed" });
@@ -126,10 +127,23 @@ export class Mailbox extends EventEmitter<{ changed: [sessionId: string] }> {
     });
   }
 
-  /** Gives the message as soon as the CLI has it or it is clear what it waits for, and at the latest after that time. */
-  async outlook(record: SessionRecord, id: string, milliseconds: number): Promise<WaitingMessage | undefined> {
-    await this.until(record, id, ({ waitsFor }) => waitsFor !== "not_ready", milliseconds);
-    return this.list(record.sessionId).find((message) => message.id === id);
+  /** Gives the message once it has left the queue, or the time is up, or it waits for something that `isLasting`. */
+  async awaitDelivery(
+    record: SessionRecord,
+    id: string,
+    milliseconds: number,
+    isLasting: (waitsFor: MessageWait | undefined) => boolean,
+    given?: AbortSignal,
+  ): Promise<WaitingMessage | undefined> {
+    const find = (): WaitingMessage | undefined => this.list(record.sessionId).find((message) => message.id === id);
+    const over = new AbortController();
+    const deadline = setTimeout(() => over.abort(), milliseconds).unref();
+    const signal = given ? AbortSignal.any([over.signal, given]) : over.signal;
+    const isQueued = (message?: WaitingMessage): boolean =>
+      message?.state === "waiting" && message.canWithdraw && !isLasting(message.waitsFor);
+    while (!signal.aborted && isQueued(find())) await once(this, "changed", { signal }).catch(() => undefined);
+    clearTimeout(deadline);
+    return find();
   }
 
   /** Oldest first, with the latest of those that were read. */
@@ -230,26 +244,6 @@ export class Mailbox extends EventEmitter<{ changed: [sessionId: string] }> {
     const waitsFor = state === "taken" ? "step" : box.messages.all.find(isDue) === message ? own : "earlier";
     const canSendNow = record.activity === "working" && record.agent !== "shell";
     return { ...shown, state: "waiting", waitsFor, canWithdraw: state === "queued", canSendNow };
-  }
-
-  /** Waits while the message is queued and does not meet the condition, for that time at most. */
-  private async until(
-    record: SessionRecord,
-    id: string,
-    isEnough: (message: WaitingMessage) => boolean,
-    milliseconds: number,
-    given?: AbortSignal,
-  ): Promise<void> {
-    const box = this.boxOf(record.sessionId);
-    const over = new AbortController();
-    const deadline = setTimeout(() => over.abort(), milliseconds).unref();
-    const signal = given ? AbortSignal.any([over.signal, given]) : over.signal;
-    while (!signal.aborted) {
-      const message = box.messages.find(id);
-      if (message?.state !== "queued" || isEnough(this.show(box, record, message))) break;
-      await once(this, "changed", { signal }).catch(() => undefined);
-    }
-    clearTimeout(deadline);
   }
 
   private wake(box: Box): void {

@@ -12,6 +12,7 @@ import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import pLimit from "p-limit";
 import type { Launcher } from "../launches/launcher.ts";
 import { addRecord, type LaunchJob, type RunParts, reportOpened, runWithoutTask } from "../launches/open-run.ts";
+import type { Mailbox } from "../messages/mailbox.ts";
 import { messageOf } from "../printable.ts";
 import { type ComparisonParts, divertObjects, findComparison, withScratch } from "../review/comparison.ts";
 import { EditWatcher } from "../review/edit-watcher.ts";
@@ -30,11 +31,15 @@ type Parts = ComparisonParts &
     log: Log;
     launcher: Pick<Launcher, "launchUnless">;
     processes: Processes;
+    mailbox: Pick<Mailbox, "deliver">;
     meter: Pick<Meter, "readFault">;
   };
 
 /** Only the `handback` command changes that setting. */
 const SETTING = { name: "The project's reviewer setting", proof: "command" } as const;
+
+/** For the screen of a reviewer whose turn is over to settle. */
+const REMINDER_MILLISECONDS = 5000;
 
 function unlessRefused(error: unknown): undefined {
   if (!isRefusal(error)) throw error;
@@ -106,20 +111,20 @@ export class Opinions implements Subscriber {
 
   /** A reviewer at a limit or a sign-in stays open, since the Inbox offers to carry it on. */
   private async afterTurn(reviewer: SessionRecord, hasError = false): Promise<void> {
-    const { processes, records, meter } = this.parts;
+    const { processes, records, meter, mailbox } = this.parts;
     const isHeldUp = hasError || reviewer.activity === "waiting_sign_in" || (await meter.readFault(reviewer));
     // A follow-up that a restart left begins before the relay has reached the keeper.
     await processes.adopt();
-    const { review, process, commandId: id } = reviewer;
+    const { review, process } = reviewer;
     if (!review || process === "ended") return;
     if (review.opinion) return processes.stop(reviewer);
     if (isHeldUp) return;
     const silentTurns = (review.silentTurns ?? 0) + 1;
     records.change(reviewer, { review: { ...review, silentTurns } });
     if (silentTurns < MOST_SILENT_TURNS) {
-      const { keeper } = await processes.reachKeeper();
-      const obstacle = await keeper.call("send", { id, text: REVIEWER_REMINDER });
-      if (!obstacle || reviewer.activity !== "idle" || reviewer.review?.opinion) return;
+      const reminder = { id: randomUUID(), text: REVIEWER_REMINDER, from: { kind: "handback" } } as const;
+      const problem = await mailbox.deliver(reviewer, { ...reminder, isAfterTurn: true }, REMINDER_MILLISECONDS);
+      if (!problem || reviewer.activity !== "idle" || reviewer.review?.opinion) return;
       records.change(reviewer, { review: { ...review, silentTurns: MOST_SILENT_TURNS } });
     }
     await processes.stop(reviewer);

@@ -167,7 +167,7 @@ export class Questions implements Subscriber {
     return ask;
   }
 
-  /** An answer that is being typed must not also go out in a call's result. */
+  /** An answer that is being posted must not also go out in a call's result. */
   private inTurn<Result>(record: SessionRecord, work: () => Result | Promise<Result>): Promise<Result> {
     const limit = this.handOvers.get(record) ?? pLimit(1);
     this.handOvers.set(record, limit);

@@ -65,7 +65,7 @@ export const WAIT_WORDS = {
   not_ready: "It waits until the agent is ready.",
   working: "It waits for the end of the agent's turn.",
   permission: "It waits until the permission prompt is answered.",
-  trust: "It waits until the question about trusting the folder is answered.",
+  trust: "It waits until you have said whether to trust the folder.",
   dialog: "It waits until the dialog in the terminal is closed.",
   half_typed: "It waits until the text in the terminal's input box is sent or cleared.",
   earlier: "It waits for an earlier message.",

@@ -19,7 +19,7 @@ export interface Ask {
   text: string;
   expiresAt: number;
   answer: string | null;
-  /** The answer went out in a result whose caller was still there, or was typed into the agent's terminal. */
+  /** The answer went out in a result whose caller was still there, or was posted to the agent as a message. */
   delivered: boolean;
 }
 

@@ -83,7 +83,7 @@ export const MANAGING_TOOLS = {
     ...AT_RELAY,
   },
   send_session_input: {
-    description: "Type one message into another session and submit it. It never answers a prompt or runs a command.",
+    description: "Give another session one message, also while it works. It never answers a prompt or runs a command.",
     input: oneSession.extend({ text: filled(LIMITS.document).describe("Several lines are one message.") }),
     effect: "launches",
     ...AT_RELAY,

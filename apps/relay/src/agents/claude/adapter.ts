@@ -158,6 +158,7 @@ export const claude: Adapter = {
     inputMark: "❯",
     // It shows its model a paste of 4 lines, or of about 800 characters, as quoted material and not as the user's words.
     needsShortPastes: true,
+    takesMessagesMidTurn: true,
     hasHooks: true,
     conversationPattern: idFieldPattern("session_id"),
   },

@@ -8,7 +8,6 @@ import { nextState } from "@handback/protocol/sessions/transitions";
 import { type SessionState, shortId } from "@handback/protocol/sessions/vocabulary";
 import { type Agent, programName } from "@handback/protocol/tasks/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
-import { sendFirstPrompt } from "../../actions/steering.ts";
 import { AGENT_ADAPTERS } from "../../agents/adapters.ts";
 import { type Autonomy, UNKNOWN } from "../../agents/autonomy.ts";
 import { checkMessage } from "../../keeper/message.ts";
@@ -16,6 +15,8 @@ import { agentOf, type CheckParts, checkRequest, checkRoom } from "../../launche
 import type { Launcher } from "../../launches/launcher.ts";
 import { findLocation, pendingSetup } from "../../launches/location.ts";
 import type { LaunchJob } from "../../launches/open-run.ts";
+import { deliverFirstPrompt } from "../../messages/first-prompt.ts";
+import type { Mailbox } from "../../messages/mailbox.ts";
 import { askOwner } from "../../policy/agent-requests.ts";
 import type { Processes } from "../../sessions/processes.ts";
 import type { SessionRecord } from "../../sessions/records.ts";
@@ -35,7 +36,7 @@ import { resumedMode, whyLessGuarded } from "./compare-modes.ts";
 import { checkAccess } from "./session-tools.ts";
 import { viewSession } from "./views.ts";
 
-export type LaunchToolParts = CheckParts & { launcher: Launcher; processes: Processes };
+export type LaunchToolParts = CheckParts & { launcher: Launcher; processes: Processes; mailbox: Mailbox };
 
 /** As many as one person can follow. With the depth, it ends any loop of agents that start each other. */
 const MOST_AGENT_MADE = 8;
@@ -140,7 +141,7 @@ export async function createSession(call: Call<LaunchToolParts>, input: ToolInpu
     // The startup script's variables may have given it another mode than the one that was predicted.
     const isLessGuarded = !wasAsked && (await whyLessGuarded(call, record.autonomy ?? UNKNOWN));
     if (isLessGuarded) return "It may do more unasked than you. Use send_session_input, which asks the user.";
-    return sendFirstPrompt(parts, record, text, signal);
+    return deliverFirstPrompt(parts.mailbox, record, text, { kind: "agent", name: nameOf(caller) }, signal);
   };
   const reason = prompt ? await send(prompt) : "No prompt was given.";
   return { ...(await viewSession(call, record)), prompt_delivered: reason === null, prompt_reason: reason };

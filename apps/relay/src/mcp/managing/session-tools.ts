@@ -1,18 +1,20 @@
 /** The tools for sessions that exist, with the rules that hold only for agents. */
+import { randomUUID } from "node:crypto";
 import { Refusal } from "@handback/protocol/refusal";
 import { isActive, shortId } from "@handback/protocol/sessions/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { DEFAULT_LINES_READ } from "@handback/protocol/tools/managing-tools";
 import type { DeletionParts } from "../../actions/steering.ts";
 import * as steering from "../../actions/steering.ts";
-import { checkMessage } from "../../keeper/message.ts";
+import { checkMessage, TURN_MILLISECONDS } from "../../keeper/message.ts";
 import type { Launcher } from "../../launches/launcher.ts";
+import type { Mailbox } from "../../messages/mailbox.ts";
 import type { SessionRecord } from "../../sessions/records.ts";
 import type { Settings } from "../../store/settings.ts";
 import { type Call, confirm, findOther, nameOf } from "./call.ts";
 import { effectiveMode, whyLessGuarded } from "./compare-modes.ts";
 
-export type SessionToolParts = DeletionParts & { settings: Settings; launcher: Launcher };
+export type SessionToolParts = DeletionParts & { settings: Settings; launcher: Launcher; mailbox: Mailbox };
 type OneSession = ToolInput<"stop_session">;
 
 export function checkAccess({ parts }: Call<{ settings: Settings }>, what: string): void {
@@ -59,22 +61,30 @@ export async function sendSessionInput(
     const power = hasHandedBack ? "relaunch" : "steer";
     await confirm(call, { power, title, details: input.text }, parts.records.endOf(target));
     checkAccess(call, "type into a session");
-    await steering.sendMessage(parts, target, input.text, signal);
+    await send(call, target, input.text, signal);
   } else {
     await sendUnasked(call, target, input.text);
   }
   return { session: shortId(target.sessionId), sent: true };
 }
 
-/** The message may wait for the end of a turn, and that turn may end in a hand-back. */
-async function sendUnasked(
-  { parts, signal }: Call<SessionToolParts>,
+/** What allowed the message may not hold for long, so it waits only during the call. */
+function send(
+  { parts, caller }: Call<SessionToolParts>,
   target: SessionRecord,
   text: string,
+  signal: AbortSignal,
 ): Promise<void> {
+  const message = { id: randomUUID(), text, from: { kind: "agent", name: nameOf(caller) } } as const;
+  return steering.sendMessage(parts, target, message, TURN_MILLISECONDS, signal);
+}
+
+/** The message may wait for the end of a turn, and that turn may end in a hand-back. */
+async function sendUnasked(call: Call<SessionToolParts>, target: SessionRecord, text: string): Promise<void> {
+  const { parts, signal } = call;
   const handedBack = parts.records.handBackOf(target);
   try {
-    await steering.sendMessage(parts, target, text, AbortSignal.any([signal, handedBack]));
+    await send(call, target, text, AbortSignal.any([signal, handedBack]));
   } catch (error) {
     if (!handedBack.aborted) throw error;
     throw new Refusal("conflict", "The message was not sent: the session has handed its task back meanwhile.");
