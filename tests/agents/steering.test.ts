@@ -16,6 +16,9 @@ afterAll(cloud.close);
 /** Unlike `expect.poll`, it also works outside a test. */
 const patiently = (check: () => unknown) => vi.waitFor(check, { timeout: PATIENCE_MILLISECONDS, interval: 100 });
 
+/** Not those that the scratch homes have set. */
+const MODELS = { claude: "claude-sonnet-5", codex: "chosen", copilot: "gpt-5.2", pi: "scripted/chosen" };
+
 /** The test itself plays the model, through `script`. */
 async function launch(agent: Agent, whenDone: (close: () => Promise<void>) => void) {
   const model = await startScriptedModel();
@@ -25,7 +28,8 @@ async function launch(agent: Agent, whenDone: (close: () => Promise<void>) => vo
   const bench = await openWorkbench(cloud, { environment: makeAgentHome(home).environment, folder, whenDone });
   const browserKey = await bench.linkBrowser();
   const begun = new Promise<Script>((resolve) => model.script((script) => new Promise(() => resolve(script))));
-  const start = { ...(await bench.addTask()), agent };
+  await bench.set(`agents.${agent}.args`, "--model the-users-own");
+  const start = await bench.addTask({ done_by: agent, model: MODELS[agent], effort: "low" });
   const { sessionId } = await bench.order(bench.user.ctx, start, browserKey);
   const script = await begun;
   const listed = async () => (await bench.json("sessions"))[0];
@@ -44,7 +48,7 @@ async function launch(agent: Agent, whenDone: (close: () => Promise<void>) => vo
   const told = (await script.callTool("start_task", { task: start.task.key })).text;
   await endTurn("Ready.");
   const worktree: string = (await listed()).folder;
-  return { model, bench, browserKey, sessionId, script, told, worktree, reaches, beginTurn, endTurn };
+  return { model, start, bench, browserKey, sessionId, script, told, worktree, reaches, beginTurn, endTurn };
 }
 
 for (const agent of AGENTS) {
@@ -65,5 +69,30 @@ function testSteering(agent: Agent) {
   test("takes a message between turns", async () => {
     await session.beginTurn("Are you there?");
     await session.endTurn("I am.");
+  });
+
+  test("asks for the chosen model and effort, also when work goes back into its conversation", async () => {
+    const { bench, browserKey, sessionId, script, start } = session;
+    const task = start.task.key;
+    function expectChoice() {
+      const { model, output_config, reasoning, reasoning_effort } = script.lastRequest.body;
+      expect(model).toBe(MODELS[agent].split("/").at(-1));
+      expect(output_config?.effort ?? reasoning?.effort ?? reasoning_effort).toBe("low");
+    }
+    await session.beginTurn("Hand it back.");
+    expectChoice();
+    await script.callTool("finish_task", { task, summary: "Greeted" });
+    await session.endTurn("Handed back.");
+
+    const reports = () => cloud.sql("SELECT id FROM reports WHERE session_id = $1", [sessionId]);
+    await expect.poll(reports).toHaveLength(1);
+    const [{ id: reportId }] = await reports();
+    const brief = { ...start.task, reply: { kind: "changes", text: "Louder" } };
+    const back = { type: "send_back", project: start.project, task: brief, agent, sessionId, reportId };
+    await bench.order(bench.user.ctx, { ...back, sameConversation: true }, browserKey);
+    await patiently(() => expect(script.lastRequest.userMessages.join("\n")).toMatch(/Hand it back.*my reply/s));
+    expectChoice();
+    expect((await script.callTool("start_task", { task })).text).toContain("Louder");
+    await session.endTurn("Louder it is.");
   });
 }

@@ -117,6 +117,7 @@ test("the cloud starts, steers, views and changes nothing by itself, whatever it
     { type: "second_opinion", project, sessionId, taskKey: task.key, agent: "claude" },
     { type: "interrupt", sessionId },
     { type: "carry_on", sessionId },
+    { type: "revise_task", project, sessionId, brief: task },
     { type: "send_message", sessionId },
     { type: "withdraw_message", sessionId, messageId: randomUUID() },
     { type: "send_message_now", sessionId, messageId: randomUUID() },

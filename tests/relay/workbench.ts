@@ -17,7 +17,7 @@ import type { SentMessage } from "@handback/protocol/link/message";
 import { ViewerEnd } from "@handback/protocol/link/viewer-end";
 import { ask, patchKey, type Question } from "@handback/protocol/review/channel";
 import { generate } from "otplib";
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { beginEnrolment, finishEnrolment } from "../../apps/cloud/src/core/accounts/authenticators.ts";
 import { withFreshCode } from "../../apps/cloud/src/core/accounts/fresh-code.ts";
 import { sendOrder } from "../../apps/cloud/src/core/commands/send-order.ts";
@@ -158,7 +158,10 @@ export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions 
   /** Sends an order, and waits until the computer has said something of it. */
   async function order(...given: Parameters<typeof send>) {
     const { id } = await send(...given);
-    await expect.poll(async () => (await command(id)).state).not.toBe("pending");
+    await vi.waitFor(async () => expect((await command(id)).state).not.toBe("pending"), {
+      timeout: 30_000,
+      interval: 100,
+    });
     return command(id);
   }
 

@@ -69,6 +69,7 @@ export const computers: Entries = {
     withdraw_message: own(session({ messageId: randomUUID() })),
     send_message_now: own(session({ messageId: randomUUID() })),
     carry_on: own(session()),
+    revise_task: own((s) => ({ project: s.project, ...session()(s), brief: s.free.task })),
     delete_session: own(session()),
     view_terminal: own(session()),
     open_input: own(session({ channel: randomUUID(), binding: "AAAA" })),

@@ -59,6 +59,7 @@ export const sessions: Entries = {
   facts: {
     opened: own((s) => ({ ...s.shell, ...s.opened, run: 2 })),
     deleted: own(ofRun({})),
+    revised: own((s) => ({ ...s.running.run, brief: s.running.start.task })),
     worktree_renamed: readable((s) => ({
       workspaceId: s.workspaceId,
       projectId: s.project.id,

@@ -30,6 +30,7 @@ import { relayUploadPath } from "../core/reports/uploads.ts";
 import { claimRun } from "../core/sessions/claim-run.ts";
 import { closeSession } from "../core/sessions/end-session.ts";
 import { prepareStart } from "../core/sessions/launch.ts";
+import { recordRevised } from "../core/sessions/older-text.ts";
 import { recordOpinion } from "../core/sessions/opinions.ts";
 import { recordAnswer, recordQuestion } from "../core/sessions/questions.ts";
 import { recordDeleted, recordEnd, recordOpened, recordWorktreeRenamed } from "../core/sessions/relay-changes.ts";
@@ -123,6 +124,8 @@ export async function applyFact(ctx: AccountContext, given: unknown): Promise<un
       return recordRequest(ctx, parsed.request);
     case "opened":
       return recordOpened(ctx, parsed);
+    case "revised":
+      return recordRevised(ctx, parsed);
     case "deleted":
       return recordDeleted(ctx, parsed);
     case "worktree_renamed":

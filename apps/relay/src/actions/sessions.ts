@@ -12,6 +12,7 @@ import type { CloudLink } from "../link/cloud-link.ts";
 import type { Describer } from "../link/describer.ts";
 import { postFirstPrompt } from "../messages/first-prompt.ts";
 import type { Mailbox, NewMessage } from "../messages/mailbox.ts";
+import { reviseTask } from "../messages/revisions.ts";
 import type { Job } from "../policy/ledger.ts";
 import type { Proofs } from "../policy/proofs.ts";
 import type { Prompts } from "../sessions/prompts.ts";
@@ -96,6 +97,7 @@ export function sessionActions(parts: Parts) {
     },
     withdraw_message: ({ action }) => mailbox.withdraw(action.sessionId, action.messageId),
     send_message_now: async (job) => mailbox.sendNow(await liveSession(job), job.action.messageId, job.askedBy),
+    revise_task: async (job) => reviseTask(parts, await liveSession(job), job),
     async carry_on(job) {
       const record = await liveSession(job);
       if (record.agent === "shell") throw new Refusal("refused", "A shell would run those words as a command.");

@@ -17,6 +17,7 @@ import type { Checks } from "../checks/checks.ts";
 import { type Image, readImages } from "../images/read-images.ts";
 import type { CloudLink } from "../link/cloud-link.ts";
 import type { OutboxSender } from "../link/outbox-sender.ts";
+import { checkRevisionRead } from "../messages/revisions.ts";
 import { type DistrustParts, distrustsServer, refusalOf } from "../policy/untrusted-server.ts";
 import { messageOf } from "../printable.ts";
 import type { Standings } from "../review/standings.ts";
@@ -152,6 +153,9 @@ async function queueCall(
   images: Image[],
 ): Promise<string> {
   const { link, outboxSender, meter } = parts;
+  if (tool === "finish_task") checkRevisionRead(record);
+  // The call answers the copy of the task that stands now, even if that is replaced before the call is sent.
+  const caller = callerOf(record);
   const own = answerQueued(record, tool, given, images, [QUEUED]);
   const delivered = distrustsServer(parts) ? answerQueued(record, tool, given, images, []).text : undefined;
   await meter.read(record);
@@ -163,7 +167,7 @@ async function queueCall(
   if (waiting.length >= LIMITS.updatesPerSession) {
     throw new Refusal("throttled", `${LIMITS.updatesPerSession} calls of ${tool} are queued already. Make no more.`);
   }
-  const call = { caller: callerOf(record), tool, arguments: given, images: images.length > 0 ? images : undefined };
+  const call = { caller, tool, arguments: given, images: images.length > 0 ? images : undefined };
   if (isCutOff(parts, record)) {
     if (tool === "start_task") return own.text;
     outboxSender.keepToolAside(call);

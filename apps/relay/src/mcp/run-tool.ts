@@ -8,6 +8,7 @@ import { TOOLS, type ToolName } from "@handback/protocol/tools/catalogue";
 import { isManagingTool } from "@handback/protocol/tools/managing-tools";
 import { paragraphs } from "@handback/protocol/wording";
 import type { CloudLink } from "../link/cloud-link.ts";
+import { noteRevisionRead, type RevisionParts } from "../messages/revisions.ts";
 import type { Opinions } from "../opinions/opinions.ts";
 import type { AskParts } from "../policy/agent-requests.ts";
 import { distrustsServer, marked } from "../policy/untrusted-server.ts";
@@ -21,6 +22,7 @@ import { CUT_OFF, checkOwn, isCutOff, namesOwnTask, type QueueParts, runQueued }
 
 type Parts = ManagingParts &
   AskParts &
+  RevisionParts &
   QueueParts & {
     link: CloudLink;
     questions: Pick<Questions, "ask" | "post" | "takeAnswers">;
@@ -72,7 +74,9 @@ async function listSessions(call: Call<Parts>, given: Given): Promise<string> {
 
 /** A call about the session's task also carries the answers that the agent has not had yet. */
 async function runOnTask({ parts, caller, signal }: Call<Parts>, tool: ToolName, given: Given): Promise<string> {
+  const { unreadRevision } = caller;
   const text = paragraphs(await runQueued(parts, caller, tool, given), ...parts.checks.notesFor(caller, tool));
+  if (tool === "start_task" && !signal.aborted) noteRevisionRead(parts, caller, unreadRevision);
   if (tool === "report_progress") {
     const { kind, message } = parseArguments(tool, given);
     if (kind === "question" && message) parts.questions.post(caller, message);

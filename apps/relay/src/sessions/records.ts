@@ -81,6 +81,8 @@ const sessionRecord = runIdentity.extend({
   project: projectIdentity,
   /** The task as it was approved, or as it was when the session took it. */
   brief: brief.nullable(),
+  /** Set while the agent has not read a `brief` that replaced the one it had: the id of the message that says so. */
+  unreadRevision: z.uuid().optional(),
   label: z.string().optional(),
   /** For a shell that runs a task's app. */
   app: app.optional(),

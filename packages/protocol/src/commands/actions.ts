@@ -80,6 +80,11 @@ export const ACTIONS = {
   send_message: { ...CHANNEL, power: "steer", summary: (action) => `Send a message to ${session(action)}` },
   withdraw_message: { ...REPEATABLE, power: "steer", summary: (action) => `Withdraw a message to ${session(action)}` },
   send_message_now: { ...ONCE, power: "steer", summary: (action) => `Send a message to ${session(action)} now` },
+  revise_task: {
+    ...ONCE,
+    power: "steer",
+    summary: (action) => `Give ${session(action)} the edited ${action.brief.key}`,
+  },
   carry_on: { ...REPEATABLE, power: "steer", summary: (action) => `Tell ${session(action)} to carry on` },
   delete_session: { ...REPEATABLE, power: "steer", summary: (action) => `Delete ${session(action)}` },
   answer: {

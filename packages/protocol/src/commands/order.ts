@@ -188,6 +188,8 @@ export const action = z.discriminatedUnion("type", [
   z.object({ type: z.literal("withdraw_message"), sessionId: z.uuid(), messageId: z.uuid() }),
   /** Interrupts the turn that a message waits for, or sends an undelivered message again. */
   z.object({ type: z.literal("send_message_now"), sessionId: z.uuid(), messageId: z.uuid() }),
+  /** Replaces the approved copy of a working session's task, and tells its agent to read it. */
+  z.object({ type: z.literal("revise_task"), project: projectIdentity, sessionId: z.uuid(), brief }),
   /** Tells a session that has stopped working to go on, in the relay's own words. */
   z.object({ type: z.literal("carry_on"), sessionId: z.uuid() }),
   z.object({ type: z.literal("delete_session"), sessionId: z.uuid() }),

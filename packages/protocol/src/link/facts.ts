@@ -60,6 +60,8 @@ export const fact = z.discriminatedUnion("type", [
   }),
   /** A reviewer's opinion. It is sent again whenever it becomes stale, or stops being so. */
   runIdentity.extend({ type: z.literal("opinion"), opinion }),
+  /** The run's approved copy of its task was replaced by this one. */
+  runIdentity.extend({ type: z.literal("revised"), brief, by: text(LIMITS.title).optional() }),
   /** The session was removed, after its process had ended. */
   runIdentity.extend({ type: z.literal("deleted"), by: text(LIMITS.title).optional() }),
   z.object({

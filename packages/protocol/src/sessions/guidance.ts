@@ -17,6 +17,11 @@ export function sentBackMessage(taskKey: string, sessionId: string): string {
   return `${firstMessage(taskKey, sessionId)} Call it although you have before: it now has my reply to your report.`;
 }
 
+/** The agent fetches the new text itself, so no CLI's input box gets to act on what someone wrote. */
+export function revisedMessage(taskKey: string): string {
+  return `I have edited ${taskKey}. Call the handback tool start_task again to read it, and work to the new text.`;
+}
+
 /** The files in which a reviewer finds what it is to judge. */
 export const REVIEW_FILES = { task: "review-task.md", diff: "review-changes.diff" } as const;
 

@@ -27,14 +27,15 @@ export const brief = z.object({
 });
 export type Brief = z.output<typeof brief>;
 
-type Wording = Pick<Brief, "title" | "description" | "doneWhen">;
+export type Wording = Pick<Brief, "title" | "description" | "doneWhen">;
+
+/** The same for two tasks exactly if they ask for the same. */
+export function wordingText({ title, description, doneWhen }: Wording): string {
+  return JSON.stringify([title, description, doneWhen]);
+}
 
 export function sameWording(one: Wording, other: Wording): boolean {
-  return (
-    one.title === other.title &&
-    one.description === other.description &&
-    JSON.stringify(one.doneWhen) === JSON.stringify(other.doneWhen)
-  );
+  return wordingText(one) === wordingText(other);
 }
 
 const REPLY_HEADINGS: Record<Reply["kind"], string> = {

@@ -124,6 +124,7 @@ test("every action falls under its row of the table", () => {
     [{ type: "withdraw_message" }, "steer"],
     [{ type: "send_message_now" }, "steer"],
     [{ type: "carry_on" }, "steer"],
+    [{ type: "revise_task" }, "steer"],
     [{ type: "restore_worktree" }, "steer"],
     [{ type: "delete_session" }, "steer"],
     [{ type: "create_worktree" }, "steer"],

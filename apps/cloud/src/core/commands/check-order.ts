@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { Computer, Project } from "@handback/db/generated/client";
-import { ACTIONS, isWithinLifetime } from "@handback/protocol/commands/actions";
+import { ACTIONS, type ActionOf, isWithinLifetime } from "@handback/protocol/commands/actions";
 import type {
   Order,
   ProjectIdentity,
@@ -17,7 +17,7 @@ import { type AccountWork, readWorkspace, type Work } from "../context.ts";
 import { findProject, identityOf } from "../projects/find-project.ts";
 import { findReturnable } from "../reports/send-back.ts";
 import { buildsOn, checkLaunch, findResumable } from "../sessions/launch.ts";
-import { briefOf, findTask } from "../tasks/find-task.ts";
+import { briefOf, findTask, type KeyedTask } from "../tasks/find-task.ts";
 
 type LaunchOnTask = (StartAction | SendBackAction | ResumeAction) & { task: Brief };
 
@@ -51,17 +51,27 @@ export async function holdTask(tx: Work, taskId: string): Promise<void> {
   await tx.db.execute`SELECT 1 FROM tasks WHERE id = ${taskId}::uuid FOR SHARE`;
 }
 
-async function checkLaunchOrder(tx: Work, computerId: string, action: LaunchOnTask): Promise<void> {
-  await holdTask(tx, action.task.id);
-  const task = await findTask(tx, { id: action.task.id });
-  checkProject(task.project, action.project);
-  const current = action.type !== "send_back" ? briefOf(task) : { ...briefOf(task), reply: action.task.reply };
-  if (!isDeepStrictEqual(current, action.task)) {
+function checkText(task: KeyedTask, current: Brief, shown: Brief): void {
+  if (!isDeepStrictEqual(current, shown)) {
     throw new Refusal(
       "conflict",
       `${task.editedBy} edited ${task.key} after it was shown. Read it again, then send this.`,
     );
   }
+}
+
+async function checkRevision(tx: Work, { project, brief }: ActionOf<"revise_task">): Promise<void> {
+  const task = await findTask(tx, { id: brief.id });
+  checkProject(task.project, project);
+  checkText(task, briefOf(task), brief);
+}
+
+async function checkLaunchOrder(tx: Work, computerId: string, action: LaunchOnTask): Promise<void> {
+  await holdTask(tx, action.task.id);
+  const task = await findTask(tx, { id: action.task.id });
+  checkProject(task.project, action.project);
+  const current = action.type !== "send_back" ? briefOf(task) : { ...briefOf(task), reply: action.task.reply };
+  checkText(task, current, action.task);
   if (action.type === "start") {
     await checkLaunch(tx, task, computerId);
     if (!isDeepStrictEqual(await buildsOn(tx, task), action.buildsOn)) {
@@ -93,6 +103,7 @@ export async function checkSubject(tx: AccountWork, { action, computerId }: Orde
   if (!("project" in action)) return;
   await readWorkspace({ ...tx, workspaceId: action.project.workspaceId }, async (inside) => {
     if ("task" in action && action.task) await checkLaunchOrder(inside, computerId, action as LaunchOnTask);
+    else if (action.type === "revise_task") await checkRevision(inside, action);
     else checkProject(await findProject(inside, action.project.key), action.project);
   });
 }

@@ -20,6 +20,7 @@ import {
   type SessionOnTask,
 } from "../sessions/find-session.ts";
 import { recordEvent } from "../sessions/history.ts";
+import { answersOlderText } from "../sessions/older-text.ts";
 import { takeAnswers } from "../sessions/questions.ts";
 import { isSuperseded } from "../sessions/runs.ts";
 import { approvedBrief, findTasks, type KeyedTask } from "../tasks/find-task.ts";
@@ -61,7 +62,10 @@ async function storeReport(tx: Work, on: SessionOnTask, { report, images }: Cont
   const number = ((await tx.db.report.findFirst({ where: { taskId }, ...NEWEST }))?.number ?? 0) + 1;
   holdToQuota(tx, "text", { isWorkDone: true });
   const place = { workspaceId: tx.workspaceId, taskId, sessionId, number };
-  const { id } = await tx.db.report.create({ data: { ...report, ...place, digest, late, createdAt: tx.now } });
+  const outdated = answersOlderText(tx, on);
+  const { id } = await tx.db.report.create({
+    data: { ...report, ...place, digest, late, outdated, createdAt: tx.now },
+  });
   await tx.db.image.updateMany({ where: { sessionId, reportId: null }, data: { reportId: id } });
   // An agent whose hand-back was queued has been told to stop, so its report counts for more than the last images.
   const isQueued = tx.actor.kind === "launched" && tx.actor.late;

@@ -12,6 +12,7 @@ export const OTHER_EVENT_TYPES = [
   "launched",
   "started_outside",
   "plan",
+  "revised",
   "late_report",
   "terminal_ended",
   "merge_queued",

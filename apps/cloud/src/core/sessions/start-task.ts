@@ -5,12 +5,13 @@ import type { Workplace } from "@handback/protocol/sessions/guidance";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { withdrawOvertaken } from "../commands/end-work.ts";
 import { type Context, changeWorkspace, type Work } from "../context.ts";
-import { lockTask } from "../tasks/find-task.ts";
+import { approvedBrief, briefOf, lockTask } from "../tasks/find-task.ts";
 import { type FullTask, getTask } from "../tasks/get-task.ts";
 import { takeStep } from "../tasks/task-status.ts";
 import { checkFree, createOutsideSession } from "./create-session.ts";
 import { findActiveSession, lockReportedOn, refuseTeammates, sessionChange } from "./find-session.ts";
 import { checkLaunch } from "./launch.ts";
+import { digestWording } from "./older-text.ts";
 import { takeAnswers } from "./questions.ts";
 import { isReplaced, isSuperseded } from "./runs.ts";
 import { noteCall } from "./silence.ts";
@@ -70,7 +71,11 @@ export function startTask(ctx: Context, input: ToolInput<"start_task">): Promise
     await checkFree(tx, task, session.id);
     await noteCall(tx, session);
 
-    const said = { agent: session.agent ?? input.agent, environment: environmentAfter(session, input.environment) };
+    const said = {
+      agent: session.agent ?? input.agent,
+      environment: environmentAfter(session, input.environment),
+      wordingDigest: digestWording(approvedBrief(actor, task.id) ?? briefOf(task)),
+    };
     const isRepeat =
       named === session && session.state === "running" && !session.stateIfFailed && task.status === "in_progress";
     // A new conversation makes its own plan. The old one stays until now, in case the launch fails.

@@ -66,7 +66,10 @@ async function writeFields(tx: Work, task: KeyedTask, edit: TaskEdit): Promise<T
   const stamp = isReworded ? { editedBy: tx.actor.name, editedAt: tx.now } : {};
   if (lengthOf(edited) > lengthOf(task)) holdToQuota(tx, "text");
   await tx.db.task.updateMany({ where: { id: task.id }, data: { ...columns, ...stamp } });
-  if (isReworded) await indexWords(tx, edited, task);
+  if (isReworded) {
+    await indexWords(tx, edited, task);
+    await tx.db.report.updateMany({ where: { taskId: task.id, outdated: false }, data: { outdated: true } });
+  }
   if (edit.waits_for !== undefined) await setDependencies(tx, task, edit.waits_for ?? []);
 
   const after = valuesOf(edited, await waitsFor());

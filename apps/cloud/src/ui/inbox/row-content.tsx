@@ -28,6 +28,7 @@ import { ButtonLink, Link } from "../kit/link.tsx";
 import { Explanation, withoutCommands } from "../kit/notice.tsx";
 import type { Paths } from "../paths.ts";
 import { OutcomeBadge } from "../reports/outcome-badge.tsx";
+import { OutdatedBadge } from "../reports/outdated-badge.tsx";
 import { canGoBack } from "../reports/reply-offer.ts";
 import { isHeldCall, subjectOfRequest } from "../requests/request-words.ts";
 import { MarkDoneButton } from "../review/mark-done-button.tsx";
@@ -159,6 +160,7 @@ function reviewPart({ session, kind, isBeingChecked }: SessionItem, around: Surr
     marks: (
       <>
         {report && <OutcomeBadge outcome={report.outcome} />}
+        {report && <OutdatedBadge report={report} />}
         <MergeBadge merge={checkedMerge} state={session.workState} />
         {report && <span className="empty:hidden">{formatCounts(report, countImages(report))}</span>}
       </>

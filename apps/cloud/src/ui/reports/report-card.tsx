@@ -16,6 +16,7 @@ import { REPLY_NAMES } from "../tasks/exact-text.tsx";
 import { CriteriaList } from "./criteria-list.tsx";
 import { ImageGrid } from "./image-grid.tsx";
 import { OutcomeBadge } from "./outcome-badge.tsx";
+import { OutdatedBadge } from "./outdated-badge.tsx";
 
 function Part({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (
@@ -64,6 +65,7 @@ export function ReportCard({ report, checks, answering, opinions }: ReportCardPr
       <div className="border-b px-4 py-3">{checks ?? <ChecksSummary run={report.checks} />}</div>
       <header className="flex flex-wrap items-center gap-x-3 gap-y-1 border-b bg-subtle px-4 py-2.5 text-muted text-sm">
         <OutcomeBadge outcome={report.outcome} />
+        <OutdatedBadge report={report} />
         {report.late && <Badge tone="neutral">Came after the task had moved on</Badge>}
         <span className="empty:hidden @max-lg:order-last @max-lg:w-full">
           {formatCounts(report, countImages(report))}

@@ -22,6 +22,7 @@ const EVENTS: Record<EventType, [name: string, tone?: Tone]> = {
   resumed: ["Resumed"],
   sent_back: ["Started again"],
   returned: ["Left for the next agent"],
+  revised: ["Given the edited task", "accent"],
   plan: ["Plan"],
   progress: ["Progress"],
   issue: ["Problem", "warn"],

@@ -3,7 +3,7 @@ import type { TaskValues } from "@handback/protocol/tasks/fields";
 /** A task's title, description or Done when list on its page, with the editor that changes it there. */
 import { clsx } from "clsx";
 import { Pencil } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { updateTaskAction } from "../../app/_actions/planning.ts";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
@@ -14,7 +14,9 @@ import { LeftDrafts } from "../kit/left-drafts.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 import { Section } from "../kit/page.tsx";
 import { usePageKeys } from "../palette/keys.ts";
+import type { AgentAtWork } from "./agent-at-work.ts";
 import { type FormField, TASK_CONTROLS } from "./task-controls.ts";
+import { SAVE_AND_TELL, TellDialog, UnseenEditNotice } from "./tell-agent.tsx";
 import { ConflictNotice, type TaskDraft, TheirText, useTaskDraft } from "./use-task-draft.tsx";
 
 interface EditedText {
@@ -22,6 +24,7 @@ interface EditedText {
   task: string;
   field: FormField;
   saved: TaskValues[FormField];
+  atWork?: AgentAtWork | undefined;
 }
 
 function useTextDraft({ workspaceId, task, field, saved }: EditedText): TaskDraft {
@@ -30,7 +33,8 @@ function useTextDraft({ workspaceId, task, field, saved }: EditedText): TaskDraf
 
 /** It keeps its draft, and overwrites nobody's words unseen. */
 export function TextEditor({ onClose, ...text }: EditedText & { onClose(): void }): ReactNode {
-  const { workspaceId, task, field } = text;
+  const { workspaceId, task, field, atWork } = text;
+  const [isTelling, setTelling] = useState(false);
   const draft = useTextDraft(text);
   const { busy, error, run } = useAttempt();
   const control = useRef<HTMLTextAreaElement>(null);
@@ -38,7 +42,7 @@ export function TextEditor({ onClose, ...text }: EditedText & { onClose(): void 
   const { label, hint, area } = TASK_CONTROLS[field];
   const isLine = !area;
   const isEdited = draft.edited.length > 0;
-  const hasConflict = draft.conflicts.length > 0 && !busy;
+  const hasConflict = draft.conflicts.length > 0 && !busy && !isTelling;
 
   useEffect(() => {
     control.current?.focus();
@@ -50,11 +54,13 @@ export function TextEditor({ onClose, ...text }: EditedText & { onClose(): void 
     onClose();
   }
 
-  function save(replacesTheirs: boolean): void {
+  function save(replacesTheirs: boolean, tells = false): void {
     if (busy) return;
     run(async () => {
       if (isEdited) await unwrap(updateTaskAction(workspaceId, { ...draft.changes(replacesTheirs), task }));
-      close();
+      if (!tells) return close();
+      draft.forget();
+      setTelling(true);
     });
   }
 
@@ -88,13 +94,21 @@ export function TextEditor({ onClose, ...text }: EditedText & { onClose(): void 
       ) : (
         <ErrorNotice error={error} />
       )}
+      {atWork && <UnseenEditNotice atWork={atWork} />}
       <div className="flex flex-wrap items-center gap-2">
         <Button variant="primary" busy={busy} onClick={() => save(hasConflict)}>
           {hasConflict ? "Replace with mine" : "Save"}
         </Button>
+        {atWork?.tell && !hasConflict && (
+          <Button disabled={busy || !isEdited} onClick={() => save(false, true)}>
+            {SAVE_AND_TELL}
+          </Button>
+        )}
         <Button onClick={close}>{isEdited ? "Discard" : "Cancel"}</Button>
         <span className="text-muted text-xs">{hint}</span>
       </div>
+      {/* Once the attempt is over, the page has the text as it was saved. */}
+      {isTelling && !busy && atWork?.tell && <TellDialog offer={atWork.tell} onClose={close} />}
     </div>
   );
 }

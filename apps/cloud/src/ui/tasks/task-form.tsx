@@ -11,6 +11,7 @@ import { Select, TextArea, TextField } from "../kit/fields.tsx";
 import { Form } from "../kit/form.tsx";
 import { bringIntoView, ErrorNotice } from "../kit/notice.tsx";
 import { pathsIn } from "../paths.ts";
+import type { AgentAtWork } from "./agent-at-work.ts";
 import { type Question, questionIn, StatusQuestion } from "./status-question.tsx";
 import {
   describeField,
@@ -20,6 +21,7 @@ import {
   TASK_CONTROLS,
   TEXT_FIELDS,
 } from "./task-controls.ts";
+import { SAVE_AND_TELL, TellDialog, UnseenEditNotice } from "./tell-agent.tsx";
 import { ConflictNotice, TheirText, useTaskDraft } from "./use-task-draft.tsx";
 
 interface TaskFormProps extends Pick<FormContext, "computers"> {
@@ -27,16 +29,18 @@ interface TaskFormProps extends Pick<FormContext, "computers"> {
   /** Its key. Left out for a new task. */
   task?: string;
   values: TaskValues;
+  atWork?: AgentAtWork | undefined;
 }
 
 /** What the person has said yes to. */
 interface Consent {
   replacesTheirs?: boolean;
+  tellsAgent?: boolean;
   endsSession?: boolean;
   leavesUnmerged?: boolean;
 }
 
-export function TaskForm({ project, computers, task, values }: TaskFormProps): ReactNode {
+export function TaskForm({ project, computers, task, values, atWork }: TaskFormProps): ReactNode {
   const { workspaceId } = project;
   const context = { project, computers, isNew: !task };
   const router = useRouter();
@@ -44,6 +48,8 @@ export function TaskForm({ project, computers, task, values }: TaskFormProps): R
   const draft = useTaskDraft(`task:${workspaceId}:${task ?? project.key}`, values);
   const { busy, error, run } = useAttempt();
   const [question, ask] = useState<(Question & { consent: Consent }) | null>(null);
+  const [isTelling, setTelling] = useState(false);
+  const isReworded = draft.edited.some((field) => TEXT_FIELDS.includes(field));
 
   function finish(key: string): void {
     draft.forget();
@@ -57,10 +63,12 @@ export function TaskForm({ project, computers, task, values }: TaskFormProps): R
   }
 
   async function save(key: string, consent: Consent): Promise<void> {
-    const { replacesTheirs, ...agreed } = consent;
+    const { replacesTheirs, tellsAgent, ...agreed } = consent;
     try {
       await unwrap(updateTaskAction(workspaceId, { ...draft.changes(replacesTheirs), task: key, ...agreed }));
-      finish(key);
+      if (!tellsAgent) return finish(key);
+      draft.forget();
+      setTelling(true);
     } catch (problem) {
       const toAsk = questionIn(problem);
       if (!toAsk) throw problem;
@@ -86,42 +94,52 @@ export function TaskForm({ project, computers, task, values }: TaskFormProps): R
   }
 
   return (
-    <Form focus={!task} busy={busy} onSubmit={submit}>
-      {TEXT_FIELDS.map(control)}
-      <div className="grid grid-cols-2 gap-x-3 gap-y-5 *:last:odd:col-span-2 max-md:*:nth-[n+3]:col-span-2">
-        {FORM_FIELDS.filter((field) => !TEXT_FIELDS.includes(field)).map(control)}
-      </div>
-      {task && draft.conflicts.length > 0 && !busy ? (
-        <div ref={error ? bringIntoView : undefined} className="scroll-my-32">
-          <ConflictNotice>
-            {draft.conflicts.map((field) => (
-              <div key={field} className="flex items-start justify-between gap-3">
-                <div className="min-w-0">
-                  <p className="text-muted text-xs">{TASK_CONTROLS[field].label}</p>
-                  <TheirText text={describeField(field, draft.saved[field], context)} />
-                </div>
-                <Button onClick={() => draft.bind(field).onChange(draft.saved[field])}>Keep theirs</Button>
-              </div>
-            ))}
-            <Button onClick={() => submit({ replacesTheirs: true })}>Replace with mine</Button>
-          </ConflictNotice>
+    <>
+      <Form focus={!task} busy={busy} onSubmit={submit}>
+        {TEXT_FIELDS.map(control)}
+        <div className="grid grid-cols-2 gap-x-3 gap-y-5 *:last:odd:col-span-2 max-md:*:nth-[n+3]:col-span-2">
+          {FORM_FIELDS.filter((field) => !TEXT_FIELDS.includes(field)).map(control)}
         </div>
-      ) : (
-        <ErrorNotice error={error} />
-      )}
-      <div className="flex gap-2 max-md:flex-row-reverse max-md:*:flex-1">
-        <Button type="submit" variant="primary" busy={busy}>
-          {task ? "Save task" : "Create task"}
-        </Button>
-        <Button onClick={leave}>{draft.edited.length > 0 ? "Discard draft" : "Cancel"}</Button>
-      </div>
-      {task && question && (
-        <StatusQuestion
-          {...{ workspaceId, task, question }}
-          onAgree={(consent) => submit({ ...question.consent, ...consent })}
-          onClose={() => ask(null)}
-        />
-      )}
-    </Form>
+        {task && draft.conflicts.length > 0 && !busy && !isTelling ? (
+          <div ref={error ? bringIntoView : undefined} className="scroll-my-32">
+            <ConflictNotice>
+              {draft.conflicts.map((field) => (
+                <div key={field} className="flex items-start justify-between gap-3">
+                  <div className="min-w-0">
+                    <p className="text-muted text-xs">{TASK_CONTROLS[field].label}</p>
+                    <TheirText text={describeField(field, draft.saved[field], context)} />
+                  </div>
+                  <Button onClick={() => draft.bind(field).onChange(draft.saved[field])}>Keep theirs</Button>
+                </div>
+              ))}
+              <Button onClick={() => submit({ replacesTheirs: true })}>Replace with mine</Button>
+            </ConflictNotice>
+          </div>
+        ) : (
+          <ErrorNotice error={error} />
+        )}
+        {atWork && isReworded && <UnseenEditNotice atWork={atWork} />}
+        <div className="flex flex-wrap gap-2 max-md:flex-row-reverse max-md:*:flex-1">
+          <Button type="submit" variant="primary" busy={busy}>
+            {task ? "Save task" : "Create task"}
+          </Button>
+          {atWork?.tell && isReworded && (
+            <Button disabled={busy} onClick={() => submit({ tellsAgent: true })}>
+              {SAVE_AND_TELL}
+            </Button>
+          )}
+          <Button onClick={leave}>{draft.edited.length > 0 ? "Discard draft" : "Cancel"}</Button>
+        </div>
+        {task && question && (
+          <StatusQuestion
+            {...{ workspaceId, task, question }}
+            onAgree={(consent) => submit({ ...question.consent, ...consent })}
+            onClose={() => ask(null)}
+          />
+        )}
+      </Form>
+      {/* Once the attempt is over, the page has the text as it was saved. */}
+      {task && isTelling && !busy && atWork?.tell && <TellDialog offer={atWork.tell} onClose={() => finish(task)} />}
+    </>
   );
 }

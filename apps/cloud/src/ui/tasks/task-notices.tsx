@@ -13,14 +13,17 @@ import { Explanation, Notice } from "../kit/notice.tsx";
 import { OpenQuestions } from "../sessions/open-questions.tsx";
 import { LastOutput, ProblemNotice } from "../sessions/problem-notice.tsx";
 import { UnsentAnswers } from "../sessions/unsent-answers.tsx";
+import type { AgentAtWork } from "./agent-at-work.ts";
 import { REPLY_NAMES } from "./exact-text.tsx";
 import { StartNotice } from "./start-notice.tsx";
+import { OlderTextNotice } from "./tell-agent.tsx";
 
 interface TaskNoticesProps {
   detail: TaskDetail;
   session: TaskDetail["sessions"][number] | undefined;
   computers: readonly ComputerView[];
   prompts: readonly Prompt[];
+  atWork: AgentAtWork | undefined;
   now: Date;
 }
 
@@ -29,6 +32,7 @@ export function TaskNotices({
   session,
   computers,
   prompts,
+  atWork,
   now,
 }: TaskNoticesProps): ReactNode {
   const computerOf = (on: { computerId: string | null }): ComputerView | undefined =>
@@ -64,6 +68,7 @@ export function TaskNotices({
       )}
       {session && <OpenQuestions session={session} computer={computerOf(session)} answers={answers} />}
       <UnsentAnswers within={sessions.map(({ id }) => id)} open={session?.questions.map(({ id }) => id) ?? []} />
+      {atWork?.hasOlderText && <OlderTextNotice atWork={atWork} />}
       {task.reply && isOpen && (
         <Notice tone="neutral" title={`${REPLY_NAMES[task.reply.kind]}, which the agent reads first`}>
           <p className="line-clamp-6 whitespace-pre-wrap">{task.reply.text}</p>

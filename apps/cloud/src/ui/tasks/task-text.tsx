@@ -4,27 +4,33 @@ import type { FullTask } from "../../core/tasks/get-task.ts";
 import type { Dependents } from "../../core/tasks/get-waiting.ts";
 import { NumberedList } from "../kit/list.tsx";
 import { Markdown } from "../kit/markdown.tsx";
+import type { AgentAtWork } from "./agent-at-work.ts";
 import { Dependencies } from "./dependencies.tsx";
 import { EditableText } from "./editable-text.tsx";
 
 const NONE = <p className="text-muted">None yet.</p>;
 
-export function TaskTitle({ task }: { task: FullTask }): ReactNode {
+interface TextProps {
+  task: FullTask;
+  atWork: AgentAtWork | undefined;
+}
+
+export function TaskTitle({ task, atWork }: TextProps): ReactNode {
   return (
-    <EditableText workspaceId={task.workspaceId} task={task.key} field="title" saved={task.title}>
+    <EditableText workspaceId={task.workspaceId} task={task.key} field="title" saved={task.title} atWork={atWork}>
       <h2 className="min-w-0 font-semibold text-lg tracking-tight md:text-xl">{task.title}</h2>
     </EditableText>
   );
 }
 
-export function TaskText({ task, dependents }: { task: FullTask; dependents: Dependents }): ReactNode {
+export function TaskText({ task, atWork, dependents }: TextProps & { dependents: Dependents }): ReactNode {
   const named = { workspaceId: task.workspaceId, task: task.key };
   return (
     <>
-      <EditableText {...named} field="description" saved={task.description}>
+      <EditableText {...named} field="description" saved={task.description} atWork={atWork}>
         {task.description ? <Markdown>{task.description}</Markdown> : NONE}
       </EditableText>
-      <EditableText {...named} field="done_when" saved={task.doneWhen}>
+      <EditableText {...named} field="done_when" saved={task.doneWhen} atWork={atWork}>
         {task.doneWhen.length > 0 ? <NumberedList items={task.doneWhen} /> : NONE}
       </EditableText>
       <Dependencies {...named} project={task.project.key} waitsFor={task.waitsFor} dependents={dependents} />

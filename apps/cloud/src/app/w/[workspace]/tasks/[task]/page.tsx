@@ -27,6 +27,7 @@ import { Plan } from "../../../../../ui/sessions/plan.tsx";
 import { SessionFacts } from "../../../../../ui/sessions/session-facts.tsx";
 import { SessionPanel } from "../../../../../ui/sessions/session-panel.tsx";
 import { WaitingLaunches } from "../../../../../ui/sessions/waiting-launches.tsx";
+import { agentAtWork } from "../../../../../ui/tasks/agent-at-work.ts";
 import { revealHidden } from "../../../../../ui/tasks/reveal-hidden.ts";
 import { TaskActions } from "../../../../../ui/tasks/task-actions.tsx";
 import { TaskFacts } from "../../../../../ui/tasks/task-facts.tsx";
@@ -70,6 +71,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
   const unreported = sessions.flatMap(({ images }) => images);
   const reply = replyOffer(detail, session, ctx.actor.userId, computers);
   const review = reviewOffer(detail, session, computers, reply);
+  const atWork = agentAtWork(detail, computers);
   const isOpen = !isClosed(task.status);
   const mayResume = isOpen && !(computer && holdsLaunch(computer, detail.launches));
   const wording = mayResume ? { task: briefOf(task), editedBy: task.editedBy, editedAt: task.editedAt } : undefined;
@@ -98,12 +100,13 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
       <div className="flex flex-1 flex-col max-md:pb-16 xl:grid xl:grid-cols-[minmax(0,1fr)_19rem] xl:grid-rows-[auto_1fr]">
         <div className={clsx(COLUMN, "pt-6 md:pt-8", review ? "col-span-2 border-b pb-8" : "mx-auto max-w-4xl")}>
           <div>
-            <TaskTitle task={task} />
+            <TaskTitle task={task} atWork={atWork} />
             <p className="mt-1 text-muted text-sm">
               Last edited by {revealHidden(task.editedBy)}, <TimeAgo at={task.editedAt} />
             </p>
           </div>
           <TaskNotices
+            atWork={atWork}
             detail={detail}
             session={session}
             computers={computers}
@@ -140,7 +143,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
             />
           )}
           {session && !isActive(session.state) && <Plan steps={session.plan} />}
-          <TaskText task={task} dependents={dependents} />
+          <TaskText task={task} atWork={atWork} dependents={dependents} />
         </div>
         <aside
           className={clsx(
