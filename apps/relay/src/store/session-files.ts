@@ -21,6 +21,7 @@ export interface SavedFile {
 
 /** Makes the folder. The path is a real one, since a CLI's permission does not cover where a link leads. */
 export function filesFolder(paths: Paths, sessionId: string): string {
+  makePrivateFolder(paths.files);
   const folder = join(paths.files, sessionId);
   makePrivateFolder(folder);
   return realpathSync(folder);
