@@ -1,12 +1,7 @@
 // The real Claude Code's permission prompts, answered through a real relay and in its terminal.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { digestPrompt } from "@handback/protocol/sessions/prompt-digest";
 import { expect, onTestFinished, test } from "vitest";
-import { listPrompts } from "../../apps/cloud/src/core/inbox/prompts.ts";
-import { requireKeeper } from "../../apps/relay/src/keeper/client.ts";
-import { readRecords } from "../../apps/relay/src/sessions/records.ts";
-import { relayPaths } from "../../apps/relay/src/store/paths.ts";
 import { openWorkbench } from "../relay/workbench.ts";
 import { makeClaudeCodeHome } from "../support/claude-code.ts";
 import { startTestCloud } from "../support/cloud.ts";
@@ -14,6 +9,7 @@ import { startScriptedModel } from "../support/model/scripted-model.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { startWebProxy } from "../support/web-proxy.ts";
 import { SLOW } from "./bench.ts";
+import { openPromptDesk } from "./prompt-desk.ts";
 
 test("the first answer to a prompt counts, and counts for that prompt alone", SLOW, async () => {
   const cloud = await startTestCloud();
@@ -35,36 +31,11 @@ test("the first answer to a prompt counts, and counts for that prompt alone", SL
     agent = given;
     return new Promise(() => {});
   });
-  const { sessionId } = await bench.order(bench.user.ctx, await bench.addTask(), browserKey);
+  await bench.order(bench.user.ctx, await bench.addTask(), browserKey);
   await expect.poll(() => agent, SLOW).toBeDefined();
 
-  const paths = relayPaths(bench.system.home);
-  const [{ commandId: id }] = readRecords(paths, console.error);
-  const terminal = await requireKeeper(paths);
-  onTestFinished(() => terminal.close());
-  terminal.serve({ reset: () => {}, ended: () => {} });
-  await terminal.call("watch", { id });
-  const waiting = () => listPrompts(bench.user.ctx);
+  const { paths, id, waiting, promptFor, order, give, pressUntil } = await openPromptDesk(bench, browserKey);
   const hasRun = (name: string) => existsSync(join(folder, name));
-  async function promptFor(words: string) {
-    const find = async () => (await waiting()).find(({ input }) => input.includes(words));
-    await expect.poll(find).toBeDefined();
-    return find();
-  }
-  const order = async (prompt, answer) => ({
-    type: "answer_prompt" as const,
-    sessionId,
-    promptId: prompt.id,
-    shown: await digestPrompt(prompt),
-    answer,
-  });
-  const give = async (prompt, verdict, answers?) =>
-    bench.order(bench.user.ctx, await order(prompt, { verdict, answers }), browserKey);
-  /** A dialog may ignore keys for its first moments. */
-  async function pressUntil(key: string, isDone: () => unknown) {
-    const press = async () => (await isDone()) || terminal.call("type", { text: key });
-    await expect.poll(press, { interval: 700 }).toBeTruthy();
-  }
 
   // Only the owner, with proof, for exactly what was shown.
   const allowed = agent.runCommand("touch secret-allowed");
@@ -124,8 +95,20 @@ test("the first answer to a prompt counts, and counts for that prompt alone", SL
   });
   const question = await promptFor("Which colour?");
   expect(await give(question, "allow")).toMatchObject({ state: "failed" });
+  expect(await give(question, "allow_for_session")).toMatchObject({ state: "failed" });
   await give(question, "answer", ["Green, please"]);
   expect((await asked).text).toContain('"Which colour?"="Green, please"');
+
+  // Allowed for the session, the same is not asked again, and no settings are written.
+  const configuration = claude.snapshotConfiguration();
+  const lasting = agent.runCommand("git init secret-lasting");
+  const offered = await promptFor("secret-lasting");
+  expect(offered.forSession).toEqual([expect.stringMatching(/^Use Bash for git init/)]);
+  expect(await give({ ...offered, forSession: ["Nothing"] }, "allow_for_session")).toMatchObject({ state: "refused" });
+  await give(offered, "allow_for_session");
+  await lasting;
+  expect((await agent.runCommand("git init secret-lasting")).text).toContain("Reinitialized");
+  expect(claude.snapshotConfiguration()).toEqual(configuration);
 
   // With no cloud the terminal's dialog works.
   const offline = agent.runCommand("touch secret-offline");

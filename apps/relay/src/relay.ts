@@ -250,6 +250,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   await Promise.all([processes.adopt(), describer.rescan(), repositories.follow()]);
   keepAwake.review();
   mailbox.resume();
+  prompts.resume();
   checks.resume();
   mergeQueue.resume();
   expireDeleted().catch(logFault);

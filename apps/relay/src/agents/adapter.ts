@@ -7,7 +7,7 @@ import type { ModelFault } from "@handback/protocol/sessions/vocabulary";
 import type { Effort } from "@handback/protocol/tasks/models";
 import type { Agent, Program } from "@handback/protocol/tasks/vocabulary";
 import type { KeeperPeer } from "../keeper/client.ts";
-import type { Obstacle, TerminalRules } from "../keeper/contract.ts";
+import type { Obstacle, SideServer, TerminalRules } from "../keeper/contract.ts";
 import type { Autonomy } from "./autonomy.ts";
 
 export type Environment = Record<string, string>;
@@ -77,6 +77,7 @@ export interface Invocation {
   files?: Record<string, string>;
   /** Added to the user's environment. */
   variables?: Environment;
+  server?: SideServer;
 }
 
 export type Tokens = Omit<Usage, "workingMilliseconds">;
@@ -92,12 +93,31 @@ export interface Transcript {
   read(): Promise<Reading | undefined>;
 }
 
-/** One call of a CLI's permission hook. */
+/** One call of a CLI's permission hook, or one request of its server. */
 export interface HookCall {
   /** A `Prompt` without its id, not yet validated. */
   asked: object;
   reply(answer: PromptAnswer): object;
 }
+
+/** A prompt that a CLI shows in its terminal and lets another program answer. */
+export interface OpenPrompt extends Pick<HookCall, "asked"> {
+  answer(answer: PromptAnswer): Promise<void>;
+}
+
+export interface PromptWatch {
+  privateFolder: string;
+  /** Takes all the open prompts at each change. A prompt is the same object for as long as it is open. */
+  show(prompts: OpenPrompt[]): void;
+  onFault(error: unknown): void;
+  signal: AbortSignal;
+}
+
+/**
+ * For a CLI that can drop a message that it has taken. `held` says that the model has yet to get it, and the route must be
+ * asked again until it says `read`.
+ */
+export type DeliveryOutcome = Obstacle | "no_route" | "held" | "read" | null;
 
 /** One try at giving a running CLI a message without keys. */
 export interface MessageDelivery {
@@ -147,7 +167,9 @@ export interface ProgramAdapter {
    * `messageId`, now or at an earlier try by any relay. An obstacle says that it has not and will not, unless it is asked
    * again. After `no_route` the keeper types the message. If it throws, it is asked again, and nothing is typed.
    */
-  deliverMessage?(delivery: MessageDelivery): Promise<Obstacle | "no_route" | null>;
+  deliverMessage?(delivery: MessageDelivery): Promise<DeliveryOutcome>;
+  /** For a CLI that tells other programs of its prompts. It is called while a dialog is open, and lasts until `signal` fires. */
+  followPrompts?(watch: PromptWatch): Promise<void>;
   /** For a CLI whose permission hook calls the keeper. Undefined for a prompt that only the terminal can answer. */
   readPermissionHook?(body: string): HookCall | undefined;
 }

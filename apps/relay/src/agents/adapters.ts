@@ -17,10 +17,19 @@ export const PROGRAM_ADAPTERS: Record<Program, ProgramAdapter> = { ...AGENT_ADAP
 export const ADAPTERS: readonly Adapter[] = Object.values(AGENT_ADAPTERS);
 
 /** Undefined if the prompt is left to the terminal, as it is when it is malformed or too long to show whole. */
+export function newPrompt({ asked }: Pick<HookCall, "asked">): Prompt | undefined {
+  return prompt.safeParse({ ...asked, id: randomUUID() }).data;
+}
+
+export function misfitAnswer(): Refusal {
+  return new Refusal("invalid_input", "That answer does not fit the prompt.");
+}
+
 function readCall(program: Program | undefined, body: string): (HookCall & { prompt: Prompt }) | undefined {
   try {
     const call = program && PROGRAM_ADAPTERS[program].readPermissionHook?.(body);
-    return call && { ...call, prompt: prompt.parse({ ...call.asked, id: randomUUID() }) };
+    const read = call && newPrompt(call);
+    return read && { ...call, prompt: read };
   } catch {
     return undefined;
   }
@@ -35,7 +44,7 @@ export function promptHookHandlers(
     encodeAnswer: ({ id, body, answer }) => {
       const call = readCall(programOf(id), body);
       if (call && fitsPrompt(call.prompt, answer)) return call.reply(answer);
-      throw new Refusal("invalid_input", "That answer does not fit the prompt.");
+      throw misfitAnswer();
     },
   };
 }

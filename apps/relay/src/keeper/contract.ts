@@ -55,6 +55,15 @@ export interface Size {
   rows: number;
 }
 
+/** A server that the program's screen connects to, run by the same program with the same folder and variables. */
+export interface SideServer {
+  args: string[];
+  /** The server links this path to its socket, which it keeps out of its sandbox's reach. A bare socket here is not used. */
+  link: string;
+  /** The program's arguments once the server listens. */
+  screenArgs: string[];
+}
+
 export interface SpawnRequest extends ProgramToRun {
   /** The id of the command that asks. It names the process from then on. */
   id: string;
@@ -68,6 +77,8 @@ export interface SpawnRequest extends ProgramToRun {
   variables: Record<string, string>;
   /** Runs first, in the same terminal. If it fails, the program never starts. */
   setup?: ProgramToRun;
+  /** Starts after the setup. If it cannot, or the keeper is one that 0.1.0 started, the program runs alone with `args`. */
+  server?: SideServer;
   rules: TerminalRules;
   /** The program will open by asking whether to trust the folder. */
   asksTrust: boolean;

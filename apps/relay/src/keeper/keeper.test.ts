@@ -1,7 +1,7 @@
 // The keeper as its own process, with real PTYs.
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdtempSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { request as httpRequest } from "node:http";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
@@ -51,10 +51,10 @@ afterEach(async () => {
   rmSync(paths.home, { recursive: true });
 });
 
-async function spawn(script: string, id: string = randomUUID()) {
+async function spawn(script: string, id: string = randomUUID(), more = {}) {
   const environment = { PATH: "/usr/bin:/bin" };
   const place = { folder: paths.home, environment, key: `key-${id}`, files: { "secret.txt": "secret" } };
-  await keeper.call("spawn", { id, program: "/bin/bash", args: ["-c", script], rules: {}, ...place });
+  await keeper.call("spawn", { id, program: "/bin/bash", args: ["-c", script], rules: {}, ...place, ...more });
   return id;
 }
 
@@ -226,3 +226,33 @@ function isAlive(pid: string) {
   const states = execFileSync("ps", ["-A", "-o", "pid=,stat="], { encoding: "utf8" });
   return new RegExp(`^ *${pid} +[^Z ]`, "m").test(states);
 }
+
+function spawnWithServer(script: string, screen: string) {
+  const id = randomUUID();
+  const link = join(paths.home, id);
+  const server = { args: ["-c", script, link], link, screenArgs: ["-c", screen] };
+  return spawn("echo alone", id, { server });
+}
+
+test("a program runs alone if its server fails, or leaves its socket within reach", async () => {
+  for (const script of ["exit 1", 'touch "$0"; exec sleep 600']) {
+    expect((await exitOf(await spawnWithServer(script, "echo connected"))).lastOutput.trim()).toBe("alone");
+  }
+});
+
+test("a screen ends with its server", async () => {
+  const server = 'ln -s socket "$0"; until test -e shown; do sleep 0.05; done';
+  const id = await spawnWithServer(server, "echo connected; touch shown; exec sleep 600");
+  expect(await exitOf(id)).toMatchObject({ how: "exited", lastOutput: expect.stringContaining("connected") });
+});
+
+test("a session whose server is still starting takes a size, and can be stopped", async () => {
+  const id = await spawnWithServer('until test -e go; do sleep 0.05; done; ln -s socket "$0"; sleep 600', "stty size");
+  const stopped = await spawnWithServer("exec sleep 600", "echo connected");
+  await keeper.call("stop", { id: stopped });
+  expect(await exitOf(stopped)).toMatchObject({ how: "stopped", lastOutput: "" });
+  const { peer } = await watch(id);
+  await peer.call("resize", { columns: 50, rows: 20 });
+  writeFileSync(join(paths.home, "go"), "");
+  expect((await exitOf(id)).lastOutput).toContain("20 50");
+});

@@ -1,4 +1,5 @@
 /** One program in a PTY, with its screen and its viewers. */
+import { constants } from "node:os";
 import { LIMITS } from "@handback/protocol/limits";
 import { TYPING_REPORT_MILLISECONDS } from "@handback/protocol/sessions/vocabulary";
 import { type IPty, spawn } from "@lydell/node-pty";
@@ -16,10 +17,12 @@ import { endProcesses } from "./end-processes.ts";
 import { HeldPrompts, type PromptListener } from "./held-prompts.ts";
 import { ProgramState, type StateListener } from "./program-state.ts";
 import { Screen } from "./screen.ts";
+import { startSideServer } from "./side-server.ts";
 import { SignalFile } from "./signal-file.ts";
 import { TerminalInput } from "./terminal-input.ts";
 import type { Viewer } from "./viewer.ts";
 
+const TERMINAL_NAME = "xterm-256color";
 const FIRST_SIZE: Size = { columns: 120, rows: 36 };
 /** Bounds a screen's memory, and is larger than any display. */
 const LARGEST_SIZE: Size = { columns: 1000, rows: 500 };
@@ -47,9 +50,11 @@ export class TerminalProcess {
   /** Settles when the last byte is drawn and nothing that the program started is left. */
   readonly ended: Promise<Exit>;
   private readonly signals: SignalFile | undefined;
-  private pty: IPty;
+  /** Undefined while the server of a program with no setup starts. */
+  private pty: IPty | undefined;
   private how: Exit["how"] = "exited";
-  private isRunning = true;
+  private isRunning = false;
+  private isFinishing = false;
   private toldOfTypingAt = Number.NEGATIVE_INFINITY;
   private ending: Promise<void> | undefined;
 
@@ -58,7 +63,7 @@ export class TerminalProcess {
     privateFolder: string,
     private readonly listener: ProcessListener,
   ) {
-    const { rules, setup } = request;
+    const { rules, setup, server } = request;
     this.prompts = new HeldPrompts(listener);
     this.screen = new Screen(FIRST_SIZE, {
       answer: (text) => this.write(text),
@@ -85,7 +90,8 @@ export class TerminalProcess {
       },
     });
     try {
-      this.pty = setup ? this.open(setup, {}) : this.openProgram();
+      if (setup) this.open(setup, {});
+      else if (!server) this.openProgram(request.args);
     } catch (error) {
       this.signals?.close();
       throw error;
@@ -105,15 +111,15 @@ export class TerminalProcess {
   resize(wanted: Size): void {
     const size = { columns: clamp(wanted.columns, LARGEST_SIZE.columns), rows: clamp(wanted.rows, LARGEST_SIZE.rows) };
     const current = this.screen.size;
-    if (!this.isRunning || (size.columns === current.columns && size.rows === current.rows)) return;
+    if (this.isFinishing || (size.columns === current.columns && size.rows === current.rows)) return;
     this.screen.resize(size);
-    this.pty.resize(size.columns, size.rows);
+    if (this.isRunning) this.pty?.resize(size.columns, size.rows);
     for (const viewer of this.viewers) viewer.redraw();
   }
 
   /** Lets the program go on printing, unless it still has to wait. */
   resumeOutput(): void {
-    if (this.isRunning && !this.mustWait()) this.pty.resume();
+    if (this.isRunning && !this.mustWait()) this.pty?.resume();
   }
 
   async stop(how: "stopped" | "lost"): Promise<void> {
@@ -129,46 +135,58 @@ export class TerminalProcess {
   }
 
   private endEverything(): Promise<void> {
-    this.ending ??= endProcesses(this.request.id, this.pty.pid).catch((error: unknown) => {
+    this.ending ??= endProcesses(this.request.id, this.pty?.pid).catch((error: unknown) => {
       console.error(error);
-      if (this.isRunning) this.pty.kill("SIGKILL");
+      if (this.isRunning) this.pty?.kill("SIGKILL");
     });
     return this.ending;
   }
 
   private write(text: string): void {
-    if (this.isRunning) this.pty.write(text);
+    if (this.isRunning) this.pty?.write(text);
   }
 
-  private open({ program, args }: ProgramToRun, variables: Record<string, string>): IPty {
-    const { folder, environment, id } = this.request;
+  private environmentWith(variables: Record<string, string>): Record<string, string> {
+    return { ...this.request.environment, ...variables, [SESSION_VARIABLE]: this.request.id };
+  }
+
+  private open({ program, args }: ProgramToRun, variables: Record<string, string>): void {
     const pty = spawn(program, args, {
-      name: "xterm-256color",
+      name: TERMINAL_NAME,
       cols: this.screen.size.columns,
       rows: this.screen.size.rows,
-      cwd: folder,
-      env: { ...environment, ...variables, [SESSION_VARIABLE]: id },
+      cwd: this.request.folder,
+      env: this.environmentWith(variables),
     });
     drainOnExit(pty);
     pty.onData((output) => {
       this.screen.write(output);
       if (this.mustWait()) pty.pause();
     });
+    this.pty = pty;
     this.isRunning = true;
-    return pty;
   }
 
-  private openProgram(): IPty {
+  private openProgram(args: string[]): void {
     const signals = this.signals && { [SIGNALS_VARIABLE]: this.signals.path };
-    const pty = this.open(this.request, { ...this.request.variables, ...signals });
+    this.open({ program: this.request.program, args }, { ...this.request.variables, ...signals });
     this.state.begin(this.request.asksTrust);
-    return pty;
+  }
+
+  /** Gives the arguments to start the program with. A screen is of no use without its server, so it ends with it. */
+  private async startServer(): Promise<string[]> {
+    const { program, args, server, folder, variables } = this.request;
+    if (!server) return args;
+    // A PTY would have set these two.
+    const place = { cwd: folder, env: this.environmentWith({ ...variables, TERM: TERMINAL_NAME, PWD: folder }) };
+    const isListening = await startSideServer(program, server, place, () => void this.endEverything());
+    return isListening ? server.screenArgs : args;
   }
 
   /** The exit code, once all the output is drawn. */
   private async exitOfPty(): Promise<number> {
     const { exitCode, signal } = await new Promise<{ exitCode: number; signal?: number }>((resolve) => {
-      this.pty.onExit(resolve);
+      this.pty?.onExit(resolve);
     });
     this.isRunning = false;
     await this.screen.settle();
@@ -176,11 +194,16 @@ export class TerminalProcess {
   }
 
   private async run(): Promise<Exit> {
-    const exitCode = await this.exitOfPty();
-    if (!this.request.setup) return this.finish({ exitCode });
-    if (exitCode !== 0 || this.ending) return this.finish({ exitCode, isOfSetup: true });
+    const { setup, server } = this.request;
+    if (!setup && !server) return this.finish({ exitCode: await this.exitOfPty() });
+    if (setup) {
+      const exitCode = await this.exitOfPty();
+      if (exitCode !== 0 || this.ending) return this.finish({ exitCode, isOfSetup: true });
+    }
     try {
-      this.pty = this.openProgram();
+      const args = await this.startServer();
+      if (this.ending) return this.finish({ exitCode: SIGNAL_BASE + constants.signals.SIGTERM });
+      this.openProgram(args);
     } catch (error) {
       this.screen.write(`\r\n${messageOf(error)}`);
       return this.finish({ exitCode: CANNOT_RUN });
@@ -189,6 +212,7 @@ export class TerminalProcess {
   }
 
   private async finish(outcome: Pick<Exit, "exitCode" | "isOfSetup">): Promise<Exit> {
+    this.isFinishing = true;
     this.state.end();
     this.prompts.releaseAll();
     await Promise.all([this.screen.settle(), this.endEverything(), this.signals?.read()]);

@@ -241,7 +241,8 @@ export class Mailbox extends EventEmitter<{ changed: [sessionId: string] }> {
       return { ...shown, state, problem, canWithdraw: true, canSendNow: record.process === "live" };
     }
     const own = box.obstacle?.id === id ? box.obstacle.kind : "not_ready";
-    const waitsFor = state === "taken" ? "step" : box.messages.all.find(isDue) === message ? own : "earlier";
+    const waitsFor =
+      state === "taken" || state === "held" ? "step" : box.messages.all.find(isDue) === message ? own : "earlier";
     const canSendNow = record.activity === "working" && record.agent !== "shell";
     return { ...shown, state: "waiting", waitsFor, canWithdraw: state === "queued", canSendNow };
   }
@@ -288,6 +289,11 @@ export class Mailbox extends EventEmitter<{ changed: [sessionId: string] }> {
     const outcome = await offer(this.parts, record, message, isMidTurn, chooseKeys);
     box.lastFault = undefined;
     if (outcome === "ended") return;
+    if (outcome === "held" || outcome === "read") {
+      box.obstacle = undefined;
+      if (message.state !== outcome) this.change(box, message, { state: outcome });
+      return outcome === "read" ? this.wake(box) : undefined;
+    }
     if (outcome === null || outcome === "unconfirmed") {
       box.obstacle = undefined;
       const taken = { state: wasInTurn && isMidTurn ? "taken" : "read" } as const;

@@ -23,9 +23,10 @@ const storedMessage = z.object({
   sentAt: z.int(),
   /**
    * `pasted`: a dialog came between its paste and its Enter. `taken`: the CLI has it, and gives it to the model after the
-   * present step. `lapsed`: its sender stopped waiting for it.
+   * present step. `held`: the same, but the CLI may still drop it, so its route is asked until it is read.
+   * `lapsed`: its sender stopped waiting for it.
    */
-  state: z.enum(["queued", "pasted", "taken", "read", "undelivered", "withdrawn", "lapsed"]),
+  state: z.enum(["queued", "pasted", "held", "taken", "read", "undelivered", "withdrawn", "lapsed"]),
   problem: z.string().optional(),
   /** It is not for the middle of a turn. */
   isAfterTurn: z.boolean().optional(),
@@ -40,9 +41,9 @@ export function messageFolder(paths: Paths): StoredFolder<StoredMessage[]> {
   return new StoredFolder(paths.messages, { version: 1, schema: z.array(storedMessage) });
 }
 
-/** The CLI has yet to take it. */
+/** The CLI has yet to take it for good. */
 export function isDue({ state }: StoredMessage): boolean {
-  return state === "queued" || state === "pasted";
+  return state === "queued" || state === "pasted" || state === "held";
 }
 
 export function isUnsettled(message: StoredMessage): boolean {

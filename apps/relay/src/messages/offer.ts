@@ -1,6 +1,7 @@
 /** One try at giving a message to a program: by its CLI's own route if it has one, and otherwise by the keeper's keys. */
 import { join } from "node:path";
 import { paragraphs } from "@handback/protocol/wording";
+import type { DeliveryOutcome } from "../agents/adapter.ts";
 import { PROGRAM_ADAPTERS } from "../agents/adapters.ts";
 import type { Obstacle } from "../keeper/contract.ts";
 import { checkMessage } from "../keeper/message.ts";
@@ -47,7 +48,7 @@ export async function offer(
   message: StoredMessage,
   isMidTurn: boolean,
   chooseKeys: () => void,
-): Promise<Obstacle | null> {
+): Promise<Exclude<DeliveryOutcome, "no_route">> {
   const { commandId: id, conversationId, activity } = record;
   if (record.process !== "live") return "not_ready";
   const { keeper } = await processes.reachKeeper();
@@ -57,7 +58,7 @@ export async function offer(
     if (activity === "waiting_trust") return "trust";
     if (!activity || isAboutToBegin(record)) return "not_ready";
     const inTurn = turnObstacle(record);
-    if (inTurn && !isMidTurn) return inTurn;
+    if (inTurn && !isMidTurn && message.state !== "held") return inTurn;
     const signal = AbortSignal.timeout(ROUTE_MILLISECONDS);
     const outcome = await deliverMessage({
       ...given,

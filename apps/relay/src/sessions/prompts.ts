@@ -1,30 +1,55 @@
-/** The prompts that the keeper holds. They reach the server by a call, so their text is never in the outbox on disk. */
+/**
+ * The prompts that the keeper holds, and those that a CLI tells the relay of. They reach the server by a call, so their
+ * text is never in the outbox on disk.
+ */
+import { join } from "node:path";
 import type { ActionOf } from "@handback/protocol/commands/actions";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { digestPrompt } from "@handback/protocol/sessions/prompt-digest";
-import type { Prompt, SessionPrompt } from "@handback/protocol/sessions/prompts";
+import { fitsPrompt, type Prompt, type SessionPrompt } from "@handback/protocol/sessions/prompts";
 import pLimit from "p-limit";
+import type { OpenPrompt } from "../agents/adapter.ts";
+import { misfitAnswer, newPrompt, PROGRAM_ADAPTERS } from "../agents/adapters.ts";
 import type { KeeperPeer } from "../keeper/client.ts";
 import { promptGone } from "../keeper/held-prompts.ts";
 import type { CloudLink } from "../link/cloud-link.ts";
 import { messageOf } from "../printable.ts";
 import type { Log } from "../store/log.ts";
+import type { Paths } from "../store/paths.ts";
 import type { Subscriber } from "./events.ts";
 import type { SessionRecord, SessionRecords } from "./records.ts";
 
+/** The relay's watch on a CLI that has a dialog open. */
+interface Following {
+  ending: AbortController;
+  /** Undefined for one that cannot be shown. */
+  prompts: Map<OpenPrompt, Prompt | undefined>;
+}
+
 export class Prompts implements Subscriber {
   readonly name = "prompts";
-  readonly on: Subscriber["on"] = { ended: (record) => this.update(record, []) };
+  readonly on: Subscriber["on"] = {
+    activity_changed: (record) => this.follow(record),
+    ended: (record) => {
+      this.follow(record);
+      this.update(record, []);
+    },
+  };
   private readonly bySession = new Map<string, Prompt[]>();
+  private readonly followed = new Map<string, Following>();
   private readonly inTurn = pLimit(1);
 
-  constructor(private readonly parts: { records: SessionRecords; link: CloudLink; log: Log }) {}
+  constructor(private readonly parts: { records: SessionRecords; link: CloudLink; paths: Paths; log: Log }) {}
 
+  /** Finds the prompts that were open when the last relay ended. */
+  resume(): void {
+    for (const record of this.parts.records.withProcess("live")) this.follow(record);
+  }
+
+  /** With those that the keeper holds. It holds none for a CLI that is followed. */
   update({ sessionId }: SessionRecord, prompts: Prompt[]): void {
-    if (prompts.length > 0) this.bySession.set(sessionId, prompts);
-    else if (!this.bySession.delete(sessionId)) return;
-    this.send();
+    if (!this.followed.has(sessionId)) this.show(sessionId, prompts);
   }
 
   /** The server forgets them whenever the link drops. */
@@ -39,7 +64,47 @@ export class Prompts implements Subscriber {
     if ((await digestPrompt(held)) !== shown) {
       throw new Refusal("refused", "What was shown is not what the agent asks. Answer it in the terminal.");
     }
-    await keeper.call("answerPrompt", { id: record.commandId, promptId, answer });
+    const following = this.followed.get(record.sessionId);
+    if (!following) return keeper.call("answerPrompt", { id: record.commandId, promptId, answer });
+    const [open] = [...following.prompts].find(([, prompt]) => prompt === held) ?? [];
+    if (!open) throw promptGone();
+    if (!fitsPrompt(held, answer)) throw misfitAnswer();
+    await open.answer(answer);
+  }
+
+  private show(sessionId: string, prompts: Prompt[]): void {
+    if (prompts.length > 0) this.bySession.set(sessionId, prompts);
+    else if (!this.bySession.delete(sessionId)) return;
+    this.send();
+  }
+
+  /** Begins or ends the watch, by whether the CLI now waits for its user. */
+  private follow({ sessionId, commandId, agent, activity }: SessionRecord): void {
+    const { followPrompts } = PROGRAM_ADAPTERS[agent];
+    const earlier = this.followed.get(sessionId);
+    if (activity !== "waiting_permission" && activity !== "waiting_answer") {
+      earlier?.ending.abort();
+      if (this.followed.delete(sessionId)) this.show(sessionId, []);
+      return;
+    }
+    if (earlier || !followPrompts) return;
+    const following: Following = { ending: new AbortController(), prompts: new Map() };
+    const { signal } = following.ending;
+    this.followed.set(sessionId, following);
+    const show = (open: OpenPrompt[]): void => {
+      if (signal.aborted) return;
+      following.prompts = new Map(open.map((one) => [one, following.prompts.get(one) ?? newPrompt(one)]));
+      this.show(
+        sessionId,
+        [...following.prompts.values()].filter((prompt) => prompt !== undefined),
+      );
+    };
+    const onFault = (error: unknown): void => {
+      if (!signal.aborted) this.parts.log(`A prompt was left to its terminal: ${messageOf(error)}`);
+    };
+    void followPrompts({ privateFolder: join(this.parts.paths.runs, commandId), show, onFault, signal })
+      .catch(onFault)
+      .then(() => show([]));
   }
 
   /** Each session's first before any session's second, so that one agent cannot crowd out the others. */

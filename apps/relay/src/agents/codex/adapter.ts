@@ -5,7 +5,10 @@ import { z } from "zod";
 import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
 import { INPUT_BOX_RULES, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
 import { coveringFolders, nameClash, readUserFile, repositoryOf, serversOf, serverTable } from "../user-files.ts";
+import { deliverMessage } from "./deliver-message.ts";
+import { followPrompts } from "./follow-prompts.ts";
 import { codexHome, configurationFiles, modes } from "./modes.ts";
+import { serverLaunch } from "./server-launch.ts";
 import { findRollout, openTranscript } from "./transcript.ts";
 
 const KEY_VARIABLE = "HANDBACK_KEY";
@@ -51,18 +54,23 @@ function invocation(run: RunDetails): Invocation {
   const { connection, firstMessage } = run;
   const earlier = findRollout(transcriptFolder(run.context), run.conversationId);
   const words = [earlier?.id, firstMessage].filter((word) => word !== undefined);
+  const options = [
+    ...run.userArguments,
+    ...(run.isReviewer ? readOnly(run.context, run.conversationId) : []),
+    // No flag sets a conversation's id, so the keeper reads it in the title.
+    ...["-c", 'tui.terminal_title=["session-id"]'],
+    ...(connection ? connect(connection) : []),
+  ];
+  const argumentsWith = (added: string[]): string[] => [
+    ...(earlier ? ["resume"] : []),
+    ...options,
+    ...added,
+    ...(words.length > 0 ? ["--", ...words] : []),
+  ];
   return {
-    args: [
-      ...(earlier ? ["resume"] : []),
-      ...run.userArguments,
-      ...(run.isReviewer ? readOnly(run.context, run.conversationId) : []),
-      // A shared daemon would keep the connection, and outlive a stop.
-      "--no-daemon",
-      // No flag sets a conversation's id, so the keeper reads it in the title.
-      ...["-c", 'tui.terminal_title=["session-id"]'],
-      ...(connection ? connect(connection) : []),
-      ...(words.length > 0 ? ["--", ...words] : []),
-    ],
+    // A shared daemon would keep the connection, and outlive a stop.
+    args: argumentsWith(["--no-daemon"]),
+    server: trustLevel(run.context) === "trusted" ? serverLaunch(run, { options, earlier }, argumentsWith) : undefined,
     variables: connection ? { [KEY_VARIABLE]: connection.key } : {},
   };
 }
@@ -74,10 +82,14 @@ function userFile(context: LaunchContext): string {
   return join(codexHome(context), "config.toml");
 }
 
-function isTrusted(context: LaunchContext): boolean {
+function trustLevel(context: LaunchContext): string | undefined {
   const { projects } = readUserFile(userFile(context), configuration, parse);
   const levels = coveringFolders(context.folder).map((folder) => projects[folder]?.trust_level);
-  const level = levels.find(Boolean);
+  return levels.find(Boolean);
+}
+
+function isTrusted(context: LaunchContext): boolean {
+  const level = trustLevel(context);
   // With no record, Codex asks only in a repository.
   return level ? level === "trusted" : !repositoryOf(context.folder);
 }
@@ -117,6 +129,8 @@ export const codex: Adapter = {
   // Its limit depends on the model, and is 10,000 bytes at the least.
   resultBytes: 9500,
   invocation,
+  deliverMessage,
+  followPrompts,
   cloudInvocation: (message, userArguments) => ({ args: [...userArguments, "--cloud", "--", message] }),
   desktopLink: (message, folder) =>
     `codex://new?prompt=${encodeURIComponent(message)}&path=${encodeURIComponent(folder)}`,
