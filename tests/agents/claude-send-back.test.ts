@@ -6,6 +6,7 @@ import { openWorkbench, PNG } from "../relay/workbench.ts";
 import { makeClaudeCodeHome } from "../support/claude-code.ts";
 import { startTestCloud } from "../support/cloud.ts";
 import { startScriptedModel } from "../support/model/scripted-model.ts";
+import { startProgram } from "../support/program.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { BUILT_PROGRAMS } from "../support/system.ts";
 
@@ -51,12 +52,19 @@ test("Claude Code gets its answer, reads the changes in a new conversation, and 
   await expect.poll(async () => (await row("sessions")).activity).toBe("idle");
   await expect.poll(async () => (await row("sessions")).usage.workingMilliseconds).toBeGreaterThan(0);
 
+  const following = startProgram(process.execPath, [BUILT_PROGRAMS.relay, "conversation", "DEV-1", "--follow"], {
+    env: bench.system.environment,
+  });
+  onTestFinished(() => void following.child.kill());
+  await following.waitFor(/Handed back/);
+
   const task = { ...start.task, reply: { kind: "changes", text: "Make it darker" } };
   const reportId = (await row("reports")).id;
   await order(withCode, { type: "send_back", project: start.project, task, agent: "claude", sessionId, reportId });
   await expect.poll(() => user.agent.call("list_sessions")).toContain("I read first: Make it darker");
   await runs.finished(2);
   await expect.poll(async () => (await row("sessions")).activity).toBe("idle");
+  await following.waitFor(/^Run 1, .*Green.*^Run 2, .*Make it darker.*^Handed back/ms);
   await bench.json("stop", "--all");
   // The scripted model counts 100 tokens in and 20 out for each of its seven turns.
   await expect.poll(() => row("sessions")).toMatchObject({ usage: { inputTokens: 700, outputTokens: 140 } });
@@ -64,4 +72,12 @@ test("Claude Code gets its answer, reads the changes in a new conversation, and 
   expect(had).toMatchObject({ source: "transcript", model: expect.stringContaining("claude") });
   expect(had.servers).toContainEqual({ name: "broken", kind: "server", state: "failed" });
   expect(had.servers.find(({ name }) => name === "notes").state).toMatch(/^connect(ed|ing)$/);
+
+  // Both runs can still be read, although the second took the first one's record and its process has ended.
+  const viewer = await bench.watchConversation(await bench.linkBrowser(), sessionId);
+  const toolsOf = () => viewer.state.events.flatMap(({ name }) => name?.replace("handback/", "") ?? []);
+  await expect.poll(toolsOf).toEqual(["start_task", "finish_task"]);
+  expect(viewer.state).toMatchObject({ run: 2, runs: [{ run: 1 }, { run: 2 }] });
+  viewer.open(1);
+  await expect.poll(toolsOf).toEqual(["start_task", "ask_user", "finish_task"]);
 });

@@ -1,5 +1,7 @@
 // Each real CLI, launched on a task by a real relay, is read and steered as from a phone.
 // A CLI's tests share one session, whose permission prompts are on. Each test finds it idle, and leaves it so.
+import { join } from "node:path";
+import { joinResults } from "@handback/protocol/conversation/events";
 import { AGENTS, type Agent } from "@handback/protocol/tasks/vocabulary";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { openWorkbench } from "../relay/workbench.ts";
@@ -19,6 +21,20 @@ const patiently = (check: () => unknown) => vi.waitFor(check, { timeout: PATIENC
 /** Not those that the scratch homes have set. */
 const MODELS = { claude: "claude-sonnet-5", codex: "chosen", copilot: "gpt-5.2", pi: "scripted/chosen" };
 
+/** Lets the CLI edit one file with no prompt. */
+const EDIT_RULES = { claude: ["--allowedTools=Edit(greeting.txt)"], copilot: ["--allow-tool=write(greeting.txt)"] };
+
+/** Each CLI's own way to turn Hello into Goodbye. */
+function editCall(agent: Agent, path: string): [string, Record<string, unknown>] {
+  const patch = `*** Begin Patch\n*** Update File: ${path}\n@@\n-Hello\n+Goodbye\n*** End Patch`;
+  return {
+    claude: ["Edit", { file_path: path, old_string: "Hello", new_string: "Goodbye" }],
+    codex: ["exec_command", { cmd: `apply_patch <<'EOF'\n${patch}\nEOF` }],
+    copilot: ["edit", { path, old_str: "Hello", new_str: "Goodbye" }],
+    pi: ["edit", { path, edits: [{ oldText: "Hello", newText: "Goodbye" }] }],
+  }[agent];
+}
+
 /** The test itself plays the model, through `script`. */
 async function launch(agent: Agent, whenDone: (close: () => Promise<void>) => void) {
   const model = await startScriptedModel();
@@ -28,7 +44,7 @@ async function launch(agent: Agent, whenDone: (close: () => Promise<void>) => vo
   const bench = await openWorkbench(cloud, { environment: makeAgentHome(home).environment, folder, whenDone });
   const browserKey = await bench.linkBrowser();
   const begun = new Promise<Script>((resolve) => model.script((script) => new Promise(() => resolve(script))));
-  await bench.set(`agents.${agent}.args`, "--model the-users-own");
+  await bench.set(`agents.${agent}.args`, JSON.stringify(["--model", "the-users-own", ...(EDIT_RULES[agent] ?? [])]));
   const start = await bench.addTask({ done_by: agent, model: MODELS[agent], effort: "low" });
   const { sessionId } = await bench.order(bench.user.ctx, start, browserKey);
   const script = await begun;
@@ -66,9 +82,48 @@ function testSteering(agent: Agent) {
     for (const close of closers) await close();
   }, SLOW.timeout);
 
-  test("takes a message between turns", async () => {
-    await session.beginTurn("Are you there?");
-    await session.endTurn("I am.");
+  test("a turn with text, commands, an edit and an error gives the same events", async () => {
+    const { model, bench, browserKey, sessionId, script, worktree } = session;
+    const viewer = await bench.watchConversation(browserKey, sessionId);
+    const steps = () => joinResults(viewer.state.events);
+    // Codex asks about no command that stays in its sandbox.
+    const run = (cmd) =>
+      agent === "codex" ? script.callTool("exec_command", { cmd, login: false }) : script.runCommand(cmd);
+    const file = join(worktree, "greeting.txt");
+    await session.beginTurn("Say goodbye.");
+    await run("cat greeting.txt");
+    await run("cat missing.txt");
+    if (agent === "claude") await script.callTool("Read", { file_path: file });
+    await script.callTool(...editCall(agent, file));
+    await session.endTurn("It says **Goodbye**.");
+    model.failsWith = 400;
+    await bench.sendMessage(browserKey, sessionId, "Anything else?");
+    await session.reaches("waiting_error").finally(() => (model.failsWith = undefined));
+    await session.beginTurn("Try again.");
+    await session.endTurn("Nothing else.");
+
+    await patiently(() => expect(steps().at(-1)?.text).toBe("Nothing else."));
+    expect(steps().slice(0, 3)).toMatchObject([
+      { type: "notice", text: "Handback started the agent on DEV-1." },
+      { kind: "mcp", name: "handback/start_task", summary: "DEV-1", result: { isError: false } },
+      { type: "agent", text: "Ready.", at: expect.any(Number) },
+    ]);
+    const turn = steps().slice(steps().findIndex(({ text }) => text === "Say goodbye."));
+    const edit = { path: "greeting.txt", patch: expect.stringMatching(/^@@ .* @@\n-Hello\n\+Goodbye\n/) };
+    expect(turn.filter(({ kind }) => kind !== "read")).toMatchObject([
+      { type: "user", text: "Say goodbye." },
+      { kind: "command", summary: "cat greeting.txt", result: { isError: false, text: "Hello" } },
+      { kind: "command", result: { isError: true, text: expect.stringContaining("No such file") } },
+      { kind: "edit", summary: "greeting.txt", result: { isError: false, edits: [edit] } },
+      { type: "agent", text: "It says **Goodbye**." },
+      { type: "user", text: "Anything else?" },
+      { type: "error", text: expect.stringMatching(/^[^{]*The request is malformed\./) },
+      { type: "user", text: "Try again." },
+      { type: "agent", text: "Nothing else." },
+    ]);
+    expect(joinResults(await bench.json("conversation", "DEV-1"))).toMatchObject(steps());
+    const { stdout } = await bench.run("conversation", "DEV-1");
+    expect(stdout).toMatch(/^> Say goodbye\.\n\n\* \w+ cat greeting\.txt\n {2}\| Hello$/m);
   });
 
   test("asks for the chosen model and effort, also when work goes back into its conversation", async () => {

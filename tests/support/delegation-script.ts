@@ -37,6 +37,10 @@ async function lead(agent: Agent, beforeStop?: () => Promise<unknown>): Promise<
   await readUntil(DELEGATION.helperAnswer);
   await call("send_session_input", { session, text: DELEGATION.followUp });
   await readUntil(DELEGATION.followUpAnswer);
+  // Codex fills the screen, so the lines are its conversation's.
+  const { lines, screen } = await call("read_session_output", { session });
+  assert.equal(lines[0], `> ${prompt}`);
+  assert.ok(screen.length > 0);
   await beforeStop?.();
   assert.equal((await call("stop_session", { session })).state, "stopped");
   await agent.say("Codex wrote the guide, and is stopped.");

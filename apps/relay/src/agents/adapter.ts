@@ -1,5 +1,6 @@
 /** All that the relay needs to know of one agent's CLI. An adapter reads the user's configuration and never writes it. */
 
+import type { EventContent } from "@handback/protocol/conversation/events";
 import type { FactOf } from "@handback/protocol/link/facts";
 import type { PromptAnswer } from "@handback/protocol/sessions/prompts";
 import type { Usage } from "@handback/protocol/sessions/usage";
@@ -91,6 +92,14 @@ export interface Reading extends Pick<FactOf<"environment">, "model" | "servers"
 export interface Transcript {
   /** The whole conversation so far, reading only what is new. Undefined while there is none. One call at a time. */
   read(): Promise<Reading | undefined>;
+}
+
+/** How a CLI's file of JSON rows becomes a conversation's events. */
+export interface ConversationFormat {
+  /** The file's path. Undefined while there is none. */
+  find(transcriptFolder: string, conversationId: string): string | undefined;
+  /** It gets one row at a time, in any order. Only the kinds that it knows give events: others hold whole prompts. */
+  readRow(row: unknown): EventContent[];
 }
 
 /** One call of a CLI's permission hook, or one request of its server. */
@@ -207,4 +216,5 @@ export interface Adapter extends ProgramAdapter {
   desktopLink?(message: string, folder: string): string;
   transcriptFolder(context: LaunchContext): string;
   openTranscript(transcriptFolder: string, conversationId: string): Transcript;
+  conversation: ConversationFormat;
 }

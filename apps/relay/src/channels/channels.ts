@@ -54,7 +54,10 @@ export class Channels {
     if (!connection) throw new Refusal("unavailable", "The link dropped. Open it again.");
     if (!opening) throw new Refusal("refused", "That order has no key to seal a channel with. Reload the page.");
     if (this.all.size >= MOST_CHANNELS) {
-      throw new Refusal("throttled", `This computer shows ${MOST_CHANNELS} terminals and diffs at most. Close some.`);
+      throw new Refusal(
+        "throttled",
+        `This computer shows ${MOST_CHANNELS} terminals, conversations and diffs at most. Close some.`,
+      );
     }
     const { pairing } = connection;
     const identity = { privateKey: pairing.privateKey, publicKey: exportPublicKey(identityKey(pairing)) };

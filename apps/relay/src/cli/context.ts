@@ -22,12 +22,15 @@ export function warn(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }
 
-/** Prints the data with `--json`, else the text. */
-export function show({ json }: JsonOption, data: unknown, text: string): void {
+export function asJson(data: unknown, indent?: number): string {
   // JSON escapes only the first block of control characters.
   const escaped = (mark: string): string => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  const output = json ? JSON.stringify(data, null, 2).replace(/[\u007f-\u009f]/g, escaped) : printable(text);
-  process.stdout.write(`${output}\n`);
+  return JSON.stringify(data, null, indent).replace(/[\u007f-\u009f]/g, escaped);
+}
+
+/** Prints the data with `--json`, else the text. */
+export function show({ json }: JsonOption, data: unknown, text: string): void {
+  process.stdout.write(`${json ? asJson(data, 2) : printable(text)}\n`);
 }
 
 /** Anything but a yes is a no. */

@@ -196,6 +196,11 @@ ownerCommand(
   "put a session, named by its id or task, in this terminal; Ctrl-] detaches",
 ).action(async (session) => (await import("./attach.ts")).attach(session));
 
+ownerCommand(program, "conversation <session>", "print what was said and done in a session, named by its id or task")
+  .option("--follow", "go on printing what comes; with --json, one event to a line")
+  .option(...JSON_OPTION)
+  .action(async (session, options) => (await import("./conversation.ts")).showConversation(session, options));
+
 ownerCommand(program, "stop [session]", "end a session, named by its id or task, and all that it started")
   .option("--all", "end every session on this computer")
   .option(...JSON_OPTION)

@@ -7,6 +7,7 @@ import type { CloudLink } from "../link/cloud-link.ts";
 import type { Reporter } from "../link/outbox-sender.ts";
 import { messageOf } from "../printable.ts";
 import type { Log } from "../store/log.ts";
+import { isSameConversation } from "./conversation-list.ts";
 import type { Subscriber } from "./events.ts";
 import type { Processes } from "./processes.ts";
 import { runOf, type SessionRecord, type SessionRecords } from "./records.ts";
@@ -90,9 +91,8 @@ export class Meter implements Subscriber {
     }
     const metered = record.meteredMilliseconds ?? 0;
     const worked = Math.max(metered, processes.workingTime(record).read());
-    // Codex cuts an id short, so one conversation may have been heard of at two lengths.
     const others = Object.entries(record.conversationTokens ?? {}).filter(
-      ([id]) => !id.startsWith(conversationId) && !conversationId.startsWith(id),
+      ([id]) => !isSameConversation(id, conversationId),
     );
     const conversationTokens = { ...Object.fromEntries(others), [conversationId]: tokens };
     const sum = (kind: keyof Tokens): number =>

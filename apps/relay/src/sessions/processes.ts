@@ -19,6 +19,7 @@ import { messageOf } from "../printable.ts";
 import type { Log } from "../store/log.ts";
 import type { Paths } from "../store/paths.ts";
 import type { Setups } from "../worktrees/setups.ts";
+import { afterSwitch } from "./conversation-list.ts";
 import { type Ending, endingOf, exitFolder } from "./endings.ts";
 import type { SessionEvents } from "./events.ts";
 import type { Prompts } from "./prompts.ts";
@@ -198,7 +199,8 @@ export class Processes {
 
   private onConversation(id: string, conversationId: string): void {
     const record = this.parts.records.launchedBy(id);
-    if (record && record.conversationId !== conversationId) this.parts.records.change(record, { conversationId });
+    if (!record || record.conversationId === conversationId) return;
+    this.parts.records.change(record, { conversationId, conversations: afterSwitch(record, conversationId) });
   }
 
   private takeExit(id: string): void {

@@ -20,6 +20,7 @@ import { pairingFile } from "../store/pairing.ts";
 import type { Paths } from "../store/paths.ts";
 import { removeFiles } from "../store/session-files.ts";
 import { StoredFolder } from "../store/stored-file.ts";
+import { conversationsOf, listedConversation, withConversation } from "./conversation-list.ts";
 
 /** Enough to look back over weeks of work, and few enough to read at every start. Those that can be resumed all stay. */
 const ENDED_SESSIONS_KEPT = 200;
@@ -94,6 +95,8 @@ const sessionRecord = runIdentity.extend({
   folder: z.string(),
   /** As the CLI last gave it, which for Codex is only the start of an id. */
   conversationId: z.string(),
+  /** Those of all its runs. Read it with `conversationsOf`. */
+  conversations: z.array(listedConversation).optional(),
   /** Its name. Left out for the project's or the task's own folder. */
   worktree: z.string().optional(),
   /** Tells that worktree from a later one in the same folder. */
@@ -157,6 +160,10 @@ export function readRecords(paths: Paths, onDamaged: Log): SessionRecord[] {
   return newestFirst(recordFolder(paths).readAll(onDamaged));
 }
 
+export function readRecord(paths: Paths, sessionId: string): SessionRecord | undefined {
+  return recordFolder(paths).file(sessionId).read();
+}
+
 export function runOf({ workspaceId, sessionId, run }: SessionRecord): RunIdentity {
   return { workspaceId, sessionId, run };
 }
@@ -217,6 +224,7 @@ export class SessionRecords {
     const file = this.folder.file(record.sessionId);
     // Throws if an earlier run's file was left out for being damaged, which is not to be written over.
     if (!this.records.has(record.sessionId)) file.read();
+    record.conversations = withConversation(conversationsOf(this.records.get(record.sessionId)), record);
     file.write(record);
     this.records.set(record.sessionId, record);
     const over = this.withProcess("ended").filter(({ state }) => !nextState(state, "resumed"));

@@ -32,7 +32,7 @@ export type ConversationPayload =
   | { type: "newer"; events: ConversationEvent[] }
   /** An event that is too long for any payload is still cut. */
   | { type: "whole"; event: ConversationEvent }
-  /** The end of what the agent last said in the latest run, or of the error that stopped it. */
+  /** The end of what the agent has said since the user last spoke, or of the error that stopped it. */
   | { type: "last_words"; text: string | null }
   /** All the session's messages, oldest first. It comes after `open`, and again at each change. */
   | { type: "messages"; messages: WaitingMessage[] }

@@ -17,7 +17,8 @@ export type EventContent =
   | { type: "notice"; text: string }
   /** `summary` is one line, such as the command or the file's path. `text` is the whole input. */
   | { type: "tool_call"; callId: string; kind: ToolKind; name: string; summary: string; text: string }
-  | { type: "tool_result"; callId: string; isError: boolean; text: string; edits: Edit[] }
+  /** One that `isFallback` counts only while its call has no other result. */
+  | { type: "tool_result"; callId: string; isError: boolean; text: string; edits: Edit[]; isFallback?: boolean }
   /** From the model's service or the CLI. A tool that fails has a result instead. */
   | { type: "error"; text: string }
   /** After `cleared` the agent remembers nothing that came before, and after `compacted` only a summary. */
@@ -38,11 +39,26 @@ export type EventOf<Type extends ConversationEvent["type"]> = ConversationEvent 
 export type ToolStep = EventOf<"tool_call"> & { result?: EventOf<"tool_result"> };
 export type Step = Exclude<ConversationEvent, { type: "tool_call" | "tool_result" }> | ToolStep;
 
+/** Codex records many calls and results twice, and the relay passes on both, since it reads each row by itself. */
+export class Repeats {
+  private readonly seen = new Set<string>();
+
+  /** Takes events oldest first. A result that is new replaces any earlier result of its call. */
+  isNew(event: ConversationEvent): boolean {
+    if (!("callId" in event)) return true;
+    const key = `${event.type} ${event.callId}`;
+    const isRepeat = this.seen.has(key) && (event.type === "tool_call" || event.isFallback === true);
+    this.seen.add(key);
+    return !isRepeat;
+  }
+}
+
 /** Joins each result to its call. A result whose call is on an earlier page is left out until that page is given too. */
 export function joinResults(events: readonly ConversationEvent[]): Step[] {
   const steps: Step[] = [];
   const calls = new Map<string, ToolStep>();
-  for (const event of events) {
+  const repeats = new Repeats();
+  for (const event of events.filter((each) => repeats.isNew(each))) {
     if (event.type === "tool_result") {
       const call = calls.get(event.callId);
       if (call) call.result = event;

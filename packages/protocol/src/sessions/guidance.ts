@@ -33,6 +33,16 @@ export function reviewerMessage(taskFile: string, diffFile: string): string {
   );
 }
 
+/** What people are shown in place of a message with which Handback began a run. Undefined for any other text. */
+export function describeOpening(text: string, sessionId: string): string | undefined {
+  const [, key = ""] = /^Work on Handback task (\S+)/.exec(text) ?? [];
+  if (text === firstMessage(key, sessionId)) return `Handback started the agent on ${key}.`;
+  if (text === sentBackMessage(key, sessionId)) return `Handback sent ${key} back to the agent.`;
+  const [, taskFile = "", diffFile = ""] =
+    /^Give a second .{1,80}? task in (.{1,1000}?) and then all of the diff in (.{1,1000}?)\. Then/.exec(text) ?? [];
+  return text === reviewerMessage(taskFile, diffFile) ? "Handback asked the agent for a second opinion." : undefined;
+}
+
 export const REVIEWER_REMINDER = "Your opinion has not reached me. Call the handback tool finish_review now.";
 
 /** What Carry on types. The order for it has no text, so these words are the relay's own. */

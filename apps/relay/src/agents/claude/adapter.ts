@@ -16,6 +16,7 @@ import {
   serversOf,
   serverTable,
 } from "../user-files.ts";
+import { conversation } from "./conversation.ts";
 import { claudeHome, modes, settingsFiles } from "./modes.ts";
 import { permissionHook, readPermissionHook } from "./permission-hook.ts";
 import { ClaudeTranscript, findTranscript } from "./transcript.ts";
@@ -172,5 +173,6 @@ export const claude: Adapter = {
   desktopLink: (message, folder) =>
     `claude://code/new?q=${encodeURIComponent(message)}&folder=${encodeURIComponent(folder)}`,
   transcriptFolder,
+  conversation,
   openTranscript: (folder, conversationId) => new ClaudeTranscript(folder, conversationId),
 };

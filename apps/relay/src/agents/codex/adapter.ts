@@ -5,6 +5,7 @@ import { z } from "zod";
 import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
 import { INPUT_BOX_RULES, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
 import { coveringFolders, nameClash, readUserFile, repositoryOf, serversOf, serverTable } from "../user-files.ts";
+import { conversation } from "./conversation.ts";
 import { deliverMessage } from "./deliver-message.ts";
 import { followPrompts } from "./follow-prompts.ts";
 import { codexHome, configurationFiles, modes } from "./modes.ts";
@@ -135,5 +136,6 @@ export const codex: Adapter = {
   desktopLink: (message, folder) =>
     `codex://new?prompt=${encodeURIComponent(message)}&path=${encodeURIComponent(folder)}`,
   transcriptFolder,
+  conversation,
   openTranscript,
 };

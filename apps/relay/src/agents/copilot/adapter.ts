@@ -7,6 +7,7 @@ import { SIGNALS_VARIABLE } from "../../keeper/contract.ts";
 import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
 import { INPUT_BOX_RULES, idFieldPattern, REVIEW_TOOL, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
 import { ancestry, coveringFolders, nameClash, readUserFile, serversIn } from "../user-files.ts";
+import { conversation } from "./conversation.ts";
 import { copilotHome, modes } from "./modes.ts";
 import { findEvents, openTranscript } from "./transcript.ts";
 
@@ -138,5 +139,6 @@ export const copilot: Adapter = {
   resultBytes: 19_000,
   invocation,
   transcriptFolder,
+  conversation,
   openTranscript,
 };

@@ -7,6 +7,7 @@ import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserSe
 import { INPUT_BOX_RULES, idFieldPattern, REVIEW_TOOL, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
 import { NEVER_ASKS } from "../autonomy.ts";
 import { ancestry, homeOf, nameClash, readUserFile, serversIn } from "../user-files.ts";
+import { conversation } from "./conversation.ts";
 import { openTranscript } from "./transcript.ts";
 
 const INSTALL_LINE = "npm install -g @earendil-works/pi-coding-agent";
@@ -133,5 +134,6 @@ export const pi: Adapter = {
   resultBytes: 19_000,
   invocation,
   transcriptFolder,
+  conversation,
   openTranscript,
 };

@@ -22,7 +22,7 @@ const row = z.object({ message }).transform(({ message: { model, usage, stopReas
 }));
 
 /** Pi's own folder has one within it for each project. A folder that the user chose has none. */
-function findSession(folder: string, conversationId: string): string | undefined {
+export function findSession(folder: string, conversationId: string): string | undefined {
   const pathsIn = (parent: string): string[] => namesIn(parent).map((name) => join(parent, name));
   return pathsIn(folder)
     .flatMap((path) => (path.endsWith(".jsonl") ? path : pathsIn(path)))

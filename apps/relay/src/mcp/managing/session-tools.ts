@@ -6,6 +6,7 @@ import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { DEFAULT_LINES_READ } from "@handback/protocol/tools/managing-tools";
 import type { DeletionParts } from "../../actions/steering.ts";
 import * as steering from "../../actions/steering.ts";
+import { lastLines } from "../../conversations/plain-text.ts";
 import { checkMessage, TURN_MILLISECONDS } from "../../keeper/message.ts";
 import type { Launcher } from "../../launches/launcher.ts";
 import type { Mailbox } from "../../messages/mailbox.ts";
@@ -38,8 +39,13 @@ export async function readSessionOutput(
     );
     checkAccess(call, "read a session");
   }
-  const { lines, hasOlder } = await steering.readOutput(parts, target, input.lines ?? DEFAULT_LINES_READ);
-  return { session: shortId(target.sessionId), lines, has_older: hasOlder };
+  const session = shortId(target.sessionId);
+  const count = input.lines ?? DEFAULT_LINES_READ;
+  const terminal = await steering.readOutput(parts, target, count);
+  const said = terminal.isFullScreen ? await lastLines(target, count) : undefined;
+  // Only the screen shows a dialog, or a reply that is still being written.
+  if (said?.lines.length) return { session, lines: said.lines, has_older: said.hasOlder, screen: terminal.lines };
+  return { session, lines: terminal.lines, has_older: terminal.hasOlder };
 }
 
 export async function sendSessionInput(
