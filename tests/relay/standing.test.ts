@@ -2,6 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
+import { messageFolder } from "../../apps/relay/src/messages/message-list.ts";
 import { startTestCloud } from "../support/cloud.ts";
 import { taskWorktree } from "../support/repository.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
@@ -80,6 +81,8 @@ test("merged work is not merged after a hand edit in its worktree, even one made
 test("what was said after an earlier turn is brought up to date before a hand-back", async () => {
   const { work, agent, handBack, becomes, ...team } = await atWork();
   await team.sendMessage(team.browserKey, agent.sessionId, "Hello");
+  await expect.poll(() => messageFolder(team.paths).file(agent.sessionId).read()).toMatchObject([{ state: "read" }]);
+  await expect.poll(() => team.recordOf(agent.session).activity).toBe("idle");
   await becomes(null);
   writeFileSync(join(work, "README.md"), "First");
   await handBack();
