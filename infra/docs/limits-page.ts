@@ -15,6 +15,7 @@ import { count, paragraphs } from "@handback/protocol/wording";
 import { SIGN_IN_IDLE_SECONDS } from "../../apps/cloud/src/core/accounts/cookie.ts";
 import { FRESH_MILLISECONDS } from "../../apps/cloud/src/core/accounts/fresh-code.ts";
 import { MAILED_LINKS } from "../../apps/cloud/src/core/accounts/mailed-links.ts";
+import { DOWNLOAD_MINUTES } from "../../apps/cloud/src/core/attachments/downloads.ts";
 import { PAIRING_CODE_MILLISECONDS } from "../../apps/cloud/src/core/computers/pairing.ts";
 import { ACCESS_TOKENS_PER_GRANT } from "../../apps/cloud/src/core/oauth/grants.ts";
 import { UNUSED_KEPT, UNUSED_MILLISECONDS } from "../../apps/cloud/src/core/oauth/registrations.ts";
@@ -135,6 +136,7 @@ const OTHERS = [
   ["Such a command with a passkey's touch", time(TOUCHED_MILLISECONDS), "A retry within this time needs no new touch."],
   ["Noticing a dead link", time(2 * PING_MILLISECONDS), "One ping has gone unanswered by then."],
   ["An upload URL", `${count(UPLOAD_MINUTES, "minute")}, one use`, "Anyone who has it can upload."],
+  ["An attachment's URL for an agent", count(DOWNLOAD_MINUTES, "minute"), "Anyone who has it can fetch the file."],
   ["A pairing code", `${time(PAIRING_CODE_MILLISECONDS)}, one use`, "Time to install the relay."],
   ["A fresh two-factor code", time(FRESH_MILLISECONDS), "One code covers a short review."],
   [

@@ -25,7 +25,7 @@ const QUOTA_WORDS: Record<QuotaKind, [what: string, past: string]> = {
     "MB of tasks, reports and history",
     "No new task or session, and no task grows. Hand-backs are taken up to twice this",
   ],
-  images: ["MB of images", "No new one. Its report says that it was left out"],
+  images: ["MB of images and attachments", "No new one. A report says which image was left out"],
 };
 
 export const SERVICE_LIMITS = paragraphs(
@@ -52,14 +52,17 @@ export const SERVICE_LIMITS = paragraphs(
     }),
   ),
   "## Retention",
-  "Tasks, sessions, reports and their images are never pruned. One process prunes rows hourly, and uploads and the\n" +
+  "Tasks, sessions, reports, and their images and attachments are never pruned. One process prunes rows hourly, and uploads and the\n" +
     "activity log daily. It leaves alone the files of any workspace that the database does not know.",
   table(
     ["What", "Kept for"],
     [
       ...RETENTION.map(({ what, days }) => [what, count(days, "day")]),
       ["An entry of a workspace's activity log", count(ACTIVITY_DAYS, "day")],
-      ["An upload that no call named, or a file without its row", count(UNCLAIMED_MILLISECONDS / DAY, "day")],
+      [
+        "An upload that no call named, an attachment that no task has, or a file without its row",
+        count(UNCLAIMED_MILLISECONDS / DAY, "day"),
+      ],
     ],
   ),
 );

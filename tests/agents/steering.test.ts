@@ -6,6 +6,7 @@ import { AGENTS, type Agent } from "@handback/protocol/tasks/vocabulary";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { openWorkbench } from "../relay/workbench.ts";
 import { makeAgentHome } from "../support/agent-home.ts";
+import { pathsIn, withAttached } from "../support/attachments.ts";
 import { startTestCloud } from "../support/cloud.ts";
 import type { Agent as Script } from "../support/model/conversation.ts";
 import { startScriptedModel } from "../support/model/scripted-model.ts";
@@ -46,7 +47,8 @@ async function launch(agent: Agent, whenDone: (close: () => Promise<void>) => vo
   const begun = new Promise<Script>((resolve) => model.script((script) => new Promise(() => resolve(script))));
   await bench.set(`agents.${agent}.args`, JSON.stringify(["--model", "the-users-own", ...(EDIT_RULES[agent] ?? [])]));
   const start = await bench.addTask({ done_by: agent, model: MODELS[agent], effort: "low" });
-  const { sessionId } = await bench.order(bench.user.ctx, start, browserKey);
+  const attached = await withAttached(bench.user.ctx, start, { "my notes.txt": "The colour is teal.\n" });
+  const { sessionId } = await bench.order(bench.user.ctx, attached, browserKey);
   const script = await begun;
   const listed = async () => (await bench.json("sessions"))[0];
   const reaches = (activity: string) => patiently(async () => expect((await listed()).activity).toBe(activity));
@@ -124,6 +126,20 @@ function testSteering(agent: Agent) {
     expect(joinResults(await bench.json("conversation", "DEV-1"))).toMatchObject(steps());
     const { stdout } = await bench.run("conversation", "DEV-1");
     expect(stdout).toMatch(/^> Say goodbye\.\n\n\* \w+ cat greeting\.txt\n {2}\| Hello$/m);
+  });
+
+  test("reads an attached file with no prompt", async () => {
+    const [path] = pathsIn(session.told);
+    const reading: Record<Agent, [tool: string, input: Record<string, unknown>]> = {
+      claude: ["Read", { file_path: path }],
+      codex: ["exec_command", { cmd: `cat '${path}'`, login: false }],
+      copilot: ["view", { path }],
+      pi: ["read", { path }],
+    };
+    await session.beginTurn("Read my notes.");
+    // Nobody answers a prompt here, so after one there would be no result.
+    expect((await session.script.callTool(...reading[agent])).text).toContain("The colour is teal.");
+    await session.endTurn("Teal it is.");
   });
 
   test("asks for the chosen model and effort, also when work goes back into its conversation", async () => {

@@ -1,10 +1,10 @@
 // People are refused in the words of the page. Only agents read the names of tools and parameters.
 import { readdirSync, readFileSync } from "node:fs";
 import { parseInput } from "@handback/protocol/input";
-import { newTask } from "@handback/protocol/tasks/fields";
 import { TOOL_NAMES } from "@handback/protocol/tools/catalogue";
 import { parseAst } from "vite";
 import { expect, test } from "vitest";
+import { writtenTask } from "../../apps/cloud/src/core/tasks/create-task.ts";
 import { noSuchTask } from "../../apps/cloud/src/core/tasks/find-task.ts";
 import { explainError } from "../../apps/cloud/src/gateway/sockets.ts";
 import { explain } from "../../apps/cloud/src/ui/browser/use-attempt.ts";
@@ -72,7 +72,7 @@ test("a page, a socket and an order's outcome leave out the hint that an agent g
 
 function refusalOf(input: object) {
   try {
-    parseInput(newTask, { title: "A", ...input });
+    parseInput(writtenTask, { title: "A", ...input });
   } catch (error) {
     return error;
   }

@@ -7,12 +7,15 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { listTables } from "../../apps/cloud/src/backup/tables.ts";
 import { changeWorkspace } from "../../apps/cloud/src/core/context.ts";
 import { storeImage } from "../../apps/cloud/src/core/reports/images.ts";
+import { writeBack } from "../../apps/cloud/src/core/reports/send-back.ts";
 import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { searchTasks } from "../../apps/cloud/src/core/tasks/search-tasks.ts";
+import { updateTask } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { archivedTables } from "../../apps/cloud/src/core/transfer/format.ts";
 import { withClient } from "../../apps/cloud/src/platform/database/pool.ts";
 import { IMAGES, useBench, withoutChange } from "../cloud/bench.ts";
 import { EMPTY_WORKSPACE, type Files, packArchive, unpackArchive } from "../support/archives.ts";
+import { upload as uploadFile } from "../support/attachments.ts";
 import { startTestCloud, type TestCloud, type TestUser } from "../support/cloud.ts";
 import { admit, found, within } from "../support/teams.ts";
 
@@ -33,7 +36,7 @@ const LEFT_OUT = {
   workspace_events: ["id"],
   // Computers, and what is live.
   runs: "all",
-  images: ["refusal"],
+  images: ["refusal", "thumbnail"],
   // Anyone can write an archive, so a result in one would prove nothing.
   reports: ["checks"],
   projects: ["computer_id"],
@@ -211,6 +214,31 @@ test("export, import and export again give the same workspace", async () => {
   expect(await far.sql(counters)).toEqual(counted);
 });
 
+test("a task's and a reply's attachments move with it, and one that no task has stays behind", async () => {
+  const { cloud } = bench;
+  const owner = await found(await cloud.addUser());
+  const { ctx, agent } = owner;
+  await agent.call("create_project", { name: "Shop", key: "SHOP" });
+  await agent.call("create_task", { project: "SHOP", title: "A task" });
+  const task = "SHOP-1";
+  await updateTask(ctx, { task, attachments: [await uploadFile(ctx, "página.log", "Of the task")] });
+  await uploadFile(ctx, "unused.log", "Of nobody");
+  await agent.call("start_task", { task });
+  await agent.call("finish_task", { task, summary: "Done" });
+  const reply = { kind: "changes" as const, text: "So", attachments: [await uploadFile(ctx, "so.gif", IMAGES.gif)] };
+  await writeBack(ctx, { task, reportId: (await getTaskDetail(ctx, task)).reports[0].id, reply });
+
+  const files = await download(cloud, owner, ctx.workspaceId);
+  expect(Object.values(files).join()).not.toMatch(/unused|Of nobody/);
+  const { workspaceId } = await upload(await packArchive(files));
+  const told = await (await within(importer, workspaceId)).agent.call("get_task", { task });
+  const fetched = told.match(/http\S+downloads\S+/g).map(async (url) => (await fetch(url)).arrayBuffer());
+  expect((await Promise.all(fetched)).map((bytes) => Buffer.from(bytes))).toEqual([
+    IMAGES.gif,
+    Buffer.from("Of the task"),
+  ]);
+});
+
 test("beside its original an import shares no id, and nothing in it is live", async () => {
   const { cloud, user } = bench;
   const task = await bench.addTask();
@@ -317,6 +345,7 @@ const BAD: [string, () => Files | Buffer | Promise<Buffer>, RegExp][] = [
   ],
   ["a page for an image", () => withImage(Buffer.from("<svg onload=alert(1)>")), /not a PNG/],
   ["another image than its row's", () => ({ ...exported, [imageFile()]: IMAGES.gif }), /not the image/],
+  ["an image of no session or task", () => withFirst("images", { session_id: null, report_id: null }), /neither/],
   ["an image with no file", () => without(imageFile()), /has no file/],
   ["a cycle", () => withWait(0, 2), /cycle/],
   ["a task that waits for itself", () => withWait(0, 0), /dependencies names/],

@@ -21,6 +21,7 @@ import { ImageSender } from "./images/image-sender.ts";
 import { programLine } from "./installation.ts";
 import type { Handlers } from "./ipc/peer.ts";
 import { checkRequest } from "./launches/check-launch.ts";
+import { removeLeftFiles } from "./launches/launch-files.ts";
 import { Launcher } from "./launches/launcher.ts";
 import { followMovedSessions } from "./launches/moved-sessions.ts";
 import { CloudClock } from "./link/cloud-clock.ts";
@@ -202,6 +203,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   rmSync(paths.links, { recursive: true, force: true });
   // So did the readers of these diffs.
   rmSync(paths.reviews, { recursive: true, force: true });
+  removeLeftFiles(paths);
   void removeLeftTrials(parts);
   reviewTrust(parts);
   events.resume();

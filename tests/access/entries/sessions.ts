@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { hostedContext } from "../../../apps/cloud/src/core/accounts/agent-tokens.ts";
+import { formatDownloads } from "../../../apps/cloud/src/core/attachments/downloads.ts";
 import { hostedUploadPath } from "../../../apps/cloud/src/core/reports/uploads.ts";
 import { IMAGES } from "../../cloud/bench.ts";
 import { addsAgain, at, type Entries, here, own, proven, readable, shared } from "../rules.ts";
@@ -20,9 +21,18 @@ async function answeredAsk(s: Scene) {
   return { task: "SEC-2", ask: s.questionId.slice(0, 8) };
 }
 
-async function upload(s: Scene) {
+async function asHosted(s: Scene) {
   const token = { id: await s.idIn("agent_tokens"), userId: s.member.userId, workspaceId: s.workspaceId, name: "Test" };
-  return { path: await hostedUploadPath(hostedContext(s.services, token), { task }), method: "PUT", body: IMAGES.png };
+  return hostedContext(s.services, token);
+}
+
+async function upload(s: Scene) {
+  return { path: await hostedUploadPath(await asHosted(s), { task }), method: "PUT", body: IMAGES.png };
+}
+
+async function download(s: Scene) {
+  const told = formatDownloads(await asHosted(s), [{ id: s.imageId, name: "shot.png", size: 1 }]);
+  return { path: /\/api\/downloads\/\S+/.exec(told)[0] };
 }
 
 export const sessions: Entries = {
@@ -54,6 +64,7 @@ export const sessions: Entries = {
     session_states: readable((s) => ({ workspaceId: s.workspaceId, sessionIds: [s.running.run.sessionId] })),
     call_tool: own((s) => ({ caller: s.running.caller, tool: "list_tasks", arguments: {} })),
     upload_path: shared((s) => ({ workspaceId: s.workspaceId, imageId: randomUUID() })),
+    download_path: shared((s) => ({ workspaceId: s.workspaceId, attachmentId: randomUUID() })),
     close_session: shared((s) => s.running.run),
   },
   facts: {
@@ -95,6 +106,12 @@ export const sessions: Entries = {
   },
   routes: {
     "PUT /api/uploads/:ticket": proven(upload, { path: "/api/uploads/guessed" }),
+    "GET /api/downloads/:ticket": proven(download, { path: "/api/downloads/guessed" }),
+    "PUT /api/images/:workspaceId/:imageId": shared((s) => ({
+      path: `/api/images/${s.workspaceId}/${randomUUID()}?name=a.log`,
+      method: "PUT",
+      body: "Taken",
+    })),
     "GET /api/images/:workspaceId/:imageId": readable((s) => `/api/images/${s.workspaceId}/${s.imageId}`),
   },
 };

@@ -17,6 +17,8 @@ type WorkspaceKind =
   /** Only a session: its task's own fields are as they were. */
   | "session"
   | "usage"
+  /** A file has arrived that no task has yet, so no page shows it. */
+  | "upload"
   /** A member's computer came online or went offline. */
   | "presence";
 
@@ -49,7 +51,7 @@ export type Shown = { [Kind in Change["kind"]]?: true | string[] };
 
 /** The shell around every page shows these. */
 const ALWAYS_SHOWN: Shown = { workspace: true, account: true, request: true };
-const NEVER_IN_INBOX: Change["kind"][] = ["usage", "presence", "folder", "terminal", "members"];
+const NEVER_IN_INBOX: Change["kind"][] = ["usage", "upload", "presence", "folder", "terminal", "members"];
 
 export function isShown({ kind, projectId, taskId, sessionId }: Change, shown: Shown): boolean {
   const ids = ALWAYS_SHOWN[kind] ?? shown[kind] ?? [];

@@ -33,8 +33,13 @@ export function taskUrl(ctx: { services: { config: { url: string } }; workspaceI
   return ctx.services.config.url + taskPath(ctx.workspaceId, taskKey);
 }
 
+/** Also an attachment's, which a page sends there with PUT. */
 export function imagePath(workspaceId: string, imageId: string): string {
   return `/api/images/${workspaceId}/${imageId}`;
+}
+
+export function thumbnailPath(workspaceId: string, imageId: string): string {
+  return `${imagePath(workspaceId, imageId)}?thumbnail=1`;
 }
 
 export function exportPath(workspaceId: string): string {

@@ -13,14 +13,15 @@ const FULL: Record<QuotaKind, (quota: number) => string> = {
   projects: (quota) => `This workspace has its ${count(quota, "project")}.`,
   tasks: (quota) => `This workspace has its ${count(quota, "task")}.`,
   text: (quota) => `This workspace has used its ${megabytes(quota)} for text.`,
-  images: (quota) => `This workspace has used its ${megabytes(quota)} for images. Go on without the image.`,
+  images: (quota) => `This workspace has used its ${megabytes(quota)} for images and attachments.`,
 };
 
-function refuseOver({ services }: Work, kind: QuotaKind, used: bigint | undefined, times = 1): void {
+function refuseOver({ services, actor }: Work, kind: QuotaKind, used: bigint | undefined, times = 1): void {
   const quota = services.config.quotas[kind];
   if (Number(used ?? 0) <= quota * times) return;
   services.metrics.limited.inc({ limit: kind });
-  throw new Refusal("refused", `${FULL[kind](quota)} The server's operator can raise that.`);
+  const wayOn = kind === "images" && actor.kind !== "person" ? " Go on without the image." : "";
+  throw new Refusal("refused", `${FULL[kind](quota)}${wayOn} The server's operator can raise that.`);
 }
 
 /**

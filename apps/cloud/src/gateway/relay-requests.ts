@@ -10,6 +10,7 @@ import { listFactors } from "../core/accounts/authenticators.ts";
 import { hasOpenPage } from "../core/accounts/open-pages.ts";
 import { offerPasskeys } from "../core/accounts/passkeys.ts";
 import { requireActor } from "../core/actor.ts";
+import { relayDownloadPath } from "../core/attachments/downloads.ts";
 import { recordOutcome } from "../core/commands/delivery.ts";
 import { recordRequest } from "../core/commands/requests.ts";
 import { removeComputer } from "../core/computers/manage-computer.ts";
@@ -84,6 +85,7 @@ const HANDLERS: { [Name in CallName]: Handler<Name> } = {
   session_states: (ctx, { workspaceId, sessionIds }) => sessionStates({ ...ctx, workspaceId }, sessionIds),
   call_tool: callTool,
   upload_path: async (ctx, { workspaceId, imageId }) => relayUploadPath(await within(ctx, workspaceId), imageId),
+  download_path: (ctx, { workspaceId, attachmentId }) => relayDownloadPath({ ...ctx, workspaceId }, attachmentId),
   close_session: (ctx, { workspaceId, sessionId }) =>
     closeSession({ ...ctx, workspaceId }, { session: sessionId }).then(() => null),
   show_prompts: (ctx, { prompts }) => showPrompts(ctx, prompts).then(() => null),

@@ -100,7 +100,7 @@ const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName | "read_more" | "f
     // Anyone with a token can add a report after the launch, so one is not handed over as part of the approved task.
     const isWithheld = task.lastReport !== null && approvedBrief(ctx.actor, task.id) !== undefined;
     const text = paragraphs(
-      formatTask(ctx, isWithheld ? { ...task, lastReport: null } : task),
+      formatTask(ctx, isWithheld ? { ...task, lastReport: null } : task, ctx.actor.kind === "launched"),
       isWithheld && "This task has an earlier report, which get_task shows.",
       workGuidance(task, sessionId, workplace),
       ...answers,

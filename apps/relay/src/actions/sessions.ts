@@ -1,10 +1,14 @@
 /** The actions that launch a session, or act on one. */
+
 import type { ResultOf } from "@handback/protocol/commands/actions";
 import { Refusal } from "@handback/protocol/refusal";
 import { carryOnMessage } from "@handback/protocol/sessions/guidance";
+import { attachmentsOf } from "@handback/protocol/tasks/brief";
+import pLimit from "p-limit";
 import type { Channels } from "../channels/channels.ts";
 import { takeMessage } from "../channels/message-channel.ts";
 import type { TerminalChannels } from "../channels/terminal-channels.ts";
+import { type FetchParts, fetchAttachments } from "../images/fetch-attachments.ts";
 import { checkMessage } from "../keeper/message.ts";
 import type { Launcher } from "../launches/launcher.ts";
 import type { LaunchJob } from "../launches/open-run.ts";
@@ -24,12 +28,12 @@ import { type DeletionParts, deleteSession, interruptSession, sendMessage } from
 /** For the screen of an agent whose turn is over to settle. */
 const CARRY_ON_MILLISECONDS = 5000;
 
-interface Parts extends DeletionParts {
+interface Parts extends FetchParts, DeletionParts {
   launcher: Launcher;
   mailbox: Mailbox;
   proofs: Pick<Proofs, "checkStillAllowed">;
   describer: Pick<Describer, "rescan">;
-  link: Pick<CloudLink, "call">;
+  link: Pick<CloudLink, "call" | "connection">;
   channels: Pick<Channels, "open">;
   terminals: Pick<TerminalChannels, "open" | "openEnded" | "openInput">;
   questions: Pick<Questions, "answer">;
@@ -42,6 +46,8 @@ function senderOf({ askedBy }: Job): Pick<NewMessage, "from" | "provedBy"> {
 
 export function sessionActions(parts: Parts) {
   const { records, mailbox, launcher, processes, proofs, describer, link, terminals, questions, prompts } = parts;
+  /** An edit whose files are slow to arrive must not replace a later one. */
+  const revisions = pLimit(1);
 
   async function launch(job: LaunchJob, wasInterrupted: boolean): Promise<ResultOf<"start">> {
     const { action } = job;
@@ -97,7 +103,12 @@ export function sessionActions(parts: Parts) {
     },
     withdraw_message: ({ action }) => mailbox.withdraw(action.sessionId, action.messageId),
     send_message_now: async (job) => mailbox.sendNow(await liveSession(job), job.action.messageId, job.askedBy),
-    revise_task: async (job) => reviseTask(parts, await liveSession(job), job),
+    revise_task: (job) =>
+      revisions(async () => {
+        await fetchAttachments(parts, await liveSession(job), attachmentsOf(job.action.brief));
+        proofs.checkStillAllowed(job);
+        reviseTask(parts, await liveSession(job), job);
+      }),
     async carry_on(job) {
       const record = await liveSession(job);
       if (record.agent === "shell") throw new Refusal("refused", "A shell would run those words as a command.");

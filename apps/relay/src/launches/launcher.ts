@@ -33,6 +33,7 @@ import {
   prepareLaunch,
 } from "./check-launch.ts";
 import { cloudMessage } from "./cloud-message.ts";
+import { type LaunchFiles, withLaunchFiles } from "./launch-files.ts";
 import { findStartCommit, type Location, pendingSetup } from "./location.ts";
 import {
   addRecord,
@@ -70,12 +71,14 @@ export class Launcher {
 
   /** Launches take turns, so that two cannot both take the last place. */
   launch(job: LaunchJob, wasInterrupted: boolean): Promise<SessionRecord> {
-    return this.inTurn(() => this.launchNow(job, wasInterrupted));
+    return withLaunchFiles(this.parts, job, (files) => this.inTurn(() => this.launchNow(job, wasInterrupted, files)));
   }
 
   /** Asks only when its turn has come, so the answer counts every launch before it. */
   launchUnless(job: LaunchJob, isHeldBack: () => Promise<boolean>): Promise<SessionRecord | undefined> {
-    return this.inTurn(async () => ((await isHeldBack()) ? undefined : this.launchNow(job, false)));
+    return withLaunchFiles(this.parts, job, (files) =>
+      this.inTurn(async () => ((await isHeldBack()) ? undefined : this.launchNow(job, false, files))),
+    );
   }
 
   /** For whatever else must not happen in the middle of a launch. */
@@ -94,7 +97,7 @@ export class Launcher {
     return this.queue(() => undefined);
   }
 
-  private async launchNow(job: LaunchJob, wasInterrupted: boolean): Promise<SessionRecord> {
+  private async launchNow(job: LaunchJob, wasInterrupted: boolean, files?: LaunchFiles): Promise<SessionRecord> {
     const { parts } = this;
     const { records, processes, clock, projects } = parts;
     const { action } = job;
@@ -107,6 +110,7 @@ export class Launcher {
     try {
       if (clock.now() >= job.expiresAt) throw new Refusal("conflict", "The start was held up too long. Start again.");
       parts.proofs.checkStillAllowed(job);
+      await files?.fetched;
       const plan = await prepareLaunch(parts, action);
       if (action.type === "second_opinion") plan.assignment = await parts.readAssignment(findAuthor(parts, action));
       if (action.type === "send_back") plan.isSentBackInto = action.sameConversation;
@@ -124,6 +128,7 @@ export class Launcher {
         const transcriptFolder = agentAdapter(plan.adapter.agent)?.transcriptFolder(plan);
         record = addRecord(parts, job, run, { ...plan, startCommit, transcriptFolder, app }, traitsOf(plan));
       }
+      files?.giveTo(record.sessionId);
       if (!task) reportOpened(parts, job, record);
       await (task && record.where === "desktop" ? this.openApp(record, task, plan) : this.spawn(record, plan));
       return record;
@@ -194,7 +199,8 @@ export class Launcher {
       environment: { ...plan.environment, ...(record.app && { PORT: String(record.app.port) }) },
       mcpUrl: plan.whyUnconnected ? undefined : mcpUrl,
       setup: this.setupFor(record),
-      filesFolder: agent === "shell" ? undefined : filesFolder(paths, sessionId),
+      // A reviewer reads the files that its author was given.
+      filesFolder: agent === "shell" ? undefined : filesFolder(paths, record.review?.sessionId ?? sessionId),
       conversationId,
       conversationName: excerpt(printableLine(name), NAME_CHARACTERS),
       firstMessage: brief ? (plan.isSentBackInto ? sentBackMessage : firstMessage)(brief.key, sessionId) : undefined,

@@ -2,18 +2,21 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "@handback/protocol/refusal";
-import { formatBrief } from "@handback/protocol/tasks/brief";
+import { attachmentsOf, formatBrief } from "@handback/protocol/tasks/brief";
 import { parseArguments } from "@handback/protocol/tools/arguments";
 import { TOOLS, type ToolName } from "@handback/protocol/tools/catalogue";
 import { isManagingTool } from "@handback/protocol/tools/managing-tools";
 import { paragraphs } from "@handback/protocol/wording";
+import { fetchAttachments } from "../images/fetch-attachments.ts";
 import type { CloudLink } from "../link/cloud-link.ts";
 import { noteRevisionRead, type RevisionParts } from "../messages/revisions.ts";
 import type { Opinions } from "../opinions/opinions.ts";
 import type { AskParts } from "../policy/agent-requests.ts";
 import { distrustsServer, marked } from "../policy/untrusted-server.ts";
+import { messageOf } from "../printable.ts";
 import type { Questions } from "../sessions/questions.ts";
 import { callerOf, requireTask, type SessionRecord } from "../sessions/records.ts";
+import { formatFiles, formatTaskFiles } from "../store/session-files.ts";
 import { forwardTool, RECONNECT_MILLISECONDS, REQUEST_TYPES } from "./forward-tool.ts";
 import { type Call, nameOf } from "./managing/call.ts";
 import { logged, type ManagingParts, runManagingTool } from "./managing/run-managing-tool.ts";
@@ -59,8 +62,13 @@ async function takeTask({ parts, caller }: Call<Parts>, given: Given): Promise<s
   }
   await requireServer(parts, tool);
   const { text, took } = await parts.link.call("call_tool", { caller: callerOf(caller), tool, arguments: given });
-  if (took) parts.records.change(caller, { brief: took });
-  return took ? paragraphs(text, ...parts.checks.notesFor(caller, tool)) : text;
+  if (!took) return text;
+  parts.records.change(caller, { brief: took });
+  const files = await fetchAttachments(parts, caller, attachmentsOf(took)).then(
+    formatFiles,
+    (error: unknown) => `The attached files did not arrive. Tell the user: ${messageOf(error)}`,
+  );
+  return paragraphs(text, files, ...parts.checks.notesFor(caller, tool));
 }
 
 async function listSessions(call: Call<Parts>, given: Given): Promise<string> {
@@ -75,7 +83,11 @@ async function listSessions(call: Call<Parts>, given: Given): Promise<string> {
 /** A call about the session's task also carries the answers that the agent has not had yet. */
 async function runOnTask({ parts, caller, signal }: Call<Parts>, tool: ToolName, given: Given): Promise<string> {
   const { unreadRevision } = caller;
-  const text = paragraphs(await runQueued(parts, caller, tool, given), ...parts.checks.notesFor(caller, tool));
+  const text = paragraphs(
+    await runQueued(parts, caller, tool, given),
+    tool === "start_task" && formatTaskFiles(parts.paths, caller),
+    ...parts.checks.notesFor(caller, tool),
+  );
   if (tool === "start_task" && !signal.aborted) noteRevisionRead(parts, caller, unreadRevision);
   if (tool === "report_progress") {
     const { kind, message } = parseArguments(tool, given);
@@ -100,8 +112,9 @@ export async function runTool(
   if (TOOLS[tool].queued) return runOnTask(call, tool, given);
   if (isCutOff(parts, caller)) throw new Refusal("refused", `${CUT_OFF}, so ${tool} did nothing. Tell the user.`);
   if (tool === "ask_user") return parts.questions.ask(caller, checkOwn(caller, parseArguments(tool, given)), signal);
-  if (tool === "get_task" && distrustsServer(parts) && namesOwnTask(caller, parseArguments(tool, given).task)) {
-    return formatBrief(requireTask(caller));
+  if (tool === "get_task" && namesOwnTask(caller, parseArguments(tool, given).task)) {
+    const task = distrustsServer(parts) ? formatBrief(requireTask(caller)) : await runOnServer(call, tool, given);
+    return paragraphs(task, formatTaskFiles(parts.paths, caller));
   }
   if (tool === "list_sessions") return listSessions(call, given);
   const forward = (): Promise<string> => runOnServer(call, tool, given);

@@ -1,4 +1,5 @@
 /** Writes what a reviewer is given: the approved task, the checks' results and the diff. The author's report is not among it. */
+
 import type { CheckRun } from "@handback/protocol/checks/results";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
@@ -9,6 +10,7 @@ import type { Assignment } from "../launches/check-launch.ts";
 import type { ComparisonParts } from "../review/comparison.ts";
 import { type Diff, readDiff } from "../review/read-diff.ts";
 import { requireTask, type SessionRecord } from "../sessions/records.ts";
+import { formatTaskFiles } from "../store/session-files.ts";
 
 const GUIDANCE = [
   "Another agent worked on the task below. Judge its work for the user, from the diff and the files in your folder.",
@@ -67,6 +69,7 @@ export async function readAssignment(parts: ComparisonParts, author: SessionReco
     GUIDANCE,
     formatBrief({ ...task, reply: null }),
     task.reply && `After an earlier attempt, the user wrote to the author:\n${task.reply.text}`,
+    formatTaskFiles(parts.paths, author),
     describeChecks(author.checks, tree),
     remarks.join("\n"),
   );

@@ -1,4 +1,5 @@
 /** Launched agents' questions. They wait here, on disk, and only a signed `answer` command answers one. */
+
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import type { ActionOf } from "@handback/protocol/commands/actions";
@@ -15,17 +16,20 @@ import {
   questionExpiry,
 } from "@handback/protocol/sessions/questions";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
+import { paragraphs } from "@handback/protocol/wording";
 import pLimit, { type LimitFunction } from "p-limit";
 import { z } from "zod";
+import { type FetchParts, fetchAttachments } from "../images/fetch-attachments.ts";
 import type { Clock } from "../link/cloud-clock.ts";
 import type { OutboxSender } from "../link/outbox-sender.ts";
 import { type DistrustParts, refusalOf } from "../policy/untrusted-server.ts";
 import type { Paths } from "../store/paths.ts";
+import { formatFiles } from "../store/session-files.ts";
 import { StoredFolder } from "../store/stored-file.ts";
 import type { SessionEvents, Subscriber } from "./events.ts";
 import { callerOf, runOf, type SessionRecord, type SessionRecords } from "./records.ts";
 
-interface Parts extends DistrustParts {
+interface Parts extends DistrustParts, FetchParts {
   paths: Paths;
   records: Pick<SessionRecords, "get">;
   events: Pick<SessionEvents, "publish">;
@@ -129,8 +133,20 @@ export class Questions implements Subscriber {
     return answers;
   }
 
-  answer(answerId: string, { sessionId, questionId, question, text }: ActionOf<"answer">, by: string): void {
-    const { records, events, clock, outboxSender } = this.parts;
+  async answer(answerId: string, action: ActionOf<"answer">, by: string): Promise<void> {
+    const { events, outboxSender } = this.parts;
+    const { questionId, text, attachments } = action;
+    const files = await fetchAttachments(this.parts, this.findAsker(answerId, action), attachments);
+    // The question may have been closed while the files were fetched.
+    const record = this.findAsker(answerId, action);
+    this.change(record, ({ id }) => id === questionId, { answer: paragraphs(text, formatFiles(files)), answerId });
+    outboxSender.report({ type: "answered", ...runOf(record), questionId, text, attachments, by });
+    events.publish(record, {}, { type: "answered" });
+  }
+
+  /** The session whose question this answers. It refuses unless that question is open, and is the one that was shown. */
+  private findAsker(answerId: string, { sessionId, questionId, question }: ActionOf<"answer">): SessionRecord {
+    const { records, clock } = this.parts;
     const record = records.get(sessionId);
     const ask = record && this.read(record).find(({ id }) => id === questionId);
     if (!ask || (ask.answerId !== answerId && !isOpen(ask, clock.now()))) {
@@ -142,9 +158,7 @@ export class Questions implements Subscriber {
         "The question that you were shown is not what the agent asked, so it got no answer.",
       );
     }
-    this.change(record, ({ id }) => id === questionId, { answer: text, answerId });
-    outboxSender.report({ type: "answered", ...runOf(record), questionId, text, by });
-    events.publish(record, {}, { type: "answered" });
+    return record;
   }
 
   private async pose(record: SessionRecord, input: ToolInput<"ask_user">): Promise<string> {

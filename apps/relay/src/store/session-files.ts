@@ -2,9 +2,12 @@
  * The files that people have attached for a session's agent. They lie outside the repository, in a folder that the
  * agent may read without a prompt, and stay through every run until the session's record goes.
  */
+
 import { hash } from "node:crypto";
-import { realpathSync, rmSync } from "node:fs";
+import { existsSync, realpathSync, rmSync } from "node:fs";
 import { join, posix } from "node:path";
+import type { Attachment } from "@handback/protocol/attachments/attachment";
+import { attachmentsOf, type Brief } from "@handback/protocol/tasks/brief";
 import { formatSize, normalized } from "@handback/protocol/wording";
 import type { Paths } from "./paths.ts";
 import { makePrivateFolder, replaceFile } from "./private-files.ts";
@@ -41,7 +44,7 @@ export function savedName({ name, sha256 }: { name: string; sha256: string }): s
   const parts = posix.parse(normalized(name, "NFC").replaceAll("\\", "/"));
   const safe = plain(parts.name, STEM_CHARACTERS) + plain(parts.ext, ENDING_CHARACTERS);
   // Windows drops the dots at the end of a name.
-  return `${sha256.slice(0, DIGEST_CHARACTERS)}-${safe.replace(/\.+$/, "") || "file"}`;
+  return `${sha256.slice(0, DIGEST_CHARACTERS).toLowerCase()}-${safe.replace(/\.+$/, "") || "file"}`;
 }
 
 /** Saving the same file again gives the same path. */
@@ -51,12 +54,26 @@ export function saveFile(paths: Paths, sessionId: string, name: string, content:
   return { path, size: content.length };
 }
 
+/** Undefined if the session's folder does not have it. */
+export function savedFile(paths: Paths, sessionId: string, file: Attachment): SavedFile | undefined {
+  const path = join(paths.files, sessionId, savedName(file));
+  return existsSync(path) ? { path: realpathSync(path), size: file.size } : undefined;
+}
+
 /** Empty if there are none. No line ends in a path, since a CLI replaces a pasted image's path by a placeholder. */
 export function formatFiles(files: readonly SavedFile[]): string {
   if (files.length === 0) return "";
   const heading =
     files.length === 1 ? "The user attached this file. Read it:" : "The user attached these files. Read them:";
   return [heading, ...files.map(({ path, size }) => `- ${path} (${formatSize(size)})`)].join("\n");
+}
+
+/** Says where the files of the session's task are. */
+export function formatTaskFiles(
+  paths: Paths,
+  { sessionId, brief }: { sessionId: string; brief: Brief | null },
+): string {
+  return formatFiles((brief ? attachmentsOf(brief) : []).flatMap((file) => savedFile(paths, sessionId, file) ?? []));
 }
 
 export function removeFiles(paths: Paths, sessionId: string): void {

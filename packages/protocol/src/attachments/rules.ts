@@ -9,6 +9,11 @@ export function mediaTypeOr(given: string | undefined): string {
   return given && MEDIA_TYPE.test(given) ? given : "application/octet-stream";
 }
 
+/** Whether a page can show a file of this type. */
+export function isPicture(type: string | undefined): boolean {
+  return /^image\/(png|jpeg|gif|webp)$/.test(type ?? "");
+}
+
 /** Why the file cannot join those that are `attached` already, or undefined if it can. */
 export function whyNotAttached({ name, size }: { name: string; size: number }, attached: number): string | undefined {
   if (attached >= LIMITS.attachments) return `${name} was left out, since ${LIMITS.attachments} files are the limit.`;

@@ -80,6 +80,11 @@ export const CALLS = {
     input: z.object({ workspaceId: z.uuid().optional(), imageId: z.uuid() }),
     output: z.string().startsWith("/").nullable(),
   },
+  /** The path to GET an attachment's bytes from. Null if the cloud does not have it. */
+  download_path: {
+    input: z.object({ workspaceId: z.uuid(), attachmentId: z.uuid() }),
+    output: z.string().startsWith("/").nullable(),
+  },
   /** For a `close` request that the owner allowed. */
   close_session: { input: z.object({ workspaceId: z.uuid(), sessionId: z.uuid() }), output: z.null() },
   /** All the prompts that wait on this computer now. The cloud forgets them when the link drops. */

@@ -1,6 +1,7 @@
 /** What a relay tells the cloud through its outbox. Each is applied once, in order. */
 
 import { z } from "zod";
+import { attachments } from "../attachments/attachment.ts";
 import { checkedMerge } from "../checks/checked-merge.ts";
 import { checkRun } from "../checks/results.ts";
 import { gitName } from "../commands/order.ts";
@@ -110,6 +111,7 @@ export const fact = z.discriminatedUnion("type", [
     type: z.literal("answered"),
     questionId: z.uuid(),
     text: filled(LIMITS.document),
+    attachments: attachments.optional(),
     by: text(LIMITS.title),
   }),
   /** The session's totals, over all its conversations. */

@@ -36,15 +36,20 @@ export function checkImageSize(bytes: number): void {
   throw new Refusal("invalid_input", `${problem} Crop it, or save it smaller.`);
 }
 
+/** Undefined for a file that is no image. */
+export function findImageFacts(content: Uint8Array): Omit<ImageFacts, "bytes"> | undefined {
+  const found = imageDimensionsFromData(content);
+  const type = TYPES.find((candidate) => candidate === found?.type);
+  if (!found || !type || ![found.width, found.height].every((side) => side > 0 && side < 2 ** 31)) return undefined;
+  return { type, width: found.width, height: found.height };
+}
+
 /** `content` may be only the start of a file of so many bytes. */
 export function inspectImage(content: Uint8Array, bytes: number = content.length): ImageFacts {
   checkImageSize(bytes);
-  const found = imageDimensionsFromData(content);
-  const type = TYPES.find((candidate) => candidate === found?.type);
-  if (!found || !type || ![found.width, found.height].every((side) => side > 0 && side < 2 ** 31)) {
-    throw new Refusal("invalid_input", "The file is not a PNG, JPEG, GIF or WebP image. Save it as one of those.");
-  }
-  return { type, width: found.width, height: found.height, bytes };
+  const found = findImageFacts(content);
+  if (found) return { ...found, bytes };
+  throw new Refusal("invalid_input", "The file is not a PNG, JPEG, GIF or WebP image. Save it as one of those.");
 }
 
 export function checkImageCount(total: number): void {

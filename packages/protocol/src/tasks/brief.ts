@@ -1,7 +1,8 @@
 /** A task's text as someone saw and approved it. A launch carries it, and the launched agent reads no other. */
 
 import { z } from "zod";
-import { attachments } from "../attachments/attachment.ts";
+import { type Attachment, attachments } from "../attachments/attachment.ts";
+import { formatAttachments } from "../attachments/wording.ts";
 import { list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
 import { numbered, paragraphs } from "../wording.ts";
@@ -27,11 +28,16 @@ export const brief = z.object({
 });
 export type Brief = z.output<typeof brief>;
 
-export type Wording = Pick<Brief, "title" | "description" | "doneWhen">;
+/** The reply's, and then the task's own. */
+export function attachmentsOf(task: Brief): Attachment[] {
+  return [...(task.reply?.attachments ?? []), ...(task.attachments ?? [])];
+}
+
+export type Wording = Pick<Brief, "title" | "description" | "doneWhen" | "attachments">;
 
 /** The same for two tasks exactly if they ask for the same. */
-export function wordingText({ title, description, doneWhen }: Wording): string {
-  return JSON.stringify([title, description, doneWhen]);
+export function wordingText({ title, description, doneWhen, attachments: files = [] }: Wording): string {
+  return JSON.stringify([title, description, doneWhen, ...files.map(({ name, sha256 }) => [name, sha256])]);
 }
 
 export function sameWording(one: Wording, other: Wording): boolean {
@@ -47,8 +53,10 @@ const REPLY_HEADINGS: Record<Reply["kind"], string> = {
 export function formatBrief(task: Brief, facts: readonly string[] = []): string {
   return paragraphs(
     task.reply && `${REPLY_HEADINGS[task.reply.kind]}\n${task.reply.text}`,
+    formatAttachments(task.reply?.attachments),
     [`${task.key}: ${task.title}`, ...facts].join("\n"),
     task.description && `Description:\n${task.description}`,
     task.doneWhen.length > 0 && `Done when:\n${numbered(task.doneWhen)}`,
+    formatAttachments(task.attachments),
   );
 }

@@ -1,5 +1,7 @@
 /** What a project's and a task's fields may hold, for tools and forms alike. */
+
 import { z } from "zod";
+import { attachments } from "../attachments/attachment.ts";
 import { filled, line, list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
 import { BRANCH_CHARACTERS, isBranchName } from "../worktrees/branch-names.ts";
@@ -43,6 +45,8 @@ interface Field {
   words: string;
   /** It names other rows, which the server looks up. Any other field is stored and exported as it is given. */
   isReference?: true;
+  /** Only a page sets it, so no tool has a parameter for it. */
+  isForPeople?: true;
 }
 
 /**
@@ -64,6 +68,14 @@ export const TASK_FIELDS = {
     empty: [],
     column: "doneWhen",
     words: "Done when list",
+  },
+  attachments: {
+    schema: attachments,
+    empty: [],
+    column: "attachments",
+    words: "attachments",
+    isReference: true,
+    isForPeople: true,
   },
   status: {
     schema: z
@@ -153,13 +165,18 @@ export function mapTaskFields<Value>(
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
-const parameters = mapTaskFields((_, { schema, empty }) =>
-  (empty === undefined ? schema.optional() : schema.nullish()).describe(schema.description ?? ""),
+const parameters = mapTaskFields((_, { schema, empty, isForPeople }) =>
+  isForPeople
+    ? undefined
+    : (empty === undefined ? schema.optional() : schema.nullish()).describe(schema.description ?? ""),
 ) as {
-  [Name in TaskField]: z.ZodOptional<
+  [Name in TaskField as Fields[Name] extends { isForPeople: true } ? never : Name]: z.ZodOptional<
     Fields[Name] extends { empty: unknown } ? z.ZodNullable<Fields[Name]["schema"]> : Fields[Name]["schema"]
   >;
 };
+
+/** What a page may set beyond the tools' parameters. */
+export const PEOPLES_FIELDS = { attachments: TASK_FIELDS.attachments.schema.optional() };
 
 export const newTask = z.strictObject({
   project: projectReference.optional().describe("The project's key or name. A launched session may leave it out."),

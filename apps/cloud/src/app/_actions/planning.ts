@@ -1,9 +1,9 @@
 "use server";
 /** Projects and tasks. */
-import { newProject, newTask } from "@handback/protocol/tasks/fields";
+import { newProject } from "@handback/protocol/tasks/fields";
 import { createProject } from "../../core/projects/create-project.ts";
 import { projectChanges, updateProject } from "../../core/projects/update-project.ts";
-import { createTask } from "../../core/tasks/create-task.ts";
+import { createTask, writtenTask } from "../../core/tasks/create-task.ts";
 import { linkTasks, taskLink } from "../../core/tasks/dependencies.ts";
 import { markTaskDone, taskChoice, taskEdit, updateTask } from "../../core/tasks/update-task.ts";
 import { creating, workspaceAction } from "../_server/make-action.ts";
@@ -11,7 +11,7 @@ import { creating, workspaceAction } from "../_server/make-action.ts";
 export const createProjectAction = creating(workspaceAction(newProject, createProject));
 export const updateProjectAction = workspaceAction(projectChanges, updateProject);
 export const createTaskAction = creating(
-  workspaceAction(newTask, async (ctx, input) => (await createTask(ctx, input)).key),
+  workspaceAction(writtenTask, async (ctx, input) => (await createTask(ctx, input)).key),
 );
 export const updateTaskAction = workspaceAction(taskEdit, updateTask);
 export const markTaskDoneAction = workspaceAction(taskChoice, markTaskDone);

@@ -1,11 +1,9 @@
 /** Images in a session, and so in its report. A relay's image has its place there before it has its file. */
 import { hash } from "node:crypto";
-import type { Readable } from "node:stream";
 import type { Transaction } from "@handback/db/database";
 import type { Image, Session } from "@handback/db/generated/client";
 import { Refusal } from "@handback/protocol/refusal";
 import { checkImageCount, type ImageFacts, inspectImage, type NamedImage } from "@handback/protocol/reports/images";
-import { requireActor } from "../actor.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
 import { isId } from "../ids.ts";
 import { checkQuota, holdToQuota } from "../quotas.ts";
@@ -19,22 +17,34 @@ export function describeFile(content: Uint8Array): ImageFacts & { digest: string
   return { ...inspectImage(content), digest: hash("sha256", content) };
 }
 
-export function factsOf({ type, width, height, bytes }: Image): ImageFacts {
-  return { type: type as ImageFacts["type"], width, height, bytes };
+/** What a row says of its file's content. */
+export type FileFacts = Pick<Image, "type" | "width" | "height" | "bytes" | "digest">;
+
+export function factsOf({ type, width, height, bytes, digest }: Image): FileFacts {
+  return { type, width, height, bytes, digest };
+}
+
+/** Adds the row and its file, within the quota. False, with nothing done, if the id is taken. */
+export async function storeFile(
+  tx: Work,
+  row: FileFacts & { id: string; name?: string },
+  content: Uint8Array,
+): Promise<boolean> {
+  const data = { ...row, workspaceId: tx.workspaceId, createdAt: tx.now };
+  await shareFilesLock(tx.db, tx.workspaceId);
+  const { count } = await tx.db.image.createMany({ data, skipDuplicates: true });
+  if (count === 0) return false;
+  await checkQuota(tx, "images");
+  holdToQuota(tx, "images");
+  await tx.services.files.put(data, content);
+  return true;
 }
 
 /** Keeps a copy under an id that can be used once. */
 export async function storeImage(tx: Work, id: string, content: Uint8Array): Promise<ImageFacts> {
-  const key = { workspaceId: tx.workspaceId, id };
-  const data = { ...key, ...describeFile(content), createdAt: tx.now };
-  await shareFilesLock(tx.db, tx.workspaceId);
-  const { count } = await tx.db.image.createMany({ data, skipDuplicates: true });
-  if (count === 0)
-    throw new Refusal("conflict", "That upload URL has been used.", { hint: "Call attach_image for another." });
-  await checkQuota(tx, "images");
-  holdToQuota(tx, "images");
-  await tx.services.files.put(key, content);
-  return data;
+  const facts = describeFile(content);
+  if (await storeFile(tx, { ...facts, id }, content)) return facts;
+  throw new Refusal("conflict", "That upload URL has been used.", { hint: "Call attach_image for another." });
 }
 
 /** The images that a relay has named for the paths in a call, in their order. */
@@ -68,21 +78,23 @@ export async function addImages(
     const row = { ...WITHOUT_FILE, workspaceId: tx.workspaceId, id, createdAt: tx.now };
     await tx.db.image.createMany({ data: row, skipDuplicates: true });
     const { count } = await tx.db.image.updateMany({
-      where: { id, sessionId: null },
+      where: { id, sessionId: null, name: null },
       data: { sessionId: session.id, reportId, caption, position: held + index },
     });
     if (count === 0) throw new Refusal("conflict", "That image is attached already.");
   }
 }
 
-export async function readImage(ctx: Context, id: string): Promise<ImageFacts & { content: Readable }> {
-  requireActor(ctx.actor, "person");
+/** An image or an attachment whose file has arrived. */
+export type StoredImage = Image;
+
+export async function findStored(ctx: Context, id: string): Promise<StoredImage> {
   const image = await readWorkspace(
     ctx,
     async ({ db }) => isId(id) && db.image.findFirst({ where: { id, ...HAS_FILE } }),
   );
   if (!image) throw new Refusal("not_found", "There is no such image.");
-  return { ...factsOf(image), content: await ctx.services.files.read(image) };
+  return image;
 }
 
 /** The lock that keeps pruning from taking a file for an orphan while its row is about to be committed. */

@@ -1,4 +1,5 @@
 /** Sending work back with changes or answers. A launch of it is claimed like any other, in claim-run.ts. */
+
 import type { Session } from "@handback/db/generated/client";
 import type { SendBackAction } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
@@ -9,6 +10,7 @@ import { chooseModel } from "@handback/protocol/tasks/models";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { z } from "zod";
 import { computerOf, requireActor } from "../actor.ts";
+import { claimAttachments } from "../attachments/claim-attachments.ts";
 import { type Context, changeWorkspace, readWorkspace, type Work } from "../context.ts";
 import { id } from "../ids.ts";
 import { taskUrl } from "../links.ts";
@@ -52,11 +54,12 @@ export async function findReturnable(tx: Work, task: KeyedTask, shownReportId?: 
 export async function recordReply(
   tx: Work,
   on: Returnable,
-  { kind, text }: Reply,
+  { kind, text, attachments = [] }: Reply,
   step: "sent_back" | "returned",
   details: StepDetails = {},
 ): Promise<Session> {
-  const columns = { replyKind: kind, replyText: text };
+  await claimAttachments(tx, on.task.id, attachments);
+  const columns = { replyKind: kind, replyText: text, replyAttachments: attachments };
   await tx.db.report.update({
     where: { id: on.reportId },
     data: { ...columns, replyBy: tx.actor.name, replySent: true },

@@ -14,8 +14,11 @@ import { checkRoom, storeImage } from "./images.ts";
 export const UPLOAD_PATH = "/api/uploads";
 export const UPLOAD_MINUTES = 10;
 
+/** Whom an address for sending or fetching a file is made out to. */
+export type Transferrer = HostedAgent | Relay;
+
 export interface Upload {
-  actor: HostedAgent | Relay;
+  actor: Transferrer;
   workspaceId: string;
   imageId: string;
   /** A hosted agent's image is attached as it arrives. A relay has named its own in an earlier call. */
@@ -46,18 +49,20 @@ export function relayUploadPath(ctx: Context, imageId: string): Promise<string |
   );
 }
 
-/** To be called before any of the body is read. A revoked token's or a removed computer's address works no more. */
+/** A revoked token's or a removed computer's address works no more. */
+export async function stillMayTransfer(services: Services, actor: Transferrer): Promise<boolean> {
+  const holder = await services.database.asPerson<object | null>(actor.userId, (db) =>
+    actor.kind === "hosted"
+      ? db.agentToken.findUnique({ where: { id: actor.tokenId } })
+      : db.computer.findUnique({ where: { id: actor.computerId } }),
+  );
+  return holder !== null;
+}
+
+/** To be called before any of the body is read. */
 export async function openUpload(services: Services, ticket: string): Promise<Upload> {
   const upload = TICKET.open(services, "", ticket);
-  const actor = upload?.actor;
-  const stillMay =
-    actor &&
-    (await services.database.asPerson<object | null>(actor.userId, (db) =>
-      actor.kind === "hosted"
-        ? db.agentToken.findUnique({ where: { id: actor.tokenId } })
-        : db.computer.findUnique({ where: { id: actor.computerId } }),
-    ));
-  if (!upload || !stillMay)
+  if (!upload || !(await stillMayTransfer(services, upload.actor)))
     throw new Refusal("not_found", "That upload URL is wrong or has expired. Call attach_image for another.");
   return upload;
 }

@@ -1,8 +1,11 @@
 /** A report's row as it is shown. */
+
 import type { Image, Report } from "@handback/db/generated/client";
+import type { Attachment } from "@handback/protocol/attachments/attachment";
 import type { CheckRun } from "@handback/protocol/checks/results";
 import type { Criterion, ReportLink } from "@handback/protocol/reports/vocabulary";
 import type { ChangeSummary } from "@handback/protocol/review/changes";
+import { attachmentsIn } from "../attachments/lists.ts";
 
 /** Its address is `imagePath`. Its width is 0 while it has no file. */
 export type ImageView = Pick<Image, "id" | "caption" | "width" | "height" | "refusal">;
@@ -20,7 +23,8 @@ export function countImages({ images }: { images: readonly ImageView[] }): numbe
 }
 
 type Row = Report & { images: ImageView[] };
-export type ReportView = Omit<Row, "criteria" | "links" | "changes" | "checks" | "digest"> & {
+export type ReportView = Omit<Row, "criteria" | "links" | "changes" | "checks" | "digest" | "replyAttachments"> & {
+  replyAttachments: Attachment[];
   criteria: Criterion[];
   links: ReportLink[];
   changes: ChangeSummary | null;
@@ -30,6 +34,7 @@ export type ReportView = Omit<Row, "criteria" | "links" | "changes" | "checks" |
 export function viewReport({ digest: _digest, ...report }: Row): ReportView {
   return {
     ...report,
+    replyAttachments: attachmentsIn(report.replyAttachments),
     criteria: report.criteria as Criterion[],
     links: report.links as ReportLink[],
     changes: report.changes as ChangeSummary | null,

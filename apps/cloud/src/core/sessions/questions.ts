@@ -1,6 +1,8 @@
 /** Questions from `ask_user` and `report_progress`, and their answers. */
+
 import { randomUUID } from "node:crypto";
 import type { Question, Session } from "@handback/db/generated/client";
+import { type Attachment, attachments } from "@handback/protocol/attachments/attachment";
 import { filled } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import type { FactOf } from "@handback/protocol/link/facts";
@@ -17,8 +19,12 @@ import {
   questionExpiry,
 } from "@handback/protocol/sessions/questions";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
+import { paragraphs } from "@handback/protocol/wording";
 import { z } from "zod";
 import { requireActor } from "../actor.ts";
+import { claimAttachments, claimStored } from "../attachments/claim-attachments.ts";
+import { formatDownloads } from "../attachments/downloads.ts";
+import { attachmentsIn } from "../attachments/lists.ts";
 import { type AccountContext, type Context, changeWorkspace, readWorkspace, type Work } from "../context.ts";
 import { id } from "../ids.ts";
 import { announce, TOPICS } from "../topics.ts";
@@ -31,10 +37,14 @@ function asAsk(question: Question): Ask {
   return { ...question, expiresAt: question.expiresAt.getTime() };
 }
 
+/** The answer as its agent reads it, with where to fetch its files. */
+function withDownloads<Row extends Pick<Question, "answer" | "attachments">>(ctx: Context, row: Row): Row {
+  return { ...row, answer: row.answer && paragraphs(row.answer, formatDownloads(ctx, attachmentsIn(row.attachments))) };
+}
+
 async function asksOf(tx: Work, sessionId: string): Promise<Ask[]> {
-  return (await tx.db.question.findMany({ where: { sessionId, atRelay: false }, orderBy: { createdAt: "asc" } })).map(
-    asAsk,
-  );
+  const asked = await tx.db.question.findMany({ where: { sessionId, atRelay: false }, orderBy: { createdAt: "asc" } });
+  return asked.map((question) => asAsk(withDownloads(tx, question)));
 }
 
 async function storeQuestion(
@@ -51,10 +61,16 @@ async function storeQuestion(
   return question.id;
 }
 
-async function storeAnswer(tx: Work, sessionId: string, questionId: string, answer: string): Promise<void> {
+async function storeAnswer(
+  tx: Work,
+  sessionId: string,
+  questionId: string,
+  answer: string,
+  files: Attachment[],
+): Promise<void> {
   const { count } = await tx.db.question.updateMany({
     where: { id: questionId, sessionId, answer: null },
-    data: { answer },
+    data: { answer, attachments: files },
   });
   if (count > 0) {
     await recordEvent(tx, sessionId, "answered", answer);
@@ -72,16 +88,16 @@ export async function postQuestion(tx: Work, session: Session, text: string): Pr
 }
 
 /** The answers that a hosted or local agent has not had yet, for the result of its call. */
-export async function takeAnswers({ db, actor }: Work, sessionId: string): Promise<string[]> {
-  if (actor.kind === "launched") return [];
-  const unread = await db.query<Pick<Question, "text" | "answer">>`
+export async function takeAnswers(tx: Work, sessionId: string): Promise<string[]> {
+  if (tx.actor.kind === "launched") return [];
+  const unread = await tx.db.query<Pick<Question, "text" | "answer" | "attachments">>`
     WITH taken AS (
       UPDATE questions SET delivered = true
       WHERE session_id = ${sessionId}::uuid AND NOT at_relay AND NOT delivered AND answer IS NOT NULL
-      RETURNING text, answer, created_at
+      RETURNING text, answer, attachments, created_at
     )
-    SELECT text, answer FROM taken ORDER BY created_at`;
-  return unread.map(formatAnswer);
+    SELECT text, answer, attachments FROM taken ORDER BY created_at`;
+  return unread.map((question) => formatAnswer(withDownloads(tx, question)));
 }
 
 /** For a hosted or local agent. `gone` says that the caller has stopped waiting. Returns what the agent is told. */
@@ -124,26 +140,34 @@ export function recordQuestion(ctx: Context, { id, text, lasts }: FactOf<"questi
 
 /** The answer that a relay took for its agent. */
 export function recordAnswer(ctx: AccountContext, fact: FactOf<"answered">): Promise<void> {
-  return changeRun(ctx, fact, (tx) =>
-    storeAnswer({ ...tx, actor: { ...tx.actor, name: fact.by } }, fact.sessionId, fact.questionId, fact.text),
-  );
+  return changeRun(ctx, fact, async (tx, { task }) => {
+    const files = task ? await claimStored(tx, task.id, fact.attachments) : [];
+    const asAnswerer = { ...tx, actor: { ...tx.actor, name: fact.by } };
+    await storeAnswer(asAnswerer, fact.sessionId, fact.questionId, fact.text, files);
+  });
 }
 
-export const givenAnswer = z.object({ questionId: id, text: filled(LIMITS.document) });
+export const givenAnswer = z.object({
+  questionId: id,
+  text: filled(LIMITS.document),
+  attachments: attachments.optional(),
+});
 
 /** Answers a question that is not `atRelay`. One that is takes an `answer` order, which its computer decides on. */
-export function answerQuestion(ctx: Context, { questionId, text }: z.output<typeof givenAnswer>): Promise<void> {
+export function answerQuestion(ctx: Context, given: z.output<typeof givenAnswer>): Promise<void> {
+  const { questionId, text, attachments: files = [] } = given;
   requireActor(ctx.actor, "person");
   return changeWorkspace(ctx, async (tx) => {
     const where = { id: questionId, atRelay: false };
     const found = await tx.db.question.findFirst({ where });
     if (!found) throw new Refusal("not_found", "There is no such question.");
-    const { session } = await lockSession(tx, found.sessionId);
+    const { task, session } = await lockSession(tx, found.sessionId);
     // An answer steers an agent that may have a shell on its owner's computer.
     if (session.userId !== tx.actor.userId) throw new Refusal("refused", "Only its own person answers an agent.");
     if (!isOpen(asAsk(await tx.db.question.findFirstOrThrow({ where })), tx.now.getTime())) {
       throw new Refusal("conflict", "That question has been answered or closed.");
     }
-    await storeAnswer(tx, found.sessionId, questionId, text);
+    if (task) await claimAttachments(tx, task.id, files);
+    await storeAnswer(tx, found.sessionId, questionId, text, files);
   });
 }

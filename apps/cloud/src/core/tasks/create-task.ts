@@ -1,6 +1,8 @@
-import type { NewTask } from "@handback/protocol/tasks/fields";
+import { newTask, PEOPLES_FIELDS } from "@handback/protocol/tasks/fields";
 import { isClosed } from "@handback/protocol/tasks/vocabulary";
+import type { z } from "zod";
 import { isAgent } from "../actor.ts";
+import { replaceAttachments } from "../attachments/claim-attachments.ts";
 import { type Context, changeWorkspace, readWorkspace } from "../context.ts";
 import { findProject } from "../projects/find-project.ts";
 import { holdToQuota } from "../quotas.ts";
@@ -12,7 +14,10 @@ import { columnsFor } from "./task-values.ts";
 import { logAssignee } from "./update-task.ts";
 import { indexWords } from "./word-index.ts";
 
-function addTask(ctx: Context, input: NewTask): Promise<KeyedTask> {
+/** What a page may send beyond what the tool takes. */
+export const writtenTask = newTask.extend(PEOPLES_FIELDS);
+
+function addTask(ctx: Context, input: z.output<typeof writtenTask>): Promise<KeyedTask> {
   return changeWorkspace(ctx, async (tx) => {
     const { id: projectId } = await findProject(tx, input.project);
     const columns = await columnsFor(tx, input);
@@ -36,6 +41,7 @@ function addTask(ctx: Context, input: NewTask): Promise<KeyedTask> {
     });
     tx.emit({ kind: "task", workspaceId: tx.workspaceId, projectId, taskId: row.id });
     await indexWords(tx, row);
+    await replaceAttachments(tx, row.id, [], input.attachments ?? []);
     const task = withKey({ ...row, project });
     if (input.waits_for?.length) await setDependencies(tx, task, input.waits_for);
     await logActivity(tx, `created ${task.key}`, task.id);

@@ -1,10 +1,12 @@
 /** Finds one task, among those that the actor reaches. */
+
 import type { Prisma, Project, Task } from "@handback/db/generated/client";
 import { fromJsonRow, type JsonRow } from "@handback/db/statement";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Brief } from "@handback/protocol/tasks/brief";
 import { parseTaskKey, taskKey } from "@handback/protocol/tasks/keys";
 import type { Actor } from "../actor.ts";
+import { ifAttached, replyIn } from "../attachments/lists.ts";
 import type { Work } from "../context.ts";
 import { lockProject, reachableProjectId } from "../projects/find-project.ts";
 
@@ -77,9 +79,9 @@ export async function lockTaskToChange(tx: Work, key: string): Promise<KeyedTask
   return lockTask(tx, { id });
 }
 
-export function briefOf({ id, key, title, description, doneWhen, replyKind, replyText }: KeyedTask): Brief {
-  const reply = replyKind && replyText !== null ? { kind: replyKind, text: replyText } : null;
-  return { id, key, title, description, doneWhen, reply };
+export function briefOf(task: KeyedTask): Brief {
+  const { id, key, title, description, doneWhen } = task;
+  return { id, key, title, description, doneWhen, ...ifAttached(task.attachments), reply: replyIn(task) };
 }
 
 /** The copy that a launched session was given, if this is its task. It reads no other text for it. */

@@ -1,7 +1,9 @@
+import type { Attachment } from "@handback/protocol/attachments/attachment";
 import type { PrerequisiteWork } from "@handback/protocol/commands/order";
 import { isActive } from "@handback/protocol/sessions/vocabulary";
 import { isClosed, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import { requireActor } from "../actor.ts";
+import { attachmentsIn } from "../attachments/lists.ts";
 import {
   type CommandView,
   LAUNCH_COLUMNS,
@@ -9,7 +11,7 @@ import {
   listSentAnswers,
   unfulfilled,
 } from "../commands/view-command.ts";
-import { type Context, readWorkspace } from "../context.ts";
+import { type Context, readWorkspace, type Work } from "../context.ts";
 import { readReports, type ShownReports } from "../reports/read-reports.ts";
 import { findPrerequisiteWork } from "../sessions/launch.ts";
 import { type SessionDetail, sessionDetails } from "../sessions/session-detail.ts";
@@ -27,8 +29,17 @@ export interface TaskDetail extends ShownReports {
   /** The reader's launches that nothing has come of, newest first. */
   launches: LaunchView[];
   prerequisiteWork: PrerequisiteWork[];
+  /** What was attached to the answers to its agents' questions, oldest first. */
+  answerFiles: Attachment[];
   /** What the reader has run the task's agent with. Empty while the task cannot be started. */
   usedModels: string[];
+}
+
+async function listAnswerFiles({ db }: Work, sessions: readonly SessionDetail[]): Promise<Attachment[]> {
+  if (sessions.length === 0) return [];
+  const where = { sessionId: { in: sessions.map(({ id }) => id) }, attachments: { not: [] } };
+  const answered = await db.question.findMany({ where, select: { attachments: true }, orderBy: { createdAt: "asc" } });
+  return answered.flatMap(({ attachments }) => attachmentsIn(attachments));
 }
 
 /** Everything that has happened to a task, for its page. */
@@ -53,6 +64,7 @@ export function getTaskDetail(ctx: Context, key: string, reportsPage = 1): Promi
       task,
       sessions,
       apps,
+      answerFiles: await listAnswerFiles(tx, sessions),
       ...reports,
       answers,
       launches: unfulfilled(launches, current),

@@ -2,6 +2,7 @@
 
 import type { Report, Task } from "@handback/db/generated/client";
 import { fromJsonRow, type JsonRow, keepPlan, sql } from "@handback/db/statement";
+import type { Attachment } from "@handback/protocol/attachments/attachment";
 import { type Brief, sameWording } from "@handback/protocol/tasks/brief";
 import { isMet } from "@handback/protocol/tasks/dependencies";
 import { parseTaskKey, taskKey } from "@handback/protocol/tasks/keys";
@@ -34,6 +35,7 @@ export interface Prerequisite {
 export type FullTask = KeyedTask &
   Brief &
   Omit<SelectedTask, "task" | "prerequisites"> & {
+    attachments: Attachment[];
     waitsFor: Prerequisite[];
     /** The text is a launched session's approved copy, and the task now reads differently. */
     editedSinceApproval: boolean;
@@ -65,13 +67,16 @@ export async function listPrerequisites(tx: Work, task: KeyedTask): Promise<Prer
 export async function getTask(ctx: Context, reference: TaskReference): Promise<FullTask> {
   const { task, prerequisites, computerName, ...beside } = await selectTask(ctx, reference);
   const approved = approvedBrief(ctx.actor, task.id);
+  const brief = approved ?? briefOf(task);
   return {
     ...task,
-    ...(approved ?? briefOf(task)),
+    ...brief,
+    // An approved copy without files must not show those that were attached since.
+    attachments: brief.attachments ?? [],
     ...beside,
     waitsFor: viewPrerequisites(ctx, task, prerequisites),
     computerName: tiedComputerId(task) && (computerName ?? "a teammate's computer"),
-    editedSinceApproval: approved !== undefined && !sameWording(approved, task),
+    editedSinceApproval: approved !== undefined && !sameWording(approved, briefOf(task)),
   };
 }
 

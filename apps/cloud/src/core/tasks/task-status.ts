@@ -3,7 +3,9 @@
  * A trigger refuses a new status that comes without a new `arrival`, so a write from any other file fails.
  * The caller holds the task's lock.
  */
+
 import type { Prisma, Session, Task } from "@handback/db/generated/client";
+import type { Attachment } from "@handback/protocol/attachments/attachment";
 import { Refusal } from "@handback/protocol/refusal";
 import {
   mayStepOn,
@@ -27,7 +29,11 @@ import { logActivity } from "../workspaces/activity.ts";
 import type { KeyedTask } from "./find-task.ts";
 
 /** The columns that change along with a status. */
-type TaskColumns = Partial<Pick<Task, "outcome" | "heldByChecks" | "replyKind" | "replyText" | "currentSessionId">>;
+type TaskColumns = Partial<
+  Pick<Task, "outcome" | "heldByChecks" | "replyKind" | "replyText" | "currentSessionId"> & {
+    replyAttachments: Attachment[];
+  }
+>;
 
 export interface StepDetails {
   /** For the history. */
@@ -44,7 +50,7 @@ export interface Consent {
   leavesUnmerged?: boolean | undefined;
 }
 
-const NO_REPLY = { replyKind: null, replyText: null } as const;
+const NO_REPLY: TaskColumns = { replyKind: null, replyText: null, replyAttachments: [] };
 /** With no report to say otherwise, the tasks that wait for this one may go ahead. */
 export const MARKED_FINISHED = {
   session: { note: null },

@@ -1,8 +1,10 @@
 /** Changes a task, for the tool, the form, the editors on its page, the list and the board alike. */
+
 import { isDeepStrictEqual } from "node:util";
 import { Refusal } from "@handback/protocol/refusal";
 import { sameWording } from "@handback/protocol/tasks/brief";
 import {
+  PEOPLES_FIELDS,
   TASK_FIELD_NAMES,
   TASK_FIELDS,
   type TaskField,
@@ -11,13 +13,14 @@ import {
 } from "@handback/protocol/tasks/fields";
 import { z } from "zod";
 import { requireActor } from "../actor.ts";
+import { replaceAttachments } from "../attachments/claim-attachments.ts";
 import { type Context, changeWorkspace, type Work } from "../context.ts";
 import { holdToQuota } from "../quotas.ts";
 import { findActiveSession } from "../sessions/find-session.ts";
 import { logActivity } from "../workspaces/activity.ts";
 import { findMember } from "../workspaces/list-members.ts";
 import { setDependencies } from "./dependencies.ts";
-import { findTask, type KeyedTask, lockTask, lockTaskToChange } from "./find-task.ts";
+import { briefOf, findTask, type KeyedTask, lockTask, lockTaskToChange } from "./find-task.ts";
 import { listPrerequisites } from "./get-task.ts";
 import { moveTask, moveTaskBeside } from "./move-task.ts";
 import { changeStatus } from "./task-status.ts";
@@ -26,6 +29,7 @@ import { indexWords } from "./word-index.ts";
 
 /** What a page may send beyond what the tool takes. */
 export const taskEdit = taskChanges.extend({
+  ...PEOPLES_FIELDS,
   /** Its new neighbour in the roadmap. */
   beside: z.object({ task: taskReference, side: z.enum(["before", "after"]) }).optional(),
   /** The JSON of each edited field as the writer last saw it. A field that has changed since is not overwritten. */
@@ -62,7 +66,7 @@ async function writeFields(tx: Work, task: KeyedTask, edit: TaskEdit): Promise<T
   const before = valuesOf(task, await waitsFor());
   const columns = await columnsFor(tx, edit);
   const edited = { ...task, ...columns, status: edit.status ?? task.status };
-  const isReworded = !sameWording(task, edited);
+  const isReworded = !sameWording(briefOf(task), briefOf(edited));
   const stamp = isReworded ? { editedBy: tx.actor.name, editedAt: tx.now } : {};
   if (lengthOf(edited) > lengthOf(task)) holdToQuota(tx, "text");
   await tx.db.task.updateMany({ where: { id: task.id }, data: { ...columns, ...stamp } });
@@ -75,8 +79,11 @@ async function writeFields(tx: Work, task: KeyedTask, edit: TaskEdit): Promise<T
   const after = valuesOf(edited, await waitsFor());
   const changed = TASK_FIELD_NAMES.filter((name) => !isDeepStrictEqual(before[name], after[name]));
   const unseen = changed.filter((name) => edit.was?.[name] && edit.was[name] !== JSON.stringify(before[name]));
-  if (unseen.length === 0) return changed;
-  throw new Refusal("conflict", `Someone changed the ${inWords(unseen)} meanwhile. What you typed is kept.`);
+  if (unseen.length > 0) {
+    throw new Refusal("conflict", `Someone changed the ${inWords(unseen)} meanwhile. What you typed is kept.`);
+  }
+  await replaceAttachments(tx, task.id, before.attachments, after.attachments);
+  return changed;
 }
 
 function inWords(fields: TaskField[]): string {

@@ -21,10 +21,12 @@ const FAULTS: Record<string, Statement> = {
   "A report is not on its session's task.": sql`reports r JOIN sessions s ON s.id = r.session_id
     WHERE r.task_id IS DISTINCT FROM s.task_id`,
   "An image is not in its report's session.": sql`images i JOIN reports r ON r.id = i.report_id
-    WHERE i.session_id <> r.session_id`,
+    WHERE i.session_id IS DISTINCT FROM r.session_id`,
+  "A file is neither a session's image nor a task's attachment.": sql`images
+    WHERE (session_id IS NULL) = (task_id IS NULL) OR (task_id IS NULL) <> (name IS NULL)`,
   "A task waits for too many others.": sql`dependencies GROUP BY task_id
     HAVING count(*) > ${LIMITS.list}`,
-  "A session has too many images.": sql`images GROUP BY session_id
+  "A session has too many images.": sql`images WHERE session_id IS NOT NULL GROUP BY session_id
     HAVING count(*) > ${LIMITS.imagesPerSession}`,
   "A session has too many questions.": sql`questions GROUP BY session_id
     HAVING count(*) > ${LIMITS.questionsPerSession}`,

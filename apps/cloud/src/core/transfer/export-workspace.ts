@@ -45,7 +45,7 @@ function addRows(ctx: Context, add: AddEntry): Promise<string[]> {
       for (const [name, table] of Object.entries(archivedTables(tx.now))) {
         for await (const part of inParts(name, ".jsonl", linesOf(tx, name, table))) await add(part);
       }
-      const where = { sessionId: { not: null }, ...HAS_FILE };
+      const where = { OR: [{ sessionId: { not: null } }, { taskId: { not: null } }], ...HAS_FILE };
       return (await tx.db.image.findMany({ where, select: { id: true }, orderBy: { id: "asc" } })).map(({ id }) => id);
     }),
   );

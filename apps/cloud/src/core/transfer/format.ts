@@ -1,6 +1,7 @@
 /** An exported workspace, as docs/export-format.md describes it. Each row is held to the rules of ordinary input. */
 
 import { type Statement, sql } from "@handback/db/statement";
+import { attachment } from "@handback/protocol/attachments/attachment";
 import { filled, line, list, text } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { finding, judgedItem, opinion } from "@handback/protocol/opinions/opinion";
@@ -112,6 +113,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
     .transform((given) => new Date(given))
     .refine((at) => at.getTime() >= 0, "must not be before 1970")
     .refine((at) => at.getTime() <= now.getTime() + CLOCK_SLACK_MILLISECONDS, "must not be in the future");
+  const attachments = few(attachment.extend({ id }), LIMITS.attachments).default([]);
   return {
     projects: {
       order: sql`key`,
@@ -134,6 +136,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
         project_id: id,
         number: number.min(1),
         ...taskFields,
+        attachments,
         assignee_email: newAccount.shape.email.nullable().default(null),
         rank,
         arrival: rank.nullish(),
@@ -141,6 +144,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
         held_by_checks: z.boolean().default(false),
         reply_kind: replyKind,
         reply_text: replyText,
+        reply_attachments: attachments,
         current_session_id: id.nullable(),
         edited_by: name,
         edited_at: time,
@@ -197,6 +201,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
         session_id: id,
         text: filled(LIMITS.summary),
         answer: text(LIMITS.document).nullable(),
+        attachments,
         delivered: z.boolean(),
         created_at: time,
       }),
@@ -223,6 +228,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
         changes: changes.nullable(),
         reply_kind: replyKind,
         reply_text: replyText,
+        reply_attachments: attachments,
         reply_by: name.nullable(),
         reply_sent: z.boolean(),
         created_at: time,
@@ -230,12 +236,14 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
     },
     images: {
       order: sql`session_id, position, id`,
-      // An upload that no call has named is nobody's yet, and an image without a file has nothing to export.
-      where: sql`session_id IS NOT NULL AND bytes > 0`,
+      // An upload that no call has named and no task has claimed is nobody's yet, and an image without a file has nothing to export.
+      where: sql`(session_id IS NOT NULL OR task_id IS NOT NULL) AND bytes > 0`,
       row: z.object({
         id,
-        session_id: id,
+        session_id: id.nullable(),
         report_id: id.nullable(),
+        task_id: id.nullable().default(null),
+        name: attachment.shape.name.nullable().default(null),
         position: number,
         caption: text(LIMITS.title),
         type: text(LIMITS.name),

@@ -6,12 +6,12 @@ import { commaList, identifier } from "@handback/db/statement";
 import { parseInput } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { isRefusal } from "@handback/protocol/refusal";
-import { inspectImage } from "@handback/protocol/reports/images";
 import { QUOTA_SETTINGS, type QuotaKind } from "../../platform/config/operating.ts";
 import type { Entry } from "../../platform/files/archive.ts";
+import { describeAttached } from "../attachments/store-attachment.ts";
 import type { Work } from "../context.ts";
 import { checkQuota } from "../quotas.ts";
-import { factsOf } from "../reports/images.ts";
+import { describeFile, factsOf } from "../reports/images.ts";
 import { badArchive } from "./check-import.ts";
 import { type ArchivedTable, archivedTables, IMAGES_FOLDER, LAST_FILE } from "./format.ts";
 
@@ -73,8 +73,8 @@ async function storeFile(tx: Work, id: string, { name, content }: Entry): Promis
   const image = await tx.db.image.findUnique({ where: { workspaceId_id: key } });
   if (!image) throw badArchive(`No row of images is for ${name}.`);
   if (content.length === 0) return false;
-  const facts = readAt(name, () => inspectImage(content));
-  if (!isDeepStrictEqual(facts, factsOf(image)) || hash("sha256", content) !== image.digest) {
+  const facts = readAt(name, () => (image.name === null ? describeFile : describeAttached)(content));
+  if (!isDeepStrictEqual(facts, factsOf(image))) {
     throw badArchive(`${name} is not the image that its row describes.`);
   }
   await tx.services.files.put(key, content);

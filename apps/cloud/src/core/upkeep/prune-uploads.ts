@@ -1,10 +1,10 @@
-/** Deletes uploads that no call ever named, and files whose row is gone or was never committed. */
+/** Deletes uploads that no call ever named, attachments that no task has, and files whose row is gone or was never committed. */
 import { enterWorkspace } from "@handback/db/workspace-scope";
 import { HAS_FILE, tryFilesLock } from "../reports/images.ts";
 import type { Services } from "../services.ts";
 import { DAY } from "./retention.ts";
 
-/** A relay that names an upload later than this sends it again. */
+/** A relay that names an upload later than this sends it again, and so does a person whose draft is older. */
 export const UNCLAIMED_MILLISECONDS = DAY;
 /** Few enough to remove, one by one, within a transaction's time. */
 const BATCH_FILES = 100;
@@ -18,7 +18,7 @@ async function pruneBatch(services: Services, workspaceId: string, ids: string[]
     if (!(await enterWorkspace(db, member.userId, workspaceId))) return 0;
     if (!(await tryFilesLock(db, workspaceId))) return 0;
     const where = { id: { in: ids } };
-    await db.image.deleteMany({ where: { ...where, sessionId: null, createdAt: { lt: cutoff } } });
+    await db.image.deleteMany({ where: { ...where, sessionId: null, taskId: null, createdAt: { lt: cutoff } } });
     const kept = new Set(
       (await db.image.findMany({ where: { ...where, ...HAS_FILE }, select: { id: true } })).map(({ id }) => id),
     );

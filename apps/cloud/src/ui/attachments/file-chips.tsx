@@ -1,5 +1,6 @@
 "use client";
 /** Attached files in a row, each with its picture, its name and its size. */
+import { isPicture } from "@handback/protocol/attachments/rules";
 import { formatSize } from "@handback/protocol/wording";
 import { FileText, X } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
@@ -9,7 +10,7 @@ export const CHIP_PICTURE = "size-10 object-cover";
 
 export function FileChips({ children }: { children: ReactNode }): ReactNode {
   return (
-    <ul aria-label="Attachments" className="flex flex-wrap gap-2 empty:hidden">
+    <ul aria-label="Attached files" className="flex flex-wrap gap-2 whitespace-normal font-sans text-sm empty:hidden">
       {children}
     </ul>
   );
@@ -38,7 +39,12 @@ export function FileChip({ name, size, picture, children }: FileChipProps): Reac
 }
 
 export function RemoveFileButton({ name, onClick }: { name: string; onClick(): void }): ReactNode {
-  return <IconButton label={`Remove ${name}`} icon={<X />} onClick={onClick} />;
+  // It lies over whatever makes the rest of the chip a link.
+  return (
+    <span className="relative ml-auto flex">
+      <IconButton label={`Remove ${name}`} icon={<X />} onClick={onClick} />
+    </span>
+  );
 }
 
 function LocalPicture({ file }: { file: File }): ReactNode {
@@ -61,7 +67,7 @@ export function PickedFiles({ files, onRemove }: { files: readonly File[]; onRem
           key={index}
           name={file.name}
           size={file.size}
-          picture={/^image\/(png|jpeg|gif|webp)$/.test(file.type) && <LocalPicture file={file} />}
+          picture={isPicture(file.type) && <LocalPicture file={file} />}
         >
           <RemoveFileButton name={file.name} onClick={() => onRemove(file)} />
         </FileChip>

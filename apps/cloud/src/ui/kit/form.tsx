@@ -21,7 +21,7 @@ export function Form({ onSubmit, focus, busy, children }: FormProps): ReactNode 
   const isHydrated = useHydrated();
   const form = useRef<HTMLFormElement>(null);
   useEffect(() => {
-    if (isHydrated && focus) form.current?.querySelector<HTMLElement>("input:not([readonly])")?.focus();
+    if (isHydrated && focus) form.current?.querySelector<HTMLElement>("input:not([readonly], [hidden])")?.focus();
   }, [isHydrated, focus]);
 
   return (

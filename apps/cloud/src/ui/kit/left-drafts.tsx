@@ -1,5 +1,7 @@
 /** Offers what closed tabs left in a form. */
+
 import type { ReactNode } from "react";
+import { showDraftText } from "../attachments/as-text.ts";
 import type { LeftDraft } from "../browser/use-draft.ts";
 import { Button } from "./button.tsx";
 import { Notice } from "./notice.tsx";
@@ -16,7 +18,12 @@ export function LeftDrafts({
 }): ReactNode {
   return left.map(({ id, texts, restore, discard }) => (
     <Notice key={id} tone="neutral" title="You left an unsaved draft here">
-      <p className="line-clamp-4 whitespace-pre-wrap text-muted">{texts.filter((text) => !ID.test(text)).join("\n")}</p>
+      <p className="line-clamp-4 whitespace-pre-wrap text-muted">
+        {texts
+          .filter((text) => !ID.test(text))
+          .map(showDraftText)
+          .join("\n")}
+      </p>
       <div className="flex flex-wrap gap-2">
         <Button
           onClick={() => {

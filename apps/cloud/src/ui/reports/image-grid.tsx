@@ -2,7 +2,7 @@
 /** An agent's images with their captions. Each opens larger, once it has arrived. */
 import { ChevronLeft, ChevronRight, Hourglass, ImageOff } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { imagePath } from "../../core/links.ts";
+import { imagePath, thumbnailPath } from "../../core/links.ts";
 import type { ImageView } from "../../core/reports/view-report.ts";
 import { Button } from "../kit/button.tsx";
 import { Dialog } from "../kit/dialog.tsx";
@@ -23,10 +23,14 @@ export function ImageGrid({ workspaceId, images }: { workspaceId: string; images
   const arrived = images.filter(({ width }) => width > 0);
   const position = arrived.findIndex(({ id }) => id === shownId);
   const shown = arrived[position];
-  const picture = ({ id, caption, width, height }: ImageView, className: string): ReactNode => (
+  const picture = (
+    { id, caption, width, height }: ImageView,
+    pathOf: typeof imagePath,
+    className: string,
+  ): ReactNode => (
     <PrivateImage
       key={id}
-      src={imagePath(workspaceId, id)}
+      src={pathOf(workspaceId, id)}
       alt={caption || "Attached image"}
       width={width}
       height={height}
@@ -55,7 +59,7 @@ export function ImageGrid({ workspaceId, images }: { workspaceId: string; images
                 onClick={() => setShownId(image.id)}
                 className="block w-full cursor-zoom-in overflow-hidden rounded-md border bg-subtle hover:border-edge"
               >
-                {picture(image, "aspect-16/10 w-full object-scale-down")}
+                {picture(image, thumbnailPath, "aspect-16/10 w-full object-scale-down")}
               </button>
             ) : (
               <Absent refusal={image.refusal} />
@@ -73,7 +77,7 @@ export function ImageGrid({ workspaceId, images }: { workspaceId: string; images
           title={`Image ${position + 1} of ${arrived.length}`}
           action={steps}
         >
-          {picture(shown, "mx-auto max-h-[68vh] w-auto max-w-full rounded-md border object-contain")}
+          {picture(shown, imagePath, "mx-auto max-h-[68vh] w-auto max-w-full rounded-md border object-contain")}
           <p className="whitespace-pre-wrap text-center">
             {shown.caption}{" "}
             <a

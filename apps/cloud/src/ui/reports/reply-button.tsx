@@ -1,5 +1,4 @@
 "use client";
-/** Request changes, and Answer its questions: sends what the user writes back to whoever goes on with the task. */
 import type { Reply } from "@handback/protocol/tasks/brief";
 import { describeModel } from "@handback/protocol/tasks/models";
 import { paragraphs } from "@handback/protocol/wording";
@@ -7,6 +6,10 @@ import { MessageSquareReply, Undo2 } from "lucide-react";
 import dynamic from "next/dynamic";
 import { type ReactNode, useLayoutEffect, useState } from "react";
 import { writeBackAction } from "../../app/_actions/sessions.ts";
+import { attachmentsToText } from "../attachments/as-text.ts";
+/** Request changes, and Answer its questions: sends what the user writes back to whoever goes on with the task. */
+import { AttachmentsField } from "../attachments/attachments-field.tsx";
+import { useDraftUploads } from "../attachments/use-uploads.ts";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
 import { useDraft } from "../browser/use-draft.ts";
@@ -63,12 +66,13 @@ export function ReplyDialog({ offer, kind, preface, checkRunId, onClose }: Reply
   // Changes that were never sent outlive the report that they were begun on. Answers fit only its questions.
   const draft = useDraft<Record<string, string>>(
     `${kind}:${kind === "changes" ? sessionId : reportId}`,
-    blank,
+    { ...blank, attachments: attachmentsToText(kind === "changes" ? offer.unsentFiles : []) },
     isSpent,
   );
   useLayoutEffect(() => {
     if (isSpent(draft.values)) draft.reset();
   });
+  const uploads = useDraftUploads(project.workspaceId, draft.bind("attachments"));
   const { comments, edits } = useComments(offer);
   const typed = (draft.values[0] ?? "").trim();
   // What a failed launch left unsent has the comments in it already.
@@ -89,7 +93,7 @@ export function ReplyDialog({ offer, kind, preface, checkRunId, onClose }: Reply
   /** A launch can still fail long after it was sent, so its draft stays. The task's page shows what came of it. */
   async function submit(): Promise<void> {
     if (!isReady) return;
-    const reply = { kind, text };
+    const reply = { kind, text, attachments: uploads.finish() };
     if (computer) {
       const sent = await send(
         computer.id,
@@ -127,14 +131,16 @@ export function ReplyDialog({ offer, kind, preface, checkRunId, onClose }: Reply
       {preface && <p className="card whitespace-pre-wrap bg-subtle p-3">{preface}</p>}
       {checkRunId && <p className="text-muted text-sm">The computer adds the end of their output.</p>}
       <Form busy={busy} onSubmit={() => run(submit)}>
-        {labels.map((label, index) => (
-          <TextArea
-            key={index}
-            label={kind === "changes" ? label : <Markdown>{label}</Markdown>}
-            className={kind === "changes" ? "min-h-28" : "min-h-16"}
-            {...draft.bind(String(index))}
-          />
-        ))}
+        <AttachmentsField uploads={uploads}>
+          {labels.map((label, index) => (
+            <TextArea
+              key={index}
+              label={kind === "changes" ? label : <Markdown>{label}</Markdown>}
+              className={kind === "changes" ? "min-h-28" : "min-h-16"}
+              {...draft.bind(String(index))}
+            />
+          ))}
+        </AttachmentsField>
       </Form>
       <CommentList label="Your comments on lines" comments={enclosed} onRemove={edits.remove} />
       <ErrorNotice error={error} />
@@ -150,7 +156,7 @@ export function ReplyDialog({ offer, kind, preface, checkRunId, onClose }: Reply
             <p className="text-muted text-sm">It runs with {describeModel(offer)}, as before.</p>
           )}
           <LaunchNotice computer={computer} access={access} />
-          <ShownText shown={shown} title="What the agent will read after that" />
+          <ShownText workspaceId={project.workspaceId} shown={shown} title="What the agent will read after that" />
         </>
       ) : (
         <Notice tone="neutral">

@@ -1,4 +1,5 @@
 /** Whether a task's work can be sent back, and by which way. The operation checks again. */
+import type { Attachment } from "@handback/protocol/attachments/attachment";
 import type { SendBackAction } from "@handback/protocol/commands/order";
 import { hasHandedBack, isActive } from "@handback/protocol/sessions/vocabulary";
 import { chooseModel } from "@handback/protocol/tasks/models";
@@ -17,6 +18,7 @@ export interface ReplyOffer extends Omit<SendBackAction, "type" | "task"> {
   questions: string[];
   /** Changes that were sent before, with a launch that failed. */
   unsent: string;
+  unsentFiles: Attachment[];
   /** Undefined if no computer of the reader's can launch the session again. */
   computer: ComputerView | undefined;
 }
@@ -44,6 +46,7 @@ export function replyOffer(
     return null;
   const computer = isRelaunchable(session, userId) ? computers.find(({ id }) => id === session.computerId) : undefined;
   if (computer && holdsLaunch(computer, launches)) return null;
+  const isUnsent = report.replyKind === "changes" && !report.replySent;
   return {
     project: identityOf(task.project),
     agent: session.agent && session.agent !== "shell" ? session.agent : doer,
@@ -52,7 +55,8 @@ export function replyOffer(
     reportId: report.id,
     wording: { task: { ...briefOf(task), reply: null }, editedBy: task.editedBy, editedAt: task.editedAt },
     questions: report.questions,
-    unsent: (report.replyKind === "changes" && !report.replySent && report.replyText) || "",
+    unsent: (isUnsent && report.replyText) || "",
+    unsentFiles: isUnsent ? report.replyAttachments : [],
     computer,
   };
 }

@@ -4,6 +4,7 @@ import { formatCounts } from "@handback/protocol/reports/hand-back";
 import type { ReactNode } from "react";
 import type { ReportView } from "../../core/reports/view-report.ts";
 import { countImages } from "../../core/reports/view-report.ts";
+import { StoredFiles } from "../attachments/stored-files.tsx";
 import { ChecksSummary } from "../checks/checks-summary.tsx";
 import { Badge } from "../kit/badge.tsx";
 import { Link } from "../kit/link.tsx";
@@ -118,6 +119,7 @@ export function ReportCard({ report, checks, answering, opinions }: ReportCardPr
       {report.replyKind && (
         <Part title={REPLY_NAMES[report.replyKind]}>
           <p className="whitespace-pre-wrap">{report.replyText}</p>
+          <StoredFiles workspaceId={report.workspaceId} files={report.replyAttachments} />
           <p className="text-muted text-xs">
             By {report.replyBy}
             {!report.replySent && <span className="text-bad">. Not delivered: the launch failed.</span>}

@@ -65,7 +65,7 @@ export function RequestCard({
             </Fact>
           )}
         </Facts>
-        {"task" in action && action.task && <ExactText task={action.task} />}
+        {"task" in action && action.task && <ExactText workspaceId={action.project.workspaceId} task={action.task} />}
         {"prompt" in action && action.prompt && <Verbatim text={action.prompt} />}
         {computer && <OfflineNotice computer={computer} meaning="It can take no answer now." />}
         <ErrorNotice error={error} />

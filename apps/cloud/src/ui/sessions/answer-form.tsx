@@ -1,5 +1,5 @@
 "use client";
-/** Answers an agent's open question: through its computer if it was launched there, else directly. */
+import type { Attachment } from "@handback/protocol/attachments/attachment";
 import { Refusal } from "@handback/protocol/refusal";
 import { isLasting } from "@handback/protocol/sessions/questions";
 import { type ReactNode, useEffect } from "react";
@@ -7,6 +7,9 @@ import { answerQuestionAction } from "../../app/_actions/sessions.ts";
 import type { CommandView } from "../../core/commands/view-command.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
+/** Answers an agent's open question: through its computer if it was launched there, else directly. */
+import { AttachmentsField } from "../attachments/attachments-field.tsx";
+import { useDraftUploads } from "../attachments/use-uploads.ts";
 import { useNow } from "../browser/account.tsx";
 import { unwrap } from "../browser/result.ts";
 import { useStore } from "../browser/store.ts";
@@ -33,8 +36,9 @@ interface AnswerFormProps {
 
 export function AnswerForm({ question, computer, sent }: AnswerFormProps): ReactNode {
   const { id: questionId, workspaceId, sessionId, atRelay } = question;
-  const draft = useDraft(`answer:${questionId}`, { text: "" });
+  const draft = useDraft(`answer:${questionId}`, { text: "", attachments: "" });
   const { text } = draft.values;
+  const uploads = useDraftUploads(workspaceId, draft.bind("attachments"));
   const access = useAccess(atRelay ? computer : undefined, "steer");
   const send = useOrder();
   const { busy, error, run } = useAttempt();
@@ -48,20 +52,21 @@ export function AnswerForm({ question, computer, sent }: AnswerFormProps): React
     if (!isOnItsWay) setTyped({ questionId, workspaceId, sessionId, text });
   }, [isOnItsWay, questionId, workspaceId, sessionId, text]);
 
-  async function deliver(): Promise<CommandView["state"]> {
+  async function deliver(attachments: Attachment[] | undefined): Promise<CommandView["state"]> {
     if (atRelay && computer) {
-      const answer = { type: "answer", sessionId, questionId, question: question.text, text } as const;
+      const answer = { type: "answer", sessionId, questionId, question: question.text, text, attachments } as const;
       return (await send(computer.id, answer, access)).state;
     }
-    await unwrap(answerQuestionAction(workspaceId, { questionId, text }));
+    await unwrap(answerQuestionAction(workspaceId, { questionId, text, attachments }));
     return "done";
   }
 
   async function submit(): Promise<void> {
     if (!text.trim()) throw new Refusal("invalid_input", "Write an answer first.");
+    const attachments = uploads.finish();
     // The question may close before the answer's outcome is known.
     keep("");
-    const state = await deliver().catch((problem: unknown) => {
+    const state = await deliver(attachments).catch((problem: unknown) => {
       keep(text);
       throw problem;
     });
@@ -87,7 +92,9 @@ export function AnswerForm({ question, computer, sent }: AnswerFormProps): React
   return (
     <Form busy={busy} onSubmit={() => run(submit)}>
       <div className="space-y-3">
-        <TextArea label="Your answer" required className="min-h-16" {...draft.bind("text")} />
+        <AttachmentsField uploads={uploads}>
+          <TextArea label="Your answer" required className="min-h-16" {...draft.bind("text")} />
+        </AttachmentsField>
         {computer && <AccessNotice computer={computer} access={access} purpose="answer its agents" />}
         {sent && !busy && !error && (
           <Notice tone="bad" title="Your answer did not arrive">

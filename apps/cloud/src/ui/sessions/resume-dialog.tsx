@@ -52,7 +52,7 @@ export function ResumeTaskDialog({ wording, ...props }: ResumeDialogProps & { wo
   const shown = useShownText(wording);
   return (
     <ResumeDialog {...props} task={shown.task} isHeld={shown.isOutdated}>
-      <ShownText shown={shown} title="What the agent will read" />
+      <ShownText workspaceId={props.project.workspaceId} shown={shown} title="What the agent will read" />
     </ResumeDialog>
   );
 }

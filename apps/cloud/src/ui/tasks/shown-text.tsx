@@ -28,7 +28,13 @@ export function useShownText(current: Wording): Shown {
   };
 }
 
-export function ShownText({ shown, title }: { shown: Shown; title: string }): ReactNode {
+interface ShownTextProps {
+  workspaceId: string;
+  shown: Shown;
+  title: string;
+}
+
+export function ShownText({ workspaceId, shown, title }: ShownTextProps): ReactNode {
   return (
     <>
       {shown.isOutdated && (
@@ -43,7 +49,7 @@ export function ShownText({ shown, title }: { shown: Shown; title: string }): Re
             Last edited by {revealHidden(shown.editedBy)}, <TimeAgo at={shown.editedAt} />
           </p>
         </div>
-        <ExactText task={shown.task} />
+        <ExactText workspaceId={workspaceId} task={shown.task} />
       </div>
     </>
   );

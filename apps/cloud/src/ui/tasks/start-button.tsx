@@ -143,7 +143,7 @@ export function StartDialog({
       ) : (
         <StartObstacles action={action} computer={computer} access={access} needs={needs} blockedBy={blockedBy} />
       )}
-      <ShownText shown={shown} title="What the agent will read" />
+      <ShownText workspaceId={action.project.workspaceId} shown={shown} title="What the agent will read" />
     </Dialog>
   );
 }

@@ -1,7 +1,9 @@
 /** How each of a task's fields is labelled and typed. The form, the editors on its page and its properties follow this table. */
+
 import type { TaskField, TaskValues } from "@handback/protocol/tasks/fields";
 import { type Agent, DOER_NAMES, OPEN_STATUSES, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
+import { attachmentsFromText, attachmentsToText, showDraftText } from "../attachments/as-text.ts";
 import { tieOptions } from "../computers/presence.tsx";
 import { VERBATIM } from "../kit/fields.tsx";
 import { effortOptions } from "./model-fields.tsx";
@@ -87,6 +89,7 @@ export const TASK_CONTROLS: { [Name in FormField]: Control<TaskValues[Name]> } =
     hint: "One item a line. The agent's report gives a verdict on each.",
     area: { className: "min-h-24", placeholder: "The page loads without errors\nThe tests pass" },
   },
+  attachments: { format: attachmentsToText, parse: attachmentsFromText, label: "Attachments" },
   status: {
     ...asText(),
     label: "Status",
@@ -135,6 +138,8 @@ export const TASK_CONTROLS: { [Name in FormField]: Control<TaskValues[Name]> } =
 export const FORM_FIELDS = Object.keys(TASK_CONTROLS) as FormField[];
 /** These take the form's whole width, and are edited in place on the task's page. */
 export const TEXT_FIELDS: readonly FormField[] = ["title", "description", "done_when"];
+/** What a launched agent has an approved copy of. */
+export const WORDING_FIELDS: readonly FormField[] = [...TEXT_FIELDS, "attachments"];
 
 export function formatField<Name extends FormField>(name: Name, value: TaskValues[Name]): string {
   return TASK_CONTROLS[name].format(value);
@@ -142,6 +147,7 @@ export function formatField<Name extends FormField>(name: Name, value: TaskValue
 
 /** A field's text as a person reads it: for a select, the label of its choice. */
 export function describeField(name: FormField, text: string, context: FormContext): string {
+  if (name === "attachments") return showDraftText(text);
   return TASK_CONTROLS[name].options?.(context, text).find(({ value }) => value === text)?.label ?? text;
 }
 

@@ -6,9 +6,9 @@ import type { Member } from "../../core/workspaces/list-members.ts";
 import { Fact, Facts } from "../kit/list.tsx";
 import { AssigneeField } from "../workspaces/assignee-field.tsx";
 import { PropertyPickers } from "./property-pickers.tsx";
-import { describeField, FORM_FIELDS, formatField, TASK_CONTROLS, TEXT_FIELDS } from "./task-controls.ts";
+import { describeField, FORM_FIELDS, formatField, TASK_CONTROLS, WORDING_FIELDS } from "./task-controls.ts";
 
-const SHOWN_OTHERWISE = [...TEXT_FIELDS, "status", "priority", "done_by", "computer", "base", "waits_for"];
+const SHOWN_OTHERWISE = [...WORDING_FIELDS, "status", "priority", "done_by", "computer", "base", "waits_for"];
 /** Each is listed while it differs from a new task's. */
 const LISTED = FORM_FIELDS.filter((field) => !SHOWN_OTHERWISE.includes(field));
 

@@ -4,6 +4,8 @@ import { OPEN_STATUSES } from "@handback/protocol/tasks/vocabulary";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { createTaskAction, updateTaskAction } from "../../app/_actions/planning.ts";
+import { AttachmentsField } from "../attachments/attachments-field.tsx";
+import { useDraftUploads } from "../attachments/use-uploads.ts";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
 import { Button } from "../kit/button.tsx";
@@ -20,6 +22,7 @@ import {
   type FormField,
   TASK_CONTROLS,
   TEXT_FIELDS,
+  WORDING_FIELDS,
 } from "./task-controls.ts";
 import { SAVE_AND_TELL, TellDialog, UnseenEditNotice } from "./tell-agent.tsx";
 import { ConflictNotice, TheirText, useTaskDraft } from "./use-task-draft.tsx";
@@ -46,10 +49,11 @@ export function TaskForm({ project, computers, task, values, atWork }: TaskFormP
   const router = useRouter();
   const paths = pathsIn(workspaceId);
   const draft = useTaskDraft(`task:${workspaceId}:${task ?? project.key}`, values);
+  const uploads = useDraftUploads(workspaceId, draft.bind("attachments"));
   const { busy, error, run } = useAttempt();
   const [question, ask] = useState<(Question & { consent: Consent }) | null>(null);
   const [isTelling, setTelling] = useState(false);
-  const isReworded = draft.edited.some((field) => TEXT_FIELDS.includes(field));
+  const isReworded = draft.edited.some((field) => WORDING_FIELDS.includes(field));
 
   function finish(key: string): void {
     draft.forget();
@@ -78,7 +82,10 @@ export function TaskForm({ project, computers, task, values, atWork }: TaskFormP
 
   function submit(consent: Consent = {}): void {
     ask(null);
-    run(() => (task ? save(task, consent) : create()));
+    run(async () => {
+      uploads.finish();
+      await (task ? save(task, consent) : create());
+    });
   }
 
   function leave(): void {
@@ -96,9 +103,9 @@ export function TaskForm({ project, computers, task, values, atWork }: TaskFormP
   return (
     <>
       <Form focus={!task} busy={busy} onSubmit={submit}>
-        {TEXT_FIELDS.map(control)}
+        <AttachmentsField uploads={uploads}>{TEXT_FIELDS.map(control)}</AttachmentsField>
         <div className="grid grid-cols-2 gap-x-3 gap-y-5 *:last:odd:col-span-2 max-md:*:nth-[n+3]:col-span-2">
-          {FORM_FIELDS.filter((field) => !TEXT_FIELDS.includes(field)).map(control)}
+          {FORM_FIELDS.filter((field) => !WORDING_FIELDS.includes(field)).map(control)}
         </div>
         {task && draft.conflicts.length > 0 && !busy && !isTelling ? (
           <div ref={error ? bringIntoView : undefined} className="scroll-my-32">

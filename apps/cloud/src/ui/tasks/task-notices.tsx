@@ -7,6 +7,7 @@ import type { ReactNode } from "react";
 import { updateTaskAction } from "../../app/_actions/planning.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
+import { StoredFiles } from "../attachments/stored-files.tsx";
 import { PromptCards } from "../inbox/session-prompts.tsx";
 import { ActionButton } from "../kit/action-button.tsx";
 import { Explanation, Notice } from "../kit/notice.tsx";
@@ -72,6 +73,7 @@ export function TaskNotices({
       {task.reply && isOpen && (
         <Notice tone="neutral" title={`${REPLY_NAMES[task.reply.kind]}, which the agent reads first`}>
           <p className="line-clamp-6 whitespace-pre-wrap">{task.reply.text}</p>
+          <StoredFiles workspaceId={task.workspaceId} files={task.reply.attachments} />
         </Notice>
       )}
     </>

@@ -1,4 +1,5 @@
 /** The parts of a task's page that hold what was planned. */
+
 import type { ReactNode } from "react";
 import type { FullTask } from "../../core/tasks/get-task.ts";
 import type { Dependents } from "../../core/tasks/get-waiting.ts";
@@ -7,6 +8,7 @@ import { Markdown } from "../kit/markdown.tsx";
 import type { AgentAtWork } from "./agent-at-work.ts";
 import { Dependencies } from "./dependencies.tsx";
 import { EditableText } from "./editable-text.tsx";
+import { TaskAttachments } from "./task-attachments.tsx";
 
 const NONE = <p className="text-muted">None yet.</p>;
 
@@ -27,12 +29,14 @@ export function TaskText({ task, atWork, dependents }: TextProps & { dependents:
   const named = { workspaceId: task.workspaceId, task: task.key };
   return (
     <>
-      <EditableText {...named} field="description" saved={task.description} atWork={atWork}>
-        {task.description ? <Markdown>{task.description}</Markdown> : NONE}
-      </EditableText>
-      <EditableText {...named} field="done_when" saved={task.doneWhen} atWork={atWork}>
-        {task.doneWhen.length > 0 ? <NumberedList items={task.doneWhen} /> : NONE}
-      </EditableText>
+      <TaskAttachments {...named} saved={task.attachments}>
+        <EditableText {...named} field="description" saved={task.description} atWork={atWork}>
+          {task.description ? <Markdown>{task.description}</Markdown> : NONE}
+        </EditableText>
+        <EditableText {...named} field="done_when" saved={task.doneWhen} atWork={atWork}>
+          {task.doneWhen.length > 0 ? <NumberedList items={task.doneWhen} /> : NONE}
+        </EditableText>
+      </TaskAttachments>
       <Dependencies {...named} project={task.project.key} waitsFor={task.waitsFor} dependents={dependents} />
     </>
   );

@@ -24,7 +24,7 @@ export function TellDialog({ offer, onClose }: { offer: TellOffer; onClose(): vo
       onSubmit={() => dispatcher.dispatch({ type: "revise_task", project, sessionId, brief: shown.task }, onClose)}
     >
       <p>The task is saved. This text replaces the agent's copy, and it has to read it before it can hand back.</p>
-      <ShownText shown={shown} title="What the agent will read" />
+      <ShownText workspaceId={project.workspaceId} shown={shown} title="What the agent will read" />
     </OrderDialog>
   );
 }

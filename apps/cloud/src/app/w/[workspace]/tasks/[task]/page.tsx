@@ -14,6 +14,7 @@ import { getTaskDetail } from "../../../../../core/tasks/get-task-detail.ts";
 import { listDependents } from "../../../../../core/tasks/get-waiting.ts";
 import { listActivity } from "../../../../../core/workspaces/activity.ts";
 import { TryIt } from "../../../../../ui/apps/try-it.tsx";
+import { StoredFiles } from "../../../../../ui/attachments/stored-files.tsx";
 import { PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { TimeAgo } from "../../../../../ui/kit/time-ago.tsx";
 import { Watch } from "../../../../../ui/live/live.tsx";
@@ -144,6 +145,11 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
           )}
           {session && !isActive(session.state) && <Plan steps={session.plan} />}
           <TaskText task={task} atWork={atWork} dependents={dependents} />
+          {detail.answerFiles.length > 0 && (
+            <Section title="Attached to answers">
+              <StoredFiles workspaceId={workspace} files={detail.answerFiles} />
+            </Section>
+          )}
         </div>
         <aside
           className={clsx(
