@@ -1,5 +1,6 @@
 // Each real CLI, launched on a task by a real relay, is read and steered as from a phone.
 // A CLI's tests share one session, whose permission prompts are on. Each test finds it idle, and leaves it so.
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { joinResults } from "@handback/protocol/conversation/events";
 import { AGENTS, type Agent } from "@handback/protocol/tasks/vocabulary";
@@ -12,6 +13,7 @@ import type { Agent as Script } from "../support/model/conversation.ts";
 import { startScriptedModel } from "../support/model/scripted-model.ts";
 import { makeRepository } from "../support/repository.ts";
 import { PATIENCE_MILLISECONDS, SLOW } from "./bench.ts";
+import { openPromptDesk } from "./prompt-desk.ts";
 
 const cloud = await startTestCloud();
 afterAll(cloud.close);
@@ -140,6 +142,48 @@ function testSteering(agent: Agent) {
     // Nobody answers a prompt here, so after one there would be no result.
     expect((await session.script.callTool(...reading[agent])).text).toContain("The colour is teal.");
     await session.endTurn("Teal it is.");
+  });
+
+  test("a message sent as a permission dialog opens arrives once and approves nothing, and one sent now interrupts", async () => {
+    const { bench, browserKey, sessionId, script, worktree } = session;
+    const [viewer, desk] = [
+      await bench.watchConversation(browserKey, sessionId),
+      await openPromptDesk(bench, browserKey),
+    ];
+    const becomes = (id: string, wanted: RegExp) =>
+      patiently(() => {
+        const message = viewer.state.messages.find((each) => each.id === id);
+        expect(message?.waitsFor ?? message?.state).toMatch(wanted);
+      });
+    const timesHeard = (text: string) => script.lastRequest.userMessages.join("\n").split(text).length - 1;
+    const hasRun = () => existsSync(join(worktree, "begun.txt"));
+    await session.beginTurn("Paint it.");
+    await session.reaches("working");
+    const sent = bench.sendMessage(browserKey, sessionId, "yes, in blue");
+    const command = script.runCommand("touch begun.txt; until test -e go.txt; do sleep 0.1; done");
+    const blue = await sent;
+    if (agent !== "pi") {
+      await session.reaches("waiting_permission");
+      await becomes(blue, /^(permission|step)$/);
+      expect(hasRun()).toBe(false);
+      await desk.pressUntil("\r", hasRun);
+    }
+    await becomes(blue, /^(step|read)$/);
+    writeFileSync(join(worktree, "go.txt"), "");
+    await command;
+    await becomes(blue, /^read$/);
+    await patiently(() => expect(timesHeard("yes, in blue")).toBe(1));
+
+    // The model does not answer, so only an interruption ends this step.
+    await session.reaches("working");
+    const messageId = await bench.sendMessage(browserKey, sessionId, "no, in green");
+    await becomes(messageId, /^step$/);
+    const now = await bench.order(bench.user.ctx, { type: "send_message_now", sessionId, messageId }, browserKey);
+    expect(now).toMatchObject({ state: "done" });
+    await patiently(() => expect(timesHeard("no, in green")).toBe(1));
+    await becomes(messageId, /^read$/);
+    await session.endTurn("It is green.");
+    expect([timesHeard("yes, in blue"), timesHeard("no, in green")]).toEqual([1, 1]);
   });
 
   test("asks for the chosen model and effort, also when work goes back into its conversation", async () => {

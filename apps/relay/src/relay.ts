@@ -17,6 +17,7 @@ import { MergeQueue } from "./checks/merge-queue.ts";
 import { removeLeftTrials } from "./checks/trial-checkout.ts";
 import type { ControlMethods } from "./control/contract.ts";
 import { controlHandlers } from "./control/handlers.ts";
+import { watchForMessage } from "./conversations/find-message.ts";
 import { ImageSender } from "./images/image-sender.ts";
 import { programLine } from "./installation.ts";
 import type { Handlers } from "./ipc/peer.ts";
@@ -111,7 +112,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   const prompts = new Prompts(basics);
   const serveMcp = createSessionServer({ ...local, runTool: (...call) => runTool(parts, ...call) });
   const processes: Processes = new Processes({ ...basics, prompts }, serveMcp);
-  const mailbox = new Mailbox({ ...basics, processes });
+  const mailbox = new Mailbox({ ...basics, processes, watchForMessage });
   const meter = new Meter({ ...basics, processes });
   const launcher = new Launcher({
     ...basics,

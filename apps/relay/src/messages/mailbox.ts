@@ -22,6 +22,8 @@ import { type OfferParts, offer, turnObstacle, wordsOf } from "./offer.ts";
 interface Parts extends OfferParts {
   records: Pick<SessionRecords, "get" | "removalOf">;
   proofs: Pick<Proofs, "decideAgain">;
+  /** Gives a function that says whether the CLI's record has those words from its user since that time. */
+  watchForMessage(record: SessionRecord, words: string, since: number): () => Promise<boolean>;
   log: Log;
 }
 
@@ -33,7 +35,7 @@ export interface NewMessage extends Pick<StoredMessage, "id" | "text" | "provedB
 /** A change of status wakes the mailbox, but nothing tells when a dialog closes or an input box is cleared. */
 const PAUSE_MILLISECONDS = 1000;
 
-const ENDED = "The session ended before the agent read it.";
+const ENDED = "The session ended before the agent was seen to read it.";
 const DISTRUSTED = "The computer's settings or keys changed while it waited.";
 
 interface Box {
@@ -54,6 +56,7 @@ function noSuchMessage(): Refusal {
 
 export class Mailbox extends EventEmitter<{ changed: [sessionId: string] }> {
   private readonly boxes = new Map<string, Box>();
+  private readonly watches = new WeakMap<StoredMessage, () => Promise<boolean>>();
 
   constructor(private readonly parts: Parts) {
     super();
@@ -184,7 +187,14 @@ export class Mailbox extends EventEmitter<{ changed: [sessionId: string] }> {
       if (message.state === "undelivered") {
         this.checkRoom(box, record);
         const anew = { deliveryId: randomUUID(), isForKeys: undefined, isAwaited: undefined, problem: undefined };
-        this.add(box, { ...message, ...anew, commandId: record.commandId, provedBy, state: "queued" });
+        this.add(box, {
+          ...message,
+          ...anew,
+          commandId: record.commandId,
+          provedBy,
+          sentAt: Date.now(),
+          state: "queued",
+        });
       } else if (isUnsettled(message)) {
         const { keeper } = await this.parts.processes.reachKeeper();
         const obstacle = await keeper.call("endTurn", { id: record.commandId });
@@ -271,8 +281,9 @@ export class Mailbox extends EventEmitter<{ changed: [sessionId: string] }> {
     for (const message of box.messages.all.filter(isUnsettled)) {
       const { state, commandId, provedBy } = message;
       if (commandId !== record.commandId || record.process === "ended") {
-        this.change(box, message, { state: "undelivered", problem: ENDED });
-      } else if (state === "taken" && !turnObstacle(record)) {
+        const wasRead = state !== "queued" && (await this.isInRecord(record, message));
+        this.change(box, message, wasRead ? { state: "read" } : { state: "undelivered", problem: ENDED });
+      } else if (state === "taken" && (!turnObstacle(record) || (await this.isInRecord(record, message)))) {
         this.change(box, message, { state: "read" });
       } else if (state === "queued" && provedBy && proofs.decideAgain("steer", provedBy).verdict !== "run") {
         this.change(box, message, { state: "undelivered", problem: DISTRUSTED });
@@ -281,6 +292,13 @@ export class Mailbox extends EventEmitter<{ changed: [sessionId: string] }> {
     const due = box.messages.all.filter(isDue);
     // A message that can wait for the end of the turn does not hold up a later one that should not.
     if (due[0]) await this.tryOnce(box, record, due[0], !due.every(({ isAfterTurn }) => isAfterTurn));
+  }
+
+  /** A record that cannot be read shows nothing. A message then counts as read when the turn ends. */
+  private isInRecord(record: SessionRecord, message: StoredMessage): Promise<boolean> {
+    const watch = this.watches.get(message) ?? this.parts.watchForMessage(record, wordsOf(message), message.sentAt);
+    this.watches.set(message, watch);
+    return watch().catch(() => false);
   }
 
   private async tryOnce(box: Box, record: SessionRecord, message: StoredMessage, isMidTurn: boolean): Promise<void> {
