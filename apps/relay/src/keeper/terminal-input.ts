@@ -22,6 +22,7 @@ const POLL_MILLISECONDS = 25;
 const ECHO_LETTERS = 40;
 
 const ENTER = "\r";
+const CLEAR_LINE = "\x15";
 const ESCAPE = "\x1b";
 /** Enter, Ctrl-C and Ctrl-U leave a shell's line empty. */
 const LINE_ENDS = ["\r", "\n", "\x03", "\x15"];
@@ -178,7 +179,25 @@ export class TerminalInput {
     if (!isBlocked()) return isShown() ? this.submit(message) : "unconfirmed";
     if (!keepsFocus) return "unconfirmed";
     // The paste went to the input box, which then has the focus, or to a field of the dialog, which gets no Enter.
-    return (await this.until(isShown, REDRAW_MILLISECONDS)) ? this.submit(message) : "pasted";
+    if (await this.until(isShown, REDRAW_MILLISECONDS)) return this.submit(message);
+    await this.clearField(message);
+    return "pasted";
+  }
+
+  /** Takes a paste out of a question's field again, so that the person does not give it as their answer. */
+  private async clearField(message: string): Promise<void> {
+    const { screen, state } = this;
+    const field = (): string => screen.inputBox(this.rules)?.rows.join("\n") ?? screen.visibleText();
+    const isInField = lettersOf(field()).includes(lettersOf(message).slice(-ECHO_LETTERS));
+    const deadline = performance.now() + ECHO_MILLISECONDS;
+    while (isInField && state.statusObstacle() === "dialog" && performance.now() < deadline) {
+      const before = field();
+      for (const key of [CLEAR_LINE, CLEAR_LINE]) {
+        this.target.write(key);
+        await sleep(POLL_MILLISECONDS);
+      }
+      if (!(await this.until(() => field() !== before, REDRAW_MILLISECONDS))) return;
+    }
   }
 
   private async submit(message: string): Promise<Obstacle | null> {

@@ -102,7 +102,7 @@ test("a prompt that opens between the paste and the Enter gets no Enter", async 
 
 test("mid-turn, a paste that a dialog takes gets no Enter, and is submitted once when the input box shows it", async () => {
   const script = String.raw`${PARTS}; box; say working; pasted; say blocked:kind=question
-    printf '\e[2J\e[H────\r\n  Which?\r\n> Hello\r\n────\e[3H'; head -c 1 > first; box Hello; say working; head -c 1 > enter; box; cat > keys`;
+    printf '\e[2J\e[H────\r\n  Which?\r\n> Hello\r\n────\e[3H'; head -c 2 > cleared; head -c 1 > first; box Hello; say working; head -c 1 > enter; box; cat > keys`;
   const { terminal, written, keys } = start(script, { rules: { ...CLI.rules, takesMessagesMidTurn: true } });
   const send = (isMidTurn = true) => terminal.input.send("Hello", 0, NEVER, { messageId: "one", isMidTurn });
   await expect.poll(() => send(false)).toBe("working");
@@ -111,6 +111,7 @@ test("mid-turn, a paste that a dialog takes gets no Enter, and is submitted once
   terminal.input.press("x");
   await expect.poll(send).toBeNull();
   expect(await send()).toBeNull();
+  expect(written("cleared")).toBe("\x15\x15");
   expect([written("first"), written("enter"), await keys()]).toEqual(["x", "\r", ""]);
 });
 
