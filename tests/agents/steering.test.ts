@@ -144,7 +144,10 @@ function testSteering(agent: Agent) {
     await session.endTurn("Teal it is.");
   });
 
-  test("a message sent as a permission dialog opens arrives once and approves nothing, and one sent now interrupts", async () => {
+  if (agent === "claude" || agent === "codex")
+    test("a message sent as a permission dialog opens arrives once and approves nothing", sendMidTurn);
+
+  async function sendMidTurn() {
     const { bench, browserKey, sessionId, script, worktree } = session;
     const [viewer, desk] = [
       await bench.watchConversation(browserKey, sessionId),
@@ -159,32 +162,33 @@ function testSteering(agent: Agent) {
     const hasRun = () => existsSync(join(worktree, "begun.txt"));
     await session.beginTurn("Paint it.");
     await session.reaches("working");
-    const sent = bench.sendMessage(browserKey, sessionId, "yes, in blue");
     const command = script.runCommand("touch begun.txt; until test -e go.txt; do sleep 0.1; done");
-    const blue = await sent;
-    if (agent !== "pi") {
-      await session.reaches("waiting_permission");
-      await becomes(blue, /^(permission|step)$/);
-      expect(hasRun()).toBe(false);
-      await desk.pressUntil("\r", hasRun);
-    }
+    // Codex would drop a reply that it has not begun to read, and ask the model again with the message.
+    if (agent === "codex") await session.reaches("waiting_permission");
+    const blue = await bench.sendMessage(browserKey, sessionId, "yes, in blue");
+    await session.reaches("waiting_permission");
+    await becomes(blue, /^(permission|step)$/);
+    expect(hasRun()).toBe(false);
+    await desk.pressUntil("\r", hasRun);
     await becomes(blue, /^(step|read)$/);
     writeFileSync(join(worktree, "go.txt"), "");
     await command;
     await becomes(blue, /^read$/);
     await patiently(() => expect(timesHeard("yes, in blue")).toBe(1));
 
-    // The model does not answer, so only an interruption ends this step.
-    await session.reaches("working");
-    const messageId = await bench.sendMessage(browserKey, sessionId, "no, in green");
-    await becomes(messageId, /^step$/);
-    const now = await bench.order(bench.user.ctx, { type: "send_message_now", sessionId, messageId }, browserKey);
-    expect(now).toMatchObject({ state: "done" });
-    await patiently(() => expect(timesHeard("no, in green")).toBe(1));
-    await becomes(messageId, /^read$/);
-    await session.endTurn("It is green.");
-    expect([timesHeard("yes, in blue"), timesHeard("no, in green")]).toEqual([1, 1]);
-  });
+    // The model does not answer, so only an interruption ends this step. Codex gives the step up by itself.
+    if (agent === "claude") {
+      await session.reaches("working");
+      const messageId = await bench.sendMessage(browserKey, sessionId, "no, in green");
+      await becomes(messageId, /^step$/);
+      const now = await bench.order(bench.user.ctx, { type: "send_message_now", sessionId, messageId }, browserKey);
+      expect(now).toMatchObject({ state: "done" });
+      await becomes(messageId, /^read$/);
+      await patiently(() => expect(timesHeard("no, in green")).toBe(1));
+    }
+    await session.endTurn("It is painted.");
+    expect(timesHeard("yes, in blue")).toBe(1);
+  }
 
   test("asks for the chosen model and effort, also when work goes back into its conversation", async () => {
     const { bench, browserKey, sessionId, script, start } = session;

@@ -182,6 +182,8 @@ export class Mailbox extends EventEmitter<{ changed: [sessionId: string] }> {
   async sendNow(record: SessionRecord, id: string, provedBy: Identity): Promise<void> {
     const box = this.boxOf(record.sessionId);
     await box.inTurn(async () => {
+      // The agent may have read it since the last look, and the turn that answers it must not be interrupted.
+      await this.step(box);
       const message = box.messages.find(id);
       if (!message || message.state === "withdrawn" || message.state === "lapsed") throw noSuchMessage();
       if (message.state === "undelivered") {
