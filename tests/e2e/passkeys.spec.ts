@@ -47,12 +47,6 @@ async function plugInAuthenticator(page: Page) {
   };
 }
 
-/** The text as it would look as it is, as hex, and in base64 at each of its three offsets. */
-function disguises(text: string) {
-  const shifted = [0, 1, 2].map((skip) => Buffer.from(text.slice(skip)).toString("base64url").slice(0, -2));
-  return [text, Buffer.from(text).toString("hex"), ...shifted];
-}
-
 const call = async (agent: Agent, tool: string, input: object = {}) =>
   (await agent.callTool(`mcp__handback__${tool}`, { task: "WEB-1", ...input })).text;
 
@@ -240,8 +234,7 @@ test("a phone starts, answers, types and merges with a touch each, and the serve
 
   await test.step("none of the terminal or the diff passed the server as plain text", async () => {
     const recorded = proxy.recorded();
-    const where = (text: string) =>
-      recorded.filter(({ bytes }) => disguises(text).some((form) => bytes.includes(form))).map(({ path }) => path);
+    const where = proxy.pathsWith;
     // The record does hold both sockets' frames, both ways, and what is not sealed is found in it.
     const frames = recorded.filter(({ isFrame }) => isFrame).map(({ path, toServer }) => `${path} ${toServer}`);
     expect(new Set(frames).size).toBe(4);

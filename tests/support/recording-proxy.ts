@@ -5,6 +5,12 @@ import { pipeline } from "node:stream";
 import { WebSocket, WebSocketServer } from "ws";
 import { findFreePort } from "./scratch.ts";
 
+/** The text as it would look as it is, as hex, and in base64 at each of its three offsets. */
+function disguises(text: string) {
+  const shifted = [0, 1, 2].map((skip) => Buffer.from(text.slice(skip)).toString("base64url").slice(0, -2));
+  return [text, Buffer.from(text).toString("hex"), ...shifted];
+}
+
 export async function prepareRecordingProxy() {
   const port = await findFreePort();
   const server = createServer({ keepAliveTimeout: 0 });
@@ -18,9 +24,16 @@ export async function prepareRecordingProxy() {
     return (chunk: Buffer) => chunks.push(chunk);
   }
 
+  const recorded = () => passed.map(({ chunks, ...about }) => ({ ...about, bytes: Buffer.concat(chunks) }));
+
   return {
     url: `http://localhost:${port}`,
-    recorded: () => passed.map(({ chunks, ...about }) => ({ ...about, bytes: Buffer.concat(chunks) })),
+    recorded,
+    /** The path of each request, response or message that held the text, in any disguise. */
+    pathsWith: (text: string) =>
+      recorded()
+        .filter(({ bytes }) => disguises(text).some((form) => bytes.includes(form)))
+        .map(({ path }) => path),
     async start(target: number) {
       server.on("request", (asked, response) => {
         const { method, url: path } = asked;

@@ -80,7 +80,7 @@ export function toolCall(callId: string, given: string, input: unknown): EventCo
   const kind = named === "command" && telling.startsWith("apply_patch <<") ? "edit" : named;
   const patched = kind === "edit" ? [...telling.matchAll(PATCHED_FILE)].map(([, path]) => path).join(", ") : "";
   const summary = excerpt((patched || telling).slice(0, 4 * SUMMARY_CHARACTERS), SUMMARY_CHARACTERS);
-  const name = server ? `${server}/${tool}` : given;
+  const name = server ? `${server}/${tool}` : kind === named ? given : "apply_patch";
   return { type: "tool_call", callId, kind, name, summary, text: named === "command" ? telling : inputText(input) };
 }
 

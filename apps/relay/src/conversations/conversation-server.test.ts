@@ -122,7 +122,7 @@ test("unknown, broken and huge rows hide nothing else, and fill no payload", asy
     `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"deep","name":"X","input":{"a":${"[".repeat(50_000)}${"]".repeat(50_000)}}}]}}`,
   );
   write(says("x".repeat(LINE_BYTES)), reply({ type: "new-block" }, { type: "text", text: "Kept." }));
-  write(reply(...Array.from({ length: 1000 }, () => ({ type: "thinking", thinking: long.slice(0, 1500) }))));
+  write(reply(...Array.from({ length: 300 }, () => ({ type: "thinking", thinking: long.slice(0, 3000) }))));
   write(calls("long"), answers("long", long), calls("short"), answers("short", `\x1b[31m${"y".repeat(9000)}`));
   const paging = await view();
   await readToStart(paging.viewer);
