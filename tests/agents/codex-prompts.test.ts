@@ -71,10 +71,14 @@ test("Codex's prompts take the first answer, and a message arrives once whatever
     folder: worktree,
     reason: "Run a command?",
   });
-  await bench.sendMessage(browserKey, sessionId, "!y");
+  const messageId = await bench.sendMessage(browserKey, sessionId, "!y");
   await expect.poll(() => stateOf("!y")).toBe("held");
   await bench.killRelay();
   await expect.poll(waiting).toEqual([]);
+  // As if the relay had ended long ago, before it heard that Codex took the message.
+  const sent = join(paths.runs, id, `sent-${messageId}.json`);
+  const stored = JSON.parse(readFileSync(sent, "utf8"));
+  writeFileSync(sent, JSON.stringify({ ...stored, content: { ...stored.content, sentAt: 0, turnId: undefined } }));
   await bench.startRelay();
   const first = await promptFor("secret-allowed");
   expect(await give({ ...first, input: '{"command":"ls"}' }, "allow")).toMatchObject({ state: "refused" });
