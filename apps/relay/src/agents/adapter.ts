@@ -177,7 +177,7 @@ export interface ProgramAdapter {
    * again. After `no_route` the keeper types the message. If it throws, it is asked again, and nothing is typed.
    */
   deliverMessage?(delivery: MessageDelivery): Promise<DeliveryOutcome>;
-  /** For a CLI that tells other programs of its prompts. It is called while a dialog is open, and lasts until `signal` fires. */
+  /** For a CLI that tells other programs of its prompts. It is called when a dialog opens, and lasts until `signal` fires. */
   followPrompts?(watch: PromptWatch): Promise<void>;
   /** For a CLI whose permission hook calls the keeper. Undefined for a prompt that only the terminal can answer. */
   readPermissionHook?(body: string): HookCall | undefined;

@@ -20,7 +20,7 @@ import type { Paths } from "../store/paths.ts";
 import type { Subscriber } from "./events.ts";
 import type { SessionRecord, SessionRecords } from "./records.ts";
 
-/** The relay's watch on a CLI that has a dialog open. */
+/** The relay's watch on a CLI that has opened a dialog. */
 interface Following {
   ending: AbortController;
   /** Undefined for one that cannot be shown. */
@@ -78,16 +78,19 @@ export class Prompts implements Subscriber {
     this.send();
   }
 
-  /** Begins or ends the watch, by whether the CLI now waits for its user. */
+  private unfollow(sessionId: string): void {
+    this.followed.get(sessionId)?.ending.abort();
+    if (this.followed.delete(sessionId)) this.show(sessionId, []);
+  }
+
+  /** A watch lasts from a turn's first dialog to its end, since the screen's status can lag behind the next prompt. */
   private follow({ sessionId, commandId, agent, activity }: SessionRecord): void {
     const { followPrompts } = PROGRAM_ADAPTERS[agent];
-    const earlier = this.followed.get(sessionId);
     if (activity !== "waiting_permission" && activity !== "waiting_answer") {
-      earlier?.ending.abort();
-      if (this.followed.delete(sessionId)) this.show(sessionId, []);
+      if (activity !== "working") this.unfollow(sessionId);
       return;
     }
-    if (earlier || !followPrompts) return;
+    if (!followPrompts || this.followed.has(sessionId)) return;
     const following: Following = { ending: new AbortController(), prompts: new Map() };
     const { signal } = following.ending;
     this.followed.set(sessionId, following);
@@ -104,7 +107,7 @@ export class Prompts implements Subscriber {
     };
     void followPrompts({ privateFolder: join(this.parts.paths.runs, commandId), show, onFault, signal })
       .catch(onFault)
-      .then(() => show([]));
+      .then(() => signal.aborted || this.unfollow(sessionId));
   }
 
   /** Each session's first before any session's second, so that one agent cannot crowd out the others. */

@@ -34,7 +34,7 @@ export function permissionHook({ mcpUrl, key }: Connection): object {
 
 function wordsFor(given: Grant): string[] {
   if (given.type === "setMode") return ["Edit, create, move and delete files in its folders (the mode “accept edits”)"];
-  if (given.type === "addDirectories") return given.directories.map((folder) => `Count ${folder} among its folders`);
+  if (given.type === "addDirectories") return given.directories.map((folder) => `Work in the folder ${folder}`);
   return given.rules.map(({ toolName, ruleContent }) =>
     ruleContent ? `Use ${toolName} for ${ruleContent}` : `Use ${toolName} for anything`,
   );

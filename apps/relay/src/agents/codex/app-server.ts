@@ -8,6 +8,12 @@ import { VERSION } from "../../installation.ts";
 import { parseRow } from "../row-transcript.ts";
 import { socketLink } from "./server-launch.ts";
 
+/** These would bring the relay the whole conversation, word by word. */
+const UNWANTED = [
+  ...["item/started", "item/completed", "turn/diff/updated", "item/commandExecution/outputDelta"],
+  ...["item/agentMessage/delta", "item/reasoning/summaryTextDelta", "item/reasoning/textDelta"],
+];
+
 export const requestId = z.union([z.string(), z.number()]);
 export type RequestId = z.output<typeof requestId>;
 
@@ -66,7 +72,8 @@ export class AppServer extends EventEmitter<Events> {
     try {
       await once(socket, "open");
       const clientInfo = { name: "handback", version: VERSION };
-      await server.call("initialize", { clientInfo, capabilities: { experimentalApi: true } }, z.unknown());
+      const capabilities = { experimentalApi: true, optOutNotificationMethods: UNWANTED };
+      await server.call("initialize", { clientInfo, capabilities }, z.unknown());
       await server.send({ method: "initialized" });
       return server;
     } catch (error) {
