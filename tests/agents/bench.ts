@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import type { Prompt, PromptAnswer } from "@handback/protocol/sessions/prompts";
 import type { Agent, Program } from "@handback/protocol/tasks/vocabulary";
 import { createToolServer } from "@handback/protocol/tools/server";
 import { createMcpHandler } from "@modelcontextprotocol/server";
@@ -34,6 +35,7 @@ export async function openBench(agent: Agent, options: Partial<AgentHomeOptions>
   const keeper = await startKeeper(paths, join(REPOSITORY_ROOT, "apps/relay/dist/keeper.js"));
   const states = new Map<string, string>();
   const conversations = new Map<string, string>();
+  const prompts = new Map<string, Prompt[]>();
   const tools = createMcpHandler(
     () => createToolServer({ caller: "launched", run: async (name) => `${name} was called`, onFault: console.error }),
     { maxSubscriptions: 0 },
@@ -45,6 +47,7 @@ export async function openBench(agent: Agent, options: Partial<AgentHomeOptions>
         status.state === "blocked" ? `${status.kind}` : status.state === "done" ? "idle" : status.state,
       ),
     conversation: ({ id, conversationId }) => void conversations.set(id, conversationId),
+    prompts: (told) => void prompts.set(told.id, told.prompts),
     ...promptHookHandlers(() => agent),
     exited: () => {},
     async mcp({ headers, body }) {
@@ -65,6 +68,7 @@ export async function openBench(agent: Agent, options: Partial<AgentHomeOptions>
 
   async function launch(given: Partial<SessionLaunch> = {}, program: Program = agent) {
     const id = randomUUID();
+    const privateFolder = join(paths.runs, id);
     const request = sessionRequest(paths, {
       id,
       adapter: PROGRAM_ADAPTERS[program],
@@ -86,6 +90,7 @@ export async function openBench(agent: Agent, options: Partial<AgentHomeOptions>
       expect.poll(read, { timeout: PATIENCE_MILLISECONDS, interval: 100 });
     return {
       request,
+      privateFolder,
       screen,
       conversationId: () => conversations.get(id),
       reaches: (state: string) => patiently(() => states.get(id)).toBe(state),
@@ -93,8 +98,18 @@ export async function openBench(agent: Agent, options: Partial<AgentHomeOptions>
       awaitReady: () => keeper.call("awaitReady", { id }),
       send: (text: string, patienceMilliseconds = PATIENCE_MILLISECONDS) =>
         keeper.call("send", { id, text, patienceMilliseconds }),
+      /** By the CLI's own route, without keys. */
+      deliver: (text: string, messageId: string = randomUUID()) =>
+        PROGRAM_ADAPTERS[program].deliverMessage({
+          ...{ id, messageId, text, keeper, privateFolder },
+          conversationId: conversations.get(id),
+          signal: AbortSignal.timeout(PATIENCE_MILLISECONDS),
+        }),
+      heldPrompts: () => prompts.get(id) ?? [],
+      answerPrompt: (promptId: string, answer: PromptAnswer) => keeper.call("answerPrompt", { id, promptId, answer }),
       /** As a person would. */
       press: (text: string) => viewer.call("type", { text }),
+      endTurn: () => keeper.call("endTurn", { id }),
       interrupt: () => keeper.call("interrupt", { id }),
       stop: () => keeper.call("stop", { id }),
     };

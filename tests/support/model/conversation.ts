@@ -11,7 +11,7 @@ export interface Agent {
   readonly lastRequest: ModelRequest;
   /** Has the CLI run a tool, and waits for the result. A Handback tool may be named plainly, as `start_task`. */
   callTool(name: string, input?: Record<string, unknown>): Promise<ToolResult>;
-  /** Several in one reply, for Claude Code. */
+  /** Several in one reply, for any CLI but Codex. */
   callTools(calls: [name: string, input: Record<string, unknown>][]): Promise<ToolResult[]>;
   /** Has the CLI run a line of shell, with whichever tool it has for that. */
   runCommand(command: string): Promise<ToolResult>;

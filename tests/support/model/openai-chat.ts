@@ -11,7 +11,7 @@ interface Body {
 }
 
 /** Context that Copilot adds to the user's turn. */
-const ADDITION = /\n*<(current_datetime|system_reminder|reminder|tagged_files)>[\s\S]*?<\/\1>\n*/g;
+const ADDITION = /\n*<(current_datetime|system_reminder|system_notification|reminder|tagged_files)>[\s\S]*?<\/\1>\n*/g;
 
 export const openaiChat: WireFormat = { path: "/v1/chat/completions", readRequest, openResponse };
 
@@ -54,14 +54,12 @@ function openResponse(request: ModelRequest, response: ServerResponse): (reply: 
       reply.type === "text"
         ? { content: reply.text }
         : {
-            tool_calls: [
-              {
-                index: 0,
-                id: reply.id,
-                type: "function",
-                function: { name: reply.name, arguments: JSON.stringify(reply.input) },
-              },
-            ],
+            tool_calls: [reply, ...(reply.others ?? [])].map(({ id, name, input: given }, index) => ({
+              index,
+              id,
+              type: "function",
+              function: { name, arguments: JSON.stringify(given) },
+            })),
           };
     send({ ...chunk, choices: [{ index: 0, delta: { role: "assistant", ...delta }, finish_reason: null }] });
     send({

@@ -18,6 +18,8 @@ export const SERVER_NAME = "handback";
 export const REVIEW_TOOL = "finish_review";
 /** Covers a wait for a restarting relay and then for the user's answer, which a CLI's own minute does not. */
 export const TOOL_MILLISECONDS = 180_000;
+/** What the model is told of a prompt that was denied in the Inbox. */
+export const DENIED = "The user denied this. Do not try to do the same in another way.";
 
 /** How the input boxes of all the agents' CLIs look and behave. */
 export const INPUT_BOX_RULES: TerminalRules = {
@@ -76,6 +78,8 @@ export interface Invocation {
   args: string[];
   /** Contents by name. */
   files?: Record<string, string>;
+  /** Contents by relative path. The program must also work without them. */
+  nestedFiles?: Record<string, string>;
   /** Added to the user's environment. */
   variables?: Environment;
   server?: SideServer;

@@ -77,3 +77,14 @@ test("a CLI's marks on its children are dropped, and the user's settings for it 
   const settings = ["CODEX_HOME", "CODEX_API_KEY", "COPILOT_HOME", "COPILOT_MODEL", "PI_CODING_AGENT_DIR"];
   expect([...marks, ...settings].filter(isDropped)).toEqual(marks);
 });
+
+test.each([".copilot/extensions", "project/.github/extensions"])("Copilot's extensions in %s stay off", (folder) => {
+  const { write, home, context } = makePlace();
+  const environment = { ...context.environment, COPILOT_CLI_ENABLED_FEATURE_FLAGS: "MINE" };
+  const run = { context: { ...context, environment }, conversationId: "", privateFolder: home, userArguments: [] };
+  expect(copilot.invocation(run).variables).toEqual({ COPILOT_CLI_ENABLED_FEATURE_FLAGS: "MINE,EXTENSIONS" });
+  expect(copilot.invocation({ ...run, isReviewer: true }).variables).toBeUndefined();
+  write(`${folder}/other/extension.mjs`, "");
+  expect(copilot.invocation(run).variables).toEqual({});
+  expect(copilot.findFolderHooks(context)).toBe(folder.startsWith("project") ? join(home, folder) : undefined);
+});

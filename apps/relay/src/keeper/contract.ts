@@ -37,8 +37,12 @@ export interface TerminalRules {
   takesMessagesMidTurn?: boolean;
   /** The program gets a file for signals. */
   hasHooks?: boolean;
+  /** It calls for a prompt only while the dialog shows, and ends the call when that is answered in the terminal. */
+  endsOwnPrompts?: boolean;
   /** For a program whose hooks miss some ends of a turn: words below its input box that show only while it is idle. */
   idleWords?: string;
+  /** For a program that takes two presses of Esc to end its turn: the words below its input box that ask for the second. */
+  secondEscapeWords?: string;
   /** Its first group is the conversation's id, in a line of the file for signals. */
   conversationPattern?: string;
   /** `conversationPattern` is matched against the terminal's title too. */
@@ -73,6 +77,8 @@ export interface SpawnRequest extends ProgramToRun {
   key: string;
   /** Contents by name, for the process's private folder. */
   files: Record<string, string>;
+  /** Contents by path, for folders within the private one. A keeper that 0.1.0 started leaves them out. */
+  nestedFiles?: Record<string, string>;
   /** Added to the program's environment, and not to its setup's. */
   variables: Record<string, string>;
   /** Runs first, in the same terminal. If it fails, the program never starts. */

@@ -34,7 +34,13 @@ export class HeldPrompts {
   /** What the program said of the dialog that it shows now, if any. */
   private dialog: string | undefined;
 
-  constructor(private readonly listener: PromptListener) {}
+  /** For a program that ends its own calls, an open call is all the sign of a dialog that is needed. */
+  constructor(
+    private readonly listener: PromptListener,
+    private readonly endsOwnCalls: boolean = false,
+  ) {
+    if (endsOwnCalls) this.dialog = "";
+  }
 
   /** Oldest first. None while the program shows no dialog. */
   list(): Prompt[] {
@@ -75,6 +81,7 @@ export class HeldPrompts {
 
   /** An answer in the terminal does not end the hook's call, and nothing tells which prompt it was for. */
   onStatus({ state }: ProgramStatus, wholeStatus: string): void {
+    if (this.endsOwnCalls) return;
     const before = this.dialog;
     this.dialog = state === "blocked" ? wholeStatus : undefined;
     if (this.dialog === before) return;

@@ -1,7 +1,7 @@
 /** The keeper's live processes, with the key and the private files that last exactly as long as each. */
 import { createHash } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Paths } from "../store/paths.ts";
 import { makePrivateFolder, PRIVATE_FILE, writeVersioned } from "../store/private-files.ts";
@@ -54,7 +54,8 @@ export class ProcessTable {
     try {
       makePrivateFolder(this.paths.runs);
       makePrivateFolder(folder);
-      for (const [name, content] of Object.entries(request.files)) {
+      for (const [name, content] of Object.entries({ ...request.files, ...request.nestedFiles })) {
+        makePrivateFolder(dirname(join(folder, name)));
         writeFileSync(join(folder, name), content, { mode: PRIVATE_FILE });
       }
       return new TerminalProcess(request, folder, this.listenerFor(request.id));

@@ -102,6 +102,9 @@ export class TerminalInput {
       const onScreen = state.screenObstacle();
       if (onScreen) return onScreen;
       this.press(ESCAPE);
+      const { secondEscapeWords: words } = this.rules;
+      const asksAgain = (): boolean => this.screen.inputBox(this.rules)?.footer.includes(words ?? "") === true;
+      if (words && (await this.until(asksAgain, STATUS_MILLISECONDS))) this.press(ESCAPE);
       await this.until(() => state.statusObstacle() !== "working", REDRAW_MILLISECONDS);
       return null;
     });

@@ -64,7 +64,7 @@ export class TerminalProcess {
     private readonly listener: ProcessListener,
   ) {
     const { rules, setup, server } = request;
-    this.prompts = new HeldPrompts(listener);
+    this.prompts = new HeldPrompts(listener, rules.endsOwnPrompts);
     this.screen = new Screen(FIRST_SIZE, {
       answer: (text) => this.write(text),
       status: (status, whole) => {

@@ -2,14 +2,13 @@
 import type { PromptAnswer } from "@handback/protocol/sessions/prompts";
 import { z } from "zod";
 import { PROMPT_PATH } from "../../keeper/contract.ts";
-import type { Connection, HookCall } from "../adapter.ts";
+import { type Connection, DENIED, type HookCall } from "../adapter.ts";
 
 /** Outlasts a holiday. After it, the dialog in the terminal is still there. */
 const HOLD_SECONDS = 14 * 24 * 60 * 60;
 const QUESTION_TOOL = "AskUserQuestion";
 /** Its dialog shows a file, and approving also chooses which prompts the agent gets from then on. */
 const PLAN_TOOL = "ExitPlanMode";
-const DENIED = "The user denied this. Do not try to do the same in another way.";
 
 const rule = z.object({ toolName: z.string(), ruleContent: z.string().optional() });
 /** The changes of permissions that the card can put into words. Parsing drops the file that Claude Code would save each in. */

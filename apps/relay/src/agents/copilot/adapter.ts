@@ -6,9 +6,12 @@ import { z } from "zod";
 import { SIGNALS_VARIABLE } from "../../keeper/contract.ts";
 import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
 import { INPUT_BOX_RULES, idFieldPattern, REVIEW_TOOL, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
+import { deliverToExtension } from "../extension-messages.ts";
 import { ancestry, coveringFolders, nameClash, readUserFile, serversIn } from "../user-files.ts";
 import { conversation } from "./conversation.ts";
+import { extensionLaunch, PLUGIN_NAME, PROJECT_EXTENSIONS } from "./extension.ts";
 import { copilotHome, modes } from "./modes.ts";
+import { readPermissionHook } from "./permissions.ts";
 import { findEvents, openTranscript } from "./transcript.ts";
 
 /** Not a name under which a plugin's own servers are looked for, since the folder is also the plugin's. */
@@ -41,7 +44,7 @@ const hooks = {
 };
 
 const PLUGIN_FILES: Record<string, string> = {
-  "plugin.json": JSON.stringify({ name: "handback-status" }),
+  "plugin.json": JSON.stringify({ name: PLUGIN_NAME }),
   "hooks.json": JSON.stringify({ version: 1, hooks }),
 };
 
@@ -64,7 +67,9 @@ function readOnly({ privateFolder }: RunDetails): string[] {
 function invocation(run: RunDetails): Invocation {
   const { connection, firstMessage, privateFolder, conversationId } = run;
   const hasBegun = findEvents(transcriptFolder(run.context), conversationId) !== undefined;
+  const extension = extensionLaunch(run);
   return {
+    ...extension,
     args: [
       ...run.userArguments,
       ...(run.isReviewer ? readOnly(run) : []),
@@ -72,6 +77,7 @@ function invocation(run: RunDetails): Invocation {
         ? ["--additional-mcp-config", `@${join(privateFolder, MCP_FILE)}`, `--allow-tool=${SERVER_NAME}`]
         : []),
       ...(run.filesFolder ? ["--add-dir", run.filesFolder] : []),
+      ...extension.args,
       ...["--plugin-dir", privateFolder],
       ...["--session-id", conversationId],
       ...(hasBegun ? [] : [`--name=${run.conversationName}`]),
@@ -107,7 +113,7 @@ function findFolderHooks(context: LaunchContext): string | undefined {
   const hasHooks = (file: string): boolean => Object.keys(readUserFile(file, hookSettings, parse).hooks).length > 0;
   return coveringFolders(context.folder)
     .flatMap((folder) => [
-      ...[join(folder, ".github", "hooks")].filter(existsSync),
+      ...[join(folder, ".github", "hooks"), join(folder, PROJECT_EXTENSIONS)].filter(existsSync),
       ...HOOK_SETTINGS.map((name) => join(folder, name)).filter(hasHooks),
     ])
     .at(0);
@@ -129,6 +135,8 @@ export const copilot: Adapter = {
     ...INPUT_BOX_RULES,
     inputMark: "❯",
     hasHooks: true,
+    endsOwnPrompts: true,
+    secondEscapeWords: "esc again to interrupt",
     idleWords: "/ commands",
     conversationPattern: idFieldPattern("sessionId"),
   },
@@ -138,6 +146,8 @@ export const copilot: Adapter = {
   // Above 20 KB it gives its model a preview and the name of a file.
   resultBytes: 19_000,
   invocation,
+  deliverMessage: deliverToExtension,
+  readPermissionHook,
   transcriptFolder,
   conversation,
   openTranscript,

@@ -2,37 +2,16 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod";
-import { SIGNALS_VARIABLE } from "../../keeper/contract.ts";
-import type { Adapter, Connection, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
-import { INPUT_BOX_RULES, idFieldPattern, REVIEW_TOOL, SERVER_NAME, TOOL_MILLISECONDS } from "../adapter.ts";
+import type { Adapter, Invocation, LaunchContext, RunDetails, UserServer } from "../adapter.ts";
+import { INPUT_BOX_RULES, idFieldPattern, REVIEW_TOOL, SERVER_NAME } from "../adapter.ts";
 import { NEVER_ASKS } from "../autonomy.ts";
+import { deliverToExtension } from "../extension-messages.ts";
 import { ancestry, homeOf, nameClash, readUserFile, serversIn } from "../user-files.ts";
 import { conversation } from "./conversation.ts";
+import { EXTENSION_FILE, extensionFiles } from "./extension.ts";
 import { openTranscript } from "./transcript.ts";
 
 const INSTALL_LINE = "npm install -g @earendil-works/pi-coding-agent";
-const EXTENSION_FILE = "handback.js";
-const SERVERS_FILE = "servers.json";
-
-/** Pi may cache an extension's code where others can read it, so the key is in a file of its own. */
-function extension(serversFile: string): string {
-  return `import { appendFileSync, readFileSync } from "node:fs";
-
-export default function (pi) {
-  const servers = JSON.parse(readFileSync(${JSON.stringify(serversFile)}, "utf8"));
-  for (const [name, server] of Object.entries(servers)) pi.registerMcpServer(name, server);
-  pi.on("session_start", (event, context) => {
-    const line = JSON.stringify({ sessionId: context.sessionManager.getSessionId() });
-    appendFileSync(process.env.${SIGNALS_VARIABLE}, line + "\\n");
-  });
-}
-`;
-}
-
-function server({ mcpUrl, key }: Connection): object {
-  const headers = { Authorization: `Bearer ${key}` };
-  return { url: mcpUrl, headers, exposure: "direct", timeout: TOOL_MILLISECONDS / 1000 };
-}
 
 /** The folder's own extensions and instructions are the author's work, so they are not loaded. */
 const READ_ONLY = [
@@ -43,7 +22,7 @@ const READ_ONLY = [
 ];
 
 function invocation(run: RunDetails): Invocation {
-  const { connection, firstMessage, privateFolder } = run;
+  const { firstMessage, privateFolder } = run;
   return {
     args: [
       ...run.userArguments,
@@ -53,10 +32,7 @@ function invocation(run: RunDetails): Invocation {
       ...["--name", run.conversationName],
       ...(firstMessage ? ["--", firstMessage] : []),
     ],
-    files: {
-      [EXTENSION_FILE]: extension(join(privateFolder, SERVERS_FILE)),
-      [SERVERS_FILE]: JSON.stringify(connection ? { [SERVER_NAME]: server(connection) } : {}),
-    },
+    files: extensionFiles(run),
   };
 }
 
@@ -133,6 +109,7 @@ export const pi: Adapter = {
   // Above 20 KB it removes the middle.
   resultBytes: 19_000,
   invocation,
+  deliverMessage: deliverToExtension,
   transcriptFolder,
   conversation,
   openTranscript,
