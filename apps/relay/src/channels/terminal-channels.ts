@@ -12,7 +12,7 @@ import {
 } from "@handback/protocol/link/terminal";
 import { Refusal } from "@handback/protocol/refusal";
 import { type KeeperPeer, requireKeeper } from "../keeper/client.ts";
-import type { ViewerMethods } from "../keeper/contract.ts";
+import type { Size, ViewerMethods } from "../keeper/contract.ts";
 import { notSent, TURN_MILLISECONDS } from "../keeper/message.ts";
 import type { Identity, Job } from "../policy/ledger.ts";
 import { messageOf } from "../printable.ts";
@@ -22,6 +22,8 @@ import type { Channel, Channels } from "./channels.ts";
 
 /** From a phone held upright to a wall of monitors. The keeper's memory grows with the size. */
 const SIZES = { columns: { least: 20, most: 500 }, rows: { least: 5, most: 200 } };
+/** A viewer that may not type gets no size in which a CLI would hide its input box or its status. */
+const WATCHER_SIZES = { columns: { least: 48, most: 120 }, rows: { least: 20, most: 60 } };
 
 interface Input {
   sender: Identity;
@@ -45,6 +47,10 @@ interface Watch {
 
 function bounded(value: number, { least, most }: { least: number; most: number }): number {
   return Math.min(most, Math.max(least, value));
+}
+
+function boundedSize({ columns, rows }: Size, sizes: typeof SIZES): Size {
+  return { columns: bounded(columns, sizes.columns), rows: bounded(rows, sizes.rows) };
 }
 
 function forgetInput(watch: Watch): void {
@@ -73,10 +79,7 @@ function steer(watch: Watch, message: Extract<TerminalMessage, { type: "input" |
     watch.noteDropped = undefined;
     closeInput(watch);
   } else if (message.type === "resize") {
-    keeper.tell("resize", {
-      columns: bounded(message.columns, SIZES.columns),
-      rows: bounded(message.rows, SIZES.rows),
-    });
+    keeper.tell("resize", boundedSize(message, SIZES));
   } else {
     input.idle.refresh();
     if (message.type === "input") keeper.tell("type", { text: input.decoder.write(message.bytes) });
@@ -87,6 +90,8 @@ function steer(watch: Watch, message: Extract<TerminalMessage, { type: "input" |
 function receive(watch: Watch, message: TerminalMessage | null): void {
   if (message?.type === "begin_input" && watch.input) watch.input.hasBegun = true;
   if (message?.type === "drawn") watch.keeper.tell("drawn", message);
+  if (message?.type === "scroll") watch.keeper.tell("scroll", { steps: message.steps });
+  if (message?.type === "fit") watch.keeper.tell("fit", message.columns ? boundedSize(message, WATCHER_SIZES) : null);
   if (message?.type === "input" || message?.type === "resize" || message?.type === "message") steer(watch, message);
 }
 

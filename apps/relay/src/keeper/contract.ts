@@ -173,6 +173,10 @@ export interface KeeperMethods {
   drawn(input: { amount: number }): void;
   type(input: { text: string }): void;
   resize(size: Size): void;
+  /** Lends this viewer the size while nobody types. Null gives it back. */
+  fit(size: Size | null): void;
+  /** Turns the wheel over a full-screen agent's history. Negative steps go back. */
+  scroll(input: { steps: number }): void;
 }
 
 /** What the keeper calls on the relay. */

@@ -92,7 +92,7 @@ export class Keeper {
       watch: ({ id, size }) => {
         const terminal = this.table.find(id);
         if (size) terminal.resize(size);
-        watched?.terminal.viewers.delete(watched.viewer);
+        watched?.terminal.removeViewer(watched.viewer);
         watched = { terminal, viewer: new Viewer(peer, terminal.screen, () => terminal.resumeOutput()) };
         terminal.viewers.add(watched.viewer);
         watched.viewer.redraw();
@@ -100,9 +100,11 @@ export class Keeper {
       drawn: ({ amount }) => watched?.viewer.drawn(amount),
       type: ({ text }) => watched?.terminal.type(text),
       resize: (size) => watched?.terminal.resize(size),
+      fit: (size) => watched?.terminal.watchers.fit(watched.viewer, size),
+      scroll: ({ steps }) => watched?.terminal.watchers.scroll(watched.viewer, steps),
     });
     socket.once("close", () => {
-      watched?.terminal.viewers.delete(watched.viewer);
+      watched?.terminal.removeViewer(watched.viewer);
       this.relay.disconnect(peer);
       this.clients.delete(socket);
       this.checkIdle();

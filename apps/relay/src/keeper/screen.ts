@@ -9,8 +9,9 @@ import { parseStatus, splitUnfinished, withoutQueries } from "./sequences.ts";
 /** About 3 MB when full, at the usual width. */
 const SCROLLBACK_LINES = 2000;
 const STATUS_SEQUENCE = 7501;
+const SGR_MOUSE_MODE = 1006;
 /** Modes that the serialiser leaves out: the cursor's visibility, and the encoding of mouse reports. */
-const EXTRA_MODES = [25, 1006];
+const EXTRA_MODES = [25, SGR_MOUSE_MODE];
 /**
  * Each batch for viewers costs a message, a frame and two runs of the cipher. A larger one would often span two reads
  * of a socket, and be copied together at every hop. Nobody sees a delay this short.
@@ -72,6 +73,13 @@ export class Screen {
   /** Whether the program has asked to have pastes marked as such. */
   get takesPastes(): boolean {
     return this.terminal.modes.bracketedPasteMode;
+  }
+
+  /** Whether the program fills the screen, and has asked for mouse reports in SGR encoding. */
+  get takesWheel(): boolean {
+    const { buffer, modes } = this.terminal;
+    const isEncoded = this.extraModes.get(SGR_MOUSE_MODE)?.endsWith("h") === true;
+    return buffer.active.type === "alternate" && modes.mouseTrackingMode !== "none" && isEncoded;
   }
 
   write(output: string): void {

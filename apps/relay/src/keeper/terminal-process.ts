@@ -21,6 +21,7 @@ import { startSideServer } from "./side-server.ts";
 import { SignalFile } from "./signal-file.ts";
 import { TerminalInput } from "./terminal-input.ts";
 import type { Viewer } from "./viewer.ts";
+import { Watchers } from "./watchers.ts";
 
 const TERMINAL_NAME = "xterm-256color";
 const FIRST_SIZE: Size = { columns: 120, rows: 36 };
@@ -47,6 +48,12 @@ export class TerminalProcess {
   readonly input: TerminalInput;
   readonly prompts: HeldPrompts;
   readonly viewers = new Set<Viewer>();
+  readonly watchers = new Watchers({
+    size: () => this.screen.size,
+    resize: (size) => this.setSize(size),
+    takesWheel: () => this.takesWheel(),
+    write: (text) => this.write(text),
+  });
   /** Settles when the last byte is drawn and nothing that the program started is left. */
   readonly ended: Promise<Exit>;
   private readonly signals: SignalFile | undefined;
@@ -103,18 +110,21 @@ export class TerminalProcess {
   type(keys: string): void {
     this.prompts.onKeys();
     this.input.press(keys);
-    if (FOCUS_REPORTS.includes(keys) || performance.now() - this.toldOfTypingAt < TYPING_REPORT_MILLISECONDS) return;
+    if (FOCUS_REPORTS.includes(keys)) return;
+    this.watchers.onKeys();
+    if (performance.now() - this.toldOfTypingAt < TYPING_REPORT_MILLISECONDS) return;
     this.toldOfTypingAt = performance.now();
     this.listener.typing();
   }
 
-  resize(wanted: Size): void {
-    const size = { columns: clamp(wanted.columns, LARGEST_SIZE.columns), rows: clamp(wanted.rows, LARGEST_SIZE.rows) };
-    const current = this.screen.size;
-    if (this.isFinishing || (size.columns === current.columns && size.rows === current.rows)) return;
-    this.screen.resize(size);
-    if (this.isRunning) this.pty?.resize(size.columns, size.rows);
-    for (const viewer of this.viewers) viewer.redraw();
+  resize(size: Size): void {
+    this.watchers.onResized();
+    this.setSize(size);
+  }
+
+  removeViewer(viewer: Viewer): void {
+    this.viewers.delete(viewer);
+    this.watchers.leave(viewer);
   }
 
   /** Lets the program go on printing, unless it still has to wait. */
@@ -126,6 +136,22 @@ export class TerminalProcess {
     if (!this.ending) this.how = how;
     await this.endEverything();
     await this.ended;
+  }
+
+  private setSize(wanted: Size): void {
+    const size = { columns: clamp(wanted.columns, LARGEST_SIZE.columns), rows: clamp(wanted.rows, LARGEST_SIZE.rows) };
+    const current = this.screen.size;
+    if (this.isFinishing || (size.columns === current.columns && size.rows === current.rows)) return;
+    this.screen.resize(size);
+    if (this.isRunning) this.pty?.resize(size.columns, size.rows);
+    for (const viewer of this.viewers) viewer.redraw();
+  }
+
+  /** Only an agent has an input box, and it shows none while it shows a dialog. */
+  private takesWheel(): boolean {
+    const { isRunning, screen, state, input, request } = this;
+    if (!isRunning || !screen.takesWheel || input.isSubmitting || state.status?.state === "blocked") return false;
+    return screen.inputBox(request.rules) !== undefined;
   }
 
   private mustWait(): boolean {

@@ -1,4 +1,4 @@
-/** The payloads of a terminal's channel: one byte for the kind, then numbers as unsigned 32-bit, then bytes. */
+/** The payloads of a terminal's channel: one byte for the kind, then 32-bit numbers, then bytes. */
 
 export type TerminalMessage =
   /** To the viewer: forget everything and take this size. The screen follows as output. */
@@ -7,6 +7,10 @@ export type TerminalMessage =
   | { type: "output"; bytes: Uint8Array }
   /** From the viewer: it has drawn this many more bytes of output. */
   | { type: "drawn"; amount: number }
+  /** From any viewer: the size that it would like while nobody types. No columns take that wish back. */
+  | { type: "fit"; columns: number; rows: number }
+  /** From any viewer: scroll a full-screen agent's history by this many steps of a wheel. Negative steps go back. */
+  | { type: "scroll"; steps: number }
   /**
    * From the viewer, after `open_input` and before all else. Without it the cloud could hold that order back until the
    * start of a line had been dropped, and so have only the rest typed.
@@ -55,6 +59,8 @@ const KINDS = [
   "message",
   "answer",
   "begin_input",
+  "fit",
+  "scroll",
 ] as const;
 
 function pack(type: TerminalMessage["type"], numbers: number[], bytes: Uint8Array = new Uint8Array()): Uint8Array {
@@ -70,6 +76,7 @@ export function encodeTerminal(message: TerminalMessage): Uint8Array {
   switch (message.type) {
     case "reset":
     case "resize":
+    case "fit":
       return pack(message.type, [message.columns, message.rows]);
     case "output":
     case "input":
@@ -82,6 +89,8 @@ export function encodeTerminal(message: TerminalMessage): Uint8Array {
       return pack(message.type, []);
     case "drawn":
       return pack("drawn", [message.amount]);
+    case "scroll":
+      return pack("scroll", [message.steps]);
   }
 }
 
@@ -92,8 +101,9 @@ export function decodeTerminal(payload: Uint8Array): TerminalMessage | null {
   if (type === "input_closed" || type === "begin_input") return { type };
   if (type === "message" || type === "answer") return { type, text: new TextDecoder().decode(payload.subarray(1)) };
   if (type === "output" || type === "input") return { type, bytes: payload.subarray(1) };
-  if ((type === "reset" || type === "resize") && payload.length === 9)
+  if ((type === "reset" || type === "resize" || type === "fit") && payload.length === 9)
     return { type, columns: view.getUint32(1), rows: view.getUint32(5) };
   if (type === "drawn" && payload.length === 5) return { type, amount: view.getUint32(1) };
+  if (type === "scroll" && payload.length === 5) return { type, steps: view.getInt32(1) };
   return null;
 }

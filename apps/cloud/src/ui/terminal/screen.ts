@@ -1,9 +1,10 @@
 /** Draws a terminal that another computer sizes, and reads the user's keys. Loaded on demand: xterm.js is large. */
 import "@xterm/xterm/css/xterm.css";
+import "./symbols.css";
 import { FitAddon } from "@xterm/addon-fit";
 import type { IFunctionIdentifier } from "@xterm/xterm";
 import { Terminal } from "@xterm/xterm";
-import { scrollByTouch } from "./touch-scrolling.ts";
+import { enableScrolling } from "./scrolling.ts";
 
 const SCROLLBACK_LINES = 5000;
 /** Type shrinks to fit the width, down to what can still be read. Below that the terminal scrolls sideways. */
@@ -11,6 +12,7 @@ const FONT_PIXELS = { least: 9, mostWhenNarrow: 11, most: 13 };
 const NARROW_PIXELS = 500;
 /** Geist Mono's cell width, as a share of its size. */
 const CELL_WIDTH = 0.6;
+const SYMBOL_FONTS = '"Terminal Symbols", "Terminal Symbols 2"';
 /** Keys that say the user wants to type, besides characters. Tab and shortcuts stay the page's until then. */
 const TYPING_KEYS = /^(.|Enter|Backspace|Escape|Arrow\w+)$/u;
 
@@ -22,8 +24,17 @@ export interface Keyboard {
   onRoomChanged(): void;
 }
 
+/** Whoever takes what the user may do without typing. */
+export interface Watcher {
+  onRoomChanged(): void;
+  onScroll(lines: number): void;
+}
+
 export interface Screen {
   keyboard: Keyboard | undefined;
+  watcher: Watcher | undefined;
+  /** The element is too narrow to show a terminal of the usual width. */
+  isNarrow(): boolean;
   reset(columns: number, rows: number): void;
   write(bytes: Uint8Array, onDrawn: () => void): void;
   /** The size that would fill the element's width and least height. */
@@ -50,8 +61,9 @@ function takesKey(terminal: Terminal, keyboard: Keyboard, event: KeyboardEvent):
 
 export async function openScreen(element: HTMLElement): Promise<Screen> {
   const { fontFamily, color, backgroundColor } = getComputedStyle(element);
+  const [ownFont, ...systemFonts] = fontFamily.split(",");
   // xterm.js measures its cells once, so the font has to be there first.
-  await document.fonts.load(`${FONT_PIXELS.most}px ${fontFamily.split(",")[0]}`);
+  await document.fonts.load(`${FONT_PIXELS.most}px ${ownFont}`);
   const terminal = new Terminal({
     scrollback: SCROLLBACK_LINES,
     fontFamily,
@@ -66,8 +78,7 @@ export async function openScreen(element: HTMLElement): Promise<Screen> {
   // An on-screen keyboard types into the message box, where its corrections work.
   terminal.textarea?.setAttribute("inputmode", "none");
 
-  const largestFont = (): number =>
-    element.clientWidth < NARROW_PIXELS ? FONT_PIXELS.mostWhenNarrow : FONT_PIXELS.most;
+  const largestFont = (): number => (screen.isNarrow() ? FONT_PIXELS.mostWhenNarrow : FONT_PIXELS.most);
   const fitFont = (): void => {
     const fitting = Math.floor((4 * element.clientWidth) / (terminal.cols * CELL_WIDTH)) / 4;
     terminal.options.fontSize = Math.min(largestFont(), Math.max(FONT_PIXELS.least, fitting));
@@ -79,13 +90,25 @@ export async function openScreen(element: HTMLElement): Promise<Screen> {
       if (width === element.clientWidth) return;
       width = element.clientWidth;
       fitFont();
+      screen.watcher?.onRoomChanged();
       screen.keyboard?.onRoomChanged();
     }),
   );
   observer.observe(element);
 
   const listening = new AbortController();
-  scrollByTouch(terminal, element, listening.signal);
+  // The first screen does not wait for these. A change of font makes xterm.js measure each glyph again.
+  document.fonts.load(`${FONT_PIXELS.most}px ${SYMBOL_FONTS}`).then(
+    () => {
+      if (!listening.signal.aborted) terminal.options.fontFamily = [ownFont, SYMBOL_FONTS, ...systemFonts].join();
+    },
+    () => {},
+  );
+  enableScrolling(terminal, element, {
+    signal: listening.signal,
+    isTyping: () => screen.keyboard?.isTaking() === true,
+    scrollProgram: (lines) => screen.watcher?.onScroll(lines),
+  });
   const options = { signal: listening.signal, capture: true };
   element.addEventListener("paste", () => screen.keyboard?.onTypingIntent("key"), options);
   element.addEventListener(
@@ -105,6 +128,8 @@ export async function openScreen(element: HTMLElement): Promise<Screen> {
 
   const screen: Screen = {
     keyboard: undefined,
+    watcher: undefined,
+    isNarrow: () => element.clientWidth < NARROW_PIXELS,
     reset(columns, rows): void {
       // Waits its turn behind the output that is still to be drawn.
       terminal.write("", () => {
