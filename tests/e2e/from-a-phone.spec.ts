@@ -118,7 +118,7 @@ test("a phone starts agents with a code, as each computer's settings say", { tag
       expect(orders).toEqual([]);
 
       await enterCode(phone, await authenticator.next());
-      await expect(region(phone, "Terminal")).toContainText("At work on WEB-1.");
+      await expect(region(phone, "Conversation")).toContainText("At work on WEB-1.");
       await expect(region(phone, "History")).toContainText(
         "On Laptop, from elsewhere, with a code. The computer did not ask first.",
       );

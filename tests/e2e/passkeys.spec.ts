@@ -11,7 +11,7 @@ import { test } from "./support/fixtures.ts";
 import { look, PHONE } from "./support/look.ts";
 import { callAction } from "./support/server-actions.ts";
 import { button, field, OWNER, region, signIn, workspaceOf } from "./support/steps.ts";
-import { dialog, screenOf } from "./support/worktree-steps.ts";
+import { dialog, openTyping, screenOf } from "./support/worktree-steps.ts";
 
 const SECRETS = {
   printed: "PrintedOnlyOnScreen",
@@ -160,6 +160,8 @@ test("a phone starts, answers, types and merges with a touch each, and the serve
     await expect(dialog(phone).getByRole("alert")).toContainText("did not answer");
     await button(phone, "Start Claude Code").click();
     await expect(region(phone, "History")).toContainText("from elsewhere, with a passkey");
+    await expect(region(phone, "Conversation")).toContainText("Which greeting?");
+    await button(phone, "Terminal").click();
     await expect(screenOf(phone)).toContainText("handback");
     expect(authenticator.takeTouches()).toBe(1);
   });
@@ -171,13 +173,14 @@ test("a phone starts, answers, types and merges with a touch each, and the serve
     expect(authenticator.takeTouches()).toBe(1);
   });
 
-  await test.step("typing takes one touch, however much is typed, and a reload none", async () => {
+  await test.step("a message takes one touch, typing one however much is typed, and a reload none", async () => {
     await phone.reload();
     await expect(screenOf(phone)).toContainText(SECRETS.printed);
     await field(phone, "Message").fill(SECRETS.sent);
     await button(phone, "Send").click();
     await expect(screenOf(phone)).toContainText("Go on.");
-    await screenOf(phone).click({ force: true, position: { x: 20, y: 20 } });
+    expect(authenticator.takeTouches()).toBe(1);
+    await openTyping(phone, button(phone, "Type here"));
     await phone.keyboard.insertText(SECRETS.keys);
     await expect(screenOf(phone)).toContainText(SECRETS.keys);
     await button(phone, "Enter").click();

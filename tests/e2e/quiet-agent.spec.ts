@@ -24,19 +24,20 @@ test("a quiet agent takes a reply, a limited one Carry on, and a question its an
   const row = page.locator("[data-inbox-row]");
 
   await expect(row).toContainText("Claude Code has gone quiet", { timeout: 60_000 });
+  await expect(row.getByRole("blockquote")).toHaveText("Shall I use A or B?");
   await expect(button(page, "Carry on")).toBeEnabled();
   await look(page, "inbox-quiet");
   await expectAccessible(page, "the Inbox with a quiet agent");
-  await field(page, "Your reply").fill("Use A.");
+  await field(page, "Message").fill("Use A.");
   await page.reload();
-  await expect(field(page, "Your reply")).toHaveValue("Use A.");
+  await expect(field(page, "Message")).toHaveValue("Use A.");
   model.failsWith = 429;
-  await button(page, "Send reply").click();
+  await button(page, "Send").click();
 
   await expect(row).toContainText("Claude Code hit a usage limit");
-  await expect(field(page, "Your reply")).toHaveValue("");
-  await row.getByRole("link", { name: "Open terminal" }).click();
-  await expect(region(page, "Terminal")).toContainText("Use A.");
+  await expect(field(page, "Message")).toHaveValue("");
+  await row.getByRole("link", { name: "Open conversation" }).click();
+  await expect(region(page, "Conversation")).toContainText("Use A.");
   await expect(button(page, "Carry on")).toBeEnabled();
   await look(page, "task-limit");
   await goTo(page, "Inbox");

@@ -142,8 +142,8 @@ test("a phone types nothing without a code, and then sends messages and keys", a
   await expect(screenOf(phone)).toContainText(/one-2\s*two-2/);
   await sendMessage(phone, "echo waits-$((1 + 1)); cat -v");
   await expect(screenOf(phone)).toContainText("waits-2");
-  for (const key of ["Esc", "Tab", "Up", "Down", "Left", "Right", "Enter"]) await button(phone, key).click();
-  await expect(screenOf(phone)).toContainText(/\^\[\s+\^\[\[A\^\[\[B\^\[\[D\^\[\[C/);
+  for (const key of ["Esc", "Tab", "Up", "Down", "Left", "Right", "Shift-Tab", "PgUp", "PgDn", "Enter"]) await button(phone, key).click();
+  await expect(screenOf(phone)).toContainText(/\^\[\s+\^\[\[A\^\[\[B\^\[\[D\^\[\[C\^\[\[Z\^\[\[5~\^\[\[6~/);
   await button(phone, "Ctrl-C").click();
   await sendMessage(phone, "echo status-$?");
   await expect(screenOf(phone)).toContainText("status-130");
@@ -186,9 +186,13 @@ test("folder trust is answered with a phone's keys, and several lines reach Clau
   await goTo(page, "Inbox");
   await look(page, "inbox-session");
   await region(page, "Waiting for you").getByRole("link", { name: "trust this folder" }).click();
+  await sendMessage(page, "Yes");
+  await expect(region(page, "Conversation")).toContainText("It waits until the question about trusting the folder");
+  await look(page, "conversation-trust");
+  await button(page, "Withdraw").click();
+  await expect(page.getByRole("list", { name: "Messages that wait" })).toBeHidden();
+  await button(page, "Answer in the terminal").click();
   await openTyping(page, button(page, "Type here"));
-  await field(page, "Message").fill("Yes");
-  await expect(button(page, "Send")).toBeDisabled();
   await look(page, "session-trust");
 
   // Claude Code ignores keys for a moment after it shows a question.

@@ -21,6 +21,8 @@ interface AgentOptions {
   claudeCode?: Partial<ClaudeCodeOptions>;
   /** Installs these real CLIs, in place of Claude Code alone. */
   agents?: AgentHomeOptions["agents"];
+  /** Those CLIs ask before they run a command. */
+  permissionPrompts?: boolean;
 }
 
 type MakeSystem = (environment: Record<string, string>) => Promise<Pick<World, "system" | "arrive">>;
@@ -86,11 +88,11 @@ export const test = base.extend<Fixtures, { sharedServer: SharedServer }>({
 
   makeWorld: async ({ browser, errors: _watched }, use, testInfo) => {
     const worlds: World[] = [];
-    await use(async ({ claudeCode, agents }, makeSystem) => {
+    await use(async ({ claudeCode, agents, permissionPrompts }, makeSystem) => {
       const model = await startScriptedModel();
       const repository = makeRepository({ "greeting.txt": "Hello\n" });
       const home = { modelUrl: model.url, trustedFolders: [repository.folder] };
-      const claude = agents ? makeAgentHome({ ...home, agents }) : makeClaudeCodeHome({ ...home, ...claudeCode });
+      const claude = agents ? makeAgentHome({ ...home, agents, permissionPrompts }) : makeClaudeCodeHome({ ...home, ...claudeCode });
       const world = { ...(await makeSystem(claude.environment)), model, repository, claude };
       worlds.push(world);
       await world.system.start();

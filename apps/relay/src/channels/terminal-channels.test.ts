@@ -19,7 +19,7 @@ async function setUp() {
   };
   await listenPrivately(paths.keeperSocket, (socket) => {
     const peer = new Peer(socket, "relay");
-    peer.serve({ watch: () => {}, type: note, resize: note, send });
+    peer.serve({ watch: () => {}, type: note, resize: note, fit: note, scroll: note, send });
   });
   const sent = [];
   const closing = new AbortController();
@@ -90,4 +90,13 @@ test("an order that is held back until the middle of a line types none of it", a
   openInput();
   type("ls");
   await expect.poll(() => told).toEqual([{ text: "ls" }]);
+});
+
+test("a viewer that cannot type asks only for a bounded size and a number of steps", async () => {
+  const { told, sent, frame } = await setUp();
+  frame({ type: "fit", columns: 2, rows: 4_000_000_000 });
+  frame({ type: "scroll", steps: -3 });
+  frame({ type: "fit", columns: 0, rows: 0 });
+  await expect.poll(() => told).toEqual([{ columns: 48, rows: 60 }, { steps: -3 }, null]);
+  expect(sent).toEqual([]);
 });

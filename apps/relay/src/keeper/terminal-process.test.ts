@@ -183,3 +183,37 @@ test("the last lines are plain text, unwrapped, and say whether older ones exist
   expect(terminal.screen.lastLines(3)).toEqual({ lines, hasOlder: false, isFullScreen: false });
   expect(terminal.screen.lastLines(2)).toMatchObject({ lines: lines.slice(1), hasOlder: true });
 });
+
+test("a watcher borrows the size until it leaves or someone types, and never takes it from a typist", () => {
+  const { terminal } = start("cat");
+  const [phone, small, usual] = [{}, { columns: 50, rows: 30 }, terminal.screen.size];
+  terminal.watchers.fit(phone, small);
+  terminal.removeViewer({});
+  expect(terminal.screen.size).toEqual(small);
+  terminal.removeViewer(phone);
+  expect(terminal.screen.size).toEqual(usual);
+
+  terminal.watchers.fit(phone, small);
+  terminal.type("x");
+  expect(terminal.screen.size).toEqual(usual);
+  terminal.watchers.fit(phone, small);
+  expect(terminal.screen.size).toEqual(usual);
+});
+
+const FULL_SCREEN = String.raw`printf '\e[?1049h\e[?1000h\e[?1006h'`;
+const wheel = (button: number, times: number) => `\x1b[<${button};60;12M`.repeat(times);
+
+test.each([
+  ["an agent's history, and back when it leaves", `${FULL_SCREEN}; box here`, CLI, wheel(64, 3) + wheel(65, 3)],
+  ["no prompt", `${FULL_SCREEN}; say blocked; box here`, CLI, ""],
+  ["no dialog", `${FULL_SCREEN}; echo here`, CLI, ""],
+  ["no program that would read the wheel as text", "box here", CLI, ""],
+  ["no shell's program", `${FULL_SCREEN}; box here`, {}, ""],
+])("a watcher scrolls %s", async (_, script, more, typed) => {
+  const { terminal, shows, keys } = start(`${PARTS}; ${script}; cat > keys`, more);
+  const phone = {};
+  await shows("here");
+  terminal.watchers.scroll(phone, -3);
+  terminal.removeViewer(phone);
+  expect(await keys()).toBe(typed);
+});

@@ -74,7 +74,7 @@ export function AppStatus(props: AppStatusProps): ReactNode {
   const { app, computer } = props;
   const key = `${app.id}:${app.run}`;
   if (app.live) {
-    const terminal = <LiveTerminal key={key} sessionId={app.id} computer={computer} isAtPrompt={false} />;
+    const terminal = <LiveTerminal key={key} sessionId={app.id} computer={computer} isShell />;
     if (!computer.online) return terminal;
     return (
       <>

@@ -4,6 +4,7 @@ import { describeMerge, failedNames, wasStoppedByChecks } from "@handback/protoc
 import { verdictOf } from "@handback/protocol/checks/verdict";
 import { summarize } from "@handback/protocol/commands/actions";
 import { formatCounts } from "@handback/protocol/reports/hand-back";
+import { isModelFault } from "@handback/protocol/sessions/vocabulary";
 import {
   Check,
   CircleAlert,
@@ -11,6 +12,7 @@ import {
   type LucideIcon,
   MessageCircleMore,
   MessageCircleQuestion,
+  MessagesSquare,
   ShieldQuestion,
   SquareTerminal,
   Undo2,
@@ -36,11 +38,11 @@ import { MergeBadge } from "../review/merge-badge.tsx";
 import { OpenQuestions } from "../sessions/open-questions.tsx";
 import { LastOutput } from "../sessions/problem-notice.tsx";
 import { isAskedOnCard, problemOf } from "../sessions/session-problem.ts";
-import { subjectOf } from "../sessions/session-words.ts";
+import { agentName, subjectOf } from "../sessions/session-words.ts";
 import { CancelLaunch, describeStart } from "../tasks/start-notice.tsx";
 import { STATUS_ICONS } from "../tasks/task-marks.tsx";
 import type { RowContent } from "./inbox-row.tsx";
-import { type DialogKind, InlineRequest, MessageForm } from "./on-demand.tsx";
+import { type DialogKind, InlineRequest, QuietReply } from "./on-demand.tsx";
 import { PromptCards } from "./session-prompts.tsx";
 
 const ASKING_ICONS: Partial<Record<InboxKind, LucideIcon>> = {
@@ -193,9 +195,15 @@ function heldUpPart({ session, kind, prompts }: SessionItem, around: Surrounding
   const isOver = session.state === "failed" || session.state === "stopped" || session.endReason !== null;
   const isAskedHere = isAskedOnCard(session, prompts, around.now);
   const openTerminal = computer?.online && (
-    <ButtonLink href={subjectOf(session).href}>
+    <ButtonLink href={`${subjectOf(session).href}#terminal`}>
       <SquareTerminal />
       Open terminal
+    </ButtonLink>
+  );
+  const openConversation = computer?.online && (
+    <ButtonLink href={`${subjectOf(session).href}#conversation`}>
+      <MessagesSquare />
+      Open conversation
     </ButtonLink>
   );
   return {
@@ -205,11 +213,18 @@ function heldUpPart({ session, kind, prompts }: SessionItem, around: Surrounding
       <>
         <PromptCards {...{ session, computer, prompts }} />
         <OpenQuestions session={session} computer={computer} answers={around.inbox.answers} />
-        {takesReply && <p className="text-muted text-sm">{text}</p>}
+        {takesReply && !computer && <p className="text-muted text-sm">{text}</p>}
         {takesReply && computer && (
-          <MessageForm sessionId={session.id} computer={computer}>
-            {openTerminal}
-          </MessageForm>
+          <QuietReply
+            sessionId={session.id}
+            agent={agentName(session)}
+            computer={computer}
+            turn={`${session.activity} ${session.quietFrom?.getTime()}`}
+            advice={text}
+            keepsAdvice={isModelFault(session.activity)}
+          >
+            {session.activity === "waiting_sign_in" ? openTerminal : openConversation}
+          </QuietReply>
         )}
       </>
     ),

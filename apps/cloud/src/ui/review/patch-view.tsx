@@ -32,8 +32,10 @@ import type { CommentEdits } from "./use-comments.ts";
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20 };
 
+type ShownFile = Pick<ChangedFile, "path" | "status"> & Partial<Pick<ChangedFile, "before" | "after">>;
+
 interface PatchViewProps {
-  file: ChangedFile;
+  file: ShownFile;
   hunks: HunkData[];
   view: ViewType;
   /** This file's. */
@@ -43,7 +45,7 @@ interface PatchViewProps {
   edits: CommentEdits | undefined;
 }
 
-function placeOf({ path, before, after }: ChangedFile, change: ChangeData): LinePlace {
+function placeOf({ path, before, after }: ShownFile, change: ChangeData): LinePlace {
   if (change.type === "delete") return { path, side: "old", line: change.lineNumber, version: before?.id ?? "" };
   const line = change.type === "insert" ? change.lineNumber : change.newLineNumber;
   return { path, side: "new", line, version: after?.id ?? "" };

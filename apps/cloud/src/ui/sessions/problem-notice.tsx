@@ -6,7 +6,7 @@ import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { attendedUntil } from "../../core/sessions/quiet.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { commandLine } from "../computers/computer.ts";
-import { MessageForm } from "../inbox/on-demand.tsx";
+import { CarryOnButton } from "../conversation/carry-on-button.tsx";
 import { CopyLine } from "../kit/copy-line.tsx";
 import { Explanation, Notice } from "../kit/notice.tsx";
 import { isAskedOnCard, problemOf } from "./session-problem.ts";
@@ -35,7 +35,7 @@ export function ProblemNotice({ session, computer, prompts, now }: ProblemNotice
   return (
     <Notice tone={problem.tone} title={problem.title}>
       {session.state === "failed" ? <Explanation text={problem.text} /> : <p>{problem.text}</p>}
-      {problem.takesReply && computer && <MessageForm sessionId={session.id} computer={computer} />}
+      {problem.takesReply && computer && <CarryOnButton sessionId={session.id} computer={computer} />}
       {problem.inTerminal && !problem.takesReply && computer && (
         <>
           <p>

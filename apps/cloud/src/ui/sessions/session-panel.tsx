@@ -1,21 +1,22 @@
-/** A session: its state, what can be done to it, and its terminal. */
+/** A session: its state, what can be done to it, and its conversation and terminal. */
 import type { ProjectIdentity } from "@handback/protocol/commands/order";
 import { nextState } from "@handback/protocol/sessions/transitions";
 import { Flag, FolderGit2, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { closeSessionAction, markSessionFinishedAction } from "../../app/_actions/sessions.ts";
-import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { SessionPage } from "../../core/sessions/session-detail.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
+import { SessionViews } from "../conversation/session-views.tsx";
 import { ActionButton } from "../kit/action-button.tsx";
 import { ButtonRow } from "../kit/page.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 import type { Wording } from "../tasks/shown-text.tsx";
 import { LiveTerminal } from "../terminal/live-terminal.tsx";
 import { GoneNotice } from "../worktrees/gone-notice.tsx";
+import { type Asking, asksOf } from "./session-asks.tsx";
 import { SessionBadge } from "./session-badge.tsx";
 import { SessionControls } from "./session-controls.tsx";
-import { describePlace, sessionName } from "./session-words.ts";
+import { agentName, describePlace, sessionName } from "./session-words.ts";
 
 const FINISH = {
   title: "Mark this session finished?",
@@ -33,10 +34,16 @@ const CLOSE_TEAMMATES = {
   variant: "danger",
 } as const;
 
-interface SessionPanelProps {
+/** What holds an agent up that no card on the page answers. */
+const IN_TERMINAL: Partial<Record<string, string>> = {
+  waiting_trust: "It asks whether to trust this folder.",
+  waiting_permission: "It asks for a permission.",
+  waiting_answer: "It has a question.",
+  waiting_sign_in: "It needs you to sign in.",
+};
+
+interface SessionPanelProps extends Asking {
   project: ProjectIdentity;
-  session: SessionView;
-  computer: ComputerView | undefined;
   /** Its task's text, while the session could be resumed with it. */
   wording?: Wording | undefined;
   task: SessionPage["task"];
@@ -69,9 +76,11 @@ function TaskButtons({ session, isCurrent }: { session: SessionView; isCurrent: 
   );
 }
 
-export function SessionPanel({ project, session, computer, wording, task }: SessionPanelProps): ReactNode {
-  const { id, state, activity, taskId } = session;
-  const isAtPrompt = activity === "waiting_permission" || activity === "waiting_trust";
+export function SessionPanel({ project, wording, task, ...asking }: SessionPanelProps): ReactNode {
+  const { session, computer } = asking;
+  const { id, state, activity, taskId, live, run } = session;
+  const isAgent = session.place === "terminal" && session.agent !== "shell";
+  const hasRun = live || (state !== "starting" && state !== "failed");
   const canEnd = nextState(state, "marked_finished") || nextState(state, "closed");
   const taskButtons = task && canEnd && <TaskButtons session={session} isCurrent={task.isCurrent} />;
   return (
@@ -91,12 +100,22 @@ export function SessionPanel({ project, session, computer, wording, task }: Sess
           <ButtonRow isLong>{taskButtons}</ButtonRow>
         )}
       </div>
-      {session.live && computer && (
-        <LiveTerminal key={`${id}:${session.run}`} sessionId={id} computer={computer} isAtPrompt={isAtPrompt} />
+      {computer && isAgent && hasRun && (
+        <SessionViews
+          key={id}
+          {...{ computer, run }}
+          sessionId={id}
+          agent={agentName(session)}
+          isLive={live}
+          isWorking={live && (activity === "working" || session.doing === "working")}
+          asks={asksOf(asking)}
+          needsTerminal={live ? IN_TERMINAL[activity ?? ""] : undefined}
+        />
       )}
+      {computer && !isAgent && live && <LiveTerminal key={`${id}:${run}`} sessionId={id} computer={computer} isShell />}
       {session.isTeammates && session.live && (
         <p className="rounded-lg border bg-subtle px-4 py-6 text-center text-muted">
-          It runs on a teammate's computer. Only they can see its terminal, or stop it.
+          It runs on a teammate's computer. Only they can see its terminal and conversation, or stop it.
         </p>
       )}
       {computer && <GoneNotice {...{ project, computer, session }} isTaskClosed={Boolean(task?.isClosed)} />}

@@ -25,11 +25,11 @@ export interface SessionProblem {
 const FAULTS: Record<ModelFault, { what: string; mend: string }> = {
   waiting_limit: {
     what: "hit a usage limit",
-    mend: "Its terminal shows what its provider said. Carry on once the limit has reset, or you have raised it.",
+    mend: "Carry on once the limit has reset, or you have raised it.",
   },
   waiting_error: {
     what: "was stopped by an API error",
-    mend: "Carry on to try again. If it fails again, its terminal shows the error.",
+    mend: "Carry on to try again. Its conversation shows the error.",
   },
   waiting_sign_in: {
     what: "needs you to sign in",
@@ -83,7 +83,7 @@ export function problemOf(session: SessionView, now: Date): SessionProblem | nul
     return { ...waits(`${agent} ${what}`, mend), takesReply: true };
   }
   if (isQuiet(session, now)) {
-    const text = "It ended its turn without handing back, and may have asked you something in its terminal.";
+    const text = "It ended its turn without handing back. Send it a message, or tell it to carry on.";
     return { ...waits(`${agent} has gone quiet`, text), takesReply: true };
   }
   if (session.activity === "waiting_answer" || (session.activity === "working" && session.questions.length > 0)) {

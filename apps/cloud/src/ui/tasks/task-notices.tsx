@@ -8,11 +8,10 @@ import { updateTaskAction } from "../../app/_actions/planning.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import { StoredFiles } from "../attachments/stored-files.tsx";
-import { PromptCards } from "../inbox/session-prompts.tsx";
 import { ActionButton } from "../kit/action-button.tsx";
 import { Explanation, Notice } from "../kit/notice.tsx";
-import { OpenQuestions } from "../sessions/open-questions.tsx";
 import { LastOutput, ProblemNotice } from "../sessions/problem-notice.tsx";
+import { SessionAsks } from "../sessions/session-asks.tsx";
 import { UnsentAnswers } from "../sessions/unsent-answers.tsx";
 import type { AgentAtWork } from "./agent-at-work.ts";
 import { REPLY_NAMES } from "./exact-text.tsx";
@@ -53,7 +52,7 @@ export function TaskNotices({
           />
         </Notice>
       )}
-      {session && <PromptCards session={session} computer={computerOf(session)} prompts={prompts} />}
+      {session && <SessionAsks {...{ session, prompts, answers }} computer={computerOf(session)} />}
       {shownLaunches.map((launch) => (
         <StartNotice key={launch.id} workspaceId={task.workspaceId} start={launch} computer={computerOf(launch)} />
       ))}
@@ -67,7 +66,6 @@ export function TaskNotices({
       {session && isOpen && (
         <ProblemNotice session={session} computer={computerOf(session)} prompts={prompts} now={now} />
       )}
-      {session && <OpenQuestions session={session} computer={computerOf(session)} answers={answers} />}
       <UnsentAnswers within={sessions.map(({ id }) => id)} open={session?.questions.map(({ id }) => id) ?? []} />
       {atWork?.hasOlderText && <OlderTextNotice atWork={atWork} />}
       {task.reply && isOpen && (

@@ -9,11 +9,12 @@ import { lacksProof } from "../computers/access.ts";
 import { AccessNotice } from "../computers/access-notice.tsx";
 import { useAccess } from "../computers/use-access.ts";
 import type { Problem } from "../computers/view-gate.tsx";
+import { MessageBox } from "../conversation/message-box.tsx";
 import { Disclosure } from "../kit/disclosure.tsx";
 import { Spinner } from "../kit/spinner.tsx";
 import type { Channel } from "../live/connection.ts";
 import { useConnection } from "../live/live.tsx";
-import { MessageBox } from "./message-box.tsx";
+import { KeyRow } from "./key-row.tsx";
 import type { Screen } from "./screen.ts";
 import { TerminalInput } from "./terminal-input.ts";
 import { TypingLine } from "./typing-line.tsx";
@@ -24,12 +25,12 @@ const NOT_LOADED = { message: "The terminal could not be loaded. Check your conn
 export interface TerminalProps {
   sessionId: string;
   computer: ComputerView;
-  /** It shows a permission prompt or the trust question. */
-  isAtPrompt: boolean;
+  /** A shell's commands are typed at once or not at all. An agent's messages wait in its computer, from another box. */
+  isShell: boolean;
 }
 
 export function TerminalView(props: TerminalProps & { onProblem(problem: Problem): void }): ReactNode {
-  const { sessionId, computer, isAtPrompt, onProblem } = props;
+  const { sessionId, computer, isShell, onProblem } = props;
   const computerId = computer.id;
   const userId = useUserId();
   const connection = useConnection();
@@ -114,7 +115,21 @@ export function TerminalView(props: TerminalProps & { onProblem(problem: Problem
           </p>
         )}
       </section>
-      {mayType && <MessageBox sessionId={sessionId} input={input} isAtPrompt={isAtPrompt} />}
+      {mayType && (
+        <div className="space-y-2 md:pointer-fine:hidden">
+          <KeyRow input={input} />
+          {isShell && (
+            <MessageBox
+              sessionId={sessionId}
+              placeholder="Command"
+              isForShell
+              cannotSend={!input}
+              onSend={async ({ text }) => (await input?.submit(text)) === true}
+              onFocus={() => input?.onTypingIntent("click")}
+            />
+          )}
+        </div>
+      )}
       {access?.obstacle && (
         <Disclosure label="Why this browser cannot type">
           <AccessNotice computer={computer} access={access} purpose="type in its terminals" />

@@ -6,7 +6,6 @@ import { listSessionPrompts } from "../../../../../core/inbox/prompts.ts";
 import { identityOf } from "../../../../../core/projects/find-project.ts";
 import { getSessionDetail } from "../../../../../core/sessions/session-detail.ts";
 import { Notes } from "../../../../../ui/browser/notes.tsx";
-import { PromptCards } from "../../../../../ui/inbox/session-prompts.tsx";
 import { Link } from "../../../../../ui/kit/link.tsx";
 import { Notice } from "../../../../../ui/kit/notice.tsx";
 import { PageHeader } from "../../../../../ui/kit/page.tsx";
@@ -15,6 +14,7 @@ import { pathsIn } from "../../../../../ui/paths.ts";
 import { Reports } from "../../../../../ui/reports/reports.tsx";
 import { History } from "../../../../../ui/sessions/history.tsx";
 import { ProblemNotice } from "../../../../../ui/sessions/problem-notice.tsx";
+import { SessionAsks } from "../../../../../ui/sessions/session-asks.tsx";
 import { SessionFacts } from "../../../../../ui/sessions/session-facts.tsx";
 import { SessionPanel } from "../../../../../ui/sessions/session-panel.tsx";
 import { WaitingLaunches } from "../../../../../ui/sessions/waiting-launches.tsx";
@@ -60,7 +60,7 @@ export default async function SessionPage({ params, searchParams }: Props): Prom
         <div className="mx-auto w-full min-w-0 max-w-6xl space-y-5 px-4 py-4 md:px-8 md:py-8">
           <Notes topic={session.id} />
           <WaitingLaunches {...{ ctx, computers }} projectId={project.id} sessionId={session.id} />
-          <PromptCards session={session} computer={computer} prompts={prompts} />
+          <SessionAsks session={session} computer={computer} prompts={prompts} />
           {task && (
             <Notice tone="neutral" title={`This is an earlier session of ${task.key}`}>
               <Link href={paths.task(task.key)} className="link">
@@ -78,7 +78,7 @@ export default async function SessionPage({ params, searchParams }: Props): Prom
             reply={null}
             isUnfolded={page !== undefined}
           />
-          <SessionPanel project={identityOf(project)} session={session} computer={computer} task={task} />
+          <SessionPanel project={identityOf(project)} {...{ session, computer, prompts, task }} />
         </div>
         <aside className="shrink-0 space-y-7 px-4 py-6 max-xl:border-t md:px-8 xl:w-76 xl:border-l xl:px-5 xl:py-8">
           <SessionFacts session={session} />

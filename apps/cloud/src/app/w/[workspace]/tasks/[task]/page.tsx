@@ -139,6 +139,8 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
               project={identityOf(task.project)}
               session={session}
               computer={computer}
+              prompts={prompts}
+              answers={detail.answers}
               wording={wording}
               task={{ key: task.key, isCurrent: true, isClosed: !isOpen }}
             />
