@@ -197,11 +197,19 @@ function withoutHint(line: IBufferLine): string {
   return text.trimEnd();
 }
 
+/** In a narrow terminal, a long title leaves only the last stroke of the border that it stands in. */
+function isFilledByTitle(line: IBufferLine, border: string): boolean {
+  const [stroke] = border;
+  return new RegExp(`^${stroke}? \\S.* ${stroke}$`, "u").test(line.translateToString(false));
+}
+
 function findInputBox(buffer: IBuffer, border: string): InputBox | undefined {
   const lineAt = (row: number): IBufferLine | undefined => buffer.getLine(buffer.baseY + row);
   const lines = Array.from({ length: buffer.length - buffer.baseY }, (_, row) => lineAt(row) ?? []).flat();
   const isBorder = lines.map((line) => line.translateToString(false, 0, border.length) === border);
-  const top = isBorder.lastIndexOf(true, buffer.cursorY);
+  const top = lines.findLastIndex(
+    (line, row) => row <= buffer.cursorY && (isBorder[row] || (row < buffer.cursorY && isFilledByTitle(line, border))),
+  );
   const bottom = isBorder.indexOf(true, buffer.cursorY);
   if (top < 0 || bottom <= top) return undefined;
   return {

@@ -30,7 +30,7 @@ function start(script: string, more: Partial<SpawnRequest> = {}) {
     files: {},
     rules: {},
   };
-  const terminal = new TerminalProcess({ ...request, ...more }, folder, { status: () => {}, conversation: () => {} });
+  const terminal = new TerminalProcess({ ...request, ...more }, folder, { status: () => {}, conversation: () => {}, typing: () => {} });
   onTestFinished(async () => {
     await terminal.stop("stopped");
     rmSync(folder, { recursive: true });
@@ -216,4 +216,12 @@ test.each([
   terminal.watchers.scroll(phone, -3);
   terminal.removeViewer(phone);
   expect(await keys()).toBe(typed);
+});
+
+test("an input box is found in a terminal so narrow that its title fills its upper border", async () => {
+  const { terminal, shows } = start(String.raw`read; printf '\e[2J\e[H A long title… ─\r\n\r\n────\e[2H> '; cat`, CLI);
+  terminal.resize({ columns: 16, rows: 5 });
+  terminal.input.press("\r");
+  await shows("title");
+  await expect.poll(() => terminal.screen.inputBox(CLI.rules)?.rows).toEqual([">"]);
 });
