@@ -5,7 +5,8 @@ import { enrol } from "./support/authenticator.ts";
 import { expectAccessible } from "./support/axe.ts";
 import { test } from "./support/fixtures.ts";
 import { look, PHONE } from "./support/look.ts";
-import { button, field, reachTask, region, signInWith } from "./support/steps.ts";
+import { callAction } from "./support/server-actions.ts";
+import { button, field, reachTask, region, signInWith, workspaceOf } from "./support/steps.ts";
 import { goAhead, screenOf } from "./support/worktree-steps.ts";
 
 const STEPS = 50;
@@ -46,8 +47,9 @@ test("a phone reads a long session, corrects it with a screenshot while it works
   await reachTask(desk, world);
   const address = desk.url();
   const screenshot = { name: "button.png", mimeType: "image/png", buffer: await button(desk, "Start").screenshot() };
+  await callAction(desk, "updateTaskAction", workspaceOf(desk), { task: "WEB-1", done_by: "codex" });
+  await desk.reload();
   await button(desk, "Start").click();
-  await desk.getByLabel("Agent", { exact: true }).selectOption("codex");
   await goAhead(desk, "Start Codex");
   await expect(screenOf(desk)).toContainText("Shall I go through");
   await field(desk, "Message").fill("Yes, all of it.");

@@ -42,6 +42,8 @@ export class ProgramState {
     private readonly screen: Screen,
     private readonly rules: TerminalRules,
     private readonly listener: StateListener,
+    /** The screen is still, and lacks what would tell the program's state. A narrow terminal may have cut that off. */
+    private readonly onUnreadable: () => void,
   ) {}
 
   /** The setup is over, and the program itself starts. */
@@ -175,11 +177,13 @@ export class ProgramState {
     const { inputMark, idleWords } = this.rules;
     if (inputMark !== undefined && this.input() === undefined) {
       this.hasLeftInputBox = true;
+      if (this.status?.state !== "blocked") this.onUnreadable();
       return;
     }
     if (this.trust === "maybe answered") this.trust = "settled";
     if (idleWords === undefined) this.reported ??= IDLE;
     else if (this.screen.inputBox(this.rules)?.footer.includes(idleWords)) this.reported = IDLE;
+    else if (!this.reported || this.reported.state === "working") this.onUnreadable();
     this.publish();
   }
 

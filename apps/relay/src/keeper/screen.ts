@@ -128,7 +128,7 @@ export class Screen {
   }
 
   inputBox({ inputBorder }: TerminalRules): InputBox | undefined {
-    return inputBorder ? findInputBox(this.terminal.buffer.active, inputBorder) : undefined;
+    return inputBorder ? findInputBox(this.terminal.buffer.active, inputBorder, this.terminal.cols) : undefined;
   }
 
   dispose(): void {
@@ -198,18 +198,18 @@ function withoutHint(line: IBufferLine): string {
 }
 
 /** In a narrow terminal, a long title leaves only the last stroke of the border that it stands in. */
-function isFilledByTitle(line: IBufferLine, border: string): boolean {
+function isFilledByTitle(row: string, border: string): boolean {
   const [stroke] = border;
-  return new RegExp(`^${stroke}? \\S.* ${stroke}$`, "u").test(line.translateToString(false));
+  return new RegExp(`^${stroke}? \\S.* ${stroke}$`, "u").test(row);
 }
 
-function findInputBox(buffer: IBuffer, border: string): InputBox | undefined {
+function findInputBox(buffer: IBuffer, border: string, columns: number): InputBox | undefined {
   const lineAt = (row: number): IBufferLine | undefined => buffer.getLine(buffer.baseY + row);
   const lines = Array.from({ length: buffer.length - buffer.baseY }, (_, row) => lineAt(row) ?? []).flat();
   const isBorder = lines.map((line) => line.translateToString(false, 0, border.length) === border);
-  const top = lines.findLastIndex(
-    (line, row) => row <= buffer.cursorY && (isBorder[row] || (row < buffer.cursorY && isFilledByTitle(line, border))),
-  );
+  // After a terminal has narrowed, its lines may be longer than its width.
+  const isTitle = (line: IBufferLine): boolean => isFilledByTitle(line.translateToString(false, 0, columns), border);
+  const top = lines.findLastIndex((line, row) => row <= buffer.cursorY && (isBorder[row] || isTitle(line)));
   const bottom = isBorder.indexOf(true, buffer.cursorY);
   if (top < 0 || bottom <= top) return undefined;
   return {

@@ -219,9 +219,17 @@ test.each([
 });
 
 test("an input box is found in a terminal so narrow that its title fills its upper border", async () => {
-  const { terminal, shows } = start(String.raw`read; printf '\e[2J\e[H A long title… ─\r\n\r\n────\e[2H> '; cat`, CLI);
+  const { terminal, shows } = start(String.raw`printf '\e[?1049hwide'; read; printf '\e[2J\e[H A long title… ─\r\n\r\n────\e[2H> '; cat`, CLI);
+  await shows("wide");
   terminal.resize({ columns: 16, rows: 5 });
   terminal.input.press("\r");
   await shows("title");
   await expect.poll(() => terminal.screen.inputBox(CLI.rules)?.rows).toEqual([">"]);
+});
+
+test("a watcher loses a size in which the program's idle words cannot be read", async () => {
+  const { terminal } = start(`${PARTS}; box; cat`, { rules: { ...CLI.rules, idleWords: "/ commands" } });
+  const usual = terminal.screen.size;
+  terminal.watchers.fit({}, { columns: 50, rows: 30 });
+  await expect.poll(() => terminal.screen.size, { timeout: PATIENCE }).toEqual(usual);
 });

@@ -87,7 +87,7 @@ export class TerminalProcess {
         this.resumeOutput();
       },
     });
-    this.state = new ProgramState(this.screen, rules, listener);
+    this.state = new ProgramState(this.screen, rules, listener, () => this.watchers.endLoan());
     this.signals = rules.hasHooks ? new SignalFile(privateFolder, this.state) : undefined;
     this.input = new TerminalInput(this.screen, this.state, rules, {
       write: (text) => this.write(text),

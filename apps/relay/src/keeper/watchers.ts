@@ -60,7 +60,7 @@ export class Watchers {
     this.fit(viewer, null);
   }
 
-  private endLoan(): void {
+  endLoan(): void {
     if (this.loan) this.terminal.resize(this.loan.before);
     this.loan = undefined;
   }
