@@ -40,8 +40,9 @@ test("a phone reads a long session, corrects it with a screenshot while it works
     expect(await agent.nextMessage()).toBe("Yes, all of it.");
     for (let step = 1; step <= STEPS; step++) await run(`seq -f 'page ${step}, line %g' 200`);
     await corrected;
-    expect((await agent.runCommand("echo allowed-$((1 + 1))")).text).toContain("allowed-2");
     correction = await agent.nextMessage();
+    expect((await agent.runCommand("echo allowed-$((1 + 1))")).text).toContain("allowed-2");
+    expect(await agent.nextMessage()).toBe("Only on this page.");
     await agent.say("I see it. The button will be **green**.");
   });
   await reachTask(desk, world);
@@ -58,7 +59,8 @@ test("a phone reads a long session, corrects it with a screenshot while it works
   const authenticator = await enrol(desk);
   await expect(region(desk, "Two-factor")).toContainText(": accepted");
   const lastCall = `page ${STEPS}, line 200`;
-  const hasRunAll = () => [...world.model.requests.at(-1).toolResults.values()].some(({ text }) => text.includes(lastCall));
+  const hasRunAll = () =>
+    [...world.model.requests.at(-1).toolResults.values()].some(({ text }) => text.includes(lastCall));
   await expect.poll(hasRunAll, { timeout: 120_000 }).toBe(true);
 
   const phone = await openBrowser();
@@ -66,6 +68,7 @@ test("a phone reads a long session, corrects it with a screenshot while it works
   await signInWith(phone, address, { totp: await authenticator.next() });
   const conversation = region(phone, "Conversation");
   const line = (name: string | RegExp) => conversation.getByRole("button", { name });
+  const unread = phone.getByRole("list", { name: "Messages that wait" });
 
   await test.step("it opens at the end, and goes back to the first step", async () => {
     await expect(line(`page ${STEPS},`)).toBeVisible();
@@ -91,35 +94,38 @@ test("a phone reads a long session, corrects it with a screenshot while it works
     await line(`Ran ${STEPS} commands`).click();
   });
 
-  await test.step("a correction waits while it works", async () => {
+  await test.step("a correction is read while it works", async () => {
     await field(phone, "Message").fill("Make this button green.");
     const picking = phone.waitForEvent("filechooser");
     await button(phone, "Attach files").click();
     await (await picking).setFiles(screenshot);
     await look(phone, "conversation-writing");
     await button(phone, "Send").click();
-    await expect(phone.getByRole("list", { name: "Messages that wait" })).toContainText(
-      /Make this button green\.\s*button\.png\s*The agent reads it after its present step/,
-    );
+    await expect(conversation).toContainText(/Make this button green\.\s*button\.png\s*Read /);
     await expect(field(phone, "Message")).toHaveValue("");
-    await look(phone, "conversation-waiting");
+    // Codex drops the request that the script holds, and makes another with the message.
+    await expect.poll(() => world.model.requests.at(-1).userMessages.join()).toContain("button.png");
   });
 
-  await test.step("a prompt is allowed in place, and the correction is read", async () => {
+  await test.step("a message waits behind a prompt, which is allowed in place", async () => {
     goOn();
     const prompt = conversation.getByRole("region", { name: "Permission prompt" });
     await expect(prompt).toContainText("echo allowed-");
+    await field(phone, "Message").fill("Only on this page.");
+    await button(phone, "Send").click();
+    await expect(unread).toContainText("Only on this page.");
     await look(phone, "conversation-prompt");
     // Allow takes no press for a moment after it has moved.
     await expect(async () => {
-      if (await prompt.isVisible()) await prompt.getByRole("button", { name: "Allow", exact: true }).click({ timeout: 5000 });
+      if (await prompt.isVisible())
+        await prompt.getByRole("button", { name: "Allow", exact: true }).click({ timeout: 5000 });
       await expect(prompt).toBeHidden({ timeout: 5000 });
     }).toPass();
     await runs.finished();
     expect(correction).toContain("Make this button green.");
     expect(readFileSync(/- (.+button\.png)/.exec(correction)[1])).toEqual(screenshot.buffer);
-    await expect(conversation).toContainText(/Make this button green\.\s*button\.png\s*Read .*The button will be green/s);
-    await expect(phone.getByRole("list", { name: "Messages that wait" })).toBeHidden();
+    await expect(conversation).toContainText(/Only on this page\.\s*Read .*The button will be green/s);
+    await expect(unread).toBeHidden();
     await look(phone, "conversation");
   });
 

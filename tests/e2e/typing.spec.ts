@@ -142,7 +142,8 @@ test("a phone types nothing without a code, and then sends messages and keys", a
   await expect(screenOf(phone)).toContainText(/one-2\s*two-2/);
   await sendMessage(phone, "echo waits-$((1 + 1)); cat -v");
   await expect(screenOf(phone)).toContainText("waits-2");
-  for (const key of ["Esc", "Tab", "Up", "Down", "Left", "Right", "Shift-Tab", "PgUp", "PgDn", "Enter"]) await button(phone, key).click();
+  for (const key of ["Esc", "Tab", "Up", "Down", "Left", "Right", "Shift-Tab", "PgUp", "PgDn", "Enter"])
+    await button(phone, key).click();
   await expect(screenOf(phone)).toContainText(/\^\[\s+\^\[\[A\^\[\[B\^\[\[D\^\[\[C\^\[\[Z\^\[\[5~\^\[\[6~/);
   await button(phone, "Ctrl-C").click();
   await sendMessage(phone, "echo status-$?");
@@ -187,7 +188,7 @@ test("folder trust is answered with a phone's keys, and several lines reach Clau
   await look(page, "inbox-session");
   await region(page, "Waiting for you").getByRole("link", { name: "trust this folder" }).click();
   await sendMessage(page, "Yes");
-  await expect(region(page, "Conversation")).toContainText("It waits until the question about trusting the folder");
+  await expect(region(page, "Conversation")).toContainText(/Yes\s*It waits .* trust the folder/);
   await look(page, "conversation-trust");
   await button(page, "Withdraw").click();
   await expect(page.getByRole("list", { name: "Messages that wait" })).toBeHidden();

@@ -92,7 +92,9 @@ export const test = base.extend<Fixtures, { sharedServer: SharedServer }>({
       const model = await startScriptedModel();
       const repository = makeRepository({ "greeting.txt": "Hello\n" });
       const home = { modelUrl: model.url, trustedFolders: [repository.folder] };
-      const claude = agents ? makeAgentHome({ ...home, agents, permissionPrompts }) : makeClaudeCodeHome({ ...home, ...claudeCode });
+      const claude = agents
+        ? makeAgentHome({ ...home, agents, permissionPrompts })
+        : makeClaudeCodeHome({ ...home, ...claudeCode });
       const world = { ...(await makeSystem(claude.environment)), model, repository, claude };
       worlds.push(world);
       await world.system.start();

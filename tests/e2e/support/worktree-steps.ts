@@ -36,8 +36,8 @@ export async function startSession(page: Page, { where = "default", run = "Shell
   await expect(page).toHaveURL(/\/sessions\/\w{8}$/);
 }
 
-export async function openTyping(page: Page, by: Locator = screenOf(page)) {
+export async function openTyping(page: Page, by?: Locator) {
   await expect(button(page, "Type here")).toBeVisible();
-  await by.click({ force: true });
+  await (by ? by.click() : screenOf(page).click({ force: true }));
   await expect(region(page, "Terminal")).toContainText("Typing is on");
 }

@@ -30,7 +30,11 @@ function start(script: string, more: Partial<SpawnRequest> = {}) {
     files: {},
     rules: {},
   };
-  const terminal = new TerminalProcess({ ...request, ...more }, folder, { status: () => {}, conversation: () => {}, typing: () => {} });
+  const terminal = new TerminalProcess({ ...request, ...more }, folder, {
+    status: () => {},
+    conversation: () => {},
+    typing: () => {},
+  });
   onTestFinished(async () => {
     await terminal.stop("stopped");
     rmSync(folder, { recursive: true });
@@ -219,7 +223,10 @@ test.each([
 });
 
 test("an input box is found in a terminal so narrow that its title fills its upper border", async () => {
-  const { terminal, shows } = start(String.raw`printf '\e[?1049hwide'; read; printf '\e[2J\e[H A long title… ─\r\n\r\n────\e[2H> '; cat`, CLI);
+  const { terminal, shows } = start(
+    String.raw`printf '\e[?1049hwide'; read; printf '\e[2J\e[H A long title… ─\r\n\r\n────\e[2H> '; cat`,
+    CLI,
+  );
   await shows("wide");
   terminal.resize({ columns: 16, rows: 5 });
   terminal.input.press("\r");

@@ -19,7 +19,11 @@ import { PatchView } from "./patch-view.tsx";
 const LINES_SHOWN_UNASKED = 600;
 const NEAR = "1200px 0px";
 
-type FileCardProps = Omit<ComponentProps<typeof PatchView>, "hunks"> & { file: ChangedFile; id: string; reader: DiffReader | undefined };
+type FileCardProps = Omit<ComponentProps<typeof PatchView>, "hunks"> & {
+  file: ChangedFile;
+  id: string;
+  reader: DiffReader | undefined;
+};
 
 function Remark({ children }: { children: ReactNode }): ReactNode {
   return <div className="flex flex-wrap items-center gap-x-3 gap-y-2 px-3 py-2.5 text-muted">{children}</div>;
