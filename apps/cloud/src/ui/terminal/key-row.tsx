@@ -25,7 +25,7 @@ const KEYS: Key[] = [
 /** `input` is undefined while the terminal is not connected. */
 export function KeyRow({ input }: { input: TerminalInput | undefined }): ReactNode {
   return (
-    <div className="grid grid-cols-6 gap-1">
+    <div className="grid grid-cols-[1fr_1fr_1fr_1.3fr_1fr_1fr] gap-1">
       {KEYS.map((key) => (
         <Button
           key={key.name}
