@@ -97,7 +97,7 @@ test("a phone reads a long session, corrects it with a screenshot while it works
   await test.step("a correction is read while it works", async () => {
     await field(phone, "Message").fill("Make this button green.");
     const picking = phone.waitForEvent("filechooser");
-    await button(phone, "Attach files").click();
+    await region(phone, "Session").getByRole("button", { name: "Attach files" }).click();
     await (await picking).setFiles(screenshot);
     await look(phone, "conversation-writing");
     await button(phone, "Send").click();
