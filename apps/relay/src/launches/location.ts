@@ -196,6 +196,10 @@ async function isolate(parts: LocationParts, action: LaunchAction, location: Loc
       await worktreesAt(parts, project, location.folder, task)
     ).forTask({
       task: task.key,
+      projectId: project.id,
+      lastProjectOf: (key, top) =>
+        records.list().find(({ brief, worktree, folder }) => brief?.key === key && worktree && isWithin(top, folder))
+          ?.project.id,
       defaultBase: location.base ?? baseSetting(project, location),
       ...(action.type === "start" && startingPoint(parts, action)),
       copy: project.copy,

@@ -30,6 +30,7 @@ import { inspectWorktree, removeWorktree } from "./remove.ts";
 import { listMoved, repairMoved } from "./repair.ts";
 import { findRepository, type Repository, takeTurn } from "./repository.ts";
 import { type RestoreRequest, restoreWorktree } from "./restore.ts";
+import { claimBranches } from "./reused-keys.ts";
 import { findTaskBranch } from "./task-branch.ts";
 import { checkedOutBranch, ensureTaskWorktree, type TaskOutcome, type TaskRequest } from "./task-worktree.ts";
 import { watchRepository } from "./watch.ts";
@@ -129,8 +130,15 @@ export class ProjectWorktrees {
     const repository = await this.find();
     if (!repository || !(request.base ?? request.defaultBase ?? (await repository.git.head()))) return null;
     return this.inTurn(async (context) => {
-      const { path, ...outcome } = await ensureTaskWorktree(context, request);
-      return { worktree: await this.at(path), ...outcome };
+      let branches = await listBranches(repository, context.entries);
+      const tasks = [request.task, ...(request.dependencies ?? [])];
+      const renamed = await claimBranches(context, branches, tasks, request);
+      if (renamed.length > 0) {
+        context.entries = await this.entries(repository);
+        branches = await listBranches(repository, context.entries);
+      }
+      const { path, ...outcome } = await ensureTaskWorktree(context, branches, request);
+      return { worktree: await this.at(path), ...outcome, remarks: [...renamed, ...outcome.remarks] };
     });
   }
 

@@ -15,7 +15,8 @@ function project(line = "true") {
   const put = 'put() { echo "$2" > "$1"; git add "$1"; git commit -qm "$1 $2"; }';
   const sh = (script, cwd = top) =>
     execSync(`set -e; ${put}; ${script}`, { cwd, env, encoding: "utf8", stdio: "pipe" }).trim();
-  const open = (folder = top) => new ProjectWorktrees(folder, env, join(home, "data", "names.json"));
+  const open = (folder = top, notes = "names") =>
+    new ProjectWorktrees(folder, env, join(home, "data", `${notes}.json`));
   sh(`git config --global user.name Owner; git config --global user.email owner@example.com
     git init -qb main; put a 0; git init -q --bare ../remote; git remote add origin ~/remote; git push -qu origin main
     ${line}`);
@@ -176,4 +177,34 @@ test("a worktree that moved with its project is repaired, and one that cannot be
   expect([isNew, sh("git status --short", worktree.path)]).toEqual([false, "A  staged\n?? loose"]);
   await expect(open(moved).forTask({ task: "DEV-2" })).rejects.toThrow("has lost its link to git");
   expect(existsSync(join(moved, ".claude/worktrees/dev-2-2"))).toBe(false);
+});
+
+test("a project that reuses a key in a clone gets none of the earlier project's work, which it leaves whole", async () => {
+  const { sh, start, open, top } = project();
+  const earlier = { projectId: "aaaaaaaa-1" };
+  const first = await start("DEV-1", earlier);
+  first.sh("put old 1; touch draft");
+  (await start("DEV-2", earlier)).sh("put older 1");
+  // This branch has no mark, like one that release 0.1.0 made.
+  (await start("DEV-3")).sh("put oldest 1");
+
+  const later = {
+    projectId: "bbbbbbbb-1",
+    lastProjectOf: (task) => (task === "DEV-3" ? earlier.projectId : undefined),
+  };
+  const startLater = (task, more = {}) => open(top, "later").forTask({ task, ...later, ...more });
+  await expect(startLater("DEV-1", { isInUse: () => true })).rejects.toThrow("Stop that session first");
+  const { worktree, remarks } = await startLater("DEV-1", { dependencies: ["DEV-2", "DEV-3"] });
+  expect([worktree.branch, sh("echo *", worktree.path)]).toEqual(["handback/dev-1", "a"]);
+  expect(remarks[0]).toContain("That branch is now handback/dev-1.of-aaaaaaaa.");
+  sh("put new 1", worktree.path);
+  expect(await startLater("DEV-1")).toMatchObject({ isNew: false, remarks: [] });
+
+  // An import keeps the first 8 digits of the id.
+  const back = await start("DEV-1", { projectId: "aaaaaaaa-2" });
+  expect(back).toMatchObject({
+    files: "a draft old",
+    worktree: { branch: "handback/dev-1", path: first.worktree.path },
+  });
+  expect(sh("git show handback/dev-1.of-bbbbbbbb:new")).toBe("1");
 });

@@ -10,7 +10,6 @@ import {
   type Branch,
   type Entry,
   findEntry,
-  listBranches,
   type Origin,
   originOf,
   originOfBranch,
@@ -22,10 +21,11 @@ import { firstFree, folderName, parseBranch } from "./names.ts";
 import { addPrerequisites, type PrerequisiteRequest } from "./prerequisites.ts";
 import { inspectWorktree, removeWorktree } from "./remove.ts";
 import { findMoved } from "./repair.ts";
+import { type BranchClaim, markBranch } from "./reused-keys.ts";
 import { describeUnfilled } from "./submodules.ts";
 import { findTaskBranch, findTaskEntry, nameTaskBranch } from "./task-branch.ts";
 
-export interface TaskRequest extends Preparation, PrerequisiteRequest {
+export interface TaskRequest extends Preparation, PrerequisiteRequest, BranchClaim {
   /** Its key, such as `DEV-22`. */
   task: string;
   /** The one that the order names. It replaces the base that the task's branch has, or else the request is refused. */
@@ -35,8 +35,6 @@ export interface TaskRequest extends Preparation, PrerequisiteRequest {
   fromUpstream?: boolean;
   /** Work is to go on that was begun in a worktree of this name. */
   lostWorktree?: string;
-  /** Whether a session runs in the worktree at that path. */
-  isInUse?(path: string): boolean;
 }
 
 export interface TaskOutcome {
@@ -146,13 +144,13 @@ async function keepOrigin(survey: Survey, origin: Origin, request: TaskRequest):
 /** Everything that can refuse comes before the first change. */
 export async function ensureTaskWorktree(
   context: WorktreeContext,
+  branches: Branch[],
   request: TaskRequest,
 ): Promise<{ path: string } & TaskOutcome> {
   const { repository, notes } = context;
   const { task, copy, onMade } = request;
   const own = findTaskEntry(context, task);
   if (own) checkOwn(context, own, task);
-  const branches = await listBranches(repository, context.entries);
   const branch = findTaskBranch(branches, task);
   const survey = { ...context, branches, own, branch };
   const known = own?.note ? originOf(own.note) : originOfBranch(notes, branch?.name);
@@ -176,6 +174,7 @@ export async function ensureTaskWorktree(
   const name = own?.note?.name ?? firstFree(folderName(task), (each) => findEntry(entries, each) !== undefined);
   const plan = { branch: taskBranch, start: isAnew ? origin.start : undefined, name, taskBranch, origin, copy, onMade };
   const path = await addWorktree({ ...context, entries }, plan);
+  await markBranch(repository.git, taskBranch, request);
   remarks.push(...(await describeUnfilled(context.repository.git, context.repository.git.inWorktree(path))));
   return { path, isNew: true, saved: isUsable ? null : (removed?.saved ?? null), origin, remarks };
 }
