@@ -105,6 +105,19 @@ test("of two tasks that fail only together, the second is stopped and goes back 
   expect(JSON.stringify(await getTaskDetail(user.ctx, second.task))).not.toContain("left meets right");
 });
 
+test("a merge that fails for want of a setup says so, and lands once the project has one", SLOW, async () => {
+  const team = await withCheck();
+  const { task } = await team.handBack("one");
+  team.moveBase("two");
+  await outputOf(team.run("project", "set", "DEV", "setup", ""));
+  await expect(outputOf(team.run("merge", task, "--yes"))).rejects.toThrow(
+    /it fails: test\. .* lacked ignored files[\s\S]*project set DEV setup/,
+  );
+  await outputOf(team.run("project", "set", "DEV", "setup", "touch installed"));
+  await team.json("merge", task, "--yes");
+  expect(team.git("show", "main:one")).toBe("one");
+});
+
 test("failing or stale checks take anyway, and the history says what was wrong", SLOW, async () => {
   const { git, here, ...team } = await withCheck();
   const [failing, edited] = [await team.handBack("left", "right"), await team.handBack("one")];

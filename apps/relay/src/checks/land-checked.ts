@@ -1,10 +1,12 @@
 /** Checks a merge's result in a trial checkout, as often as its base moves, and lands exactly the tree that passed. */
+import { posix } from "node:path";
 import type { CheckedMerge } from "@handback/protocol/checks/checked-merge";
 import { whyUnproven } from "@handback/protocol/checks/merge-rules";
 import type { CheckRun } from "@handback/protocol/checks/results";
 import { verdictOf } from "@handback/protocol/checks/verdict";
 import type { ActionOf } from "@handback/protocol/commands/actions";
 import { Refusal } from "@handback/protocol/refusal";
+import { REBUILT_FOLDERS } from "@handback/protocol/worktrees/vocabulary";
 import type { Job } from "../policy/ledger.ts";
 import type { Proofs } from "../policy/proofs.ts";
 import { type Comparison, type ComparisonParts, findComparison, withScratch } from "../review/comparison.ts";
@@ -15,7 +17,7 @@ import type { SessionRecord } from "../sessions/records.ts";
 import { requireProject } from "../store/project-folders.ts";
 import { takeTurn } from "../worktrees/repository.ts";
 import type { Checks } from "./checks.ts";
-import { type TrialParts, withTrialCheckout } from "./trial-checkout.ts";
+import { findUnprepared, type TrialParts, withTrialCheckout } from "./trial-checkout.ts";
 
 export type MergeJob = Pick<Job, "id" | "expiresAt" | "askedBy"> & { action: ActionOf<"merge"> };
 export type MergeParts = ComparisonParts &
@@ -89,6 +91,16 @@ async function landOrPropose(
   });
 }
 
+/** The server is told this, so it names only well-known folders. */
+function hintAtSetup({ program }: MergeParts, { project }: SessionRecord, lacking: string[]): string | undefined {
+  if (lacking.length === 0) return undefined;
+  const known = REBUILT_FOLDERS.find((name) => lacking.some((path) => posix.basename(path) === name));
+  return (
+    `The cause may be that its fresh checkout lacked ignored files that the worktree has${known ? `, such as ${known}` : ""}. ` +
+    `Give the line that installs them, and merge again:\n${program} project set ${project.key} setup "LINE"`
+  );
+}
+
 /** It throws a `Refusal` if anything but a check stands in the way. The repository is free while checks run. */
 export async function landChecked(parts: MergeParts, attempt: Attempt): Promise<Ending> {
   const { job, signal, onChecks: onChange } = attempt;
@@ -113,11 +125,15 @@ export async function landChecked(parts: MergeParts, attempt: Attempt): Promise<
     if ("remark" in step) return deliver(comparison, step, false);
     onChange(null);
     const { record } = proofOf(parts, action.sessionId);
-    const run = await withTrialCheckout(parts, record, step.commit, signal, (folder) =>
-      parts.checks.runIn({ record, folder, tree: step.tree, signal, onChange }),
-    );
+    let lacking: string[] = [];
+    const run = await withTrialCheckout(parts, record, step.commit, signal, async (folder, top) => {
+      const ran = await parts.checks.runIn({ record, folder, tree: step.tree, signal, onChange });
+      if (verdictOf(ran) === "failed")
+        lacking = await findUnprepared(parts, record, top, comparison.work.git).catch(() => []);
+      return ran;
+    });
     onChange(run);
-    if (verdictOf(run) === "failed") return { state: "stopped" };
+    if (verdictOf(run) === "failed") return { state: "stopped", reason: hintAtSetup(parts, record, lacking) };
     passed = verdictOf(run) === "passed" ? step : undefined;
   }
 }

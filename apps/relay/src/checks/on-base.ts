@@ -1,26 +1,16 @@
 /** Finds out which failing checks also fail without the task's work. */
-import { existsSync } from "node:fs";
 import type { CheckResult } from "@handback/protocol/checks/results";
 import { messageOf } from "../printable.ts";
 import { findComparison } from "../review/comparison.ts";
 import { findBase } from "../review/snapshot.ts";
 import type { SessionRecord } from "../sessions/records.ts";
-import { requireProject } from "../store/project-folders.ts";
 import type { Check } from "../store/project-settings.ts";
-import type { Git } from "../worktrees/git.ts";
-import { at, findIgnored } from "../worktrees/ignored-files.ts";
 import type { Runner, RunnerParts } from "./runner.ts";
-import { withTrialCheckout } from "./trial-checkout.ts";
+import { findUnprepared, withTrialCheckout } from "./trial-checkout.ts";
 
 /** A check that ran out of time, or never ran, says nothing about the code. */
 function failedByItself({ result, cause }: CheckResult): boolean {
   return result === "failed" && !cause;
-}
-
-/** Whether the work has ignored files, such as installed packages, that the checkout lacks. No check needs `.claude`. */
-async function lacksIgnoredFiles(top: string, work: Git): Promise<boolean> {
-  const { kept, dropped } = await findIgnored(work);
-  return [...kept, ...dropped].some((path) => !path.startsWith(".claude/") && !existsSync(at(top, path)));
 }
 
 export class BaseTrials {
@@ -63,8 +53,8 @@ export class BaseTrials {
           if (failedByItself(await runner.runOne({ record, folder, signal }, check))) failing.add(check);
         }
         // This comes after the checks, so that what they write themselves is in both places.
-        const { setup } = requireProject(parts, record.project);
-        const isFair = failing.size === 0 || Boolean(setup) || !(await lacksIgnoredFiles(top, comparison.work.git));
+        const isFair =
+          failing.size === 0 || (await findUnprepared(parts, record, top, comparison.work.git)).length === 0;
         for (const check of untried) known.set(keyOf(check.line), isFair && failing.has(check));
       });
     }

@@ -1,5 +1,6 @@
 /** A throw-away checkout of any commit, prepared like a task's worktree so that the project's checks can run in it. */
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
@@ -16,6 +17,8 @@ import { type ProjectFolder, requireProject } from "../store/project-folders.ts"
 import { StoredFolder } from "../store/stored-file.ts";
 import { checkWorktreesFolder, fillWorktree } from "../worktrees/create.ts";
 import { environmentIn, type Folders } from "../worktrees/environment.ts";
+import type { Git } from "../worktrees/git.ts";
+import { at, findIgnored } from "../worktrees/ignored-files.ts";
 import { ON_TRIAL, recordsByPath, WORKTREES_FOLDER } from "../worktrees/list.ts";
 import { findRepository, takeTurn } from "../worktrees/repository.ts";
 import { Output } from "./output.ts";
@@ -100,4 +103,19 @@ export async function withTrialCheckout<Value>(
   } finally {
     await removeTrial(parts, trial);
   }
+}
+
+/**
+ * In a project with no `setup`: the work's ignored files, such as installed packages, that the checkout at `top` lacks.
+ * No check needs `.claude`.
+ */
+export async function findUnprepared(
+  parts: TrialParts,
+  record: SessionRecord,
+  top: string,
+  work: Git,
+): Promise<string[]> {
+  if (requireProject(parts, record.project).setup) return [];
+  const { kept, dropped } = await findIgnored(work);
+  return [...kept, ...dropped].filter((path) => !path.startsWith(".claude/") && !existsSync(at(top, path)));
 }

@@ -14,7 +14,7 @@ export const checkedMerge = z.object({
   state: z.enum(["waiting", "checking", "landed", "stopped", "withdrawn"]),
   /** The latest run on the merged result. */
   checks: checkRun.nullable(),
-  /** Why it did not land, unless its checks say so. */
+  /** Why it did not land. If its checks say so, this is at most a likely cause. */
   reason: words.optional(),
   landed: z.object({ commit: text(LIMITS.name), remark: words, pushProblem: words.optional() }).optional(),
 });

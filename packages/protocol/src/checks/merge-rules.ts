@@ -32,6 +32,7 @@ export function describeMerge(merge: CheckedMerge): string {
   if (state === "waiting") return `It waits for an earlier merge into ${target}, and lands by itself if it passes.`;
   if (state === "checking") return `It is being checked together with ${target}, and lands by itself if it passes.`;
   if (state === "landed") return `It passed its checks together with ${target}, and has landed.`;
-  if (wasStoppedByChecks(merge)) return `It was not merged. Together with ${target}, it fails: ${failedNames(checks)}.`;
+  if (wasStoppedByChecks(merge))
+    return `It was not merged. Together with ${target}, it fails: ${failedNames(checks)}. ${reason}`.trim();
   return `The merge into ${target} was ${state}. ${reason}`.trim();
 }
