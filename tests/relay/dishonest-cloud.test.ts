@@ -4,7 +4,7 @@ import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { linkProof, readLinkOffer } from "@handback/protocol/commands/linking";
-import { action as anyAction } from "@handback/protocol/commands/order";
+import { action as anyAction, type QueueAction, type StartAction } from "@handback/protocol/commands/order";
 import { exportPublicKey, signText } from "@handback/protocol/commands/signatures";
 import { accountChallenge } from "@handback/protocol/commands/signed-text";
 import { makeEphemeralKey } from "@handback/protocol/link/key-agreement";
@@ -30,6 +30,12 @@ const task = { id: randomUUID(), key: "DEV-1", title: "Greet", description: "Say
 const OTHER_TASK = { ...task, id: randomUUID(), key: "DEV-2" };
 const START = { type: "start", project, task, agent: "claude", where: "terminal", buildsOn: [] } as const;
 const SHELL = { type: "new_session", project, worktree: "default", agent: "claude" } as const;
+const queueOf = (...starts: StartAction[]): QueueAction => ({
+  type: "queue",
+  workspaceId: project.workspaceId,
+  entries: starts.map((start) => ({ start, met: [], revision: "1" })),
+  hours: 24,
+});
 
 function newKey() {
   const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
@@ -136,6 +142,8 @@ test("the cloud starts, steers, views and changes nothing by itself, whatever it
     { type: "delete_worktree", project, worktree: "default", keepBranch: false, stopSessions: true },
     { type: "restore_worktree", project, deleted: "mine" },
     { type: "begin_viewing" },
+    queueOf(START),
+    { type: "resume_queue" },
     { type: "view_terminal", sessionId },
     { type: "view_conversation", sessionId },
     { type: "view_diff", sessionId },
@@ -150,7 +158,14 @@ test("the cloud starts, steers, views and changes nothing by itself, whatever it
   const link = { type: "link_browser", publicKey: newKey().publicKey, proof: "AAAA", label: "" } as const;
   const tried = [...invented, ...settings, link].map(({ type }) => type as string);
   const untried = anyAction.options.map(({ shape }) => shape.type.value).filter((type) => !tried.includes(type));
-  expect(untried, "only these need no proof").toEqual(["deny", "stop", "withdraw_merge"]);
+  expect(untried, "only these need no proof").toEqual([
+    "pause_queue",
+    "remove_queued",
+    "stop_queue",
+    "deny",
+    "stop",
+    "withdraw_merge",
+  ]);
   await refused(write(link), {}, /link has expired/);
   for (const action of invented) {
     await refused(write(action), {}, WANTED);

@@ -4,6 +4,7 @@ import { rmSync } from "node:fs";
 import { type ActionHandlers, act } from "./actions/act.ts";
 import { checkActions } from "./actions/checks.ts";
 import { conversationActions } from "./actions/conversation.ts";
+import { checkApproval, queueActions } from "./actions/queue.ts";
 import { reviewActions, settleLeftMerges } from "./actions/review.ts";
 import { sessionActions } from "./actions/sessions.ts";
 import { reviewTrust, trustActions } from "./actions/trust.ts";
@@ -48,6 +49,7 @@ import { Requests } from "./policy/requests.ts";
 import { messageOf } from "./printable.ts";
 import { Environments } from "./programs/environment.ts";
 import { CliVersions } from "./programs/versions.ts";
+import { Queue, reviewQueue } from "./queue/queue.ts";
 import { commitWork } from "./review/commit-work.ts";
 import { readDiff } from "./review/read-diff.ts";
 import { changesReporter } from "./review/report-changes.ts";
@@ -103,7 +105,11 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   const basics = { ...local, outboxSender, imageSender, link, browsers, ledger, proofs, versions };
 
   const runner: JobRunner = new JobRunner({ ...basics, act: (...job) => act({ handlers, records }, ...job) });
-  const requests = new Requests({ ...basics, runner, checkRequest: (action) => checkRequest(basics, action) });
+  const requests = new Requests({
+    ...basics,
+    runner,
+    checkRequest: (action) => (action.type === "queue" ? checkApproval(basics, action) : checkRequest(basics, action)),
+  });
   const dispatcher = new CommandDispatcher({ ...basics, runner, requests });
   const describer = new Describer({ ...basics, runningApps: () => runningApps(records) });
   const channels = new Channels(link, log);
@@ -126,8 +132,10 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   const keepAwake = new KeepAwake(basics);
   const checks = new Checks({ ...basics, mailbox, keepAwake });
   const mergeQueue = new MergeQueue({ ...basics, standings, checks, keepAwake });
+  const queue = new Queue({ ...basics, launcher, processes, questions, keepAwake });
   const parts = {
     ...basics,
+    queue,
     mailbox,
     mergeQueue,
     checks,
@@ -149,6 +157,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     ...worktreeActions(parts),
     ...reviewActions(parts),
     ...checkActions(parts),
+    ...queueActions(parts),
     ...trustActions(parts),
   };
 
@@ -164,16 +173,19 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   events.subscribe(checks);
   events.subscribe(mergeQueue);
   events.subscribe(opinions);
+  events.subscribe(reviewQueue(queue));
   events.subscribe(reviewAwake(keepAwake));
   keepAwake.addReason(agentsAreBusy(parts));
-  keepAwake.addReason(() => checks.isBusy() || mergeQueue.isBusy());
+  keepAwake.addReason(() => checks.isBusy() || mergeQueue.isBusy() || queue.isBusy());
   events.subscribe({ name: "shell", on: { ended: (_, end) => (end.hasFailed ? environments.forget() : undefined) } });
 
   /** Nothing that one account asked for, or was to be told, passes to the next. */
   function leavePairing(): void {
     runner.abandonAll();
+    queue.abandon();
     for (const record of records.withProcess("launching")) {
-      if (!runner.isUnderWay(record.commandId)) processes.reportUnstarted(record, "Its pairing ended.");
+      const isUnderWay = runner.isUnderWay(record.commandId) || queue.isLaunching(record.commandId);
+      if (!isUnderWay) processes.reportUnstarted(record, "Its pairing ended.");
     }
     requests.withdrawAll();
     outboxSender.abandonAll();
@@ -187,6 +199,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     reviewTrust(parts);
     keepAwake.review();
     checks.reviewAll();
+    void queue.review();
     void describer.rescan();
     repositories.follow().catch(logFault);
   }
@@ -211,7 +224,9 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   opinions.resume();
   recoverHandBacks(parts);
   // What a tool call was launching has no job to take it up again.
-  const cutShort = records.withProcess("launching").filter(({ commandId }) => !ledger.find(commandId));
+  const cutShort = records
+    .withProcess("launching")
+    .filter(({ commandId }) => !ledger.find(commandId) && !queue.isLaunching(commandId));
 
   link.on("command", (command, pairing) => void dispatcher.receive(command, pairing));
   link.on("up", () => {
@@ -219,6 +234,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     describer.describe();
     void describer.rescan();
     prompts.resend();
+    queue.askServer({ isNewLink: true });
     stopInLostWorkspaces(parts).catch(logFault);
     runner.finishInterrupted().catch(logFault);
     try {
@@ -235,6 +251,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     expireDeleted().catch(logFault);
   }, SWEEP_MILLISECONDS).unref();
   meter.followTurns();
+  link.on("queueNudge", () => queue.askServer());
   link.on("accountDeleted", () => stopWithAccount(parts).catch(logFault));
   link.on("pairingChanged", leavePairing);
   link.on("pairingChanged", () => ledger.swept.clear());
@@ -268,6 +285,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     leavePairing();
   }
   link.follow(pairing);
+  queue.start();
   return controlHandlers({
     ...parts,
     dispatcher,

@@ -41,6 +41,14 @@ export const LIMITS = {
   opinionDiff: 400_000,
   /** Launches that wait for one computer, or for its owner there. */
   waitingLaunches: 10,
+  /** The tasks of one approval, and their text as JSON. */
+  queuedTasks: 50,
+  queueBytes: 1024 * 1024,
+  /** How long an approval can be good for, and how far ahead it can begin. */
+  queueHours: 7 * 24,
+  queuedAtOnce: 20,
+  /** The entries of one computer's queue, with those that have finished. */
+  queueEntries: 200,
   /** Messages that wait for one session's agent. */
   waitingMessages: 20,
   /** Permission prompts of one computer that can be answered from elsewhere at a time. */

@@ -81,6 +81,8 @@ const HANDLERS: { [Name in CallName]: Handler<Name> } = {
     const { id } = await chooseWorkspace(ctx, { ...input, key: parseTaskKey(input.task)?.projectKey });
     return prepareStart({ ...ctx, workspaceId: id }, input);
   },
+  prepare_queue: () => Promise.reject(new Refusal("unavailable", "This server does not prepare queues yet.")),
+  queue_holds: () => Promise.reject(new Refusal("unavailable", "This server does not answer for queues yet.")),
   claim_run: (ctx, input) => claimRun({ ...ctx, workspaceId: input.workspaceId }, input),
   session_states: (ctx, { workspaceId, sessionIds }) => sessionStates({ ...ctx, workspaceId }, sessionIds),
   call_tool: callTool,
@@ -124,6 +126,8 @@ export async function applyFact(ctx: AccountContext, given: unknown): Promise<un
       return recordOutcome(ctx, parsed);
     case "request":
       return recordRequest(ctx, parsed.request);
+    case "queue":
+      return undefined;
     case "opened":
       return recordOpened(ctx, parsed);
     case "revised":

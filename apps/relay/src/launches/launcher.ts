@@ -110,6 +110,7 @@ export class Launcher {
     try {
       if (clock.now() >= job.expiresAt) throw new Refusal("conflict", "The start was held up too long. Start again.");
       parts.proofs.checkStillAllowed(job);
+      job.checkWanted?.();
       await files?.fetched;
       const plan = await prepareLaunch(parts, action);
       if (action.type === "second_opinion") plan.assignment = await parts.readAssignment(findAuthor(parts, action));
@@ -125,6 +126,7 @@ export class Launcher {
         // The server chooses how long its answer takes.
         parts.proofs.checkStillAllowed(job);
         await this.endEarlier(task);
+        job.checkWanted?.();
         const transcriptFolder = agentAdapter(plan.adapter.agent)?.transcriptFolder(plan);
         record = addRecord(parts, job, run, { ...plan, startCommit, transcriptFolder, app }, traitsOf(plan));
       }

@@ -2,6 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import type { LaunchAction } from "@handback/protocol/commands/actions";
+import type { CallInput } from "@handback/protocol/link/calls";
 import type { Asker, RunIdentity } from "@handback/protocol/link/facts";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Brief } from "@handback/protocol/tasks/brief";
@@ -32,6 +33,10 @@ export interface LaunchJob extends Omit<Job, "action"> {
   action: LaunchAction;
   /** How many agents lie between the user and the session. None unless given. */
   depth?: number;
+  /** For a queue's start: what its claim tells the server. */
+  queued?: CallInput<"claim_run">["queued"];
+  /** Throws if whoever launches it no longer wants to. */
+  checkWanted?(): void;
 }
 
 export type Traits = Pick<SessionRecord, "autonomy" | "isSettingUp" | "review">;
@@ -67,6 +72,7 @@ export async function claimRun(parts: RunParts, job: LaunchJob, task: Brief, loc
     base: location.base,
     remarks: location.remarks,
     ...askersOf(job),
+    queued: job.queued,
     resume: action.type === "resume" ? action.sessionId : undefined,
     sendBack:
       action.type === "send_back"

@@ -27,6 +27,7 @@ interface LinkEvents {
   pairingChanged: [];
   command: [command: SignedCommand, pairing: Pairing];
   frame: [channel: string, payload: Uint8Array];
+  queueNudge: [];
   channelClosed: [channel: string];
 }
 
@@ -130,6 +131,7 @@ export class CloudLink extends EventEmitter<LinkEvents> {
       message: (message) => {
         if (message.type === "command") this.emit("command", message.command, pairing);
         else if (message.type === "applied") this.outboxSender.applied(message.sequence, message.answer);
+        else if (message.type === "queue_nudge") this.emit("queueNudge");
         else this.emit("channelClosed", message.channel);
       },
       frame: (channel, payload) => this.emit("frame", channel, payload),

@@ -74,7 +74,7 @@ const ACCOUNT_DELETED: Closure = {
 
 export interface ConnectionListener {
   welcome(welcome: Extract<CloudMessage, { type: "welcome" }>): void;
-  message(message: Extract<CloudMessage, { type: "command" | "applied" | "channel_closed" }>): void;
+  message(message: Extract<CloudMessage, { type: "command" | "applied" | "queue_nudge" | "channel_closed" }>): void;
   frame(channel: string, payload: Uint8Array): void;
 }
 

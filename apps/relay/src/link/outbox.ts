@@ -133,6 +133,7 @@ function describeFact(told: Fact): string {
   if (told.type === "outcome") return `The outcome of command ${told.commandId}`;
   if (told.type === "request") return `Request ${shortId(told.request.id)}`;
   if (told.type === "question") return `A question on ${told.caller.brief?.key ?? "no task"}`;
+  if (told.type === "queue") return "The state of the queue";
   if (told.type === "image_refused") return "An image, which lies beside this file";
   if (told.type === "worktree_renamed") return `The new name of the worktree ${told.to}`;
   return `An update on session ${shortId(told.sessionId)} (${told.type})`;

@@ -1,6 +1,7 @@
 /** The tools that go through the outbox, with the relay's own answers for while the server is unreachable. */
 
 import { LIMITS } from "@handback/protocol/limits";
+import type { FactOf } from "@handback/protocol/link/facts";
 import { Refusal } from "@handback/protocol/refusal";
 import { checkHandBack, formatReceipt } from "@handback/protocol/reports/hand-back";
 import { checkImageCount, formatAttached } from "@handback/protocol/reports/images";
@@ -112,14 +113,19 @@ function recordCall(
   { events, log }: QueueParts,
   record: SessionRecord,
   step: Step | undefined,
-  imageCount: number,
+  call: Pick<FactOf<"tool">, "arguments" | "images">,
 ): void {
+  const imageCount = call.images?.length ?? 0;
   const state = step ? stateAfter(record, step) : record.state;
   const coming = state === "finished" ? 0 : record.images.coming + imageCount;
   const changes = { state, images: { total: record.images.total + imageCount, coming } };
   try {
-    if (step !== "handed_back") events.publish(record, changes);
-    else events.publish(record, { ...changes, brief: { ...requireTask(record), reply: null } }, { type: step });
+    if (step !== "handed_back") {
+      events.publish(record, changes);
+      return;
+    }
+    const { outcome = "done" } = parseArguments("finish_task", call.arguments);
+    events.publish(record, { ...changes, outcome, brief: { ...requireTask(record), reply: null } }, { type: step });
   } catch (error) {
     // The call itself is safe by now, and an agent that was told otherwise would make it twice.
     log(messageOf(error));
@@ -131,7 +137,7 @@ export function recoverHandBacks(parts: QueueParts): void {
   for (const record of parts.records.list().filter(({ state }) => state !== "finished")) {
     const last = parts.outboxSender.waitingCalls(record.sessionId).at(-1);
     if (last?.tool !== "finish_task" || last.caller.run !== record.run) continue;
-    recordCall(parts, record, "handed_back", last.images?.length ?? 0);
+    recordCall(parts, record, "handed_back", last);
   }
 }
 
@@ -180,6 +186,6 @@ async function queueCall(
     : outboxSender.reportTool(call));
   if (answer?.ok === false) throw refusalOf(parts, answer);
 
-  recordCall(parts, record, own.step, images.length);
+  recordCall(parts, record, own.step, call);
   return typeof answer?.value === "string" ? (delivered ?? answer.value) : own.text;
 }

@@ -1,7 +1,7 @@
 /** How an agent on this computer asks the owner: a launch waits by itself, and anything else holds the agent's call. */
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ACTIONS, isLaunch } from "@handback/protocol/commands/actions";
+import { ACTIONS, canWait } from "@handback/protocol/commands/actions";
 import type { RequestedAction } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Clock } from "../link/cloud-clock.ts";
@@ -28,7 +28,7 @@ export async function askOwner(
   signal: AbortSignal,
 ): Promise<Identity | undefined> {
   const askedBy = { name, proof: "agent_here" } as const;
-  if (isLaunch(action)) {
+  if (canWait(action)) {
     const expiresAt = clock.now() + ACTIONS[action.type].lifetime.milliseconds;
     await requests.holdLaunch({ id: randomUUID(), expiresAt, action, askedBy });
     return undefined;

@@ -3,11 +3,11 @@ import { randomUUID } from "node:crypto";
 import {
   ACTIONS,
   type ActionOf,
-  isLaunch,
+  canWait,
   isViewing,
   isWithinLifetime,
-  type LaunchAction,
   powerOf,
+  type WaitingAction,
 } from "@handback/protocol/commands/actions";
 import type { Action, SignedCommand } from "@handback/protocol/commands/order";
 import type { CommandOutcome } from "@handback/protocol/commands/outcome";
@@ -67,8 +67,10 @@ export class CommandDispatcher {
     }
   }
 
-  /** A launch or a merge from the `handback` command, which is the owner here. */
-  startHere(action: LaunchAction | ActionOf<"merge">): Promise<CommandOutcome> {
+  /** A launch, a merge or an order for the queue from the `handback` command, which is the owner here. */
+  startHere(
+    action: WaitingAction | ActionOf<"merge" | "pause_queue" | "resume_queue" | "remove_queued" | "stop_queue">,
+  ): Promise<CommandOutcome> {
     const expiresAt = this.parts.clock.now() + ACTIONS[action.type].lifetime.milliseconds;
     return this.parts.runner.start({ id: randomUUID(), expiresAt, action, askedBy: { proof: "command" } });
   }
@@ -101,7 +103,7 @@ export class CommandDispatcher {
       const decision = this.decideOn(action, proof);
       if (decision.verdict === "refuse") return end(this.refusal(decision, opened, proof));
       if (decision.verdict === "wait") {
-        if (!isLaunch(action)) throw new Refusal("refused", "Only a launch can wait for the owner.");
+        if (!canWait(action)) throw new Refusal("refused", "Only a launch can wait for the owner.");
         return await requests.holdLaunch({ id, expiresAt, action, askedBy });
       }
       if (isViewing(action)) proofs.grantViewing(opened, askedBy);

@@ -1,5 +1,5 @@
 /** What the actions that give a session a process have in common. */
-import type { LaunchAction } from "@handback/protocol/commands/actions";
+import type { LaunchAction, WaitingAction } from "@handback/protocol/commands/actions";
 import type { RequestedAction } from "@handback/protocol/commands/order";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Brief } from "@handback/protocol/tasks/brief";
@@ -14,7 +14,11 @@ export function taskOf(action: RequestedAction): Brief | null {
 }
 
 /** What only one launch at a time can be about. */
-export function subjectOf(action: LaunchAction): { id: string; name: string } | undefined {
+export function subjectOf(action: WaitingAction): { id: string; name: string } | undefined {
+  if (action.type === "queue") {
+    const ids = action.entries.map(({ start }) => start.task.id);
+    return { id: `queue of ${ids.sort().join()}`, name: "that queue" };
+  }
   const task = taskOf(action);
   if (task) return { id: task.id, name: task.key };
   if (action.type === "run_app") return { id: `app beside ${action.beside}`, name: `the app of ${action.taskKey}` };

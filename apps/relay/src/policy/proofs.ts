@@ -68,15 +68,20 @@ export class Proofs {
     return rule(power, hasLapsed ? "none" : proof, settings.trust());
   }
 
-  /** For a job that was cut short, or has waited for the server. Throws unless today's settings and keys would let it run. */
-  checkStillAllowed({ action, askedBy, allowedBy }: Job): void {
+  /** Whether today's settings and keys would let it run. */
+  isStillAllowed({ action, askedBy, allowedBy }: Pick<Job, "action" | "askedBy" | "allowedBy">): boolean {
     // Neither rests on a key: one has its secret, and the other is what an agent may do without asking.
-    if (action.type === "link_browser" || (askedBy.proof === "agent_here" && !allowedBy)) return;
+    if (action.type === "link_browser" || (askedBy.proof === "agent_here" && !allowedBy)) return true;
     const power = powerOf(action);
     const asked = this.decideAgain(power, askedBy);
     const decision =
       allowedBy && asked.verdict === "wait" ? this.decideAgain(power, allowedBy, decideAllowance) : asked;
-    if (decision.verdict === "run") return;
+    return decision.verdict === "run";
+  }
+
+  /** For a job that was cut short, or has waited for the server. */
+  checkStillAllowed(job: Job): void {
+    if (this.isStillAllowed(job)) return;
     throw new Refusal("refused", "The computer's settings or keys changed while this was held up. Send it again.");
   }
 

@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { isDeepStrictEqual } from "node:util";
-import { ACTIONS, isLaunch, type LaunchAction, powerOf } from "@handback/protocol/commands/actions";
+import { ACTIONS, canWait, powerOf, type WaitingAction } from "@handback/protocol/commands/actions";
 import type { RequestedAction } from "@handback/protocol/commands/order";
 import type { CommandOutcome } from "@handback/protocol/commands/outcome";
 import type { WaitingRequest } from "@handback/protocol/commands/request";
@@ -20,7 +20,7 @@ export interface RequestParts extends Omit<RunnerParts, "act"> {
   runner: Pick<JobRunner, "start" | "resume" | "settle">;
   proofs: Pick<Proofs, "decideAgain">;
   /** The folder in which a launch would run. Throws if it could not work. */
-  checkRequest(action: LaunchAction): Promise<string>;
+  checkRequest(action: WaitingAction): Promise<string | undefined>;
 }
 
 export interface NewRequest<Action extends RequestedAction = RequestedAction> {
@@ -84,12 +84,12 @@ export class Requests extends EventEmitter<RequestEvents> {
     if (isSame) await once(this, "changed", { signal });
   }
 
-  async holdLaunch(asked: NewRequest<LaunchAction>): Promise<void> {
+  async holdLaunch(asked: NewRequest<WaitingAction>): Promise<void> {
     const subject = subjectOf(asked.action);
     const folder = await this.parts.checkRequest(asked.action);
     const launches = this.list()
       .map(({ action }) => action)
-      .filter(isLaunch);
+      .filter(canWait);
     if (subject && launches.some((launch) => subjectOf(launch)?.id === subject.id)) {
       throw new Refusal("conflict", `A launch of ${subject.name} is already waiting for the user. Do not ask again.`);
     }

@@ -248,6 +248,7 @@ export class Processes {
       lastOutput: privateOutput,
       ...details,
       state,
+      wasLost: how === "lost" || undefined,
       activity: undefined,
       workingMilliseconds: stopwatch.read(),
     };

@@ -10,6 +10,7 @@ import {
   chooseAsk,
   concludeAsk,
   formatAnswer,
+  isLasting,
   isOpen,
   isUnread,
   isWaiting,
@@ -109,6 +110,12 @@ export class Questions implements Subscriber {
     return this.read(record).some((ask) => isOpen(ask, this.parts.clock.now()));
   }
 
+  /** Whether its agent waits for an answer. One that asked in a progress update works on meanwhile. */
+  isAwaited(record: SessionRecord): boolean {
+    const isHeldUp = (ask: Ask): boolean => !isLasting(ask) || record.activity === "idle";
+    return this.read(record).some((ask) => isOpen(ask, this.parts.clock.now()) && isHeldUp(ask));
+  }
+
   hasUnread(record: SessionRecord): boolean {
     return this.read(record).some(isUnread);
   }
@@ -169,7 +176,10 @@ export class Questions implements Subscriber {
     // An agent that asks again may have been cut off before the server was told. It takes a repeat as the same.
     if (input.ask || !isOpen(ask, now)) return id;
     const answer = await this.parts.outboxSender.deliver({ type: "question", caller: callerOf(record), id, text });
-    if (answer?.ok !== false) return id;
+    if (answer?.ok !== false) {
+      this.parts.events.publish(record, {}, { type: "asked" });
+      return id;
+    }
     this.change(record, (refused) => refused.id === id, { expiresAt: 0 });
     throw refusalOf(this.parts, answer);
   }

@@ -5,6 +5,7 @@ import { projectIdentity } from "@handback/protocol/commands/order";
 import { type LaunchedCaller, type RunIdentity, runIdentity } from "@handback/protocol/link/facts";
 import { opinion } from "@handback/protocol/opinions/opinion";
 import { Refusal } from "@handback/protocol/refusal";
+import { OUTCOMES } from "@handback/protocol/reports/vocabulary";
 import { objectId, standing } from "@handback/protocol/review/changes";
 import { APP_STATES } from "@handback/protocol/sessions/apps";
 import { NO_TASK_YET } from "@handback/protocol/sessions/guidance";
@@ -34,6 +35,8 @@ const sessionEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("activity_changed"), activity: z.enum(ACTIVITIES) }),
   /** The program has worked, and has stopped. `hasError` is what its status says, and not every CLI's does. */
   z.object({ type: z.literal("turn_ended"), hasError: z.boolean().optional() }),
+  /** The agent waits for the answer to a new question. */
+  z.object({ type: z.literal("asked") }),
   /** One of the agent's questions has an answer, which the agent may not have had yet. */
   z.object({ type: z.literal("answered") }),
   /** The agent's report is with the server, or in the outbox. */
@@ -141,6 +144,10 @@ const sessionRecord = runIdentity.extend({
   process: z.enum(["launching", "live", "ended"]),
   /** As far as this computer has seen. The server has the last word. */
   state: z.enum(SESSION_STATES),
+  /** Of this run's latest hand-back. */
+  outcome: z.enum(OUTCOMES).optional(),
+  /** Its process went down with the keeper or the computer. */
+  wasLost: z.boolean().optional(),
   activity: z.enum(ACTIVITIES).optional(),
   exitCode: z.int().optional(),
   reason: z.string().optional(),

@@ -39,6 +39,8 @@ const NAMES = {
   reviews: "reviews",
   /** The merges that have yet to be checked and landed. */
   merges: "merges",
+  /** The queue, and the approvals of its entries. */
+  queue: "queue",
   /** The throw-away checkouts that have yet to be removed. */
   trials: "trials",
   /** What checks printed, by session and run. */

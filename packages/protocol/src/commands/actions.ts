@@ -2,6 +2,7 @@
 import { QUESTION_OPEN_MILLISECONDS, shortId } from "../sessions/vocabulary.ts";
 import { DOER_NAMES, programName } from "../tasks/vocabulary.ts";
 import type { Power } from "../trust/decide.ts";
+import { count } from "../wording.ts";
 import type { Action, RequestedAction } from "./order.ts";
 import type { Results } from "./outcome.ts";
 
@@ -19,7 +20,7 @@ interface Rules<Given> {
   isRepeatable: boolean;
   /** Whether it opens a channel, which its order's id names. Such an order goes over the page's socket. */
   opensChannel: boolean;
-  /** Which of the schemas in outcome.ts its result has. An action that results in a `launch` can wait for the owner. */
+  /** Which of the schemas in outcome.ts its result has. An action that results in a `launch` or a `queue` can wait for the owner. */
   result: keyof Results;
   /** A few words for logs and lists. They never include the text that it carries. */
   summary(action: Given): string;
@@ -67,6 +68,24 @@ export const ACTIONS = {
     power: "relaunch",
     summary: ({ agent, taskKey }) => `Ask ${programName(agent)} for a second opinion on ${taskKey}`,
   },
+
+  // No agent elsewhere has the power `relaunch`, so only a person's approval fills a queue.
+  queue: {
+    ...LAUNCH,
+    power: "relaunch",
+    result: "queue",
+    summary: ({ entries }) =>
+      `Queue ${(entries.length === 1 && entries[0]?.start.task.key) || count(entries.length, "task")}`,
+  },
+  pause_queue: { ...REPEATABLE, power: "stop", lifetime: LASTING, summary: () => "Pause the queue" },
+  resume_queue: { ...ONCE, power: "steer", summary: () => "Resume the queue" },
+  remove_queued: {
+    ...REPEATABLE,
+    power: "stop",
+    lifetime: LASTING,
+    summary: ({ entryIds }) => `Remove ${count(entryIds.length, "task")} from the queue`,
+  },
+  stop_queue: { ...REPEATABLE, power: "stop", lifetime: LASTING, summary: () => "Stop everything in the queue" },
 
   stop: {
     ...REPEATABLE,
@@ -185,6 +204,8 @@ type TypesWhere<Rule> = { [Type in ActionType]: (typeof ACTIONS)[Type] extends R
 export type ResultOf<Type extends ActionType> = Results[(typeof ACTIONS)[Type]["result"]];
 /** The actions that give a session a process. */
 export type LaunchAction = ActionOf<TypesWhere<{ result: "launch" }>>;
+/** The actions that can wait for the owner with no call held open. */
+export type WaitingAction = LaunchAction | ActionOf<"queue">;
 
 /** The compiler cannot see that an action's own type picks the row that takes it. */
 function rulesOf(action: AnyAction): Rules<AnyAction> {
@@ -202,6 +223,14 @@ export function summarize(action: AnyAction): string {
 
 export function isLaunch(action: AnyAction): action is LaunchAction {
   return ACTIONS[action.type].result === "launch";
+}
+
+export function canWait(action: AnyAction): action is WaitingAction {
+  return isLaunch(action) || action.type === "queue";
+}
+
+export function workspaceOf(action: RequestedAction): string {
+  return action.type === "queue" ? action.workspaceId : action.project.workspaceId;
 }
 
 /** Also takes a stored command, whose type is plain text. */

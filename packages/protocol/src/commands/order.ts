@@ -8,6 +8,8 @@ import { attachments } from "../attachments/attachment.ts";
 import { checkName } from "../checks/results.ts";
 import { filled, line, list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
+import { taskKeys, taskRevision } from "../queue/holds.ts";
+import { queueTime } from "../queue/state.ts";
 import { remote, shownWork } from "../review/changes.ts";
 import { WORK_STATES } from "../review/vocabulary.ts";
 import { promptAnswer } from "../sessions/prompts.ts";
@@ -57,6 +59,32 @@ export const startAction = z.object({
   fromUpstream: z.boolean().optional(),
 });
 export type StartAction = z.output<typeof startAction>;
+
+export const queuedTask = z.object({
+  /** It waits for the tasks in its `buildsOn`. */
+  start: startAction,
+  /**
+   * Those of `buildsOn` that were met when this was approved, as by Mark finished. Any other that is in the queue counts
+   * only once the computer itself has seen it pass, or has seen its work merged.
+   */
+  met: taskKeys,
+  revision: taskRevision,
+});
+export type QueuedTask = z.output<typeof queuedTask>;
+
+/** Adds tasks to the computer's queue. One that waits there already is replaced in its place. See `whyQueueUnfit`. */
+export const queueAction = z.object({
+  type: z.literal("queue"),
+  workspaceId: z.uuid(),
+  entries: list(queuedTask, LIMITS.queuedTasks).min(1, "must name a task"),
+  /** For the whole queue. If left out: what an unfinished queue has, else `DEFAULT_AT_ONCE`. */
+  atOnce: z.int().min(1).max(LIMITS.queuedAtOnce).optional(),
+  /** If left out: when the computer takes the order. */
+  beginsAt: queueTime.optional(),
+  /** How long after that beginning these tasks may still be started. */
+  hours: z.int().min(1).max(LIMITS.queueHours),
+});
+export type QueueAction = z.output<typeof queueAction>;
 
 /** Launches a session again, with what the user wrote back to its report. */
 export const sendBackAction = z.object({
@@ -140,6 +168,7 @@ export const requestedAction = z.discriminatedUnion("type", [
   secondOpinionAction,
   confirmAction,
   sendBackAction,
+  queueAction,
   z.object({ type: z.literal("close"), project: projectIdentity, sessionId: z.uuid(), taskKey: text(LIMITS.name) }),
 ]);
 export type RequestedAction = z.output<typeof requestedAction>;
@@ -176,6 +205,15 @@ export const action = z.discriminatedUnion("type", [
   runAppAction,
   resumeAction,
   secondOpinionAction,
+  queueAction,
+  /** Starts nothing more. What runs goes on. */
+  z.object({ type: z.literal("pause_queue") }),
+  /** Also tries the agents again that were paused by a usage limit or a lost sign-in. */
+  z.object({ type: z.literal("resume_queue") }),
+  /** It is refused if one of those entries has an agent at work. */
+  z.object({ type: z.literal("remove_queued"), entryIds: list(z.uuid(), LIMITS.queueEntries) }),
+  /** Removes every entry that has no result yet, and stops its session. */
+  z.object({ type: z.literal("stop_queue") }),
   /**
    * Lets the viewer of that channel type and resize, until it closes or is idle for `INPUT_IDLE_MILLISECONDS`. `binding`
    * names the channel's keys, so the order is of no use to another that was given the same id.

@@ -14,6 +14,7 @@ const delivery = { commit: text(LIMITS.name), remark: words };
 const RESULTS = {
   none: z.void(),
   launch: z.strictObject({ sessionId: z.uuid(), promptProblem: words.nullable() }),
+  queue: z.strictObject({ queueId: z.uuid(), isPaused: z.boolean() }),
   /** Names the session, if what was allowed is a launch. */
   allowance: z.strictObject({ sessionId: z.uuid().optional() }),
   /** With a `pushProblem`, the merge stands but the base was not pushed. With an id, it has yet to be checked. */

@@ -1,9 +1,17 @@
 /** What a relay asks of the cloud and waits for. These need the link to be up. */
 
 import { z } from "zod";
-import { authenticatorIdentity, gitName, projectIdentity, requestedAction, startAction } from "../commands/order.ts";
-import { line, text } from "../input.ts";
+import {
+  authenticatorIdentity,
+  gitName,
+  projectIdentity,
+  queuedTask,
+  requestedAction,
+  startAction,
+} from "../commands/order.ts";
+import { line, list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
+import { hold, holdQuery, taskRevision } from "../queue/holds.ts";
 import { sessionPrompt } from "../sessions/prompts.ts";
 import { SESSION_STATES } from "../sessions/vocabulary.ts";
 import { brief, reply } from "../tasks/brief.ts";
@@ -29,6 +37,28 @@ export const CALLS = {
     input: z.object({ task: taskReference, agent: z.enum(AGENTS).optional(), ...modelChoice.shape, workspace }),
     output: startAction,
   },
+  /** For `handback queue add` and `queue_tasks`: what a queue of these tasks would carry, each after what it waits for. */
+  prepare_queue: {
+    input: z.object({
+      tasks: list(taskReference, LIMITS.queuedTasks),
+      /** Adds the unmet tasks that those wait for. */
+      withPrerequisites: z.boolean().optional(),
+      agent: z.enum(AGENTS).optional(),
+      ...modelChoice.shape,
+      workspace,
+    }),
+    output: z.object({
+      workspaceId: z.uuid(),
+      entries: list(queuedTask, LIMITS.queuedTasks),
+      /** The tasks that cannot be queued, and why. */
+      leftOut: z.array(z.object({ key: text(LIMITS.name), reason: text(LIMITS.summary) })),
+    }),
+  },
+  /** By entry's id. The computer also asks about entries that have started, and heeds only a `drop` for those. */
+  queue_holds: {
+    input: z.object({ entries: list(holdQuery, LIMITS.queueEntries) }),
+    output: z.record(z.uuid(), hold),
+  },
   /** Makes the session, or with `sendBack` or `resume` reopens that one. Repeating a command's id gives the same run again. */
   claim_run: {
     input: z.object({
@@ -52,6 +82,8 @@ export const CALLS = {
       askedBy: asker,
       /** Who allowed it, if the computer asked first. */
       allowedBy: asker.optional(),
+      /** For a queue's start. Unless the command has its run already, the server refuses if the entry is not `free`. */
+      queued: z.object({ revision: taskRevision }).optional(),
       sendBack: z.object({ sessionId: z.uuid(), reportId: z.uuid(), reply }).optional(),
     }),
     output: runIdentity,

@@ -10,6 +10,7 @@ import { waitingRequest } from "../commands/request.ts";
 import { filled, list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
 import { opinion } from "../opinions/opinion.ts";
+import { queueState } from "../queue/state.ts";
 import { imageRefusal, namedImage } from "../reports/images.ts";
 import { changeSummary, DELIVERIES, standing } from "../review/changes.ts";
 import { SERVER_STATES } from "../sessions/environment.ts";
@@ -96,6 +97,8 @@ export const fact = z.discriminatedUnion("type", [
   }),
   /** It is sent whole at each change. */
   runIdentity.extend({ type: z.literal("checked_merge"), merge: checkedMerge, by: text(LIMITS.title).optional() }),
+  /** The computer's whole queue, at each change and after each welcome. A computer that has never had one sends none. */
+  z.object({ type: z.literal("queue"), queue: queueState }),
   /** It ends with an `outcome` under its id. */
   z.object({ type: z.literal("request"), request: waitingRequest }),
   /** A launched agent's question. The relay keeps it, and the answer that it is sent. */

@@ -52,6 +52,8 @@ export const cloudMessage = z.discriminatedUnion("type", [
    * was applied before has no value. If the cloud cannot apply one just now, it closes the link and the relay resends.
    */
   z.object({ type: z.literal("applied"), sequence: z.int(), answer }),
+  /** The answer to `queue_holds` may have changed. */
+  z.object({ type: z.literal("queue_nudge") }),
   /** The viewer has gone. */
   z.object({ type: z.literal("channel_closed"), channel: z.uuid() }),
 ]);

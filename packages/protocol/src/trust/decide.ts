@@ -7,7 +7,7 @@ export const POWERS = [
   "start",
   /** The same in an agent vendor's cloud, which sends code away. */
   "start_in_cloud",
-  /** Any other launch: resuming a session, sending its work back, or one with no task. */
+  /** Any other launch: resuming a session, sending its work back, one with no task, or a queue. */
   "relaunch",
   /** Typing, answering, or changing code. */
   "steer",

@@ -1,6 +1,8 @@
 /** Finds what is new in a person's Inboxes, and queues a message about each for each of their devices. */
+
 import { createHash } from "node:crypto";
 import { enterWorkspace } from "@handback/db/workspace-scope";
+import { workspaceOf } from "@handback/protocol/commands/actions";
 import { z } from "zod";
 import { personOf, stillValid } from "../accounts/sign-ins.ts";
 import { readWorkspace, type Work } from "../context.ts";
@@ -62,7 +64,7 @@ async function checkInbox(tx: Work): Promise<void> {
     for (const item of items.filter(({ key, kind }) => fresh.includes(key) && wanted.includes(kind))) {
       const message = messageFor(item, { workspaceId, size }, now);
       // A request is in each of its person's Inboxes, whichever workspace it is about.
-      const about = "request" in item ? item.request.action.project.workspaceId : workspaceId;
+      const about = "request" in item ? workspaceOf(item.request.action) : workspaceId;
       // A device is not told of what was there before it subscribed.
       for (const { id: subscriptionId } of subscriptions.filter(({ createdAt }) => createdAt <= item.at)) {
         const sealed = MESSAGE_SEAL.close(services, subscriptionId, { message, about });

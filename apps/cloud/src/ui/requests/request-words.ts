@@ -1,4 +1,5 @@
 /** What a request is about, in the words that its card, its dialog and the Inbox share. */
+import { summarize } from "@handback/protocol/commands/actions";
 import type { RequestedAction } from "@handback/protocol/commands/order";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { programName } from "@handback/protocol/tasks/vocabulary";
@@ -25,12 +26,18 @@ export function launchName(action: Launch): string {
       return `Run the app of ${action.taskKey}`;
     case "second_opinion":
       return `Get a second opinion on ${action.taskKey}`;
+    case "queue":
+      return summarize(action);
     case "new_session":
       return `Start ${programName(action.agent)} in ${action.project.name}`;
   }
 }
 
 export function subjectOfRequest(action: RequestedAction): Subject {
+  if (action.type === "queue") {
+    const keys = action.entries.map(({ start }) => start.task.key);
+    return { href: pathsIn(action.workspaceId).task(keys[0] ?? ""), code: "Queue", title: keys.join(", ") };
+  }
   const { workspaceId, key, name } = action.project;
   const paths = pathsIn(workspaceId);
   if (action.type === "close") {
