@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { AGENT_ADAPTERS } from "../../apps/relay/src/agents/adapters.ts";
 import type { Agent as Script } from "../support/model/conversation.ts";
+import { awaitCommandEnd } from "./background-command.ts";
 import { openBench, PATIENCE_MILLISECONDS, SLOW } from "./bench.ts";
 
 const PATIENT = { timeout: PATIENCE_MILLISECONDS };
@@ -43,7 +44,7 @@ for (const agent of ["copilot", "pi"] as const) {
     expect(await session.deliver("!touch ran.txt", id)).toBeNull();
     expect(await session.deliver("!touch ran.txt", id)).toBeNull();
     letEnd("first");
-    await running;
+    await awaitCommandEnd(script, await running);
     expect(script.lastRequest.userMessages).toEqual(["Begin.", "!touch ran.txt"]);
     await script.nextMessage();
     await endTurn();
@@ -71,7 +72,7 @@ for (const agent of ["copilot", "pi"] as const) {
     await expect.poll(interrupt, { ...PATIENT, interval: 5000 }).toBe(true);
     expect(await script.nextMessage()).toBe("Stop.");
     await expect.poll(() => session.deliver("Then rest.", lastId), PATIENT).toBeNull();
-    await script.runCommand("true");
+    await awaitCommandEnd(script, await script.runCommand("true"));
     expect(script.lastRequest.userMessages).toEqual([
       ...["Begin.", "!touch ran.txt", "/clear"],
       ...["Work on.", "Stop.", "Then rest."],
@@ -125,7 +126,7 @@ test("Copilot's prompts are answered from outside or in its terminal, each for i
   expect(await session.deliver("1")).toBeNull();
   expect([has("allowed"), heldPrompts()]).toEqual([false, [first]]);
   await answerPrompt(first.id, { verdict: "allow" });
-  await allowed;
+  await awaitCommandEnd(script, await allowed);
   expect([has("allowed"), await script.nextMessage()]).toEqual([true, "1"]);
   await session.reaches("working");
 

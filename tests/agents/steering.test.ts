@@ -12,6 +12,7 @@ import { startTestCloud } from "../support/cloud.ts";
 import type { Agent as Script } from "../support/model/conversation.ts";
 import { startScriptedModel } from "../support/model/scripted-model.ts";
 import { makeRepository } from "../support/repository.ts";
+import { awaitCommandEnd } from "./background-command.ts";
 import { PATIENCE_MILLISECONDS, SLOW } from "./bench.ts";
 import { openPromptDesk } from "./prompt-desk.ts";
 
@@ -48,9 +49,9 @@ async function launch(agent: Agent, whenDone: (close: () => Promise<void>) => vo
   const browserKey = await bench.linkBrowser();
   const begun = new Promise<Script>((resolve) => model.script((script) => new Promise(() => resolve(script))));
   await bench.set(`agents.${agent}.args`, JSON.stringify(["--model", "the-users-own", ...(EDIT_RULES[agent] ?? [])]));
-  const start = await bench.addTask({ done_by: agent, model: MODELS[agent], effort: "low" });
-  const attached = await withAttached(bench.user.ctx, start, { "my notes.txt": "The colour is teal.\n" });
-  const { sessionId } = await bench.order(bench.user.ctx, attached, browserKey);
+  const plain = await bench.addTask({ done_by: agent, model: MODELS[agent], effort: "low" });
+  const start = await withAttached(bench.user.ctx, plain, { "my notes.txt": "The colour is teal.\n" });
+  const { sessionId } = await bench.order(bench.user.ctx, start, browserKey);
   const script = await begun;
   const listed = async () => (await bench.json("sessions"))[0];
   const reaches = (activity: string) => patiently(async () => expect((await listed()).activity).toBe(activity));
@@ -144,8 +145,7 @@ function testSteering(agent: Agent) {
     await session.endTurn("Teal it is.");
   });
 
-  if (agent === "claude" || agent === "codex")
-    test("a message sent as a permission dialog opens arrives once and approves nothing", sendMidTurn);
+  test("a message sent as a permission dialog opens arrives once and approves nothing", sendMidTurn);
 
   async function sendMidTurn() {
     const { bench, browserKey, sessionId, script, worktree } = session;
@@ -166,13 +166,15 @@ function testSteering(agent: Agent) {
     // Codex would drop a reply that it has not begun to read, and ask the model again with the message.
     if (agent === "codex") await session.reaches("waiting_permission");
     const blue = await bench.sendMessage(browserKey, sessionId, "yes, in blue");
-    await session.reaches("waiting_permission");
-    await becomes(blue, /^(permission|step)$/);
-    expect(hasRun()).toBe(false);
-    await desk.pressUntil("\r", hasRun);
+    if (agent !== "pi") {
+      await session.reaches("waiting_permission");
+      await becomes(blue, /^(permission|step)$/);
+      expect(hasRun()).toBe(false);
+      await desk.pressUntil("\r", hasRun);
+    }
     await becomes(blue, /^(step|read)$/);
     writeFileSync(join(worktree, "go.txt"), "");
-    await command;
+    await awaitCommandEnd(script, await command);
     await becomes(blue, /^read$/);
     await patiently(() => expect(timesHeard("yes, in blue")).toBe(1));
 

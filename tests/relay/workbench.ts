@@ -25,7 +25,7 @@ import { createPairingCode } from "../../apps/cloud/src/core/computers/pairing.t
 import { type Context, readWorkspace } from "../../apps/cloud/src/core/context.ts";
 import { startActionFor } from "../../apps/cloud/src/core/sessions/launch.ts";
 import { findTask } from "../../apps/cloud/src/core/tasks/find-task.ts";
-import { sendMessage } from "../../apps/cloud/src/ui/sessions/send-message.ts";
+import { sendMessage } from "../../apps/cloud/src/ui/conversation/send-message.ts";
 import { makeClaudeCodeHome } from "../support/claude-code.ts";
 import { PASSWORD, type TestCloud } from "../support/cloud.ts";
 import { NOTIFIER, OPENER } from "../support/desktop.ts";
