@@ -7,9 +7,11 @@ import { getInbox } from "../../apps/cloud/src/core/inbox/get-inbox.ts";
 import { sendTestNotification } from "../../apps/cloud/src/core/notifications/deliver.ts";
 import { runNotificationJob } from "../../apps/cloud/src/core/notifications/notify.ts";
 import { setPreference } from "../../apps/cloud/src/core/notifications/preferences.ts";
+import { quietUntil, setQuietHours } from "../../apps/cloud/src/core/notifications/quiet-hours.ts";
 import { listSubscriptions, pushAddress, subscribe } from "../../apps/cloud/src/core/notifications/subscriptions.ts";
 import { writeBack } from "../../apps/cloud/src/core/reports/send-back.ts";
 import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
+import { markTaskDone } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { removeMember } from "../../apps/cloud/src/core/workspaces/members.ts";
 import { createPushSender } from "../../apps/cloud/src/platform/network/web-push.ts";
 import { startTestCloud, type TestCloud } from "../support/cloud.ts";
@@ -270,4 +272,34 @@ test("a person is told once about checked work, when the agent has mended it and
   }
   await expect.poll(phone.titles).toEqual(["DEV-1 passed its checks, and is ready for review"]);
   expect(await cloud.sql("SELECT FROM inbox_marks WHERE user_id = $1", [ctx.actor.userId])).toHaveLength(1);
+});
+
+test("quiet hours hold notifications, and one message then tells of what still needs the person", async () => {
+  const { ctx, link, finish } = await setUp();
+  const phone = await addDevice(ctx);
+  const inHours = (hours: number) => new Date(Date.now() + hours * 3_600_000).toISOString().slice(11, 16);
+  const hours = { from: inHours(-1), until: inHours(1), timeZone: "UTC" };
+  await setQuietHours(ctx, { hours });
+  for (let count = 0; count < 3; count++) await finish();
+  await markTaskDone(ctx, { task: "DEV-2" });
+  const adding = vi.spyOn(cloud.services.jobs, "add");
+  const look = { type: "look", userId: ctx.actor.userId, workspaceId: ctx.workspaceId };
+  await runNotificationJob(cloud.services, look);
+  const id = expect.stringContaining(String(quietUntil(hours, new Date())));
+  expect(adding).toHaveBeenCalledWith("notifications", look, expect.objectContaining({ id }));
+  expect(await cloud.sql("SELECT FROM inbox_marks WHERE user_id = $1", [ctx.actor.userId])).toEqual([]);
+  expect((await link.call("is_watched", {})).value).toBe(false);
+
+  const morning = () => new Date(Date.now() + 2 * 3_600_000);
+  await runNotificationJob({ ...cloud.services, now: morning }, look);
+  await expect.poll(phone.read).toMatchObject([
+    {
+      title: "2 things came up during your quiet hours",
+      body: "DEV-1 is ready for review; DEV-3 is ready for review",
+      path: `/w/${ctx.workspaceId}`,
+    },
+  ]);
+  await setQuietHours(ctx, { hours: null });
+  await finish();
+  await expect.poll(() => phone.titles().slice(1)).toEqual(["DEV-4 is ready for review"]);
 });

@@ -147,6 +147,13 @@ test("the Inbox deals with prompts, questions, requests, stuck starts and finish
     await page.reload();
     await expect(page.getByText("Notifications are on")).toBeVisible();
     await expect(region(page, "Notify me of").getByRole("checkbox", { checked: false })).toHaveCount(7);
+    const quiet = region(page, "Quiet hours");
+    await quiet.getByRole("checkbox").click();
+    await quiet.getByLabel("Until").fill("06:30");
+    await button(page, "Save quiet hours").click();
+    await expect(button(page, "Save quiet hours")).toBeHidden();
+    await page.reload();
+    await expect(quiet.getByLabel("Until")).toHaveValue("06:30");
     await look(page, "notifications-on");
     await button(page, "Turn off").click();
     await expect(page.getByText("Notifications are off")).toBeVisible();

@@ -33,6 +33,7 @@ export const inbox: Entries = {
     unsubscribeAction: own(subscription),
     sendTestNotificationAction: own(subscription),
     setPreferenceAction: self({ kind: "review", wanted: false }),
+    setQuietHoursAction: self({ hours: { from: "22:00", until: "07:00", timeZone: "Europe/Oslo" } }),
   },
   calls: {
     show_prompts: lists((s) => prompts(s)),

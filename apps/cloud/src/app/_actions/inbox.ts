@@ -3,6 +3,7 @@
 import { dismissal, setDismissed } from "../../core/inbox/dismiss.ts";
 import { sendTestNotification } from "../../core/notifications/deliver.ts";
 import { preference, setPreference } from "../../core/notifications/preferences.ts";
+import { quietHoursChoice, setQuietHours } from "../../core/notifications/quiet-hours.ts";
 import { pushAddress, subscribe, subscriptionChoice, unsubscribe } from "../../core/notifications/subscriptions.ts";
 import { accountAction, workspaceAction } from "../_server/make-action.ts";
 
@@ -11,3 +12,4 @@ export const subscribeAction = accountAction(pushAddress, subscribe);
 export const unsubscribeAction = accountAction(subscriptionChoice, unsubscribe);
 export const sendTestNotificationAction = accountAction(subscriptionChoice, sendTestNotification);
 export const setPreferenceAction = accountAction(preference, setPreference);
+export const setQuietHoursAction = accountAction(quietHoursChoice, setQuietHours);

@@ -81,8 +81,21 @@ function describe(item: InboxItem, workspaceId: string): Notification {
   };
 }
 
-export function messageFor(item: InboxItem, inbox: { workspaceId: string; size: number }, now: Date): Message {
-  const notification = describe(item, inbox.workspaceId);
+/** The items that one message tells of, most urgent first. */
+export type Told = [InboxItem, ...InboxItem[]];
+
+function describeSeveral(items: Told, workspaceId: string): Notification {
+  return {
+    title: `${items.length} things came up during your quiet hours`,
+    body: items.map((item) => describe(item, workspaceId).title).join("; "),
+    path: workspacePath(workspaceId),
+    tag: workspaceId,
+  };
+}
+
+export function messageFor(items: Told, inbox: { workspaceId: string; size: number }, now: Date): Message {
+  const [item] = items;
+  const notification = items.length > 1 ? describeSeveral(items, inbox.workspaceId) : describe(item, inbox.workspaceId);
   return {
     notification: { ...notification, body: excerpt(notification.body, TEXT_LENGTH), badge: inbox.size },
     seconds: "request" in item ? Math.ceil((item.request.expiresAt - now.getTime()) / 1000) : KEPT_SECONDS,

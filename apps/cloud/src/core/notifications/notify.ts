@@ -1,5 +1,4 @@
 /** Finds what is new in a person's Inboxes, and queues a message about each for each of their devices. */
-
 import { createHash } from "node:crypto";
 import { enterWorkspace } from "@handback/db/workspace-scope";
 import { workspaceOf } from "@handback/protocol/commands/actions";
@@ -7,14 +6,16 @@ import { z } from "zod";
 import { personOf, stillValid } from "../accounts/sign-ins.ts";
 import { readWorkspace, type Work } from "../context.ts";
 import { id } from "../ids.ts";
-import { getInbox } from "../inbox/get-inbox.ts";
+import { getInbox, type Inbox } from "../inbox/get-inbox.ts";
+import type { InboxItem } from "../inbox/items.ts";
 import { addMarks, forgetOldMarks } from "../inbox/marks.ts";
 import { defineSeal } from "../sealed.ts";
 import type { Services } from "../services.ts";
 import { listWorkspaces } from "../workspaces/list-workspaces.ts";
 import { deliver } from "./deliver.ts";
-import { type Message, messageFor } from "./message.ts";
+import { type Message, messageFor, type Told } from "./message.ts";
 import { listWantedKinds } from "./preferences.ts";
+import { getQuietHours, type QuietHours, quietTest, quietUntil } from "./quiet-hours.ts";
 import { listSubscriptions } from "./subscriptions.ts";
 
 export const NOTIFICATION_JOBS = "notifications";
@@ -51,36 +52,63 @@ export async function queueInboxChecks(services: Services, { userIds, workspaceI
   }
 }
 
-/** The marks and the jobs go together: if a job cannot be added, no mark stays and the check is tried again. */
-async function checkInbox(tx: Work): Promise<void> {
+/** Queues one message about these items for one device. */
+async function queueMessage(tx: Work, subscriptionId: string, items: Told, size: number): Promise<void> {
   const { services, workspaceId, now } = tx;
-  const { userId } = tx.actor;
-  const { items, dismissed, beingChecked, size, deadlines } = await getInbox(tx);
+  const [first] = items;
+  const message = messageFor(items, { workspaceId, size }, now);
+  // A request is in each of its person's Inboxes, whichever workspace it is about.
+  const about = "request" in first ? workspaceOf(first.request.action) : workspaceId;
+  const sealed = MESSAGE_SEAL.close(services, subscriptionId, { message, about });
+  const name = createHash("sha256").update(`${subscriptionId} ${first.key}`).digest("hex");
+  const send: Job = { type: "send", userId: tx.actor.userId, subscriptionId, sealed };
+  await services.jobs.add(NOTIFICATION_JOBS, send, { id: `send-${name}`, retry: RETRY });
+}
+
+/** What came during quiet hours shares one message, and everything else has its own. */
+function inMessages(items: InboxItem[], hours: QuietHours | null): Told[] {
+  const wasQuiet = quietTest(hours);
+  const held = items.filter(({ kind, at }) => kind !== "request" && wasQuiet(at));
+  const own = items.filter((item) => !held.includes(item)).map((item): Told => [item]);
+  const [first, ...rest] = held;
+  return first ? [[first, ...rest], ...own] : own;
+}
+
+/** The marks and the jobs go together: if a job cannot be added, no mark stays and the check is tried again. */
+async function notifyOfFresh(tx: Work, inbox: Inbox, hours: QuietHours | null): Promise<void> {
+  const { now } = tx;
+  const { items, dismissed, beingChecked, size } = inbox;
   const keys = items.filter(({ notifyAt = now }) => notifyAt <= now).map(({ key }) => key);
   const fresh = await addMarks(tx, "notified", keys);
-  if (fresh.length > 0) {
-    await forgetOldMarks(tx, [...items, ...dismissed, ...beingChecked]);
-    const [wanted, subscriptions] = [await listWantedKinds(tx), await listSubscriptions(tx)];
-    for (const item of items.filter(({ key, kind }) => fresh.includes(key) && wanted.includes(kind))) {
-      const message = messageFor(item, { workspaceId, size }, now);
-      // A request is in each of its person's Inboxes, whichever workspace it is about.
-      const about = "request" in item ? workspaceOf(item.request.action) : workspaceId;
-      // A device is not told of what was there before it subscribed.
-      for (const { id: subscriptionId } of subscriptions.filter(({ createdAt }) => createdAt <= item.at)) {
-        const sealed = MESSAGE_SEAL.close(services, subscriptionId, { message, about });
-        const name = createHash("sha256").update(`${subscriptionId} ${item.key}`).digest("hex");
-        const send: Job = { type: "send", userId, subscriptionId, sealed };
-        await services.jobs.add(NOTIFICATION_JOBS, send, { id: `send-${name}`, retry: RETRY });
-      }
-    }
+  if (fresh.length === 0) return;
+  await forgetOldMarks(tx, [...items, ...dismissed, ...beingChecked]);
+  const wanted = await listWantedKinds(tx);
+  const told = items.filter(({ key, kind }) => fresh.includes(key) && wanted.includes(kind));
+  for (const { id: subscriptionId, createdAt } of await listSubscriptions(tx)) {
+    // A device is not told of what was there before it subscribed.
+    const since = told.filter(({ at }) => createdAt <= at);
+    for (const message of inMessages(since, hours)) await queueMessage(tx, subscriptionId, message, size);
   }
-  const [next] = deadlines;
-  if (!next) return;
+}
+
+async function lookAgainAt({ services, actor, workspaceId, now }: Work, at: number): Promise<void> {
+  const { userId } = actor;
   await services.jobs.add(NOTIFICATION_JOBS, { type: "look", userId, workspaceId } satisfies Job, {
-    id: `look-${userId}-${workspaceId}-${next.at}`,
-    delayMilliseconds: next.at - now.getTime() + DUE_MARGIN_MILLISECONDS,
+    id: `look-${userId}-${workspaceId}-${at}`,
+    delayMilliseconds: at - now.getTime() + DUE_MARGIN_MILLISECONDS,
     retry: RETRY,
   });
+}
+
+/** Quiet hours mark nothing, so the check at their end finds whatever still needs the person. */
+async function checkInbox(tx: Work): Promise<void> {
+  const hours = await getQuietHours(tx);
+  const quietEnd = quietUntil(hours, tx.now);
+  if (quietEnd !== null) return lookAgainAt(tx, quietEnd);
+  const inbox = await getInbox(tx);
+  await notifyOfFresh(tx, inbox, hours);
+  const [next] = inbox.deadlines;
+  if (next) await lookAgainAt(tx, next.at);
 }
 
 /** It sees what a subscribed browser of theirs would see. */

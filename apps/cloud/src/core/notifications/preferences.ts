@@ -3,6 +3,7 @@ import { z } from "zod";
 import { requireActor } from "../actor.ts";
 import { type AccountContext, changeAccount, readAccount } from "../context.ts";
 import { INBOX_KINDS, type InboxKind } from "../inbox/items.ts";
+import { getQuietHours, quietTest } from "./quiet-hours.ts";
 import { listSubscriptions } from "./subscriptions.ts";
 
 export function listWantedKinds(ctx: AccountContext): Promise<InboxKind[]> {
@@ -22,9 +23,10 @@ export function setPreference(ctx: AccountContext, { kind, wanted }: z.output<ty
   });
 }
 
+/** Whether a request that came now would be pushed at once. */
 export function isNotifiedOfRequests(ctx: AccountContext): Promise<boolean> {
-  return readAccount(
-    ctx,
-    async (tx) => (await listSubscriptions(tx)).length > 0 && (await listWantedKinds(tx)).includes("request"),
-  );
+  return readAccount(ctx, async (tx) => {
+    if ((await listSubscriptions(tx)).length === 0 || quietTest(await getQuietHours(tx))(tx.now)) return false;
+    return (await listWantedKinds(tx)).includes("request");
+  });
 }

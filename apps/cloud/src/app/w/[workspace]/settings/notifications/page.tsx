@@ -1,7 +1,8 @@
-/** Push notifications: on which devices, and for what. */
+/** Push notifications: on which devices, for what, and when. */
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { listWantedKinds } from "../../../../../core/notifications/preferences.ts";
+import { getQuietHours } from "../../../../../core/notifications/quiet-hours.ts";
 import { listSubscriptions } from "../../../../../core/notifications/subscriptions.ts";
 import { browserLabel } from "../../../../../ui/computers/browser-label.ts";
 import { ActionButton } from "../../../../../ui/kit/action-button.tsx";
@@ -9,6 +10,7 @@ import { Column, PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { TimeAgo } from "../../../../../ui/kit/time-ago.tsx";
 import { Watch } from "../../../../../ui/live/live.tsx";
 import { KindChoices } from "../../../../../ui/notifications/kind-choices.tsx";
+import { QuietHoursForm } from "../../../../../ui/notifications/quiet-hours-form.tsx";
 import { ThisDevice } from "../../../../../ui/notifications/this-device.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { unsubscribeAction } from "../../../../_actions/inbox.ts";
@@ -18,7 +20,11 @@ export const metadata: Metadata = { title: "Notifications" };
 
 export default async function NotificationsPage({ params }: WorkspaceProps): Promise<ReactNode> {
   const ctx = await workspaceContext((await params).workspace);
-  const [subscriptions, wantedKinds] = await Promise.all([listSubscriptions(ctx), listWantedKinds(ctx)]);
+  const [subscriptions, wantedKinds, quietHours] = await Promise.all([
+    listSubscriptions(ctx),
+    listWantedKinds(ctx),
+    getQuietHours(ctx),
+  ]);
   const own = subscriptions.find(({ signInId }) => signInId === ctx.actor.signInId);
   const others = subscriptions.filter((subscription) => subscription !== own);
   return (
@@ -37,6 +43,9 @@ export default async function NotificationsPage({ params }: WorkspaceProps): Pro
           hint="On all your devices. A notification names the task, and never quotes a command or a question."
         >
           <KindChoices wantedKinds={wantedKinds} />
+        </Section>
+        <Section title="Quiet hours" hint="When they end, one notification tells you of whatever still needs you.">
+          <QuietHoursForm saved={quietHours} />
         </Section>
         {others.length > 0 && (
           <Section title="Other devices">
