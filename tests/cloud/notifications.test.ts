@@ -18,6 +18,7 @@ import { startTestCloud, type TestCloud } from "../support/cloud.ts";
 import { makePushBrowser, PUBLIC_ADDRESS, startPushService } from "../support/push-service.ts";
 import { admit, found } from "../support/teams.ts";
 import { launchOnWire, pairWireComputer } from "../support/wire.ts";
+import { queueOnWire } from "../support/wire-queue.ts";
 import { runOf } from "./bench.ts";
 
 let cloud: TestCloud;
@@ -55,7 +56,7 @@ async function setUp() {
     return launchOnWire(link, `DEV-${tasks}`);
   }
   const finish = async () => link.tell((await launch()).queued("finish_task", { summary: "A secret summary" }));
-  return { ctx: user.ctx, link, launch, finish };
+  return { ctx: user.ctx, agent: user.agent, link, launch, finish };
 }
 
 test("what enters the Inbox is pushed once, encrypted and signed, without what the agent wrote", async () => {
@@ -302,4 +303,44 @@ test("quiet hours hold notifications, and one message then tells of what still n
   await setQuietHours(ctx, { hours: null });
   await finish();
   await expect.poll(() => phone.titles().slice(1)).toEqual(["DEV-4 is ready for review"]);
+});
+
+test("a queue's hand-backs, limits and failed starts send nothing, its question does, and one message comes at its end", async () => {
+  const { ctx, agent, link } = await setUp();
+  const phone = await addDevice(ctx);
+  const keys = ["DEV-1", "DEV-2", "DEV-3"];
+  for (const title of keys) await agent.call("create_task", { project: "DEV", title });
+  const queue = await queueOnWire(link, keys);
+  const look = () => runNotificationJob(cloud.services, { type: "look", userId: ctx.actor.userId });
+  // A queue that rests before anything has come of it has nothing to sum up.
+  await queue.tell({}, { isAtRest: true });
+  await look();
+  await queue.tell({}, { isAtRest: false });
+  const [first, second, third] = await Promise.all(keys.map((key) => launchOnWire(link, key)));
+  for (const fact of [
+    first.queued("start_task", {}),
+    { type: "activity", ...first.run, activity: "waiting_limit" },
+    first.queued("finish_task", { summary: "Done" }),
+    { type: "ended", ...second.run, how: "unstarted", reason: "No such program" },
+    third.queued("start_task", {}),
+    { type: "question", caller: third.caller, id: randomUUID(), text: "Which?" },
+  ]) {
+    await link.tell(fact);
+    await look();
+  }
+  await expect.poll(phone.titles).toEqual(["DEV-3 has a question"]);
+  const end = {
+    "DEV-1": { state: "passed" },
+    "DEV-2": { state: "failed_start" },
+    "DEV-3": { state: "needs_person", need: "answer" },
+  };
+  await queue.tell(end, { isAtRest: true });
+  const summary = { title: "Queue: 1 passed, 1 could not start, 1 needs you", path: `/w/${ctx.workspaceId}/queue` };
+  await expect.poll(() => phone.read().slice(1)).toMatchObject([summary]);
+
+  const marks = () => cloud.sql("SELECT key FROM inbox_marks WHERE user_id = $1 ORDER BY key", [ctx.actor.userId]);
+  const told = await marks();
+  await queue.tell({}, { isPaused: true });
+  await look();
+  expect(await marks()).toEqual(told);
 });

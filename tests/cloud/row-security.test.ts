@@ -45,6 +45,10 @@ async function fill(user: TestUser) {
     "INSERT INTO prompts SELECT gen_random_uuid(), user_id, id, 0, '' FROM computers WHERE user_id = $1",
     [actor.userId],
   );
+  await cloud.sql("INSERT INTO queues VALUES ($1, $2, '{\"entries\": []}', false, NULL, now())", [
+    computer.computerId,
+    actor.userId,
+  ]);
   await cloud.sql("INSERT INTO inbox_marks VALUES ($1, 'dismissed', 'key', $2, now())", [actor.userId, workspaceId]);
   await cloud.sql(
     "INSERT INTO push_subscriptions SELECT gen_random_uuid(), user_id, id, '', now() FROM sign_ins WHERE user_id = $1",

@@ -146,7 +146,7 @@ test("the Inbox deals with prompts, questions, requests, stuck starts and finish
     await expect(button(page, "Send a test")).toBeVisible();
     await page.reload();
     await expect(page.getByText("Notifications are on")).toBeVisible();
-    await expect(region(page, "Notify me of").getByRole("checkbox", { checked: false })).toHaveCount(7);
+    await expect(region(page, "Notify me of").getByRole("checkbox", { checked: false })).toHaveCount(8);
     const quiet = region(page, "Quiet hours");
     await quiet.getByRole("checkbox").click();
     await quiet.getByLabel("Until").fill("06:30");

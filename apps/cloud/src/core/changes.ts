@@ -16,6 +16,8 @@ type WorkspaceKind =
   | "task"
   /** Only a session: its task's own fields are as they were. */
   | "session"
+  /** A queue that holds tasks of the project. Its owner's pages show it whole, and teammates' only mark the tasks. */
+  | "queue"
   | "usage"
   /** A file has arrived that no task has yet, so no page shows it. */
   | "upload"

@@ -50,6 +50,11 @@ export function sessionPath(workspaceId: string, shortId: string): string {
   return `${workspacePath(workspaceId)}/sessions/${shortId}`;
 }
 
+/** With `add`, the page opens the dialog that queues those tasks. */
+export function queuePath(workspaceId: string, add: readonly string[] = []): string {
+  return `${workspacePath(workspaceId)}/queue${add.length > 0 ? `?add=${add.join(",")}` : ""}`;
+}
+
 export const INVITATION_PATH = "/invite";
 
 /** In the fragment, the token is sent to no proxy's log. */

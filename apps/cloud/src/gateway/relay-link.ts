@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import type { SignedCommand } from "@handback/protocol/commands/order";
 import { parseJsonInput } from "@handback/protocol/input";
 import type { ComputerDescription } from "@handback/protocol/link/description";
+import type { Fact } from "@handback/protocol/link/facts";
 import { SERVER_RESTARTS } from "@handback/protocol/link/heartbeat";
 import {
   type Answer,
@@ -25,6 +26,7 @@ import { paceComputer } from "../core/rate-limits.ts";
 import type { Services } from "../core/services.ts";
 import { TOPICS } from "../core/topics.ts";
 import { closingFrame, passToRelay, passToViewer } from "./channels.ts";
+import { QueueNudger } from "./queue-nudger.ts";
 import { type Handshake, refuseDisabled, refuseUnknown } from "./relay-handshake.ts";
 import { answerCall, applyFact } from "./relay-requests.ts";
 import { explainError, sendBounded, subscribeWhileOpen } from "./sockets.ts";
@@ -39,6 +41,7 @@ export class RelayLink {
   private readonly ctx: AccountContext;
   /** Descriptions and outbox entries are applied one at a time, in the order in which they came. */
   private readonly queue = pLimit(1);
+  private readonly nudger: QueueNudger;
   private description: ComputerDescription | undefined;
   private readonly backlog = { messages: 0, bytes: 0 };
   private readonly calls = new Map<number, AbortController>();
@@ -49,6 +52,7 @@ export class RelayLink {
     this.socket = socket;
     this.handshake = handshake;
     this.ctx = { services, actor: handshake.actor };
+    this.nudger = new QueueNudger(this.ctx, () => this.send({ type: "queue_nudge" }));
   }
 
   /** Marks the computer online and welcomes it. */
@@ -78,6 +82,7 @@ export class RelayLink {
   async finish(): Promise<void> {
     for (const call of this.calls.values()) call.abort();
     await this.queue(() => undefined);
+    await this.nudger.stop();
     await markDisconnected(this.ctx, this.connectionId);
   }
 
@@ -159,6 +164,7 @@ export class RelayLink {
         return { ok: false, code: error.code, message: error.message };
       },
     );
+    if (answer.ok && (fact as Fact | null)?.type === "queue") await this.nudger.follow();
     this.send({ type: "applied", sequence, answer });
   }
 

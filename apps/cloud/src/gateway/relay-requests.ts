@@ -19,6 +19,9 @@ import { showPrompts } from "../core/inbox/prompts.ts";
 import { isNotifiedOfRequests } from "../core/notifications/preferences.ts";
 import { ensureProject } from "../core/projects/create-project.ts";
 import { identityOf } from "../core/projects/find-project.ts";
+import { listHolds } from "../core/queue/holds.ts";
+import { prepareQueue } from "../core/queue/prepare-queue.ts";
+import { recordQueue } from "../core/queue/record-queue.ts";
 import { recordImageRefused } from "../core/reports/awaited-images.ts";
 import {
   recordChanges,
@@ -81,8 +84,12 @@ const HANDLERS: { [Name in CallName]: Handler<Name> } = {
     const { id } = await chooseWorkspace(ctx, { ...input, key: parseTaskKey(input.task)?.projectKey });
     return prepareStart({ ...ctx, workspaceId: id }, input);
   },
-  prepare_queue: () => Promise.reject(new Refusal("unavailable", "This server does not prepare queues yet.")),
-  queue_holds: () => Promise.reject(new Refusal("unavailable", "This server does not answer for queues yet.")),
+  async prepare_queue(ctx, input) {
+    const { computerId } = requireActor(ctx.actor, "computer");
+    const { id } = await chooseWorkspace(ctx, { ...input, key: parseTaskKey(input.tasks[0] ?? "")?.projectKey });
+    return prepareQueue({ ...ctx, workspaceId: id }, { ...input, computerId });
+  },
+  queue_holds: listHolds,
   claim_run: (ctx, input) => claimRun({ ...ctx, workspaceId: input.workspaceId }, input),
   session_states: (ctx, { workspaceId, sessionIds }) => sessionStates({ ...ctx, workspaceId }, sessionIds),
   call_tool: callTool,
@@ -127,7 +134,7 @@ export async function applyFact(ctx: AccountContext, given: unknown): Promise<un
     case "request":
       return recordRequest(ctx, parsed.request);
     case "queue":
-      return undefined;
+      return recordQueue(ctx, parsed.queue);
     case "opened":
       return recordOpened(ctx, parsed);
     case "revised":

@@ -6,18 +6,25 @@ import { ACTIONS, type ActionOf, isWithinLifetime } from "@handback/protocol/com
 import type {
   Order,
   ProjectIdentity,
+  QueueAction,
   ResumeAction,
   SendBackAction,
   StartAction,
 } from "@handback/protocol/commands/order";
 import { LIMITS } from "@handback/protocol/limits";
+import { checkQueue } from "@handback/protocol/queue/approval";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Brief } from "@handback/protocol/tasks/brief";
+import { keysToBuildOn } from "@handback/protocol/tasks/dependencies";
+import { checkModel } from "@handback/protocol/tasks/models";
 import { type AccountWork, readWorkspace, type Work } from "../context.ts";
 import { findProject, identityOf } from "../projects/find-project.ts";
+import { checkQueueable, metKeys } from "../queue/prepare-queue.ts";
+import { findQueueMarks } from "../queue/queue-marks.ts";
+import { readTasksToQueue, revisionOf } from "../queue/queued-tasks.ts";
 import { findReturnable } from "../reports/send-back.ts";
 import { buildsOn, checkLaunch, findResumable } from "../sessions/launch.ts";
-import { briefOf, findTask, type KeyedTask } from "../tasks/find-task.ts";
+import { briefOf, findTask, type KeyedTask, noSuchTask } from "../tasks/find-task.ts";
 
 type LaunchOnTask = (StartAction | SendBackAction | ResumeAction) & { task: Brief };
 
@@ -84,6 +91,37 @@ async function checkLaunchOrder(tx: Work, computerId: string, action: LaunchOnTa
   await checkRoomToWait(tx, computerId, task);
 }
 
+async function checkRoomForQueue({ db, now }: Work, computerId: string): Promise<void> {
+  const waiting = await db.command.count({
+    where: { computerId, type: "queue", state: { in: ["pending", "waiting"] }, expiresAt: { gt: now } },
+  });
+  if (waiting >= LIMITS.waitingLaunches) {
+    throw new Refusal("refused", `${waiting} queues are already waiting for that computer. Try again later.`);
+  }
+}
+
+/** The tasks need no lock, since whatever happens to one afterwards holds its entry. */
+async function checkQueueOrder(tx: Work, computerId: string, action: QueueAction): Promise<void> {
+  checkQueue(action, tx.now.getTime());
+  const tasks = await readTasksToQueue(tx, { id: { in: action.entries.map(({ start }) => start.task.id) } });
+  const marks = await findQueueMarks(tx);
+  for (const { start, met, revision } of action.entries) {
+    const task = tasks.find(({ id }) => id === start.task.id);
+    if (!task) throw noSuchTask(start.task);
+    checkProject(task.project, start.project);
+    checkText(task, briefOf(task), start.task);
+    checkQueueable(task, computerId, marks);
+    checkModel(start);
+    const waitsAsShown =
+      isDeepStrictEqual(keysToBuildOn(task.waitsFor).sort(), start.buildsOn.toSorted()) &&
+      met.every((key) => metKeys(task).includes(key));
+    if (!waitsAsShown || revision !== revisionOf(task, computerId)) {
+      throw new Refusal("conflict", `${task.key}, or what it waits for, changed after it was shown. Look at it again.`);
+    }
+  }
+  await checkRoomForQueue(tx, computerId);
+}
+
 /** Gives the computer that it is for, if that can be sent it now. */
 export async function findRecipient(tx: AccountWork, order: Order): Promise<Computer> {
   const { action, computerId } = order;
@@ -100,6 +138,10 @@ export async function findRecipient(tx: AccountWork, order: Order): Promise<Comp
 
 /** Refuses an order whose project or task is no longer as its sender saw it, or cannot take it. */
 export async function checkSubject(tx: AccountWork, { action, computerId }: Order): Promise<void> {
+  if (action.type === "queue") {
+    const { workspaceId } = action;
+    return readWorkspace({ ...tx, workspaceId }, (inside) => checkQueueOrder(inside, computerId, action));
+  }
   if (!("project" in action)) return;
   await readWorkspace({ ...tx, workspaceId: action.project.workspaceId }, async (inside) => {
     if ("task" in action && action.task) await checkLaunchOrder(inside, computerId, action as LaunchOnTask);

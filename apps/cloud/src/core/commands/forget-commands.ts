@@ -18,6 +18,7 @@ export async function forgetCommands(tx: Work, userId: string): Promise<void> {
       SELECT id, state::text FROM commands WHERE user_id = ${userId}::uuid AND (
         strpos(body, ${mention}) > 0
         OR request #>> '{action,project,workspaceId}' = ${workspaceId}
+        OR request #>> '{action,workspaceId}' = ${workspaceId}
         OR task_id IN (SELECT id FROM tasks WHERE workspace_id = ${workspaceId}::uuid)
         OR type IN ('answer', 'answer_prompt')
           AND session_id IN (SELECT id FROM sessions WHERE workspace_id = ${workspaceId}::uuid))`,

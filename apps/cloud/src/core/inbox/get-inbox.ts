@@ -5,9 +5,11 @@ import { listRequests } from "../commands/requests.ts";
 import type { CommandView } from "../commands/view-command.ts";
 import { listSentAnswers } from "../commands/view-command.ts";
 import { type Context, readWorkspace } from "../context.ts";
+import { findOwnQueues } from "../queue/stored-queues.ts";
 import { INBOX_KINDS, type InboxItem, type RequestItem } from "./items.ts";
 import { listLaunchItems } from "./launch-items.ts";
 import { dismissedKeys } from "./marks.ts";
+import { isRoutine, listQueueItems, stalledFrom } from "./queue-items.ts";
 import { listSessionItems } from "./session-items.ts";
 
 export interface Inbox {
@@ -26,7 +28,7 @@ export interface Inbox {
   deadlines: Deadline[];
 }
 
-/** When a session will be overdue or quiet, or a question or a request ends, which changes the Inbox without any operation. */
+/** When a session will be overdue or quiet, a question or a request ends, or a queue is held up, which changes the Inbox without any operation. */
 export interface Deadline {
   at: number;
   change: Change;
@@ -51,10 +53,14 @@ export function getInbox(ctx: Context): Promise<Inbox> {
         !relaunched.has(session.task.key),
     );
     const requests = await listRequests(tx);
-    const all = [
+    const queues = await findOwnQueues(tx);
+    const all: InboxItem[] = [
       ...requests.map((request): RequestItem => ({ key: request.id, kind: "request", at: request.askedAt, request })),
-      ...sessions.filter(({ isBeingChecked }) => !isBeingChecked),
+      ...sessions
+        .filter(({ isBeingChecked }) => !isBeingChecked)
+        .map((item) => (isRoutine(item, queues) ? { ...item, isRoutine: true } : item)),
       ...launches,
+      ...(await listQueueItems(tx, queues)),
     ].sort(byUrgency);
     const hidden = all.length > 0 ? await dismissedKeys(tx) : new Set();
     const items = all.filter(({ key }) => !hidden.has(key));
@@ -65,6 +71,10 @@ export function getInbox(ctx: Context): Promise<Inbox> {
         ({ at, sessionId }): Deadline => ({ at: at.getTime(), change: { kind: "session", workspaceId, sessionId } }),
       ),
       ...requests.map(({ expiresAt }): Deadline => ({ at: expiresAt, change: { kind: "request", userId } })),
+      ...queues
+        .flatMap((queue) => stalledFrom(queue) ?? [])
+        .filter((at) => at > tx.now.getTime())
+        .map((at): Deadline => ({ at, change: { kind: "computer", userId } })),
     ];
     return {
       items,

@@ -1,12 +1,13 @@
 /** What a notification says. It shows on a locked screen, so it never quotes a prompt, a question or a report. */
 import { type ChecksVerdict, verdictOf } from "@handback/protocol/checks/verdict";
 import { summarize } from "@handback/protocol/commands/actions";
+import { describeSummary } from "@handback/protocol/queue/summary";
 import { isModelFault, type ModelFault } from "@handback/protocol/sessions/vocabulary";
 import { programName } from "@handback/protocol/tasks/vocabulary";
 import { excerpt } from "@handback/protocol/wording";
 import type { PushOptions } from "../../platform/network/web-push.ts";
 import type { InboxItem, SessionItem } from "../inbox/items.ts";
-import { taskPath, workspacePath } from "../links.ts";
+import { queuePath, taskPath, workspacePath } from "../links.ts";
 
 /** More than a notification shows, and far within the 4 KB that a push service takes. */
 const TEXT_LENGTH = 160;
@@ -67,9 +68,19 @@ function describe(item: InboxItem, workspaceId: string): Notification {
     const { action, computerName } = item.request;
     return { title: `A request waits on ${computerName}`, body: summarize(action), path, tag: item.key };
   }
+  if ("queue" in item) {
+    const { computerId, computerName, isAtRest, summary } = item.queue;
+    const sentence = describeSummary(summary);
+    const words = isAtRest
+      ? { title: `Queue: ${sentence}`, body: `On ${computerName}` }
+      : { title: `The queue waits for ${computerName}, which is offline`, body: sentence };
+    return { ...words, path: queuePath(workspaceId), tag: `${computerId} ${workspaceId}` };
+  }
   if ("launch" in item) {
     const what = item.launch.state === "pending" ? "waits for an offline computer" : "could not start";
-    const [name, body] = item.task ? [item.task.key, item.task.title] : ["A session", item.summary];
+    const [name, body] = item.task
+      ? [item.task.key, item.task.title]
+      : [item.launch.type === "queue" ? "A queue" : "A session", item.summary];
     return { title: `${name} ${what}`, body, path, tag: item.launch.id };
   }
   const { id, task, agent, label, projectKey } = item.session;
@@ -99,6 +110,6 @@ export function messageFor(items: Told, inbox: { workspaceId: string; size: numb
   return {
     notification: { ...notification, body: excerpt(notification.body, TEXT_LENGTH), badge: inbox.size },
     seconds: "request" in item ? Math.ceil((item.request.expiresAt - now.getTime()) / 1000) : KEPT_SECONDS,
-    isUrgent: !["review", "returned", "stuck"].includes(item.kind),
+    isUrgent: items.some(({ kind }) => !["queue", "review", "returned", "stuck"].includes(kind)),
   };
 }

@@ -83,7 +83,7 @@ async function notifyOfFresh(tx: Work, inbox: Inbox, hours: QuietHours | null): 
   if (fresh.length === 0) return;
   await forgetOldMarks(tx, [...items, ...dismissed, ...beingChecked]);
   const wanted = await listWantedKinds(tx);
-  const told = items.filter(({ key, kind }) => fresh.includes(key) && wanted.includes(kind));
+  const told = items.filter(({ key, kind, isRoutine }) => fresh.includes(key) && wanted.includes(kind) && !isRoutine);
   for (const { id: subscriptionId, createdAt } of await listSubscriptions(tx)) {
     // A device is not told of what was there before it subscribed.
     const since = told.filter(({ at }) => createdAt <= at);

@@ -7,6 +7,7 @@ import { type Relay, requireActor } from "../actor.ts";
 import { giveUpChecks } from "../checks/store-checks.ts";
 import { checkNotWithdrawn, endTerminal, withdrawOvertaken } from "../commands/end-work.ts";
 import { type Context, changeWorkspace, type Work } from "../context.ts";
+import { checkNotHeld } from "../queue/holds.ts";
 import { findReturnable, recordReply } from "../reports/send-back.ts";
 import { type KeyedTask, lockTask } from "../tasks/find-task.ts";
 import { takeStep } from "../tasks/task-status.ts";
@@ -78,6 +79,8 @@ export function claimRun(ctx: Context, claim: Claim): Promise<RunIdentity> {
     await checkNotWithdrawn(tx, commandId);
     const claimed = await tx.db.run.findUnique({ where: { workspaceId_commandId: { workspaceId, commandId } } });
     if (claimed) return { workspaceId, sessionId: claimed.sessionId, run: claimed.number };
+    if (claim.queued)
+      await checkNotHeld(tx, task.key, { id: commandId, workspaceId, taskId: task.id, ...claim.queued });
 
     const { computer, asAsker, how } = await describeLaunch(tx, claim);
     tx.emit({ kind: "terminal", userId: computer.userId });

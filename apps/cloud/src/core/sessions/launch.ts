@@ -71,15 +71,18 @@ export async function findResumable(
   return session;
 }
 
+/** A caller that has read the task's prerequisites gives them as `known`. */
 export async function startActionFor(
   tx: Work,
   task: KeyedTask,
   wanted: ModelChoice & { agent?: Agent | undefined; where?: Place | undefined },
+  known?: { waitsFor: Prerequisite[]; prerequisiteWork: PrerequisiteWork[] },
 ): Promise<StartAction> {
   const { agent = agentFor(task), where = task.runIn } = wanted;
   const model = chooseModel(wanted, where === "terminal" && plannedModel(task, agent));
   checkModel({ agent, where, ...model });
-  const waitsFor = await listPrerequisites(tx, task);
+  const waitsFor = known?.waitsFor ?? (await listPrerequisites(tx, task));
+  const prerequisiteWork = known?.prerequisiteWork ?? (await findPrerequisiteWork(tx, waitsFor));
   return {
     type: "start",
     project: identityOf(task.project),
@@ -88,7 +91,7 @@ export async function startActionFor(
     where,
     ...model,
     buildsOn: keysToBuildOn(waitsFor),
-    ...(waitsFor.length > 0 && { prerequisiteWork: await findPrerequisiteWork(tx, waitsFor) }),
+    ...(waitsFor.length > 0 && { prerequisiteWork }),
     ...(task.base !== null && { base: task.base }),
   };
 }

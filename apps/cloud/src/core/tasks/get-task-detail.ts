@@ -12,6 +12,7 @@ import {
   unfulfilled,
 } from "../commands/view-command.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
+import { findQueueMarks, type QueueMark } from "../queue/queue-marks.ts";
 import { readReports, type ShownReports } from "../reports/read-reports.ts";
 import { findPrerequisiteWork } from "../sessions/launch.ts";
 import { type SessionDetail, sessionDetails } from "../sessions/session-detail.ts";
@@ -33,6 +34,7 @@ export interface TaskDetail extends ShownReports {
   answerFiles: Attachment[];
   /** What the reader has run the task's agent with. Empty while the task cannot be started. */
   usedModels: string[];
+  queued: QueueMark | null;
 }
 
 async function listAnswerFiles({ db }: Work, sessions: readonly SessionDetail[]): Promise<Attachment[]> {
@@ -70,6 +72,7 @@ export function getTaskDetail(ctx: Context, key: string, reportsPage = 1): Promi
       launches: unfulfilled(launches, current),
       prerequisiteWork,
       usedModels,
+      queued: (await findQueueMarks(tx)).get(task.id) ?? null,
     };
   });
 }

@@ -4,6 +4,7 @@ import type { WorkState } from "@handback/protocol/review/vocabulary";
 import { isMet } from "@handback/protocol/tasks/dependencies";
 import { taskKey } from "@handback/protocol/tasks/keys";
 import type { Work } from "../context.ts";
+import { findQueueMarks, type QueueMark } from "../queue/queue-marks.ts";
 import { approvedBrief } from "./find-task.ts";
 
 export type TaskLine = Pick<
@@ -15,6 +16,8 @@ export type TaskLine = Pick<
   blockedBy: string[];
   /** For a task that is in review or done. Only pages show it, so it is null for an agent. */
   workState: WorkState | null;
+  /** Null for an agent too. */
+  queued: QueueMark | null;
 };
 
 async function workStates(
@@ -50,9 +53,11 @@ export async function taskLines(tx: Work, project: Project, ids: string[]): Prom
     orderBy: { rank: "asc" },
   });
   const states = await workStates(tx, rows);
+  const marks = tx.actor.kind === "person" ? await findQueueMarks(tx) : undefined;
   return rows.map(({ number, waitsFor, currentSessionId, ...task }) => ({
     ...task,
     workState: states.get(currentSessionId) ?? null,
+    queued: marks?.get(task.id) ?? null,
     key: taskKey(project.key, number),
     title: (approvedBrief(tx.actor, task.id) ?? task).title,
     blockedBy: waitsFor

@@ -29,6 +29,7 @@ const SPENT_GRANT = sql`CASE WHEN client_id IS NOT NULL
 /** Whatever guards against a replay goes only after it has expired, when a replay is refused for that. */
 export const RETENTION: Retention[] = [
   keep("commands", sql`expires_at`, 30, "A command, after it expires"),
+  keep("queues", sql`changed_at`, 30, "The copy of a computer's queue, after its last change"),
   keep("security_events", sql`at`, 365, "An entry of the security log"),
   keep("sign_ins", sql`last_used_at`, SIGN_IN_IDLE_SECONDS / 86_400 + 1, "A sign-in, after its last use"),
   keep("ended_sign_ins", sql`at`, 30, "The reason why a sign-in was ended"),

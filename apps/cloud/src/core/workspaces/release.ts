@@ -6,6 +6,7 @@ import { giveUpChecksOf } from "../checks/store-checks.ts";
 import { endTerminalsOf } from "../commands/end-work.ts";
 import { forgetCommands } from "../commands/forget-commands.ts";
 import type { Work } from "../context.ts";
+import { forgetQueued } from "../queue/record-queue.ts";
 import { giveUpAwaited } from "../reports/awaited-images.ts";
 import { findTask } from "../tasks/find-task.ts";
 import { takeStep } from "../tasks/task-status.ts";
@@ -42,6 +43,7 @@ export async function releaseMember(tx: Work, userId: string, reason: string): P
   await giveUpChecksOf(tx, { userId });
   await giveUpAwaited(tx, { userId }, "Its sender left the workspace before the file arrived.");
   await forgetCommands(tx, userId);
+  await forgetQueued(tx, userId);
   await withServerScope(db, () => db.inboxMark.deleteMany({ where: { userId, workspaceId } }));
   tx.afterCommit(() => {
     for (const { id } of tokens) announce(services, TOPICS.agentToken(id));

@@ -11,6 +11,7 @@ import { rowContent, type Surroundings } from "./row-content.tsx";
 
 const GROUPS: { title: string; word: string; kinds: InboxKind[] }[] = [
   { title: "Requests", word: "to allow", kinds: ["request"] },
+  { title: "Queues", word: "queue", kinds: ["queue"] },
   { title: "Waiting for you", word: "waiting", kinds: ["permission", "question", "quiet"] },
   { title: "Failed or stuck", word: "stuck", kinds: ["stuck"] },
   { title: "Sent back by a teammate", word: "sent back", kinds: ["returned"] },

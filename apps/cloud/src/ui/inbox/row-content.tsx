@@ -3,12 +3,15 @@
 import { describeMerge, failedNames, wasStoppedByChecks } from "@handback/protocol/checks/merge-rules";
 import { verdictOf } from "@handback/protocol/checks/verdict";
 import { summarize } from "@handback/protocol/commands/actions";
+import { describeSummary } from "@handback/protocol/queue/summary";
 import { formatCounts } from "@handback/protocol/reports/hand-back";
+import { formatUsage, isUsed } from "@handback/protocol/sessions/usage";
 import { isModelFault } from "@handback/protocol/sessions/vocabulary";
 import {
   Check,
   CircleAlert,
   Hand,
+  ListOrdered,
   type LucideIcon,
   MessageCircleMore,
   MessageCircleQuestion,
@@ -20,7 +23,8 @@ import {
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { Inbox } from "../../core/inbox/get-inbox.ts";
-import type { InboxItem, InboxKind, LaunchItem, RequestItem, SessionItem } from "../../core/inbox/items.ts";
+import type { InboxItem, InboxKind, LaunchItem, QueueItem, RequestItem, SessionItem } from "../../core/inbox/items.ts";
+import { queuePath } from "../../core/links.ts";
 import { countImages } from "../../core/reports/view-report.ts";
 import { ChecksBadge } from "../checks/checks-badge.tsx";
 import { TONE_TEXT } from "../kit/badge.tsx";
@@ -115,6 +119,32 @@ function launchContent(item: LaunchItem, around: Surroundings): RowContent {
           {isSendBack ? "Send again" : "Start again"}
         </DialogLink>
       )
+    ),
+  };
+}
+
+function queueContent({ queue }: QueueItem, around: Surroundings): RowContent {
+  const { entries, isAtRest, summary, usage } = queue;
+  const href = queuePath(around.workspaceId);
+  const toReview = entries.filter(({ status }) => status === "in_review").map(({ key }) => key);
+  const [first] = toReview;
+  const order = toReview.length > 1 ? `Review in this order: ${toReview.join(", ")}.` : "";
+  return {
+    anchor: queue.computerId,
+    subject: { href, code: "Queue", title: describeSummary(summary) },
+    icon: isAtRest ? <ListOrdered className="text-muted" /> : <CircleAlert className={TONE_TEXT.warn} />,
+    note: isAtRest ? order : `It goes on once ${queue.computerName} is online again.`,
+    computer: computerOf(around, queue),
+    marks: isUsed(usage) && <span>{formatUsage(usage)}</span>,
+    buttons: (
+      <>
+        <ButtonLink href={href}>Open the queue</ButtonLink>
+        {first && (
+          <ButtonLink href={around.paths.task(first)} variant="primary">
+            Begin with {first}
+          </ButtonLink>
+        )}
+      </>
     ),
   };
 }
@@ -278,6 +308,7 @@ function sessionPart(item: SessionItem, around: Surroundings): SessionPart {
 export function rowContent(item: InboxItem, around: Surroundings): RowContent {
   if ("request" in item) return requestContent(item, around);
   if ("launch" in item) return launchContent(item, around);
+  if ("queue" in item) return queueContent(item, around);
   return {
     anchor: item.session.id,
     subject: subjectOf(item.session),

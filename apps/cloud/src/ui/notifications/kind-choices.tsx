@@ -14,6 +14,10 @@ const WORDS: Record<InboxKind, { label: string; hint: string }> = {
     label: "Requests",
     hint: "A start, or an agent's request to stop or delete something, waits for your yes.",
   },
+  queue: {
+    label: "Queues",
+    hint: "A queue has done what it can, or its computer is offline. This takes the place of its tasks' hand-backs.",
+  },
   permission: { label: "Permission prompts", hint: "An agent asks before it uses a tool, or trusts a folder." },
   question: { label: "Questions", hint: "An agent needs your answer." },
   quiet: { label: "Quiet agents", hint: "An agent ended its turn without handing its task back." },

@@ -7,7 +7,7 @@ import { OfflineNotice } from "../computers/presence.tsx";
 import { ActionButton } from "../kit/action-button.tsx";
 import { Explanation, Notice } from "../kit/notice.tsx";
 
-const LAUNCH_NAMES: Record<string, string> = { send_back: "Sending back", resume: "Resume" };
+const LAUNCH_NAMES: Record<string, string> = { send_back: "Sending back", resume: "Resume", queue: "Queueing" };
 
 export function describeStart(
   { type, state, reason, withdrawal }: LaunchView,

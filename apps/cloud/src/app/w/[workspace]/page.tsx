@@ -29,7 +29,7 @@ export default async function InboxPage({ params, searchParams }: Props): Promis
   const detail = dialog && task && (await orNotFound(getTaskDetail(ctx, String(task))));
   return (
     <>
-      <Watch renderedAt={ctx.renderedAt} project task session command prompt computer folder dismissal />
+      <Watch renderedAt={ctx.renderedAt} project task session queue command prompt computer folder dismissal />
       <PageHeader title="Inbox">
         <InboxSummary items={inbox.items} />
       </PageHeader>
