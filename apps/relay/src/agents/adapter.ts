@@ -91,6 +91,8 @@ export interface Reading extends Pick<FactOf<"environment">, "model" | "servers"
   tokens: Tokens;
   /** If the conversation ends in an error from the model's service. */
   fault?: ModelFault | undefined;
+  /** All that the CLI recorded of that error, as JSON. It may say when a limit resets. */
+  faultText?: string | undefined;
 }
 
 export interface Transcript {

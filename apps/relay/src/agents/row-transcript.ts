@@ -17,6 +17,8 @@ export interface Row {
   total?: Tokens;
   /** Null for a row that shows that the conversation has gone on. */
   fault?: ModelFault | null;
+  /** What the row says of its fault. */
+  error?: unknown;
 }
 
 /** Sorts an error by whatever a CLI has recorded of it: its HTTP status, its code or its message. */
@@ -49,6 +51,7 @@ export class RowTranscript implements Transcript {
   private readonly tokens: Tokens = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
   private model: string | undefined;
   private fault: ModelFault | undefined;
+  private faultText: string | undefined;
   private file: string | undefined;
 
   constructor(
@@ -60,14 +63,16 @@ export class RowTranscript implements Transcript {
     this.file ??= this.find();
     if (!this.file) return undefined;
     for await (const line of this.files.newLines(this.file)) {
-      const { model, added, total, fault } = parseRow(line, this.schema) ?? {};
+      const { model, added, total, fault, error } = parseRow(line, this.schema) ?? {};
       if (model && MODEL_NAME.test(model)) this.model = model;
       if (fault !== undefined) this.fault = fault ?? undefined;
+      if (fault) this.faultText = JSON.stringify(error);
       Object.assign(this.tokens, total);
       this.tokens.inputTokens += added?.inputTokens ?? 0;
       this.tokens.cachedTokens += added?.cachedTokens ?? 0;
       this.tokens.outputTokens += added?.outputTokens ?? 0;
     }
-    return { tokens: { ...this.tokens }, model: this.model, servers: [], fault: this.fault };
+    const { model, fault, faultText } = this;
+    return { tokens: { ...this.tokens }, model, servers: [], fault, faultText: fault && faultText };
   }
 }

@@ -28,6 +28,7 @@ interface Reader {
   transcripts: Map<string, Transcript>;
   toldEnvironment?: unknown;
   fault?: Reading["fault"];
+  faultText?: Reading["faultText"];
   inTurn: LimitFunction;
 }
 
@@ -69,6 +70,11 @@ export class Meter implements Subscriber {
     return this.readers.get(record)?.fault;
   }
 
+  /** What the CLI recorded of that error, as of the last reading. */
+  faultTextOf(record: SessionRecord): string {
+    return this.readers.get(record)?.faultText ?? "";
+  }
+
   private async readTranscript(record: SessionRecord, { transcripts }: Reader): Promise<Reading | undefined> {
     const { agent, transcriptFolder, conversationId } = record;
     const adapter = ADAPTERS.find((candidate) => candidate.agent === agent);
@@ -83,8 +89,8 @@ export class Meter implements Subscriber {
     const { conversationId } = record;
     const reading = await this.readTranscript(record, reader);
     if (!reading) return;
-    const { tokens, fault, ...environment } = reading;
-    reader.fault = fault;
+    const { tokens, fault, faultText, ...environment } = reading;
+    Object.assign(reader, { fault, faultText });
     if (!isDeepStrictEqual(environment, reader.toldEnvironment)) {
       outboxSender.report({ type: "environment", ...runOf(record), ...environment });
       reader.toldEnvironment = environment;

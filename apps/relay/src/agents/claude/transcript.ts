@@ -14,7 +14,9 @@ const reply = z.object({
   isApiErrorMessage: z.boolean().optional(),
   error: z.unknown().optional(),
   apiErrorStatus: z.unknown().optional(),
+  quotaLimits: z.unknown().optional(),
   message: z.object({
+    content: z.unknown().optional(),
     id: z.string(),
     model: z.string(),
     usage: z.object({
@@ -64,6 +66,7 @@ export class ClaudeTranscript implements Transcript {
   private readonly unconnected = new Map<ServerState, string[]>();
   private model: string | undefined;
   private fault: ModelFault | undefined;
+  private faultText: string | undefined;
   /** The transcript's path without its extension. */
   private base: string | undefined;
 
@@ -86,7 +89,8 @@ export class ClaudeTranscript implements Transcript {
       cachedTokens: sum("cachedTokens"),
       outputTokens: sum("outputTokens"),
     };
-    return { tokens, model: this.model, servers: this.servers(), fault: this.fault };
+    const { model, fault, faultText } = this;
+    return { tokens, model, servers: this.servers(), fault, faultText: fault && faultText };
   }
 
   private take(line: string, isMain: boolean): void {
@@ -97,6 +101,7 @@ export class ClaudeTranscript implements Transcript {
       const { id, model, usage } = found.message;
       if (isMain && MODEL_NAME.test(model)) this.model = model;
       if (isMain) this.fault = found.isApiErrorMessage ? faultOf(found.error, found.apiErrorStatus) : undefined;
+      if (isMain && this.fault) this.faultText = JSON.stringify([found.quotaLimits, found.message.content]);
       this.tokens.set(id, {
         inputTokens: usage.input_tokens + usage.cache_creation_input_tokens,
         cachedTokens: usage.cache_read_input_tokens,

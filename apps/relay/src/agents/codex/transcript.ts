@@ -25,7 +25,7 @@ const row = z.union([
     })),
   z
     .object({ payload: z.object({ type: z.enum(["task_started", "task_complete"]), error: z.unknown().optional() }) })
-    .transform(({ payload: { error } }) => ({ fault: error ? faultOf(error) : null })),
+    .transform(({ payload: { error } }) => ({ fault: error ? faultOf(error) : null, error })),
 ]);
 
 export interface Rollout {

@@ -27,7 +27,7 @@ const row = z.union([
   // Copilot has no status for an error, and its hook for one also fires for tries that it will repeat.
   z
     .object({ type: z.literal("session.error"), data: z.record(z.string(), z.unknown()) })
-    .transform(({ data }) => ({ fault: faultOf(data.errorType, data.statusCode) })),
+    .transform(({ data }) => ({ fault: faultOf(data.errorType, data.statusCode), error: data })),
   z.object({ type: z.enum(["user.message", "assistant.message"]) }).transform(() => ({ fault: null })),
 ]);
 

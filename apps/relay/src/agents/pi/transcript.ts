@@ -14,6 +14,7 @@ const message = z.object({
 const row = z.object({ message }).transform(({ message: { model, usage, stopReason, errorMessage } }) => ({
   model,
   fault: stopReason === "error" ? faultOf(errorMessage) : null,
+  error: errorMessage,
   added: usage && {
     inputTokens: usage.input + usage.cacheWrite,
     cachedTokens: usage.cacheRead,
