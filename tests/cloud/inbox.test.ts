@@ -125,3 +125,24 @@ test("a prompt is its owner's alone, is stored encrypted, and goes with the link
   link.socket.close();
   await expect.poll(() => bench.cloud.sql("SELECT * FROM prompts")).toEqual([]);
 });
+
+test("a queued agent needs its person only for what its computer cannot mend, or has given up on", async () => {
+  const agent = await working();
+  const supervise = (supervision) => bench.link.tell({ type: "supervision", ...agent.run, supervision });
+  await supervise("automatic");
+  for (const activity of ["waiting_limit", "waiting_error", "idle"]) {
+    await agent.becomes(activity);
+    bench.cloud.advanceClock(QUIET_MILLISECONDS);
+    expect(await kinds()).toEqual([]);
+  }
+  await supervise(null);
+  expect(await kinds()).toEqual(["quiet"]);
+  await supervise("automatic");
+  await agent.becomes("waiting_sign_in");
+  expect(await kinds()).toEqual(["stuck"]);
+  await agent.becomes("working");
+  await supervise("silent");
+  expect(await itemsOf()).toMatchObject([{ kind: "stuck", session: { doing: "silent" } }]);
+  await supervise("automatic");
+  expect(await kinds()).toEqual([]);
+});

@@ -55,7 +55,7 @@ const LEFT_OUT = {
       "status_if_failed",
     ],
     ...["work_state", "worktree_state", "checked_merge", "checks", "checks_at"],
-    ...["heard_at", "heard_through", "end_reason", "app_task_id"],
+    ...["heard_at", "heard_through", "end_reason", "app_task_id", "supervision", "outdated"],
   ],
 };
 

@@ -130,6 +130,7 @@ test("the cloud starts, steers, views and changes nothing by itself, whatever it
     { type: "answer", sessionId, questionId: randomUUID(), question: "Which?", text: "Mine" },
     { type: "merge", ...work },
     { type: "update_from_base", ...work },
+    { type: "update_from_prerequisites", project, sessionId },
     { type: "create_worktree", project, branch: "mine", mode: "new" },
     { type: "allow", requestId: randomUUID(), action: START },
     { type: "inspect_worktree", project, worktree: "default" },

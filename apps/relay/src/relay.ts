@@ -50,7 +50,9 @@ import { messageOf } from "./printable.ts";
 import { Environments } from "./programs/environment.ts";
 import { CliVersions } from "./programs/versions.ts";
 import { Queue, reviewQueue } from "./queue/queue.ts";
+import { Supervisor } from "./queue/supervisor.ts";
 import { commitWork } from "./review/commit-work.ts";
+import { PrerequisiteUpdates } from "./review/prerequisite-updates.ts";
 import { readDiff } from "./review/read-diff.ts";
 import { changesReporter } from "./review/report-changes.ts";
 import { Standings } from "./review/standings.ts";
@@ -129,10 +131,12 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   });
   const opinions = new Opinions({ ...basics, mailbox, processes, meter, launcher });
   const standings = new Standings(basics);
+  const prerequisiteUpdates = new PrerequisiteUpdates(basics);
   const keepAwake = new KeepAwake(basics);
   const checks = new Checks({ ...basics, mailbox, keepAwake });
   const mergeQueue = new MergeQueue({ ...basics, standings, checks, keepAwake });
   const queue = new Queue({ ...basics, launcher, processes, questions, keepAwake });
+  const supervisor = new Supervisor({ ...basics, queue, mailbox, questions, meter, processes });
   const parts = {
     ...basics,
     queue,
@@ -140,6 +144,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     mergeQueue,
     checks,
     standings,
+    prerequisiteUpdates,
     requests,
     describer,
     channels,
@@ -169,11 +174,16 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   events.subscribe(appWatcher(parts));
   events.subscribe(modelFaults(parts));
   events.subscribe(standings);
+  events.subscribe(prerequisiteUpdates);
+  standings.changes.on("changed", (record) => void prerequisiteUpdates.review(record));
   events.subscribe(changesReporter(parts));
   events.subscribe(checks);
   events.subscribe(mergeQueue);
   events.subscribe(opinions);
+  events.subscribe(supervisor);
   events.subscribe(reviewQueue(queue));
+  queue.on("changed", () => supervisor.review());
+  queue.on("resumed", () => supervisor.retryAll());
   events.subscribe(reviewAwake(keepAwake));
   keepAwake.addReason(agentsAreBusy(parts));
   keepAwake.addReason(() => checks.isBusy() || mergeQueue.isBusy() || queue.isBusy());
@@ -285,6 +295,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     leavePairing();
   }
   link.follow(pairing);
+  supervisor.start();
   queue.start();
   return controlHandlers({
     ...parts,

@@ -82,6 +82,7 @@ export const computers: Entries = {
     merge: own(project(reviewed)),
     withdraw_merge: own(session({ mergeId: randomUUID() })),
     update_from_base: own(project(reviewed)),
+    update_from_prerequisites: own((s) => ({ project: s.project, ...session()(s) })),
     push: own(project({ ...reviewed, ...pushed })),
     create_worktree: own(project({ branch: "taken", mode: "new" })),
     rename_worktree: own(project({ worktree: "old", name: "new" })),

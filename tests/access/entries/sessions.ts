@@ -83,6 +83,7 @@ export const sessions: Entries = {
     environment: own(ofRun({ servers: [] })),
     activity: own(ofRun({ activity: "idle" })),
     typing: own(ofRun({})),
+    supervision: own(ofRun({ supervision: "silent" })),
     ended: own(ofRun({ how: "exited" })),
     image_refused: readable((s) => ({ workspaceId: s.workspaceId, imageId: randomUUID(), reason: "lost" })),
     changes: own((s) => ({ ...s.finished.run, changes })),
@@ -91,6 +92,7 @@ export const sessions: Entries = {
       opinion: { tree: "0".repeat(40), isStale: false, summary: "Taken", items: [], findings: [] },
     })),
     standing: own((s) => ({ ...s.finished.run, standing: { workState: "merged", worktreeState: "present" } })),
+    outdated: own((s) => ({ ...s.finished.run, prerequisites: [{ task: "DEV-1", state: "changed" }] })),
     checked_merge: own((s) => ({
       ...s.finished.run,
       merge: { id: randomUUID(), target: "main", state: "stopped", checks: null },

@@ -17,6 +17,8 @@ export interface Agent {
   runCommand(command: string): Promise<ToolResult>;
   /** Says this and ends the turn, so that the CLI waits for its user. */
   say(text: string): Promise<void>;
+  /** From its next request on, this conversation is at a usage limit for that long, and the error says so. */
+  meetLimit(seconds: number): void;
   /** Waits for the user's next message. */
   nextMessage(): Promise<string>;
 }
@@ -27,6 +29,7 @@ export class Conversation implements Agent {
   private readonly events = new EventEmitter();
   private answer: ((reply: Reply) => void) | undefined;
   private messagesRead: number;
+  private limit: { seconds: number; endsAt?: number } | undefined;
 
   constructor(request: ModelRequest) {
     this.lastRequest = request;
@@ -63,6 +66,17 @@ export class Conversation implements Agent {
 
   say(text: string): Promise<void> {
     return this.reply({ type: "text", text });
+  }
+
+  meetLimit(seconds: number): void {
+    this.limit = { seconds };
+  }
+
+  /** How many more seconds its requests are refused. The first that asks begins the limit. */
+  secondsOfLimit(): number {
+    if (!this.limit) return 0;
+    this.limit.endsAt ??= Date.now() + this.limit.seconds * 1000;
+    return Math.max(0, Math.ceil((this.limit.endsAt - Date.now()) / 1000));
   }
 
   async nextMessage(): Promise<string> {

@@ -18,6 +18,12 @@ const API_ERRORS = {
   400: { type: "invalid_request_error", code: "invalid_request", message: "The request is malformed." },
 };
 
+function refuse(response: ServerResponse, status: keyof typeof API_ERRORS, advice = ""): void {
+  const error = API_ERRORS[status];
+  response.writeHead(status, { "content-type": "application/json", "x-should-retry": "false" });
+  response.end(JSON.stringify({ type: "error", error: { ...error, message: error.message + advice } }));
+}
+
 export type Script = (agent: Agent) => Promise<void>;
 
 export interface ScriptRuns {
@@ -88,13 +94,11 @@ export class ScriptedModel {
       if (incoming.complete) throw error;
     });
     if (body === undefined) return;
-    if (this.failsWith) {
-      response.writeHead(this.failsWith, { "content-type": "application/json", "x-should-retry": "false" });
-      response.end(JSON.stringify({ type: "error", error: API_ERRORS[this.failsWith] }));
-      return;
-    }
+    if (this.failsWith) return refuse(response, this.failsWith);
 
     const request = format.readRequest(body, incoming.headers);
+    const seconds = this.conversations.get(request.conversationId)?.secondsOfLimit();
+    if (seconds) return refuse(response, 429, ` Try again in ${seconds} seconds.`);
     const answer = format.openResponse(request, response);
     if (request.conversationId === undefined) {
       answer({ type: "text", text: JSON.stringify({ title: "Scripted conversation" }) });

@@ -28,6 +28,7 @@ import {
   recordCheckedMerge,
   recordChecks,
   recordDelivery,
+  recordOutdated,
   recordStanding,
 } from "../core/reports/record-review.ts";
 import { relayUploadPath } from "../core/reports/uploads.ts";
@@ -42,6 +43,7 @@ import {
   launchedContext,
   recordActivity,
   recordEnvironment,
+  recordSupervision,
   recordTyping,
   sessionStates,
 } from "../core/sessions/runs.ts";
@@ -151,6 +153,8 @@ export async function applyFact(ctx: AccountContext, given: unknown): Promise<un
       return recordOpinion(ctx, parsed);
     case "standing":
       return recordStanding(ctx, parsed);
+    case "outdated":
+      return recordOutdated(ctx, parsed);
     case "checks":
       return recordChecks(ctx, parsed);
     case "checked_merge":
@@ -159,6 +163,8 @@ export async function applyFact(ctx: AccountContext, given: unknown): Promise<un
       return recordDelivery(ctx, parsed);
     case "activity":
       return recordActivity(ctx, parsed);
+    case "supervision":
+      return recordSupervision(ctx, parsed);
     case "typing":
       return recordTyping(ctx, parsed);
     case "usage":

@@ -5,25 +5,27 @@ import { Refusal } from "@handback/protocol/refusal";
 import { encodeQuestion } from "@handback/protocol/review/channel";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Channel, Channels } from "../channels/channels.ts";
+import type { Checks } from "../checks/checks.ts";
 import { type GateParts, takeMerge } from "../checks/merge-gate.ts";
 import { messageOf } from "../printable.ts";
+import { checkNobodyAtWork } from "../review/commit-work.ts";
 import { findComparison, withScratch } from "../review/comparison.ts";
 import { reportDelivery } from "../review/deliver-merge.ts";
 import { DiffServer } from "../review/diff-server.ts";
 import { settleInTurn } from "../review/move-branch.ts";
+import type { PrerequisiteUpdates } from "../review/prerequisite-updates.ts";
 import { openPullRequest, pushWork } from "../review/push.ts";
 import type { Standings } from "../review/standings.ts";
 import { updateFromBase } from "../review/update-from-base.ts";
-import type { SessionRecord } from "../sessions/records.ts";
 import { findRepository, takeTurn } from "../worktrees/repository.ts";
 import type { ActionHandlers } from "./act.ts";
 
 type Parts = GateParts & {
   channels: Pick<Channels, "open">;
   standings: Standings;
+  checks: Pick<Checks, "runIfSet">;
+  prerequisiteUpdates: Pick<PrerequisiteUpdates, "bringIn">;
 };
-
-const MID_TURN: SessionRecord["activity"][] = ["working", "waiting_permission", "waiting_answer"];
 
 function showDiff(parts: Parts, sessionId: string, channel: Channel): void {
   const server = new DiffServer(
@@ -39,15 +41,6 @@ function showDiff(parts: Parts, sessionId: string, channel: Channel): void {
     server.close().catch((error: unknown) => parts.log(messageOf(error)));
   });
   server.receive(encodeQuestion({ type: "overview" }));
-}
-
-/** Files must not change under an agent, nor under a command that waits for its permission. */
-function checkNobodyAtWork({ records }: Parts, sessionId: string): void {
-  const worktreeId = records.get(sessionId)?.worktreeId;
-  const isAtWork = ({ process, activity }: SessionRecord): boolean =>
-    process === "launching" || (process === "live" && MID_TURN.includes(activity));
-  if (!records.list().some((record) => record.worktreeId === worktreeId && isAtWork(record))) return;
-  throw new Refusal("conflict", "Nothing was changed. An agent is at work in that worktree. Wait for its turn to end.");
 }
 
 async function update(parts: Parts, action: ActionOf<"update_from_base">): Promise<ResultOf<"update_from_base">> {
@@ -92,6 +85,8 @@ export function reviewActions(parts: Parts) {
       parts.mergeQueue.withdraw(sessionId, askedBy.name && `${askedBy.name} withdrew it.`);
     },
     update_from_base: ({ action }) => update(parts, action),
+    update_from_prerequisites: ({ action }) =>
+      parts.prerequisiteUpdates.bringIn(action.sessionId, (record) => parts.checks.runIfSet(record)),
     push: ({ action, askedBy }) => push(parts, action, askedBy.name),
   } satisfies Partial<ActionHandlers>;
 }

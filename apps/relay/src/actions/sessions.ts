@@ -90,7 +90,11 @@ export function sessionActions(parts: Parts) {
     async close({ action }) {
       await link.call("close_session", { workspaceId: action.project.workspaceId, sessionId: action.sessionId });
     },
-    interrupt: async (job) => interruptSession(parts, await liveSession(job)),
+    async interrupt(job) {
+      const record = await liveSession(job);
+      await interruptSession(parts, record);
+      records.change(record, { touchedAt: Date.now() });
+    },
     open_input: async (job) => terminals.openInput(job.action, (await liveSession(job)).commandId, job.askedBy),
     async send_message(job) {
       const record = await liveSession(job);

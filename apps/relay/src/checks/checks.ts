@@ -165,6 +165,11 @@ export class Checks implements Subscriber {
     return record;
   }
 
+  /** Like `runAgain`, but it does nothing for work that is not handed back, or in a project without checks. */
+  runIfSet(record: SessionRecord): void {
+    if (record.state === "finished" && this.plan(record)) this.runAgain(record.sessionId);
+  }
+
   /** Like `runAgain`, but it waits until nothing more is being done about the session's checks. */
   async runAndWait(sessionId: string): Promise<Checked> {
     const record = this.runAgain(sessionId);

@@ -44,6 +44,7 @@ export interface Location {
   /** As in a session's record. */
   startCommit?: string | null;
   base?: string;
+  builtOn?: string[];
   remarks?: string[];
   /** The task is to run in a worktree of this folder, if it is in a repository. */
   isToIsolate?: boolean;
@@ -220,5 +221,6 @@ async function isolate(parts: LocationParts, action: LaunchAction, location: Loc
     const isOwn = record.brief?.id === task.id && record.folder === worktree.folder;
     if (isOwn && origin.base && record.base !== origin.base) records.change(record, { base: origin.base });
   }
-  return { ...locationIn(worktree), base: origin.base ?? location.base, remarks };
+  const builtOn = origin.prerequisites?.map((prerequisite) => prerequisite.task);
+  return { ...locationIn(worktree), base: origin.base ?? location.base, builtOn, remarks };
 }

@@ -26,7 +26,7 @@ const IN_TURN: Partial<Record<string, Obstacle>> = {
 };
 
 /** What the program is doing in the middle of its turn. Undefined between turns. */
-export function turnObstacle({ activity = "idle" }: SessionRecord): Obstacle | undefined {
+export function turnObstacle({ activity = "idle" }: Pick<SessionRecord, "activity">): Obstacle | undefined {
   return IN_TURN[activity];
 }
 

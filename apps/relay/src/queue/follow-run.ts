@@ -11,12 +11,12 @@ import type { Entry } from "./queue-store.ts";
 /** An agent that takes its keeper or its computer down with it is not started again and again. */
 const MOST_RESUMES = 2;
 
+/** An API error is tried again first, so the supervisor marks that need. */
 const ACTIVITY_NEEDS: Partial<Record<Activity, EntryNeed>> = {
   waiting_permission: "permission",
   waiting_answer: "answer",
   waiting_trust: "trust",
   waiting_sign_in: "sign_in",
-  waiting_error: "error",
 };
 
 export interface Run {

@@ -3,12 +3,14 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Refusal } from "@handback/protocol/refusal";
+import type { Brief } from "@handback/protocol/tasks/brief";
 import type { Environments } from "../programs/environment.ts";
 import type { SessionRecord, SessionRecords } from "../sessions/records.ts";
 import type { Paths } from "../store/paths.ts";
 import { isWithin, type ProjectFolder, requireProject } from "../store/project-folders.ts";
 import type { Environment } from "../worktrees/git.ts";
 import type { Origin } from "../worktrees/list.ts";
+import type { ProjectWorktrees } from "../worktrees/project-worktrees.ts";
 import type { WorktreeParts } from "../worktrees/repositories.ts";
 import { findRepository, type Repository } from "../worktrees/repository.ts";
 import { type Checkout, openCheckout } from "./checkout.ts";
@@ -61,14 +63,19 @@ export function targetFolderOf(project: ProjectFolder, { brief }: SessionRecord)
   return (brief && project.taskFolders[brief.key]) ?? project.folder;
 }
 
+export function worktreesOfTask(
+  parts: ComparisonParts,
+  project: ProjectFolder,
+  task: Brief,
+): Promise<ProjectWorktrees> {
+  const own = project.taskFolders[task.key];
+  return own ? parts.repositories.ofTaskFolder(project, own, task.id) : parts.repositories.of(project);
+}
+
 async function findOrigin(parts: ComparisonParts, project: ProjectFolder, record: SessionRecord): Promise<Origin> {
   const { brief, folder, base } = record;
   if (!brief) return {};
-  const own = project.taskFolders[brief.key];
-  const worktrees = await (own
-    ? parts.repositories.ofTaskFolder(project, own, brief.id)
-    : parts.repositories.of(project));
-  const origin = await worktrees.originAt(folder);
+  const origin = await (await worktreesOfTask(parts, project, brief)).originAt(folder);
   return { ...origin, base: origin.base ?? base };
 }
 

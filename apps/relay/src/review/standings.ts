@@ -1,5 +1,6 @@
 /** Keeps the server told where each session's work stands. It is sent two words, and nothing of the code. */
 import { hash } from "node:crypto";
+import { EventEmitter } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import { isRefusal } from "@handback/protocol/refusal";
 import type { ShownWork } from "@handback/protocol/review/changes";
@@ -61,6 +62,8 @@ export class Standings implements Subscriber {
     handed_back: (record: SessionRecord) => this.check(record),
     ended: (record: SessionRecord) => this.check(record),
   };
+  /** Says when a session's work, or where that stands, is not what it was. */
+  readonly changes = new EventEmitter<{ changed: [record: SessionRecord] }>();
   private readonly checks = pLimit(1);
   private readonly sweeps = pLimit(1);
   private readonly projectsToSweep = new Set<string>();
@@ -130,7 +133,9 @@ export class Standings implements Subscriber {
     const { outboxSender, records } = this.parts;
     if (!isDeepStrictEqual(standing, record.standing))
       outboxSender.report({ type: "standing", ...runOf(record), standing });
+    const isSame = isDeepStrictEqual([seenWork, standing], [record.seenWork, record.standing]);
     records.change(record, { seenWork, standing, standingDigest });
+    if (!isSame) this.changes.emit("changed", record);
     this.edits.follow(record.sessionId);
   }
 

@@ -114,7 +114,9 @@ export class Processes {
       status: ({ id, status, workingMilliseconds }) => this.onStatus(id, status, workingMilliseconds),
       typing: ({ id }) => {
         const record = this.parts.records.launchedBy(id);
-        if (record) this.parts.outboxSender.report({ type: "typing", ...runOf(record) });
+        if (!record) return;
+        this.parts.outboxSender.report({ type: "typing", ...runOf(record) });
+        this.parts.records.change(record, { touchedAt: Date.now() });
       },
       conversation: ({ id, conversationId }) => this.onConversation(id, conversationId),
       prompts: ({ id, prompts }) => {
@@ -255,7 +257,7 @@ export class Processes {
     events.publish(
       record,
       { ...changes, process: "ended" },
-      { type: "ended", hasFailed, wasStopped: how === "stopped" },
+      { type: "ended", hasFailed, wasStopped: how === "stopped" && !record.supervised?.isClosing },
     );
     log(`Session ${shortId(record.sessionId)} ended: ${how}${ending.exitCode ? `, code ${ending.exitCode}` : ""}.`);
   }

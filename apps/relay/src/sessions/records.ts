@@ -6,11 +6,11 @@ import { type LaunchedCaller, type RunIdentity, runIdentity } from "@handback/pr
 import { opinion } from "@handback/protocol/opinions/opinion";
 import { Refusal } from "@handback/protocol/refusal";
 import { OUTCOMES } from "@handback/protocol/reports/vocabulary";
-import { objectId, standing } from "@handback/protocol/review/changes";
+import { objectId, outdatedPrerequisite, standing } from "@handback/protocol/review/changes";
 import { APP_STATES } from "@handback/protocol/sessions/apps";
 import { NO_TASK_YET } from "@handback/protocol/sessions/guidance";
 import { nextState, type Step } from "@handback/protocol/sessions/transitions";
-import { ACTIVITIES, SESSION_STATES } from "@handback/protocol/sessions/vocabulary";
+import { ACTIVITIES, SESSION_STATES, SUPERVISIONS } from "@handback/protocol/sessions/vocabulary";
 import { type Brief, brief } from "@handback/protocol/tasks/brief";
 import { modelChoice } from "@handback/protocol/tasks/fields";
 import { PLACES, PROGRAMS } from "@handback/protocol/tasks/vocabulary";
@@ -77,6 +77,28 @@ const review = z.object({
 });
 export type Review = z.output<typeof review>;
 
+/** What the queue's supervisor keeps of a run, so that a new relay neither repeats nor forgets what it has done. */
+const supervised = z.object({
+  /** What the server was last told. */
+  told: z.enum(SUPERVISIONS).nullable(),
+  carryOns: z.int(),
+  /** The run is left to its person for as long as its `sign` of life stays the same. */
+  left: z.object({ need: z.enum(["quiet", "error", "silent"]), sign: z.string() }).optional(),
+  /** The model's service has turned the agent away, and has not answered it since. Times are by the server's clock. */
+  outage: z
+    .object({
+      cause: z.enum(["limit", "sign_in"]),
+      since: z.int(),
+      outputTokens: z.int(),
+      tries: z.int(),
+      retryAt: z.int().optional(),
+    })
+    .optional(),
+  /** Its terminal is being closed because its work has settled, which calls nothing off. */
+  isClosing: z.boolean().optional(),
+});
+export type Supervised = z.output<typeof supervised>;
+
 const sessionRecord = runIdentity.extend({
   /** The command that launched this run. The keeper knows the process by it. */
   commandId: z.uuid(),
@@ -106,6 +128,9 @@ const sessionRecord = runIdentity.extend({
   worktreeId: z.string().optional(),
   /** The local branch that a task's work is for. Without one, that is whichever the project's folder has checked out. */
   base: z.string().optional(),
+  /** The keys of the tasks whose unmerged work its worktree began with, and those of them that have moved on since. */
+  builtOn: z.array(z.string()).optional(),
+  outdated: z.array(outdatedPrerequisite).optional(),
   /** What this run's start said that its worktree lacks. */
   remarks: z.array(z.string()).optional(),
   /** For one with no worktree: the folder's HEAD when its first run began. Null if there was no commit. */
@@ -139,6 +164,9 @@ const sessionRecord = runIdentity.extend({
   /** This run's working time as of its last finished turn, and how much of its working time `usage` includes. */
   workingMilliseconds: z.int().optional(),
   meteredMilliseconds: z.int().optional(),
+  /** When a person last typed in its terminal or interrupted it, by this computer's clock. */
+  touchedAt: z.int().optional(),
+  supervised: supervised.optional(),
   followUps: z.array(followUp).optional(),
   startedAt: z.int(),
   process: z.enum(["launching", "live", "ended"]),

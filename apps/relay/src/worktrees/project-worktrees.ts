@@ -65,11 +65,20 @@ export class ProjectWorktrees {
   async originAt(folder: string): Promise<Origin> {
     const repository = await this.find();
     const entries = repository ? await this.entries(repository) : [];
-    const found = worktreeAt(
-      entries.map(({ worktree }) => worktree),
-      folder,
-    );
-    return originOf(entries.find(({ worktree }) => worktree === found)?.note);
+    return originOf(entryAt(entries, folder)?.note);
+  }
+
+  /** Notes that the task's worktree that holds `folder` now has that later commit of one of its prerequisites. */
+  notePrerequisite(folder: string, task: string, commit: string): Promise<void> {
+    return this.inTurn(async ({ repository, notes, entries }) => {
+      const { record, note } = entryAt(entries, folder) ?? {};
+      const earlier = note?.prerequisites?.find((each) => each.task === task);
+      if (!record || !note || !earlier) return;
+      const prerequisites = note.prerequisites?.map((each) => (each === earlier ? { task, commit } : each));
+      // If the prerequisite's history was rewritten, the start holds work that it has given up.
+      const start = (await repository.git.contains(commit, earlier.commit)) ? note.start : undefined;
+      await writeNote(repository, notes, record, { ...note, prerequisites, start });
+    });
   }
 
   async isRepository(): Promise<boolean> {
@@ -201,6 +210,14 @@ export class ProjectWorktrees {
       return work({ repository, notes, entries: await this.entries(repository) });
     });
   }
+}
+
+function entryAt(entries: Entry[], folder: string): Entry | undefined {
+  const found = worktreeAt(
+    entries.map(({ worktree }) => worktree),
+    folder,
+  );
+  return entries.find(({ worktree }) => worktree === found);
 }
 
 function unknownName(name: string): Refusal {

@@ -145,6 +145,12 @@ export const ACTIONS = {
     result: "update",
     summary: (action) => `Merge ${action.target} into the work of ${session(action)}`,
   },
+  update_from_prerequisites: {
+    ...ONCE,
+    power: "steer",
+    lifetime: SLOW,
+    summary: (action) => `Merge prerequisites' new work into ${session(action)} and the work built on it`,
+  },
   push: {
     ...ONCE,
     power: "steer",

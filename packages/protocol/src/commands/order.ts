@@ -289,6 +289,8 @@ export const action = z.discriminatedUnion("type", [
   z.object({ type: z.literal("withdraw_merge"), sessionId: z.uuid(), mergeId: z.uuid() }),
   /** Merges `target` into the session's branch. */
   z.object({ type: z.literal("update_from_base"), ...reviewedWork }),
+  /** Merges their prerequisites' new work into the session's branch and those built on it, and checks each again. */
+  z.object({ type: z.literal("update_from_prerequisites"), project: projectIdentity, sessionId: z.uuid() }),
   /** Pushes the session's branch, and opens a pull request for `target` with this title and body. */
   z.object({
     type: z.literal("push"),

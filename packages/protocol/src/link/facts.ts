@@ -12,9 +12,9 @@ import { LIMITS } from "../limits.ts";
 import { opinion } from "../opinions/opinion.ts";
 import { queueState } from "../queue/state.ts";
 import { imageRefusal, namedImage } from "../reports/images.ts";
-import { changeSummary, DELIVERIES, standing } from "../review/changes.ts";
+import { changeSummary, DELIVERIES, outdatedPrerequisite, standing } from "../review/changes.ts";
 import { SERVER_STATES } from "../sessions/environment.ts";
-import { ACTIVITIES } from "../sessions/vocabulary.ts";
+import { ACTIVITIES, SUPERVISIONS } from "../sessions/vocabulary.ts";
 import { brief } from "../tasks/brief.ts";
 import { PROGRAMS } from "../tasks/vocabulary.ts";
 import { PROOFS } from "../trust/decide.ts";
@@ -84,6 +84,8 @@ export const fact = z.discriminatedUnion("type", [
   runIdentity.extend({ type: z.literal("changes"), changes: changeSummary }),
   /** Where the work of a session with a worktree stands, whenever that changes. */
   runIdentity.extend({ type: z.literal("standing"), standing }),
+  /** All the prerequisites whose present work the session's worktree lacks, whenever that changes. */
+  runIdentity.extend({ type: z.literal("outdated"), prerequisites: list(outdatedPrerequisite, LIMITS.list) }),
   /** The latest run of the project's checks on the session's work, whole, whenever it changes. */
   runIdentity.extend({ type: z.literal("checks"), checks: checkRun.nullable() }),
   /** The session's work was merged or pushed. For a pull request, `text` is its URL. */
@@ -130,6 +132,8 @@ export const fact = z.discriminatedUnion("type", [
   }),
   z.object({ type: z.literal("outcome"), commandId: z.uuid(), outcome: commandOutcome }),
   runIdentity.extend({ type: z.literal("activity"), activity: z.enum(ACTIVITIES) }),
+  /** For a queued run, whenever that changes. Null leaves the run to its person, like any other. */
+  runIdentity.extend({ type: z.literal("supervision"), supervision: z.enum(SUPERVISIONS).nullable() }),
   /** A person is typing in the run's terminal. */
   runIdentity.extend({ type: z.literal("typing") }),
   /** The run has no process any more, or never got one. */

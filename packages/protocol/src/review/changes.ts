@@ -35,5 +35,9 @@ export type ChangeSummary = z.output<typeof changeSummary>;
 export const standing = z.object({ workState: z.enum(WORK_STATES).nullable(), worktreeState: z.enum(WORKTREE_STATES) });
 export type Standing = z.output<typeof standing>;
 
+/** A task that a session's work was built on. Its agent is `changing` it again, or has `changed` it since. */
+export const outdatedPrerequisite = z.object({ task: text(LIMITS.name), state: z.enum(["changing", "changed"]) });
+export type OutdatedPrerequisite = z.output<typeof outdatedPrerequisite>;
+
 export const DELIVERIES = ["merged", "pushed", "pull_request"] as const;
 export type Delivery = (typeof DELIVERIES)[number];

@@ -43,6 +43,13 @@ export function isModelFault(activity: Activity | null | undefined): activity is
   return MODEL_FAULTS.includes(activity as ModelFault);
 }
 
+/**
+ * What a computer says of a queued run. While it is `automatic`, the computer carries the agent on after a quiet turn, a
+ * usage limit or an API error. One that is `silent` has shown no sign of life for `SILENCE_MILLISECONDS`.
+ */
+export const SUPERVISIONS = ["automatic", "silent"] as const;
+export type Supervision = (typeof SUPERVISIONS)[number];
+
 export const PROGRESS_KINDS = ["progress", "issue", "question"] as const;
 export type ProgressKind = (typeof PROGRESS_KINDS)[number];
 
@@ -59,7 +66,7 @@ export const TYPING_REPORT_MILLISECONDS = 15_000;
 /** After such a report, the person is taken to be at the terminal for this long, and needs no notification. */
 export const TYPING_MILLISECONDS = 60_000;
 
-/** An agent with no terminal here that has called no tool for this long needs a look from the user. */
+/** An agent needs a look from the user after this long without a call, if it has no terminal here, or without a step, if it was queued. */
 export const SILENCE_MILLISECONDS = 30 * 60_000;
 
 export const QUESTION_OPEN_MILLISECONDS = 30 * 60_000;

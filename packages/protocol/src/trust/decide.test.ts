@@ -145,6 +145,7 @@ test("every action falls under its row of the table", () => {
     [{ type: "merge" }, "steer"],
     [{ type: "withdraw_merge" }, "stop"],
     [{ type: "update_from_base" }, "steer"],
+    [{ type: "update_from_prerequisites" }, "steer"],
     [{ type: "push" }, "steer"],
     [{ type: "answer_prompt" }, "steer"],
     [{ type: "begin_viewing" }, "view"],

@@ -7,7 +7,7 @@ import { isBeingChecked } from "../checks/waiting.ts";
 import type { Work } from "../context.ts";
 import { standingOf } from "../sessions/doings.ts";
 import { linesOf, type SessionLine } from "../sessions/list-sessions.ts";
-import { attendedUntil, isQuiet } from "../sessions/quiet.ts";
+import { attendedUntil, isQuiet, isRetried } from "../sessions/quiet.ts";
 import { currentSessionIds } from "../sessions/select-sessions.ts";
 import { isSilent } from "../sessions/silence.ts";
 import {
@@ -75,6 +75,7 @@ function occurrenceOf(session: SessionLine, now: Date): Occurrence | null {
   if (state === "closed") return since("returned", changedAt);
   if (state === "failed" || state === "stopped") return since("stuck", changedAt);
   if (activity === "waiting_permission" || activity === "waiting_trust") return since("permission", activityAt);
+  if (isRetried(session)) return latestQuestion ? since("question", latestQuestion.createdAt) : null;
   if (isModelFault(activity)) return { ...since("stuck", activityAt), notifyAt };
   if (isQuiet(session, now)) return { ...since("quiet", activityAt), notifyAt };
   if (latestQuestion) return since("question", latestQuestion.createdAt);
@@ -108,6 +109,7 @@ export async function listSessionItems(tx: Work): Promise<{ items: SessionItem[]
     { state: active, activity: "idle", taskId: { not: null } },
     { state: active, questions: { some: openQuestions(tx.now).where } },
     { state: active, live: false },
+    { state: active, supervision: "silent" },
     { state: active, OR: AWAITED, changedAt: { lte: overdueSince(tx.now) } },
   ];
   const leftUndone: Prisma.SessionWhereInput[] = [

@@ -28,6 +28,14 @@ export function recordStanding(ctx: AccountContext, fact: FactOf<"standing">): P
   );
 }
 
+/** The prerequisites' pages show it too, so the whole project is told. */
+export function recordOutdated(ctx: AccountContext, fact: FactOf<"outdated">): Promise<void> {
+  return changeRun(ctx, fact, ({ db, emit, workspaceId }, { session }) => {
+    emit({ kind: "project", workspaceId, projectId: session.projectId });
+    return db.session.updateMany({ where: { id: session.id }, data: { outdated: fact.prerequisites } });
+  });
+}
+
 /** A relay that crashed in the middle of a merge tells of it again, in the same words. */
 export function recordDelivery(ctx: AccountContext, fact: FactOf<"delivered">): Promise<void> {
   const { workspaceId, how, text } = fact;

@@ -4,7 +4,7 @@ import { isActive } from "@handback/protocol/sessions/vocabulary";
 import { awaitsChecks, isBeingChecked, isMending } from "../checks/waiting.ts";
 import type { Work } from "../context.ts";
 import type { Doing } from "./doings.ts";
-import { isQuiet } from "./quiet.ts";
+import { isQuiet, isRetried } from "./quiet.ts";
 import { isSilent } from "./silence.ts";
 import { isOverdue, type Reach, type SessionRow, type SessionView, viewSession } from "./view-session.ts";
 
@@ -17,6 +17,7 @@ export function doingOf(session: Omit<SessionView, "doing">, now: Date): Doing |
   if (session.isOffline) return "offline";
   if (session.isLeftRunning) return "left_running";
   if (isQuiet(session, now)) return "quiet";
+  if (isRetried(session)) return "retrying";
   if (activity && activity !== "working" && activity !== "idle") return activity;
   if (isChecked) return isMending(session) ? "mending" : "checking";
   if (isOverdue(session, now)) return "overdue";

@@ -8,6 +8,7 @@ const OTHER_WORDS = {
   overdue: "not checked in",
   quiet: "gone quiet",
   silent: "not heard from",
+  retrying: "will try again",
   offline: "computer offline",
   stopping: "stop is waiting",
   checking: "checks are running",
@@ -18,12 +19,12 @@ const OTHER_WORDS = {
 export type Doing = Activity | keyof typeof OTHER_WORDS;
 export const DOING_WORDS: Record<Doing, string> = { ...ACTIVITY_WORDS, ...OTHER_WORDS };
 
+const WAITS: Doing[] = ["offline", "stopping", "idle", "checking", "retrying"];
+
 /** An open session is at work, waits for what its words name, or else needs a person and is in an Inbox. */
 export function standingOf(doing: Doing): "at_work" | "waits" | "needs_person" {
   if (doing === "starting" || doing === "running" || doing === "working" || doing === "mending") return "at_work";
-  return doing === "offline" || doing === "stopping" || doing === "idle" || doing === "checking"
-    ? "waits"
-    : "needs_person";
+  return WAITS.includes(doing) ? "waits" : "needs_person";
 }
 
 /** Null where the session's state says it all. */

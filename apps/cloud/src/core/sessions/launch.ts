@@ -148,10 +148,11 @@ type RunColumns = Pick<
   | "workState"
   | "worktreeState"
   | "activity"
+  | "supervision"
   | "hasWorked"
   | "exitCode"
   | "lastOutput"
->;
+> & { outdated: [] };
 
 /** The columns of a session that has just got a new terminal. */
 export function freshRun(
@@ -169,7 +170,9 @@ export function freshRun(
     wordingDigest: null,
     workState: null,
     worktreeState: null,
+    outdated: [],
     activity: null,
+    supervision: null,
     hasWorked: false,
     exitCode: null,
     lastOutput: null,

@@ -5,6 +5,9 @@ import { isActive, QUIET_MILLISECONDS, TYPING_MILLISECONDS } from "@handback/pro
 /** An agent that stops this soon after asking has stopped for the answer, and its person has just been told so. */
 const JUST_ASKED_MILLISECONDS = 2 * 60_000;
 
+/** A computer that carries an agent on has done so, or given up, long before this, unless its relay is down. */
+const CARRY_ON_MILLISECONDS = 5 * 60_000;
+
 /** `questions` are the open ones. Null unless the agent is idle, with nothing else to say why. */
 export function quietFrom(session: Session & { questions: Question[] }): Date | null {
   const { state, activity, activityAt, changedAt, questions } = session;
@@ -14,7 +17,13 @@ export function quietFrom(session: Session & { questions: Question[] }): Date | 
   if (!hasCheckedIn && !session.hasWorked) return null;
   const idleSince = Math.max(Number(activityAt), Number(changedAt));
   const hasJustAsked = questions.some(({ createdAt }) => idleSince - Number(createdAt) < JUST_ASKED_MILLISECONDS);
-  return hasJustAsked ? null : new Date(idleSince + QUIET_MILLISECONDS);
+  const patience = session.supervision === "automatic" ? CARRY_ON_MILLISECONDS : QUIET_MILLISECONDS;
+  return hasJustAsked ? null : new Date(idleSince + patience);
+}
+
+/** A usage limit or an API error has stopped its agent, and its computer will try again without its person. */
+export function isRetried({ activity, supervision }: Pick<Session, "activity" | "supervision">): boolean {
+  return supervision === "automatic" && (activity === "waiting_limit" || activity === "waiting_error");
 }
 
 export function isQuiet(session: { quietFrom: Date | null }, now: Date): boolean {

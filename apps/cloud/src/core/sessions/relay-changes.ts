@@ -81,7 +81,7 @@ export function recordDeleted(ctx: AccountContext, fact: FactOf<"deleted">): Pro
     if (nextState(on.session.state, "closed")) await takeStep(tx, on, "closed");
     await tx.db.session.update({
       where: { id },
-      data: { deleted: true, workState: null, worktreeState: null, live: false },
+      data: { deleted: true, workState: null, worktreeState: null, outdated: [], live: false },
     });
     // A report that waits for review stays in the Inbox.
     const where = { id: on.task?.id, currentSessionId: id, status: { not: "in_review" } } as const;
@@ -129,6 +129,7 @@ export function recordEnd(ctx: AccountContext, end: End): Promise<void> {
     const data = {
       live: false,
       activity: null,
+      supervision: null,
       exitCode: end.exitCode,
       lastOutput: hasFailed ? end.lastOutput : undefined,
     };

@@ -113,6 +113,20 @@ export function recordActivity(ctx: AccountContext, fact: FactOf<"activity">): P
   );
 }
 
+/** Each silence gets its own time, by which the Inbox tells it from an earlier one that was dismissed. */
+export function recordSupervision(ctx: AccountContext, fact: FactOf<"supervision">): Promise<void> {
+  const { supervision } = fact;
+  return changeRun(
+    ctx,
+    fact,
+    (tx, { session }) => {
+      const activityAt = supervision === "silent" ? tx.now : undefined;
+      return tx.db.session.update({ where: { id: session.id }, data: { supervision, activityAt } });
+    },
+    changeSession,
+  );
+}
+
 /** No page shows it, so it announces no change. */
 export function recordTyping(ctx: AccountContext, { workspaceId, sessionId }: FactOf<"typing">): Promise<void> {
   return readWorkspace({ ...ctx, workspaceId }, async (tx) => {

@@ -16,9 +16,10 @@ export async function noteCall({ db, actor, now }: Work, session: Session): Prom
   await db.session.updateMany({ where: { id: session.id }, data: { heardAt: now, heardThrough } });
 }
 
-/** From when nobody can say that its agent still works, unless it calls first. */
-export function silentFrom({ state, live, heardAt, changedAt }: Session): Date | null {
-  if (live || !isActive(state)) return null;
+/** From when nobody can say that its agent still works, unless it calls first. Of a queued one, its computer says so. */
+export function silentFrom({ state, live, heardAt, changedAt, supervision, activityAt }: Session): Date | null {
+  if (!isActive(state)) return null;
+  if (live) return supervision === "silent" ? activityAt : null;
   return new Date(Math.max(Number(heardAt), Number(changedAt)) + SILENCE_MILLISECONDS);
 }
 

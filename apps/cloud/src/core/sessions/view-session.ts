@@ -2,6 +2,7 @@
 
 import type { Prisma, Question, Session } from "@handback/db/generated/client";
 import type { CheckRun } from "@handback/protocol/checks/results";
+import type { OutdatedPrerequisite } from "@handback/protocol/review/changes";
 import type { Environment } from "@handback/protocol/sessions/environment";
 import { isLasting } from "@handback/protocol/sessions/questions";
 import type { Usage } from "@handback/protocol/sessions/usage";
@@ -31,13 +32,14 @@ export interface Reach {
   wasStopped: boolean;
 }
 
-export type SessionView = Omit<SessionRow, "plan" | "environment" | "usage" | "checks" | "checkedMerge"> &
+export type SessionView = Omit<SessionRow, "plan" | "environment" | "usage" | "checks" | "checkedMerge" | "outdated"> &
   Pick<Reach, "isStopWaiting"> & {
     isOffline: boolean;
     plan: PlanStep[];
     environment: Environment | null;
     usage: Usage | null;
     checks: CheckRun | null;
+    outdated: OutdatedPrerequisite[];
     checksDueAt: Date | null;
     checkedMerge: StoredMerge | null;
     reviewNeededAt: Date;
@@ -96,6 +98,7 @@ export function viewSession(session: SessionRow, readerId: string, reach?: Reach
     environment: session.environment as Environment | null,
     usage: session.usage as Usage | null,
     checks: session.checks as CheckRun | null,
+    outdated: session.outdated as OutdatedPrerequisite[],
     checkedMerge: viewCheckedMerge(session, isTeammates),
     reviewNeededAt: reviewNeededAt(session),
   };

@@ -1,6 +1,8 @@
 import type { Attachment } from "@handback/protocol/attachments/attachment";
 import type { PrerequisiteWork } from "@handback/protocol/commands/order";
-import { isActive } from "@handback/protocol/sessions/vocabulary";
+import { LIMITS } from "@handback/protocol/limits";
+import { hasHandedBack, isActive } from "@handback/protocol/sessions/vocabulary";
+import { taskKey } from "@handback/protocol/tasks/keys";
 import { isClosed, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import { requireActor } from "../actor.ts";
 import { attachmentsIn } from "../attachments/lists.ts";
@@ -30,6 +32,8 @@ export interface TaskDetail extends ShownReports {
   /** The reader's launches that nothing has come of, newest first. */
   launches: LaunchView[];
   prerequisiteWork: PrerequisiteWork[];
+  /** The keys of the tasks in review that were built on earlier work of this one, on the same computer. */
+  outdatedDependents: string[];
   /** What was attached to the answers to its agents' questions, oldest first. */
   answerFiles: Attachment[];
   /** What the reader has run the task's agent with. Empty while the task cannot be started. */
@@ -42,6 +46,17 @@ async function listAnswerFiles({ db }: Work, sessions: readonly SessionDetail[])
   const where = { sessionId: { in: sessions.map(({ id }) => id) }, attachments: { not: [] } };
   const answered = await db.question.findMany({ where, select: { attachments: true }, orderBy: { createdAt: "asc" } });
   return answered.flatMap(({ attachments }) => attachmentsIn(attachments));
+}
+
+async function listOutdatedDependents({ db }: Work, task: FullTask, session?: SessionDetail): Promise<string[]> {
+  if (!session?.computerId || !hasHandedBack(session.state)) return [];
+  const rows = await db.query<{ number: number }>`
+    SELECT task.number FROM tasks task JOIN sessions session ON session.id = task.current_session_id
+    WHERE task.status = 'in_review' AND task.project_id = ${task.projectId}::uuid
+      AND session.computer_id = ${session.computerId}::uuid
+      AND session.outdated @> ${JSON.stringify([{ task: task.key, state: "changed" }])}::jsonb
+    ORDER BY task.number LIMIT ${LIMITS.list}`;
+  return rows.map(({ number }) => taskKey(task.project.key, number));
 }
 
 /** Everything that has happened to a task, for its page. */
@@ -71,6 +86,7 @@ export function getTaskDetail(ctx: Context, key: string, reportsPage = 1): Promi
       answers,
       launches: unfulfilled(launches, current),
       prerequisiteWork,
+      outdatedDependents: await listOutdatedDependents(tx, task, current),
       usedModels,
       queued: (await findQueueMarks(tx)).get(task.id) ?? null,
     };

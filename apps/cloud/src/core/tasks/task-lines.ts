@@ -1,5 +1,6 @@
 /** Tasks as a list shows them. */
-import type { Project, Task } from "@handback/db/generated/client";
+import type { Project, Session, Task } from "@handback/db/generated/client";
+import type { OutdatedPrerequisite } from "@handback/protocol/review/changes";
 import type { WorkState } from "@handback/protocol/review/vocabulary";
 import { isMet } from "@handback/protocol/tasks/dependencies";
 import { taskKey } from "@handback/protocol/tasks/keys";
@@ -18,18 +19,26 @@ export type TaskLine = Pick<
   workState: WorkState | null;
   /** Null for an agent too. */
   queued: QueueMark | null;
+  /** Left out unless the task is in review, and a prerequisite that it was built on has moved on. */
+  outdated?: OutdatedPrerequisite[];
 };
 
 async function workStates(
   tx: Work,
   tasks: Pick<Task, "status" | "currentSessionId">[],
-): Promise<Map<string | null, WorkState | null>> {
+): Promise<Map<string | null, Pick<Session, "workState" | "outdated">>> {
   const ids = tasks.flatMap(({ status, currentSessionId: id }) =>
     id && (status === "in_review" || status === "done") ? id : [],
   );
   if (ids.length === 0 || tx.actor.kind !== "person") return new Map();
-  const sessions = await tx.db.session.findMany({ where: { id: { in: ids } }, select: { id: true, workState: true } });
-  return new Map(sessions.map(({ id, workState }) => [id, workState]));
+  const select = { id: true, workState: true, outdated: true } as const;
+  const sessions = await tx.db.session.findMany({ where: { id: { in: ids } }, select });
+  return new Map(sessions.map((session) => [session.id, session]));
+}
+
+function outdatedIn(session: Pick<Session, "outdated"> | undefined): Pick<TaskLine, "outdated"> {
+  const outdated = session?.outdated as OutdatedPrerequisite[] | undefined;
+  return outdated?.length ? { outdated } : {};
 }
 
 /** In roadmap order. */
@@ -56,8 +65,9 @@ export async function taskLines(tx: Work, project: Project, ids: string[]): Prom
   const marks = tx.actor.kind === "person" ? await findQueueMarks(tx) : undefined;
   return rows.map(({ number, waitsFor, currentSessionId, ...task }) => ({
     ...task,
-    workState: states.get(currentSessionId) ?? null,
     queued: marks?.get(task.id) ?? null,
+    workState: states.get(currentSessionId)?.workState ?? null,
+    ...(task.status === "in_review" && outdatedIn(states.get(currentSessionId))),
     key: taskKey(project.key, number),
     title: (approvedBrief(tx.actor, task.id) ?? task).title,
     blockedBy: waitsFor

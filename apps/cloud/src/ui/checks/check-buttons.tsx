@@ -4,10 +4,8 @@ import { RotateCw, ScrollText, Undo2 } from "lucide-react";
 import dynamic from "next/dynamic";
 import { type ReactNode, useState } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
-import { useDispatch } from "../browser/use-dispatch.ts";
-import { AccessNotice } from "../computers/access-notice.tsx";
+import { OrderButton } from "../computers/order-button.tsx";
 import { Button } from "../kit/button.tsx";
-import { ErrorNotice } from "../kit/notice.tsx";
 import { ReplyDialog } from "../reports/reply-button.tsx";
 import type { ReplyOffer } from "../reports/reply-offer.ts";
 import type { FailureReply } from "./failure-reply.ts";
@@ -51,23 +49,6 @@ interface RunChecksProps {
 }
 
 export function RunChecksButton({ computer, sessionId, label }: RunChecksProps): ReactNode {
-  const { access, busy, error, dispatch } = useDispatch(computer, "steer");
-  const [isPressed, setPressed] = useState(false);
-
-  function run(): void {
-    setPressed(true);
-    if (access?.obstacle === null) dispatch({ type: "run_checks", sessionId }, () => setPressed(false));
-  }
-
-  return (
-    <>
-      <Button icon={<RotateCw />} busy={busy} disabled={!access} onClick={run}>
-        {label}
-      </Button>
-      <div className="w-full empty:hidden">
-        {isPressed && <AccessNotice computer={computer} access={access} purpose="run its checks" />}
-        <ErrorNotice error={error} />
-      </div>
-    </>
-  );
+  const action = { type: "run_checks", sessionId } as const;
+  return <OrderButton {...{ computer, action, label }} purpose="run its checks" icon={<RotateCw />} />;
 }

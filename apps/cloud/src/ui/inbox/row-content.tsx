@@ -39,6 +39,7 @@ import { canGoBack } from "../reports/reply-offer.ts";
 import { isHeldCall, subjectOfRequest } from "../requests/request-words.ts";
 import { MarkDoneButton } from "../review/mark-done-button.tsx";
 import { MergeBadge } from "../review/merge-badge.tsx";
+import { OutdatedPrerequisitesBadge } from "../review/outdated-prerequisites-badge.tsx";
 import { OpenQuestions } from "../sessions/open-questions.tsx";
 import { LastOutput } from "../sessions/problem-notice.tsx";
 import { isAskedOnCard, problemOf } from "../sessions/session-problem.ts";
@@ -194,6 +195,7 @@ function reviewPart({ session, kind, isBeingChecked }: SessionItem, around: Surr
         {report && <OutcomeBadge outcome={report.outcome} />}
         {report && <OutdatedBadge report={report} />}
         <MergeBadge merge={checkedMerge} state={session.workState} />
+        <OutdatedPrerequisitesBadge outdated={session.outdated} />
         {report && <span className="empty:hidden">{formatCounts(report, countImages(report))}</span>}
       </>
     ),

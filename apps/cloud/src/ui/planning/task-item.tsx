@@ -7,6 +7,7 @@ import type { TaskLine } from "../../core/tasks/task-lines.ts";
 import { Badge } from "../kit/badge.tsx";
 import { Link } from "../kit/link.tsx";
 import { OutcomeBadge } from "../reports/outcome-badge.tsx";
+import { OutdatedPrerequisitesBadge } from "../review/outdated-prerequisites-badge.tsx";
 import { WorkBadge } from "../review/work-badge.tsx";
 import { type Badged, LiveBadge } from "../sessions/session-badge.tsx";
 import { PRIORITY_ICONS, PRIORITY_NAMES, STATUS_ICONS, STATUS_NAMES } from "../tasks/task-marks.tsx";
@@ -98,6 +99,7 @@ function Marks({ task, session, assignee }: TaskItemProps): ReactNode {
       {status === "in_review" && task.heldByChecks && <Badge tone="warn">Checks not passed</Badge>}
       {status === "in_review" && outcome && <OutcomeBadge outcome={outcome} />}
       <WorkBadge state={task.workState} />
+      <OutdatedPrerequisitesBadge outdated={task.outdated} />
       {assignee && (
         <span className="flex min-w-0 max-w-32 items-center gap-1">
           <User role="img" aria-label="Assigned to" className="size-3" />

@@ -22,7 +22,7 @@ export interface Badged {
 
 function toneOf({ state, doing }: Badged): Tone {
   if (!doing || standingOf(doing) === "at_work") return STATES[state].tone;
-  return doing === "offline" || doing === "idle" || doing === "checking" ? "neutral" : "warn";
+  return standingOf(doing) === "waits" && doing !== "stopping" ? "neutral" : "warn";
 }
 
 export function describeState(session: Badged): { words: string; tone: Tone; pulse: boolean } {

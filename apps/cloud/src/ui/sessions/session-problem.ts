@@ -6,7 +6,7 @@ import {
   type ModelFault,
   SILENCE_MILLISECONDS,
 } from "@handback/protocol/sessions/vocabulary";
-import { isQuiet } from "../../core/sessions/quiet.ts";
+import { isQuiet, isRetried } from "../../core/sessions/quiet.ts";
 import { isSilent } from "../../core/sessions/silence.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { isOverdue } from "../../core/sessions/view-session.ts";
@@ -80,7 +80,8 @@ export function problemOf(session: SessionView, now: Date): SessionProblem | nul
   }
   if (isModelFault(session.activity)) {
     const { what, mend } = FAULTS[session.activity];
-    return { ...waits(`${agent} ${what}`, mend), takesReply: true };
+    const text = isRetried(session) ? "It was queued, so its computer tries again by itself." : mend;
+    return { ...waits(`${agent} ${what}`, text), takesReply: true };
   }
   if (isQuiet(session, now)) {
     const text = "It ended its turn without handing back. Send it a message, or tell it to carry on.";
@@ -95,6 +96,7 @@ export function problemOf(session: SessionView, now: Date): SessionProblem | nul
   }
   if (isSilent(session, now)) {
     const title = `${agent} has not been heard from for ${SILENCE_MILLISECONDS / 60_000} minutes`;
+    if (session.live) return waits(title, "Look at its terminal. A command may hang, or its model may not answer.");
     return waits(title, "Look where it runs. If it has stopped, mark the session finished or close it.");
   }
   return null;

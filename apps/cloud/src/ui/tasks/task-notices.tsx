@@ -10,6 +10,7 @@ import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import { StoredFiles } from "../attachments/stored-files.tsx";
 import { ActionButton } from "../kit/action-button.tsx";
 import { Explanation, Notice } from "../kit/notice.tsx";
+import { OutdatedNotices } from "../review/outdated-notices.tsx";
 import { LastOutput, ProblemNotice } from "../sessions/problem-notice.tsx";
 import { SessionAsks } from "../sessions/session-asks.tsx";
 import { UnsentAnswers } from "../sessions/unsent-answers.tsx";
@@ -27,14 +28,8 @@ interface TaskNoticesProps {
   now: Date;
 }
 
-export function TaskNotices({
-  detail: { task, sessions, answers, launches },
-  session,
-  computers,
-  prompts,
-  atWork,
-  now,
-}: TaskNoticesProps): ReactNode {
+export function TaskNotices({ detail, session, computers, prompts, atWork, now }: TaskNoticesProps): ReactNode {
+  const { task, sessions, answers, launches } = detail;
   const computerOf = (on: { computerId: string | null }): ComputerView | undefined =>
     computers.find(({ id }) => id === on.computerId);
   const isOpen = !isClosed(task.status);
@@ -67,6 +62,7 @@ export function TaskNotices({
         <ProblemNotice session={session} computer={computerOf(session)} prompts={prompts} now={now} />
       )}
       <UnsentAnswers within={sessions.map(({ id }) => id)} open={session?.questions.map(({ id }) => id) ?? []} />
+      {session && <OutdatedNotices {...{ detail, session, isOpen }} computer={computerOf(session)} />}
       {atWork?.hasOlderText && <OlderTextNotice atWork={atWork} />}
       {task.reply && isOpen && (
         <Notice tone="neutral" title={`${REPLY_NAMES[task.reply.kind]}, which the agent reads first`}>
