@@ -8,6 +8,7 @@ import { computers } from "./entries/computers.ts";
 import { inbox } from "./entries/inbox.ts";
 import { links } from "./entries/links.ts";
 import { planning } from "./entries/planning.ts";
+import { queues } from "./entries/queues.ts";
 import { server } from "./entries/server.ts";
 import { sessions } from "./entries/sessions.ts";
 import { workspaces } from "./entries/workspaces.ts";
@@ -16,7 +17,7 @@ import type { Rule, Who } from "./rules.ts";
 import { MEMBERS_WORD, type Scene, setScene, TEAMS_WORD } from "./scene.ts";
 import type { Answer } from "./sockets.ts";
 
-const SUBJECTS = [accounts, agents, computers, inbox, links, planning, server, sessions, workspaces];
+const SUBJECTS = [accounts, agents, computers, inbox, links, planning, queues, server, sessions, workspaces];
 
 let scene: Scene;
 beforeAll(async () => {

@@ -305,7 +305,7 @@ test("quiet hours hold notifications, and one message then tells of what still n
   await expect.poll(() => phone.titles().slice(1)).toEqual(["DEV-4 is ready for review"]);
 });
 
-test("a queue's hand-backs, limits and failed starts send nothing, its question does, and one message comes at its end", async () => {
+test("a queue's hand-backs and failed starts send nothing, its question does, and one message comes at its end", async () => {
   const { ctx, agent, link } = await setUp();
   const phone = await addDevice(ctx);
   const keys = ["DEV-1", "DEV-2", "DEV-3"];
@@ -319,7 +319,6 @@ test("a queue's hand-backs, limits and failed starts send nothing, its question 
   const [first, second, third] = await Promise.all(keys.map((key) => launchOnWire(link, key)));
   for (const fact of [
     first.queued("start_task", {}),
-    { type: "activity", ...first.run, activity: "waiting_limit" },
     first.queued("finish_task", { summary: "Done" }),
     { type: "ended", ...second.run, how: "unstarted", reason: "No such program" },
     third.queued("start_task", {}),
@@ -343,4 +342,13 @@ test("a queue's hand-backs, limits and failed starts send nothing, its question 
   await queue.tell({}, { isPaused: true });
   await look();
   expect(await marks()).toEqual(told);
+
+  // Work that comes back a second time is the person's own affair, and is no reason for another summary.
+  await queue.tell({ "DEV-1": { state: "running" } }, { isAtRest: false });
+  await link.tell(first.queued("start_task", {}));
+  await link.tell(first.queued("finish_task", { summary: "Done better" }));
+  await expect.poll(() => phone.titles().slice(2)).toEqual(["DEV-1 is ready for review"]);
+  await queue.tell({ "DEV-1": { state: "passed" } }, { isAtRest: true });
+  await look();
+  expect(await marks()).toHaveLength(told.length + 1);
 });

@@ -30,7 +30,7 @@ test("tools are listed with true annotations and schemas that have no unions", a
     "list_tasks",
   ]);
   expect(having("destructiveHint")).toEqual(["close_session", "update_task"]);
-  expect(having("openWorldHint")).toEqual(["request_changes", "start_session"]);
+  expect(having("openWorldHint")).toEqual(["queue_tasks", "request_changes", "start_session"]);
   expect(JSON.stringify(tools)).not.toMatch(/anyOf|oneOf|allOf|\$ref|"type":\[/);
   expect(tools.map((tool) => tool.name)).toEqual(toolsFor("local"));
   expect(toolsFor("local").filter((name) => !toolsFor("launched").includes(name))).toEqual(["create_project"]);

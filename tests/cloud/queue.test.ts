@@ -76,6 +76,14 @@ test("a queue is prepared in dependency order, with what its tasks wait for, and
   expect(keysOf(await prepare({ tasks: ["DEV-1"] }))).toEqual(["DEV-1"]);
 });
 
+test("a hosted agent's queue_tasks sends no order, and gives the link to the dialog", async () => {
+  const { ctx, agent } = await setUp([{}, after(1), { done_by: "human" }]);
+  const text = await agent.call("queue_tasks", { tasks: ["DEV-2", "DEV-3"], with_prerequisites: true });
+  expect(text).toContain(`${cloud.url}/w/${ctx.workspaceId}/queue?add=DEV-1,DEV-2\n\nLeft out:\nDEV-3: `);
+  expect(await agent.attempt("queue_tasks", { tasks: ["DEV-3"] })).toMatchObject({ isError: true });
+  expect(await cloud.sql("SELECT FROM commands WHERE user_id = $1", [ctx.actor.userId])).toEqual([]);
+});
+
 test("what does not fit into one approval is left out", async () => {
   const { prepare } = await setUp(Array(LIMITS.queuedTasks + 1).fill({}));
   const { entries, leftOut } = await prepare({ readyIn: "DEV" });

@@ -45,7 +45,7 @@ async function fill(user: TestUser) {
     "INSERT INTO prompts SELECT gen_random_uuid(), user_id, id, 0, '' FROM computers WHERE user_id = $1",
     [actor.userId],
   );
-  await cloud.sql("INSERT INTO queues VALUES ($1, $2, '{\"entries\": []}', false, NULL, now())", [
+  await cloud.sql("INSERT INTO queues VALUES ($1, $2, '{\"entries\": []}', '{}', NULL, now())", [
     computer.computerId,
     actor.userId,
   ]);

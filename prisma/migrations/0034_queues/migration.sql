@@ -3,7 +3,7 @@ CREATE TABLE "queues" (
     "computer_id" UUID NOT NULL,
     "user_id" UUID NOT NULL,
     "state" JSONB NOT NULL,
-    "has_news" BOOLEAN NOT NULL,
+    "told" TEXT[],
     "summed_up_at" TIMESTAMPTZ(3),
     "changed_at" TIMESTAMPTZ(3) NOT NULL,
 

@@ -1,5 +1,5 @@
 /** Tells a relay when the holds on its queue may have changed. A relay with no queue costs nothing here. */
-import { isFinal } from "@handback/protocol/queue/vocabulary";
+import { hasSucceeded, isFinal } from "@handback/protocol/queue/vocabulary";
 import pLimit from "p-limit";
 import { type Change, isShown, readChange } from "../core/changes.ts";
 import type { AccountContext } from "../core/context.ts";
@@ -32,7 +32,7 @@ export class QueueNudger {
   private async subscribe(): Promise<void> {
     if (this.isStopped) return;
     const { services, actor } = this.ctx;
-    const entries = (await listOwnEntries(this.ctx)).filter(({ state }) => !isFinal(state));
+    const entries = (await listOwnEntries(this.ctx)).filter(({ state }) => !isFinal(state) && !hasSucceeded(state));
     this.projectIds = [...new Set(entries.map(({ projectId }) => projectId))];
     const wanted = new Set(entries.map(({ workspaceId }) => TOPICS.workspace(workspaceId)));
     if (wanted.size > 0) wanted.add(TOPICS.account(actor.userId));

@@ -14,8 +14,10 @@ import { paragraphs } from "@handback/protocol/wording";
 import { NO_COMPUTER_YET } from "../core/computers/choose-computer.ts";
 import { listComputers } from "../core/computers/list-computers.ts";
 import type { Context } from "../core/context.ts";
+import { queuePath } from "../core/links.ts";
 import { createProject } from "../core/projects/create-project.ts";
 import { listProjects } from "../core/projects/find-project.ts";
+import { prepareQueue } from "../core/queue/prepare-queue.ts";
 import { attachImage } from "../core/reports/attach-image.ts";
 import { finishTask } from "../core/reports/finish-task.ts";
 import { requestChanges } from "../core/reports/send-back.ts";
@@ -125,6 +127,18 @@ const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName | "read_more" | "f
   async start_session(ctx, input) {
     const request = await requestStart(ctx, input);
     return { text: formatStartRequest(ctx, request), request: request.route === "here" ? request.action : undefined };
+  },
+  // A relay answers this for the agents on its computer.
+  async queue_tasks(ctx, { tasks, with_prerequisites: withPrerequisites }) {
+    const { entries, leftOut } = await prepareQueue(ctx, { tasks, withPrerequisites });
+    const keys = entries.map(({ start }) => start.task.key);
+    const reasons = leftOut.map(({ key, reason }) => `${key}: ${reason}`).join("\n");
+    if (keys.length === 0) throw new Refusal("refused", `None of those tasks can be queued.\n${reasons}`);
+    const link = ctx.services.config.url + queuePath(ctx.workspaceId, keys);
+    return paragraphs(
+      `Only the user can approve a queue. Give them this link, which shows ${keys.join(", ")} for one approval: ${link}`,
+      reasons && `Left out:\n${reasons}`,
+    );
   },
   async close_session(ctx, input) {
     const closed = (sessionId: string): string => `Session ${shortId(sessionId)} is closed, and its task is free.`;

@@ -1,8 +1,9 @@
 /** The tools for finding and managing sessions. */
 
 import { z } from "zod";
-import { filled, text } from "../input.ts";
+import { filled, list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
+import { DEFAULT_AT_ONCE } from "../queue/vocabulary.ts";
 import { effort, modelName, projectReference, taskReference } from "../tasks/fields.ts";
 import { AGENTS, PLACES } from "../tasks/vocabulary.ts";
 import type { Tool } from "./tool.ts";
@@ -41,6 +42,21 @@ export const SESSION_TOOLS = {
       computer: filled(LIMITS.name).optional().describe("A computer's name or id, or the start of one."),
       from_upstream: z.boolean().optional().describe("Start from the upstream of the task's base, if that is ahead."),
       allow_missing: z.boolean().optional().describe("Start even if a prerequisite's work cannot be fetched."),
+    }),
+    effect: "launches",
+  },
+  queue_tasks: {
+    description:
+      "Propose tasks for one of the user's computers to work through unattended, each after what it waits for. Nothing starts until the user approves them all. Ask once.",
+    input: z.strictObject({
+      tasks: list(taskReference, LIMITS.queuedTasks).min(1, "must name a task").describe("Keys, in the order wanted."),
+      with_prerequisites: z.boolean().optional().describe("Also queue what those tasks still wait for."),
+      at_once: z
+        .int()
+        .min(1)
+        .max(LIMITS.queuedAtOnce)
+        .optional()
+        .describe(`How many run at once; ${DEFAULT_AT_ONCE} by default. With a link, the user chooses.`),
     }),
     effect: "launches",
   },

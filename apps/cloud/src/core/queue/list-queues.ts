@@ -20,7 +20,7 @@ export type QueueLine = PlacedEntry & {
   session: SessionLine | null;
 };
 
-export type QueueView = Omit<StoredQueue, "entries" | "elsewhere" | "userId" | "hasNews"> & {
+export type QueueView = Omit<StoredQueue, "entries" | "elsewhere" | "userId" | "told"> & {
   /** In dependency order, which is also the order in which to review them. */
   entries: QueueLine[];
   summary: QueueSummary;
@@ -50,7 +50,7 @@ async function linesFor(tx: Work, { entries, computerId }: StoredQueue): Promise
 }
 
 export async function viewQueue(tx: Work, stored: StoredQueue): Promise<QueueView> {
-  const { userId: _userId, hasNews: _hasNews, elsewhere, ...queue } = stored;
+  const { userId: _userId, told: _told, elsewhere, ...queue } = stored;
   const entries = await linesFor(tx, stored);
   const sessions = entries.flatMap(({ session }) => session ?? []);
   return {

@@ -21,8 +21,7 @@ export type StoredQueue = Omit<QueueState, "entries"> &
 /** An offline computer cannot say that an approval has ended, or what it would do next. */
 function asOfNow(entry: QueueEntry, isOnline: boolean, now: Date): QueueEntry {
   if (isOnline || entry.state !== "waiting") return entry;
-  const hasEnded = !entry.sessionId && entry.endsAt <= now.getTime();
-  if (hasEnded) return { ...entry, state: "expired", reason: undefined };
+  if (entry.endsAt <= now.getTime()) return { ...entry, state: "expired", reason: undefined };
   return entry.reason?.type === "next" ? { ...entry, reason: { type: "server" } } : entry;
 }
 
