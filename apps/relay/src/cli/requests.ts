@@ -16,6 +16,7 @@ import type { RequestList } from "../control/contract.ts";
 import { placeOf } from "../policy/launch-action.ts";
 import { printableLine } from "../printable.ts";
 import { commandLine, type JsonOption, pick, quote, requireOwner, show, table, warn } from "./context.ts";
+import { describeTasks, scheduleRows } from "./describe-queue.ts";
 import { ifRelayRuns, type RelayPeer, withRelay } from "./relay-client.ts";
 
 const RECONNECT_MILLISECONDS = 1000;
@@ -43,12 +44,14 @@ function describe({ id, action, askedBy, proof, folder, expiresAt }: WaitingRequ
     ...(model ? [["  Model", model]] : []),
     ...("sameConversation" in action && action.sameConversation ? [["  Conversation", "The one that it had"]] : []),
     ...(action.type === "start" && describeBase(action) ? [["  Base", describeBase(action)]] : []),
+    ...(action.type === "queue" ? scheduleRows(action) : []),
     ...(folder ? [["  Folder", folder]] : []),
     ["  Expires in", formatDuration(expiresAt - now)],
   ];
   return paragraphs(
     `${shortId(id)}  ${printableLine(summarize(action))}\n${table(rows)}`,
     quotation && quote(quotation),
+    action.type === "queue" && describeTasks(action),
     `  ${commandLine(`allow ${shortId(id)}`)}\n  ${commandLine(`deny ${shortId(id)}`)}`,
   );
 }
@@ -103,7 +106,8 @@ export async function allow(typed: string, options: JsonOption): Promise<void> {
     const session = sessionId && shortId(sessionId);
     const hasTerminal = session && isLaunch(action) && placeOf(action) !== "desktop";
     const next = hasTerminal ? `\nTo watch or type, run:\n  ${commandLine(`attach ${session}`)}` : "";
-    show(options, { id, session }, `Allowed: ${summarize(action)}.${next}`);
+    const follow = action.type === "queue" ? `\nTo follow it, run:\n  ${commandLine("queue list")}` : "";
+    show(options, { id, session }, `Allowed: ${summarize(action)}.${next}${follow}`);
   });
 }
 

@@ -1,6 +1,8 @@
 /** `handback sessions` and `stop`. They use the records and the keeper, so they work with no relay and no server. */
+import { setTimeout as sleep } from "node:timers/promises";
 import { verdictOf } from "@handback/protocol/checks/verdict";
 import { LIMITS } from "@handback/protocol/limits";
+import { isUnfinished } from "@handback/protocol/queue/vocabulary";
 import { Refusal } from "@handback/protocol/refusal";
 import {
   ACTIVITY_WORDS,
@@ -13,6 +15,7 @@ import {
 import { count, excerpt, paragraphs } from "@handback/protocol/wording";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
 import { connectToKeeper, requireKeeper } from "../keeper/client.ts";
+import { messageOf } from "../printable.ts";
 import { readRecords, type SessionRecord } from "../sessions/records.ts";
 import { ProjectFolders } from "../store/project-folders.ts";
 import { commandLine, type JsonOption, paths, show, table, warn } from "./context.ts";
@@ -21,6 +24,8 @@ import { ifRelayRuns } from "./relay-client.ts";
 const ENDED_SHOWN = 20;
 const TITLE_CHARACTERS = 50;
 const OUTPUT_LINES = 15;
+/** A relay that hangs must not keep anyone from stopping their agents. */
+const PAUSE_MILLISECONDS = 5000;
 
 /** Empty when the server cannot be asked. */
 async function serverStates(sessions: KnownSession[]): Promise<Record<string, SessionState>> {
@@ -147,11 +152,23 @@ async function stopProcesses(ids: string[]): Promise<void> {
   await Promise.all(ids.map((id) => keeper.call("stop", { id }))).finally(() => keeper.close());
 }
 
+/** Otherwise the queue would fill the places that `stop --all` frees. */
+async function pauseQueue(): Promise<void> {
+  await ifRelayRuns(async (relay) => {
+    const { queue } = await relay.call("status", null);
+    if (!queue || queue.isPaused || !queue.entries.some(({ state }) => isUnfinished(state))) return;
+    await relay.call("changeQueue", { type: "pause_queue" });
+    warn(`The queue is paused. To go on, run:\n  ${commandLine("queue resume")}`);
+  });
+}
+
 export async function stop(typed: string | undefined, options: JsonOption & { all?: boolean }): Promise<void> {
   if ((typed === undefined) === !options.all) {
     throw new Refusal("invalid_input", "Name one session to stop, or give --all.");
   }
   if (typed === undefined) {
+    const pausing = pauseQueue().catch((error: unknown) => warn(`The queue was not paused. ${messageOf(error)}`));
+    await Promise.race([pausing, sleep(PAUSE_MILLISECONDS, undefined, { ref: false })]);
     const ids = await liveProcesses();
     const sessions = (await knownSessions()).filter(({ commandId }) => ids.includes(commandId));
     await stopProcesses(ids);

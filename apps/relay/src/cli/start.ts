@@ -15,6 +15,7 @@ import { describeElsewhere, describeLag, workElsewhere } from "@handback/protoco
 import { programName } from "@handback/protocol/tasks/vocabulary";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
 import type { Launched } from "../control/contract.ts";
+import { namesTask } from "../policy/launch-action.ts";
 import { printableLine } from "../printable.ts";
 import { requirePairing } from "../store/pairing.ts";
 import { type ProjectFolder, ProjectFolders } from "../store/project-folders.ts";
@@ -61,16 +62,18 @@ function showLaunch(options: JsonOption, verb: string, { record, note }: Launche
   );
 }
 
+/** What the options say of a task's launch, as the server's calls take it. */
+export function launchChoices(task: string, { workspace, agent, model, effort }: StartOptions): object {
+  return {
+    workspace: workspace ?? new ProjectFolders(paths).withKey(parseTaskKey(task)?.projectKey ?? "")?.workspaceId,
+    agent: agent?.trim().toLowerCase(),
+    model,
+    effort: effort?.trim().toLowerCase(),
+  };
+}
+
 export async function start(task: string, options: StartOptions): Promise<void> {
-  const projectKey = parseTaskKey(task)?.projectKey ?? "";
-  const workspace = options.workspace ?? new ProjectFolders(paths).withKey(projectKey)?.workspaceId;
-  const input = parseInput(CALLS.prepare_start.input, {
-    task,
-    workspace,
-    agent: options.agent?.trim().toLowerCase(),
-    model: options.model,
-    effort: options.effort?.trim().toLowerCase(),
-  });
+  const input = parseInput(CALLS.prepare_start.input, { task, ...launchChoices(task, options) });
   const { base } = parseInput(startAction.pick({ base: true }), { base: options.base });
   const { computerId } = requirePairing(paths);
   const { output } = await withRelay((relay) => relay.call("callServer", { name: "prepare_start", input }));
@@ -132,11 +135,8 @@ export async function resume(typed: string, options: JsonOption): Promise<void> 
 
 /** The server says what a task is, so this checks that it is the task that the owner typed. */
 export function checkSameTask(typed: string, { task }: StartAction): void {
-  const [asked, given] = [parseTaskKey(typed), parseTaskKey(task.key)];
-  const isSame = asked
-    ? asked.projectKey === given?.projectKey && asked.number === given.number
-    : typed.trim().toLowerCase() === task.id;
-  if (!isSame) throw new Refusal("refused", `The server answered with ${task.key}, not ${typed}. Nothing was started.`);
+  if (!namesTask(typed, task))
+    throw new Refusal("refused", `The server answered with ${task.key}, not ${typed}. Nothing was started.`);
 }
 
 /** `agreed` is the value of `--where`. */

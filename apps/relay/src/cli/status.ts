@@ -1,11 +1,13 @@
 /** `handback status`: succeeds only while the relay is connected. */
 import { exportPublicKey, fingerprint } from "@handback/protocol/commands/signatures";
+import { summarizeQueue } from "@handback/protocol/queue/summary";
 import { paragraphs } from "@handback/protocol/wording";
 import type { RelayStatus } from "../control/contract.ts";
 import { checkFiles } from "../doctor/files.ts";
 import { summarizeOutbox } from "../link/outbox.ts";
 import { identityKey, notPaired, type Pairing, pairingFile } from "../store/pairing.ts";
 import { type JsonOption, paths, show, table, warn } from "./context.ts";
+import { summarizeState } from "./describe-queue.ts";
 import { ifRelayRuns, notRunning } from "./relay-client.ts";
 import { liveProcesses } from "./sessions.ts";
 
@@ -28,6 +30,7 @@ export async function status(options: JsonOption): Promise<void> {
     name: relay?.name ?? pairing.name,
     fingerprint: fingerprint(exportPublicKey(identityKey(pairing))),
   };
+  const queue = relay?.queue?.entries.length ? relay.queue : null;
   const data = {
     running: relay !== null,
     connected: problem === null,
@@ -38,6 +41,7 @@ export async function status(options: JsonOption): Promise<void> {
     account: pairing?.account ?? null,
     computer: computer ?? null,
     liveSessions: live.length,
+    queue: queue && { isPaused: queue.isPaused, summary: summarizeQueue(queue.entries) },
     outbox,
     log: paths.log,
   };
@@ -46,6 +50,7 @@ export async function status(options: JsonOption): Promise<void> {
     ["Server", pairing ? `${pairing.url} (${pairing.account})` : "not paired"],
     ...(computer ? [["Computer", `${computer.name} (${computer.fingerprint})`]] : []),
     ["Open terminals", String(live.length)],
+    ...(queue ? [["Queue", summarizeState(queue)]] : []),
     ["Waiting to send", String(outbox.waiting)],
     ["Log", paths.log],
   ];

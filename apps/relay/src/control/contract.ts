@@ -7,6 +7,7 @@ import type { WaitingRequest } from "@handback/protocol/commands/request";
 import type { CallInput, CallName, CallOutput } from "@handback/protocol/link/calls";
 import type { BaseBranch } from "@handback/protocol/link/description";
 import type { WaitingMessage } from "@handback/protocol/link/message";
+import type { QueueState } from "@handback/protocol/queue/state";
 import type { Checked } from "../checks/checks.ts";
 import type { LocalCall } from "../mcp/forward-tool.ts";
 import type { Offer } from "../policy/linked-browsers.ts";
@@ -20,6 +21,15 @@ export interface RelayStatus {
   name?: string;
   /** Why it is not connected. */
   problem?: string;
+  queue: QueueState | null;
+}
+
+export type QueueOrder = ActionOf<"queue" | "pause_queue" | "resume_queue" | "remove_queued" | "stop_queue">;
+
+export interface QueueAnswer {
+  queue: QueueState | null;
+  /** By the server's clock, as the queue's times are. */
+  now: number;
 }
 
 export interface RequestList {
@@ -55,6 +65,9 @@ export interface ControlMethods {
   /** Launches exactly what the command has shown. */
   start(action: CallOutput<"prepare_start">): Launched;
   launch(action: NewSessionAction | ResumeAction): Launched;
+  queue(input: null): QueueAnswer;
+  /** Answers with the queue as the order has left it. */
+  changeQueue(action: QueueOrder): QueueAnswer;
   /** Returns once the agent has the message, or it is clear what that waits for. */
   send(input: { sessionId: string; text: string }): WaitingMessage;
   diff(request: DiffRequest): Diff;

@@ -17,6 +17,7 @@ import type { CommandDispatcher } from "../policy/command-dispatcher.ts";
 import { taskOf } from "../policy/launch-action.ts";
 import type { LinkedBrowsers } from "../policy/linked-browsers.ts";
 import type { OwnerAnswer, Requests } from "../policy/requests.ts";
+import type { Queue } from "../queue/queue.ts";
 import { identityKey, requirePairing } from "../store/pairing.ts";
 import type { ControlMethods, Launched } from "./contract.ts";
 
@@ -25,6 +26,7 @@ interface Parts extends Pick<Handlers<ControlMethods>, "refresh" | "callTool" | 
   clock: Clock;
   requests: Requests;
   mailbox: Mailbox;
+  queue: Pick<Queue, "state">;
   mergeQueue: Pick<MergeQueue, "endOf" | "withdraw">;
   dispatcher: Pick<CommandDispatcher, "startHere">;
   browsers: Pick<LinkedBrowsers, "offer" | "unlink">;
@@ -65,6 +67,7 @@ export function controlHandlers(parts: Parts): Handlers<ControlMethods> {
       connected: link.connection !== undefined,
       name: link.name,
       problem: link.connection ? undefined : link.problem,
+      queue: parts.queue.state(),
     }),
     refresh,
     offerLink: async () => {
@@ -103,6 +106,12 @@ export function controlHandlers(parts: Parts): Handlers<ControlMethods> {
     launch: async (action) => {
       await reachServerFor(action);
       return launch(action);
+    },
+    queue: () => ({ queue: parts.queue.state(), now: clock.now() }),
+    changeQueue: async (action) => {
+      const { state, reason } = await dispatcher.startHere(action);
+      if (state !== "done") throw new Refusal("conflict", reason ?? "The queue was not changed.");
+      return { queue: parts.queue.state(), now: clock.now() };
     },
     send: async ({ sessionId, text }) => {
       const record = records.get(sessionId);

@@ -3,6 +3,7 @@ import type { LaunchAction, WaitingAction } from "@handback/protocol/commands/ac
 import type { RequestedAction } from "@handback/protocol/commands/order";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Brief } from "@handback/protocol/tasks/brief";
+import { parseTaskKey } from "@handback/protocol/tasks/keys";
 import type { Place } from "@handback/protocol/tasks/vocabulary";
 
 export function placeOf(action: LaunchAction): Place {
@@ -11,6 +12,14 @@ export function placeOf(action: LaunchAction): Place {
 
 export function taskOf(action: RequestedAction): Brief | null {
   return "task" in action ? action.task : null;
+}
+
+/** Whether what someone typed is that task's key or id. */
+export function namesTask(typed: string, task: Pick<Brief, "id" | "key">): boolean {
+  const [asked, given] = [parseTaskKey(typed), parseTaskKey(task.key)];
+  return asked
+    ? asked.projectKey === given?.projectKey && asked.number === given.number
+    : typed.trim().toLowerCase() === task.id;
 }
 
 /** What only one launch at a time can be about. */
