@@ -1,4 +1,6 @@
 // `handback queue` and `queue_tasks`, through a real relay and server.
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { SESSION_VARIABLE } from "../../apps/relay/src/keeper/contract.ts";
 import { startTestCloud } from "../support/cloud.ts";
@@ -63,4 +65,29 @@ test("stopping every session pauses the queue, which goes on when it is resumed"
   await queue("stop");
   await expect.poll(live, PATIENT).toEqual([]);
   await expect(queue("pause")).rejects.toThrow("nothing left to pause");
+});
+
+test("an agent's queue waits for the owner whatever the settings are, and starts once allowed", SLOW, async () => {
+  const { states, system, ...team } = await withQueue();
+  await team.set("remote-start", "auto");
+  await team.set("two-factor", "off");
+  await team.addTask({ description: "The exact text" });
+  await team.addTask({ waits_for: ["DEV-1"] });
+  const client = new Client({ name: "test", version: "1" });
+  const args = [system.programs.relay, "mcp"];
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args, cwd: team.folder, env: system.environment }),
+  );
+  onTestFinished(() => client.close());
+  await client.callTool({ name: "queue_tasks", arguments: { tasks: ["DEV-1"] } });
+  expect(await team.answer("deny")).toMatchObject({ type: "queue" });
+
+  const agent = await team.newAgent();
+  const proposal = { tasks: ["DEV-2"], with_prerequisites: true, at_once: 2 };
+  expect(await agent.call("queue_tasks", proposal)).toContain("DEV-1, DEV-2. It waits for the user");
+  expect(await agent.refusal("queue_tasks", proposal)).toContain("already waiting");
+  expect(await outputOf(team.run("requests"))).toMatch(/Queue 2 tasks[\s\S]*At once +2[\s\S]*\| The exact text/);
+  expect(await states()).toEqual([]);
+  await team.json("allow", (await team.nextRequest()).id);
+  await expect.poll(states, PATIENT).toEqual(["DEV-1: Running", "DEV-2: Waits for DEV-1"]);
 });

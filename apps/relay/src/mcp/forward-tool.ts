@@ -12,6 +12,7 @@ import { type AskParts, askOwner } from "../policy/agent-requests.ts";
 import { requirePairing } from "../store/pairing.ts";
 import type { Paths } from "../store/paths.ts";
 import type { ProjectFolders } from "../store/project-folders.ts";
+import { proposeQueue } from "./propose-queue.ts";
 import { withRequestId } from "./request-ids.ts";
 
 /** Covers a relay or a server that has just restarted. */
@@ -70,6 +71,7 @@ export async function runLocalTool(parts: Parts, call: LocalCall, signal: AbortS
   const workspaceId = projects.holding(folder)?.workspaceId;
   const caller = { local: true, workspaceId } as const;
   const name = `An agent on ${link.name}`;
+  if (tool === "queue_tasks") return proposeQueue(parts, { name, workspaceId }, given, signal);
   const sendImages = imageSender.hold(workspaceId, images);
   try {
     const text = await forwardTool(parts, { caller, tool, arguments: given, images }, name, signal);

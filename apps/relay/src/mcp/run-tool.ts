@@ -21,6 +21,7 @@ import { forwardTool, RECONNECT_MILLISECONDS, REQUEST_TYPES } from "./forward-to
 import { type Call, nameOf } from "./managing/call.ts";
 import { logged, type ManagingParts, runManagingTool } from "./managing/run-managing-tool.ts";
 import { listOwnSessions } from "./managing/views.ts";
+import { proposeQueue } from "./propose-queue.ts";
 import { CUT_OFF, checkOwn, isCutOff, namesOwnTask, type QueueParts, runQueued } from "./queued-tools.ts";
 
 type Parts = ManagingParts &
@@ -50,6 +51,11 @@ async function runOnServer({ parts, caller, signal }: Call<Parts>, tool: ToolNam
   await requireServer(parts, tool);
   const call = { caller: callerOf(caller), tool, arguments: given };
   return marked(parts, forwardTool(parts, call, nameOf(caller), signal));
+}
+
+async function queueTasks({ parts, caller, signal }: Call<Parts>, given: Given): Promise<string> {
+  await requireServer(parts, "queue_tasks");
+  return marked(parts, proposeQueue(parts, { name: nameOf(caller), workspaceId: caller.workspaceId }, given, signal));
 }
 
 /** Only the server knows whether a task is free. The call is not cancelled, so that its answer is never missed. */
@@ -117,6 +123,7 @@ export async function runTool(
     return paragraphs(task, formatTaskFiles(parts.paths, caller));
   }
   if (tool === "list_sessions") return listSessions(call, given);
+  if (tool === "queue_tasks") return logged(call, tool, given, () => queueTasks(call, given));
   const forward = (): Promise<string> => runOnServer(call, tool, given);
   return tool in REQUEST_TYPES ? logged(call, tool, given, forward) : forward();
 }

@@ -79,7 +79,7 @@ To work on a task:
 
 If start_task begins with changes or answers from the user, deal with those first.
 
-To plan, use create_task with checkable done_when items and waits_for. Nothing starts by itself: start_session asks one of the user's computers, which may ask the user. Ask once.
+To plan, use create_task with checkable done_when items and waits_for. Nothing starts by itself: start_session asks one of the user's computers, which may ask the user, and queue_tasks proposes several tasks for one approval. Ask once.
 
 Only the user marks a task done. Record work that you leave for later with create_task.
 
