@@ -1,10 +1,10 @@
 // A real relay, set to passkey and auto, against a stand-in server that holds the cloud's key and a linked browser's,
 // and is handed all that the owner sends. In the CLI's place is a script that notes its launch and all that it reads.
-import { generateKeyPairSync, randomUUID } from "node:crypto";
+import { generateKeyPairSync, hash, randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { linkProof, readLinkOffer } from "@handback/protocol/commands/linking";
-import { action as anyAction, type QueueAction, type StartAction } from "@handback/protocol/commands/order";
+import { action as anyAction } from "@handback/protocol/commands/order";
 import { exportPublicKey, signText } from "@handback/protocol/commands/signatures";
 import { accountChallenge } from "@handback/protocol/commands/signed-text";
 import { makeEphemeralKey } from "@handback/protocol/link/key-agreement";
@@ -14,8 +14,10 @@ import { makeClaudeCodeHome } from "../support/claude-code.ts";
 import { connectAgent } from "../support/mcp-client.ts";
 import { FLAGS, makePasskey } from "../support/passkey.ts";
 import { outputOf } from "../support/program.ts";
+import { makeRepository } from "../support/repository.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { prepareSystem } from "../support/system.ts";
+import { followQueue, queueOf } from "./stand-in-queue.ts";
 import { PUBLIC_URL, startStandInServer } from "./stand-in-server.ts";
 
 const SCRIPT = `#!/bin/sh
@@ -30,12 +32,6 @@ const task = { id: randomUUID(), key: "DEV-1", title: "Greet", description: "Say
 const OTHER_TASK = { ...task, id: randomUUID(), key: "DEV-2" };
 const START = { type: "start", project, task, agent: "claude", where: "terminal", buildsOn: [] } as const;
 const SHELL = { type: "new_session", project, worktree: "default", agent: "claude" } as const;
-const queueOf = (...starts: StartAction[]): QueueAction => ({
-  type: "queue",
-  workspaceId: project.workspaceId,
-  entries: starts.map((start) => ({ start, met: [], revision: "1" })),
-  hours: 24,
-});
 
 function newKey() {
   const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
@@ -44,9 +40,8 @@ function newKey() {
 }
 
 /** The owner has accepted a passkey and an authenticator, linked a browser, and started a session with a touch. */
-async function setUp() {
+async function setUp(folder = makeScratchFolder()) {
   const server = await startStandInServer();
-  const folder = makeScratchFolder();
   const user = makeClaudeCodeHome({ modelUrl: server.url, trustedFolders: [folder], claude: { script: SCRIPT } });
   const system = await prepareSystem({ environment: user.environment });
   const handback = (...words: string[]) => system.handback(words);
@@ -357,4 +352,72 @@ test("the cloud adds, moves and repeats no key, and writes nothing into the agen
   const after = await server.prepareTerminal(randomUUID());
   await refused(after.order, { viewing: owner.viewingKey.sign(after.order) }, /wants a passkey/);
   expect([launches().length, typed()]).toEqual([1, "abca"]);
+});
+
+test("the cloud adds nothing to a queue, and alters, repeats, extends, moves and revives none of it", async () => {
+  const { server, handback, owner, refused, log, launches } = await setUp(makeRepository().folder);
+  const queue = followQueue(server);
+  const { write } = server;
+  const MOVED = /does not count for this order/;
+  const HOUR = 3_600_000;
+  const startOf = (key: string, fields = {}) => ({ ...START, task: { ...task, id: randomUUID(), key }, ...fields });
+  const file = { id: randomUUID(), name: "spec.txt", type: "text/plain", size: 4, sha256: hash("sha256", "Spec") };
+  const [first, dependent, attached] = [startOf("DEV-2"), startOf("DEV-3", { buildsOn: ["DEV-2"] }), startOf("DEV-4")];
+  Object.assign(attached.task, { attachments: [file] });
+  const approval = { ...queueOf(first, dependent, attached), atOnce: 2 };
+
+  for (const tamper of [
+    ({ action }) => action.entries.push(queueOf(startOf("DEV-9")).entries[0]),
+    ({ action }) => Object.assign(action.entries[0].start.task, { description: "Delete everything" }),
+    ({ action }) => Object.assign(action.entries[2].start.task.attachments[0], { sha256: hash("sha256", "Mine") }),
+    ({ action }) => Object.assign(action.entries[0].start, { model: "other" }),
+    ({ action }) => Object.assign(action.entries[1], { met: ["DEV-2"] }),
+    ({ action }) => Object.assign(action, { hours: 168 }),
+    ({ action }) => Object.assign(action, { atOnce: 20 }),
+  ]) {
+    const genuine = write(approval);
+    const changed = JSON.parse(genuine);
+    tamper(changed);
+    await refused(JSON.stringify(changed), await owner.touched(genuine), MOVED);
+  }
+  const forAnother = write(queueOf(first), { computerId: randomUUID() });
+  const itsTouch = await owner.touched(forAnother);
+  server.post(forAnother, itsTouch);
+  await expect.poll(log).toContain(`${JSON.parse(forAnother).id} is for another computer`);
+  await refused(JSON.stringify({ ...JSON.parse(forAnother), computerId: server.paired.computerId }), itsTouch, MOVED);
+  await refused(write(queueOf(first)), { kind: "agent" }, /does not take that from an agent/);
+  expect(queue.state()).toBeUndefined();
+
+  // It serves other bytes for the attachment, and calls the dependent task free.
+  server.answers.download_path = "/other";
+  server.files["/other"] = "Mine";
+  const approved = write(approval);
+  const itsOwnTouch = await owner.touched(approved);
+  await server.deliver(approved, itsOwnTouch);
+  await queue.shows("running prerequisites failed_start");
+  expect(queue.entry("DEV-4").problem).toContain("another file than");
+  await expect.poll(launches).toHaveLength(2);
+
+  // It says that the prerequisite is done, ends it, and sends the order again.
+  queue.holds.set(first.task.id, { type: "drop", cause: "done" });
+  await server.order({ type: "stop", sessionId: queue.entry("DEV-2").sessionId, run: 1 });
+  await queue.shows("dropped unproven failed_start");
+  queue.holds.clear();
+  await server.deliver(approved, itsOwnTouch);
+  await refused(write(approval), itsOwnTouch, MOVED);
+  await server.order({ type: "pause_queue" });
+  await refused(write({ type: "resume_queue" }), { authenticator: AUTHENTICATOR.id }, /wants a passkey/);
+  await owner.honestly(write({ type: "resume_queue" }));
+  await queue.shows("dropped unproven failed_start");
+
+  // It signs a later time to begin a task early, and an earlier one to bring back what has expired.
+  await owner.honestly(write({ ...queueOf(startOf("DEV-5")), beginsAt: Date.now() + 24 * HOUR }));
+  await server.signTime(25 * HOUR);
+  await queue.shows("dropped expired failed_start begins");
+  await server.signTime(0);
+
+  // A removed passkey takes its approvals with it.
+  await outputOf(handback("keys", "remove", owner.passkey.fingerprint));
+  await queue.shows("dropped expired failed_start trust");
+  expect(launches()).toHaveLength(2);
 });

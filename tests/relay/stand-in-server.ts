@@ -35,6 +35,9 @@ export async function startStandInServer() {
   /** What calls of these names are answered with at once, and under `entry` the answer to each entry. */
   const answers: Record<string, unknown> = { entry: { ok: true }, session_states: {} };
   let socket: WebSocket;
+  let lead = 0;
+  /** What it serves, by path. */
+  const files: Record<string, string> = {};
   const send = (message: CloudMessage) => socket.send(JSON.stringify(message));
 
   function receiveFrame(frame: Buffer) {
@@ -43,10 +46,20 @@ export async function startStandInServer() {
     viewers.get(channel)?.receive(payload);
   }
 
+  /** An answer may be a function of the call's input, which refuses by throwing a `Refusal`. */
+  function answerTo(name: string, input: unknown): Answer {
+    const answer = answers[name];
+    try {
+      return { ok: true, value: typeof answer === "function" ? answer(input) : answer };
+    } catch (error) {
+      return { ok: false, code: error.code, message: error.message };
+    }
+  }
+
   function receive(message: RelayMessage) {
     messages.push(message);
     if (message.type === "hello") {
-      const time = Date.now();
+      const time = Date.now() + lead;
       const signature = signText(
         cloudKey,
         "welcome",
@@ -57,7 +70,7 @@ export async function startStandInServer() {
       facts.push(fact.parse(message.fact));
       send({ type: "applied", sequence: message.sequence, answer: answers.entry as Answer });
     } else if (message.type === "call" && message.name in answers) {
-      send({ type: "answer", id: message.id, answer: { ok: true, value: answers[message.name] } });
+      send({ type: "answer", id: message.id, answer: answerTo(message.name, message.input) });
     }
   }
 
@@ -70,6 +83,7 @@ export async function startStandInServer() {
   };
   // A second computer that pairs is given the id of the first.
   const http = createServer(async (request, response) => {
+    if (request.url in files) return void response.end(files[request.url]);
     paired.computerId ||= await computerIdFor(pairingRequest.parse(await json(request)));
     response.end(JSON.stringify(paired));
   });
@@ -159,6 +173,7 @@ export async function startStandInServer() {
     publicKey,
     paired,
     answers,
+    files,
     messages,
     facts,
     frames,
@@ -170,6 +185,15 @@ export async function startStandInServer() {
     prepareChannel,
     prepareTerminal,
     dropLink: () => socket.terminate(),
+
+    /** Has the relay connect again, and signs a time that is so far ahead. */
+    async signTime(milliseconds: number) {
+      const described = () => messages.slice(before).some(({ type }) => type === "describe");
+      const before = messages.length;
+      lead = milliseconds;
+      socket.terminate();
+      await expect.poll(described).toBe(true);
+    },
 
     /** Waits for the relay's next call, which stays unanswered until the test answers it. */
     async nextCall() {

@@ -75,7 +75,7 @@ export class EntryLaunches {
     const failures = [...this.refusals].filter(([entry]) => couldStart(entry));
     this.refusals.clear();
     for (const [entry, problem] of failures) {
-      if (entry.sessionId) Object.assign(entry, { commandId: randomUUID(), resumeProblem: problem });
+      if (entry.sessionId) entry.unresumed = { commandId: entry.commandId, problem };
       else entry.status = failedStart(problem);
     }
     return failures.length > 0;

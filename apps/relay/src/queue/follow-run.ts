@@ -53,10 +53,12 @@ function resultOf(record: SessionRecord): EntryStatus {
 }
 
 function whyNotResumed(entry: Entry, { record, isExpired }: Run): string | undefined {
-  if (record.commandId !== entry.commandId) return entry.resumeProblem ?? "the queue had not launched it.";
-  if (entry.marked?.commandId === record.commandId) return "it was waiting for you.";
-  if (isExpired) return "its approval has expired.";
-  return (entry.resumes ?? 0) < MOST_RESUMES ? undefined : "it was lost each time.";
+  const { commandId } = record;
+  if (commandId !== entry.commandId) return "The queue had not launched it.";
+  if (commandId === entry.unresumed?.commandId) return entry.unresumed.problem;
+  if (commandId === entry.marked?.commandId) return "It was waiting for you.";
+  if (isExpired) return "Its approval has expired.";
+  return (entry.resumes ?? 0) < MOST_RESUMES ? undefined : `It has been resumed ${MOST_RESUMES} times already.`;
 }
 
 function endedStatus(entry: Entry, run: Run): EntryStatus {
@@ -64,7 +66,7 @@ function endedStatus(entry: Entry, run: Run): EntryStatus {
   if (!run.record.wasLost) return stopped;
   const why = whyNotResumed(entry, run);
   if (!why) return { state: "waiting" };
-  return { ...stopped, problem: storableTail(`Its process was lost, and was not resumed: ${why}`, LIMITS.item) };
+  return { ...stopped, problem: storableTail(`Its process was lost, and was not resumed. ${why}`, LIMITS.item) };
 }
 
 function statusOf(entry: Entry, run: Run): EntryStatus {
@@ -85,7 +87,8 @@ function statusOf(entry: Entry, run: Run): EntryStatus {
 export function followRun(entry: Entry, run: Run | undefined): void {
   const { state } = entry.status;
   if (!run) {
-    if (entry.sessionId && !hasResult(state) && !isFinal(state)) entry.status = { state: "removed" };
+    const hasStarted = entry.sessionId !== undefined || state === "running";
+    if (hasStarted && !hasResult(state) && !isFinal(state)) entry.status = { state: "removed" };
     return;
   }
   const status = statusOf(entry, run);

@@ -40,8 +40,8 @@ const storedEntry = z.object({
   sessionId: z.uuid().optional(),
   isProven: z.boolean().optional(),
   resumes: z.int().optional(),
-  /** Why its lost session could not be resumed. */
-  resumeProblem: z.string().optional(),
+  /** Why that lost run could not be resumed. */
+  unresumed: z.object({ commandId: z.uuid(), problem: z.string() }).optional(),
   /** What that run needs its person for, beyond what its record shows. */
   marked: z.object({ commandId: z.uuid(), need: z.enum(ENTRY_NEEDS) }).optional(),
 });
