@@ -168,6 +168,15 @@ test("a queue waits once for its owner, and then for whatever the server, the se
   const { server, queue, paths, handback, launches, send, done } = await setUp("ask");
   const starts = [1, 2, 3, 4].map((number) => startOf(number));
   const idOf = (number: number) => starts[number - 1].task.id;
+
+  async function allow(action) {
+    const id = randomUUID();
+    server.post(server.write(action, { id }), { authenticator: AUTHENTICATOR.id });
+    await expect.poll(() => server.facts.some((fact) => fact.type === "request" && fact.request.id === id)).toBe(true);
+    expect(queue.state()?.entries.at(-1).key).not.toBe(action.entries.at(-1).start.task.key);
+    await handback("allow", id.slice(0, 8));
+  }
+
   expect(await send(queueOf(starts[0], { ...starts[1], base: "lost" }))).toMatchObject({
     reason: expect.stringContaining("Nothing was queued, since DEV-2 could not start"),
   });
@@ -179,11 +188,7 @@ test("a queue waits once for its owner, and then for whatever the server, the se
     throw new Refusal("conflict", "No.");
   };
   queue.holds.set(idOf(3), { type: "taken" }).set(idOf(4), { type: "prerequisites", keys: ["OPS-1"] });
-  const order = server.write(queueOf(...starts));
-  server.post(order, { authenticator: AUTHENTICATOR.id });
-  await expect.poll(() => server.facts.filter(({ type }) => type === "request")).toHaveLength(1);
-  expect(queue.state()).toBeUndefined();
-  await handback("allow", JSON.parse(order).id.slice(0, 8));
+  await allow(queueOf(...starts));
   await queue.shows("edited failed_start taken prerequisites");
   expect([queue.entry("DEV-2").problem, launches()]).toEqual(["No.", []]);
 
@@ -197,6 +202,12 @@ test("a queue waits once for its owner, and then for whatever the server, the se
   await handback("config", "set", "remote-start", "ask");
   await queue.shows("removed failed_start dropped running");
   await expect.poll(launches).toEqual(["dev-4"]);
+
+  // Stopping every session must not merely make room for the next.
+  await allow({ ...queueOf(startOf(5)), atOnce: 1 });
+  await queue.shows("removed failed_start dropped running place");
+  await handback("stop", "--all");
+  await queue.shows("removed failed_start dropped stopped paused");
 
   server.answers.unpair = null;
   await handback("unpair");

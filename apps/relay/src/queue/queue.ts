@@ -133,8 +133,10 @@ export class Queue extends EventEmitter<QueueEvents> {
     return { queueId: content.id, isPaused: content.isPaused };
   }
 
-  pause(): Promise<void> {
-    return this.change((content) => Object.assign(content, { isPaused: true }));
+  /** A launch that has begun goes on. It is waited for, so that whoever then stops every session finds its process too. */
+  async pause(): Promise<void> {
+    await this.change((content) => Object.assign(content, { isPaused: true }));
+    if (this.launches.underWay) await this.parts.launcher.settled();
   }
 
   resume(): Promise<void> {
