@@ -192,7 +192,11 @@ test("a queue waits once for its owner, and then for whatever the server, the se
   await queue.shows("edited failed_start taken prerequisites");
   expect([queue.entry("DEV-2").problem, launches()]).toEqual(["No.", []]);
 
-  server.answers.claim_run = claim_run;
+  // The first claim of DEV-4 meets a hold that is over at once.
+  server.answers.claim_run = () => {
+    server.answers.claim_run = claim_run;
+    throw new Refusal("conflict", "An order is on its way.");
+  };
   await handback("config", "set", "remote-start", "refuse");
   queue.holds.set(idOf(3), { type: "drop", cause: "canceled" }).delete(idOf(4));
   server.send({ type: "queue_nudge" });
@@ -200,8 +204,8 @@ test("a queue waits once for its owner, and then for whatever the server, the se
   await done({ type: "remove_queued", entryIds: [queue.entry("DEV-1").id] });
   queue.holds.clear();
   await handback("config", "set", "remote-start", "ask");
-  await queue.shows("removed failed_start dropped running");
   await expect.poll(launches).toEqual(["dev-4"]);
+  await queue.shows("removed failed_start dropped running");
 
   // Stopping every session must not merely make room for the next.
   await allow({ ...queueOf(startOf(5)), atOnce: 1 });

@@ -29,6 +29,7 @@ export class EntryLaunches {
   underWay: Entry | undefined;
   /** Why a launch made no session, until it is known whether the entry only has to wait. */
   private readonly refusals = new Map<Entry, string>();
+  private readonly refusedBefore = new WeakSet<Entry>();
   private readonly retries = new WeakMap<Entry, { count: number; at: number }>();
 
   constructor(private readonly parts: LaunchParts) {}
@@ -69,10 +70,13 @@ export class EntryLaunches {
 
   /**
    * A launch is also refused if its task was edited, or the last terminal was taken, a moment before. It has failed
-   * only if the scheduler, with a new answer from the server, sees nothing in its way. Returns whether any has.
+   * only if the scheduler, with a new answer from the server, sees nothing in its way. A hold can come and go between
+   * two answers, so that must happen twice. Returns whether any has failed.
    */
   judgeRefusals(couldStart: (entry: Entry) => boolean): boolean {
-    const failures = [...this.refusals].filter(([entry]) => couldStart(entry));
+    const unexplained = [...this.refusals].filter(([entry]) => couldStart(entry));
+    const failures = unexplained.filter(([entry]) => this.refusedBefore.has(entry));
+    for (const [entry] of unexplained) this.refusedBefore.add(entry);
     this.refusals.clear();
     for (const [entry, problem] of failures) {
       if (entry.sessionId) entry.unresumed = { commandId: entry.commandId, problem };
