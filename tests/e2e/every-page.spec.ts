@@ -23,6 +23,7 @@ const MATE = "a.teammate.with.a.rather.long.address@engineering.example.com";
 const EMPTY = {
   "": "Add your first project",
   "/projects": "No projects yet",
+  "/queue": "Nothing is queued",
   "/sessions": "No sessions yet",
   "/sessions/usage": "Nothing used",
 };

@@ -2,13 +2,14 @@
 // proxy that records all that it is sent and sends.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, type Page } from "@playwright/test";
+import { expect } from "@playwright/test";
 import type { Agent } from "../support/model/conversation.ts";
 import { outputOf } from "../support/program.ts";
 import { prepareRecordingProxy } from "../support/recording-proxy.ts";
 import { taskWorktree } from "../support/repository.ts";
 import { test } from "./support/fixtures.ts";
 import { look, PHONE } from "./support/look.ts";
+import { createPasskey, plugInAuthenticator } from "./support/passkey.ts";
 import { callAction } from "./support/server-actions.ts";
 import { button, field, OWNER, region, signIn, workspaceOf } from "./support/steps.ts";
 import { dialog, openTyping, screenOf } from "./support/worktree-steps.ts";
@@ -25,27 +26,6 @@ const cleanups: (() => unknown)[] = [];
 test.afterAll(async () => {
   for (const cleanup of cleanups.reverse()) await cleanup();
 });
-
-async function plugInAuthenticator(page: Page) {
-  const session = await page.context().newCDPSession(page);
-  await session.send("WebAuthn.enable");
-  const abilities = { hasResidentKey: true, hasUserVerification: true, isUserVerified: true };
-  const options = { protocol: "ctap2", transport: "internal", ...abilities } as const;
-  const { authenticatorId } = await session.send("WebAuthn.addVirtualAuthenticator", { options });
-  let touches = 0;
-  session.on("WebAuthn.credentialAsserted", () => touches++);
-  return {
-    /** How many since this was last asked. */
-    takeTouches() {
-      const taken = touches;
-      touches = 0;
-      return taken;
-    },
-    recognise: (isUserVerified: boolean) =>
-      session.send("WebAuthn.setUserVerified", { authenticatorId, isUserVerified }),
-    lose: () => session.send("WebAuthn.clearCredentials", { authenticatorId }),
-  };
-}
 
 const call = async (agent: Agent, tool: string, input: object = {}) =>
   (await agent.callTool(`mcp__handback__${tool}`, { task: "WEB-1", ...input })).text;
@@ -86,15 +66,7 @@ test("a phone starts, answers, types and merges with a touch each, and the serve
 
   /** Adds the account's only factor, and runs the line that the page gives. */
   async function addPasskey(name: string) {
-    await phone.goto(`${home}/settings/security`);
-    await button(phone, "Add a passkey").click();
-    await phone.getByLabel("Your password").fill(OWNER.password);
-    await field(phone, "Name").fill(name);
-    await button(phone, "Create passkey").click();
-    const line = await phone.getByText(/keys accept/).innerText();
-    await expect(region(phone, "Passkeys")).toContainText("Save these recovery codes");
-    await look(phone, "passkey-added");
-    const printed = await handback(...line.slice(line.indexOf("keys accept")).split(" "));
+    const printed = await createPasskey(phone, system, home, name);
     await expect(region(phone, "Passkeys")).toContainText("Laptop: accepted");
     await expect(region(phone, "Passkeys").getByRole("listitem")).toContainText(/(\w{4}-){7}\w{4}/.exec(printed)[0]);
   }

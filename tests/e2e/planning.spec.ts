@@ -245,6 +245,59 @@ test("a project is planned by keyboard, mouse and touch", async ({
   await agent.client.close();
 });
 
+test("tasks are selected by mouse, keys and a long press", async ({ page, browser, joinServer }) => {
+  const { arrive, system } = await joinServer();
+  await arrive(page);
+  const workspaceId = workspaceOf(page);
+  await callAction(page, "createProjectAction", workspaceId, { name: "Website", key: "WEB" });
+  for (const task of [{}, { waits_for: ["WEB-1"] }, { done_by: "human" }, {}, {}])
+    await callAction(page, "createTaskAction", workspaceId, { project: "WEB", title: "Do a thing", ...task });
+  const address = `${system.url}/w/${workspaceId}/projects/WEB`;
+  const ticked = (who: Page) =>
+    who.locator("[data-task]:has(:checked)").evaluateAll((rows) => rows.map(({ dataset }) => dataset.task.slice(4)));
+  const expectSelected = (numbers: string, who = page) =>
+    expect.poll(async () => (await ticked(who)).join(" ")).toBe(numbers);
+  await page.goto(address);
+  await expect(field(page, "Add a task")).toBeEnabled();
+
+  await page.getByRole("checkbox", { name: "Select WEB-2" }).click();
+  await link(page, "WEB-5").click({ modifiers: ["Shift"] });
+  await link(page, "WEB-3").click();
+  await expectSelected("2 4 5");
+  await look(page, "selection-list");
+  await press(page, "g", "b");
+  await expect(page).toHaveURL(/view=board/);
+  await page.reload();
+  await expectSelected("2 4 5");
+  await look(page, "selection-board");
+  await press(page, "Escape");
+  await expect(region(page, "Selection")).toBeHidden();
+
+  await link(page, "WEB-2").focus();
+  await press(page, "x", "Shift+J", "Shift+J", "x");
+  await expectSelected("2 3");
+  await button(page, "Stop selecting").click();
+  await button(page, "Select").click();
+  await button(page, "All ready").click();
+  await expectSelected("1 4 5");
+
+  const storageState = await page.context().storageState();
+  const context = await browser.newContext({ storageState, viewport: PHONE, hasTouch: true, isMobile: true });
+  const phone = await context.newPage();
+  await phone.goto(address);
+  await expect(field(phone, "Add a task")).toBeEnabled();
+  const screen = await context.newCDPSession(phone);
+  await screen.send("Input.dispatchTouchEvent", {
+    type: "touchStart",
+    touchPoints: [await pointIn(link(phone, "WEB-4"))],
+  });
+  await expect(phone.getByText("Picked up a task.")).toBeAttached();
+  await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  await expectSelected("4", phone);
+  await expect(phone).toHaveURL(address);
+  await context.close();
+});
+
 test("Enter waits for a search's results, and never creates a task by itself", async ({ page, joinServer }) => {
   const { arrive } = await joinServer();
   await arrive(page);

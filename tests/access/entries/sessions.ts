@@ -102,6 +102,7 @@ export const sessions: Entries = {
     tool: own((s) => s.running.queued("report_progress", { message: "Taken" })),
   },
   pages: {
+    "/w/[workspace]/queue": readable(at("/queue?add=SEC-1&ready=SEC")),
     "/w/[workspace]/sessions": readable(at("/sessions?project=SEC")),
     "/w/[workspace]/sessions/usage": readable(at("/sessions/usage?project=SEC")),
     "/w/[workspace]/sessions/[session]": readable((s) => at(`/sessions/${s.shell.sessionId}`)(s)),

@@ -1,5 +1,5 @@
 /** The dashboard's addresses, beyond those that operations give out too. */
-import { projectPath, sessionPath, taskPath, workspacePath, workspaceSettingsPath } from "../core/links.ts";
+import { projectPath, queuePath, sessionPath, taskPath, workspacePath, workspaceSettingsPath } from "../core/links.ts";
 
 export function pathsIn(workspaceId: string): Paths {
   const inbox = workspacePath(workspaceId);
@@ -7,6 +7,7 @@ export function pathsIn(workspaceId: string): Paths {
     inbox,
     projects: `${inbox}/projects`,
     newProject: `${inbox}/new-project`,
+    queue: queuePath(workspaceId),
     sessions: `${inbox}/sessions`,
     usage: `${inbox}/sessions/usage`,
     computers: `${inbox}/computers`,
@@ -35,6 +36,7 @@ export type Paths = Record<
   | "inbox"
   | "projects"
   | "newProject"
+  | "queue"
   | "sessions"
   | "usage"
   | "computers"

@@ -35,7 +35,7 @@ export async function findTaskless(tx: Work, which: Prisma.CommandWhereInput): P
   });
 }
 
-export async function listWaitingTaskless(ctx: Context, projectId: string): Promise<TasklessLaunch[]> {
+export async function listWaitingTaskless(ctx: Context, projectId?: string): Promise<TasklessLaunch[]> {
   const found = await readWorkspace(ctx, (tx) => findTaskless(tx, { state: "pending", computer: { gatewayId: null } }));
-  return found.filter(({ project }) => project.id === projectId);
+  return found.filter(({ project }) => !projectId || project.id === projectId);
 }

@@ -47,6 +47,8 @@ export interface PreparedQueue {
   leftOut: { key: string; title: string; reason: string }[];
   /** The keys of the tasks that `withPrerequisites` adds, or would add. */
   prerequisites: string[];
+  /** By key, what a person is shown beside an entry's text. */
+  about: Record<string, Pick<TaskToQueue, "editedBy" | "editedAt" | "needs">>;
 }
 
 type Marks = Map<string, QueueMark>;
@@ -142,6 +144,9 @@ export function prepareQueue(ctx: Context, choice: QueueChoice): Promise<Prepare
         leftOut.push({ key: task.key, title: task.title, reason: error.forPeople });
       }
     }
-    return { workspaceId, computerId, entries, leftOut, prerequisites: upstream.map(({ key }) => key) };
+    const about = Object.fromEntries(
+      tasks.map(({ key, editedBy, editedAt, needs }) => [key, { editedBy, editedAt, needs }]),
+    );
+    return { workspaceId, computerId, entries, leftOut, prerequisites: upstream.map(({ key }) => key), about };
   });
 }

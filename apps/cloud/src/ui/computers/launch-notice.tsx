@@ -12,10 +12,19 @@ import { OfflineNotice } from "./presence.tsx";
 
 const MINUTES = ACTIONS.start.lifetime.milliseconds / 60_000;
 
-export function LaunchNotice({ computer, access }: { computer: ComputerView; access: Access | undefined }): ReactNode {
+interface LaunchNoticeProps {
+  computer: ComputerView;
+  access: Access | undefined;
+  isQueue?: boolean;
+}
+
+export function LaunchNotice({ computer, access, isQueue }: LaunchNoticeProps): ReactNode {
   useStore(latestCode);
   if (!access) return null;
   if (access.obstacle) return <AccessNotice computer={computer} access={access} purpose="start agents on it" />;
+  const does = isQueue
+    ? "start each in turn, even with this browser closed"
+    : `start it ${computer.online ? "at once" : "when it is back"}`;
   const Icon = access.waits ? Hand : Zap;
   return (
     <>
@@ -24,12 +33,15 @@ export function LaunchNotice({ computer, access }: { computer: ComputerView; acc
         <span>
           {access.waits
             ? `${computer.name} will ask first, and wait ${MINUTES} minutes for you to allow it there.`
-            : `${computer.name} will start it ${computer.online ? "at once" : "when it is back"}.`}
+            : `${computer.name} will ${does}.`}
           {lacksProof(access, freshCode()) &&
             ` You will be asked for ${access.passkeys.length > 0 ? "your passkey" : "a code"}.`}
         </span>
       </p>
-      <OfflineNotice computer={computer} meaning={`A start waits ${MINUTES} minutes for it.`} />
+      <OfflineNotice
+        computer={computer}
+        meaning={`${isQueue ? "The approval" : "A start"} waits ${MINUTES} minutes for it.`}
+      />
     </>
   );
 }

@@ -7,6 +7,7 @@ import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { Context } from "../../core/context.ts";
 import { getFirstRun } from "../../core/guide/first-run.ts";
 import type { ProjectSummary } from "../../core/projects/find-project.ts";
+import { listQueues } from "../../core/queue/list-queues.ts";
 import { standingOf } from "../../core/sessions/doings.ts";
 import { listSessions } from "../../core/sessions/list-sessions.ts";
 import { FirstRunGuide } from "../guide/first-run-guide.tsx";
@@ -30,10 +31,13 @@ async function AllIsWell({ ctx, projects }: Pick<NextStepProps, "ctx" | "project
   let action = <ButtonLink href={paths.newProject}>Add a project</ButtonLink>;
   if (project) action = <ButtonLink href={paths.project(project.key)}>Choose the next task</ButtonLink>;
   if (open.length > 0) action = <ButtonLink href={paths.sessions}>Watch the sessions</ButtonLink>;
+  const queued = (await listQueues(ctx)).flatMap(({ entries }) => entries).filter(({ state }) => state === "waiting");
+  if (queued.length > 0) action = <ButtonLink href={paths.queue}>Watch the queue</ButtonLink>;
   return (
     <EmptyState icon={Inbox} title="Nothing needs you" action={action}>
       {running > 0 ? count(running, "session") : "No agent is"} at work{waiting > 0 && `, and ${waiting} waiting`}.
-      Reports, questions and anything stuck will show up here.
+      {queued.length > 0 && ` The queue has ${count(queued.length, "task")} to start.`} Reports, questions and anything
+      stuck will show up here.
     </EmptyState>
   );
 }

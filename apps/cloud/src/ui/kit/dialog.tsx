@@ -56,7 +56,7 @@ export function Dialog({
         >
           <Base.Title className="px-4 pt-4 font-semibold text-lg md:px-5">{title}</Base.Title>
           <div className="space-y-4 overflow-y-auto px-4 pt-3 pb-5 md:px-5">{children}</div>
-          <div className="flex justify-end gap-2 border-t px-4 py-3 max-md:*:flex-1 md:px-5">
+          <div className="flex flex-wrap justify-end gap-2 border-t px-4 py-3 max-md:*:flex-1 md:px-5">
             <Button onClick={onClose}>{closeLabel}</Button>
             {action}
           </div>

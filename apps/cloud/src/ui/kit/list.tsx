@@ -30,12 +30,14 @@ interface ListRowProps {
   note?: ReactNode;
   /** What stands at the row's end, or under it on a phone. */
   children?: ReactNode;
+  /** They stand outside the link. */
+  buttons?: ReactNode;
 }
 
-export function ListRow({ href, icon, code, title, note, children }: ListRowProps): ReactNode {
+export function ListRow({ href, icon, code, title, note, children, buttons }: ListRowProps): ReactNode {
   return (
-    <li className="border-b">
-      <Link href={href} className="-outline-offset-2 flex gap-2.5 px-4 py-3 hover:bg-subtle md:px-5 md:py-2.25">
+    <li className="flex border-b hover:bg-subtle">
+      <Link href={href} className="-outline-offset-2 flex min-w-0 flex-1 gap-2.5 px-4 py-3 md:px-5 md:py-2.25">
         <span className="flex h-5.5 items-center">{icon}</span>
         <span className="flex min-w-0 flex-1 flex-col gap-x-6 gap-y-1.5 md:flex-row md:items-start">
           <span className="min-w-0 flex-1">
@@ -50,6 +52,11 @@ export function ListRow({ href, icon, code, title, note, children }: ListRowProp
           </span>
         </span>
       </Link>
+      {buttons && (
+        <div className="-ml-2 flex shrink-0 items-end justify-center gap-1 py-2 pr-2 empty:hidden max-md:flex-col md:items-center md:pr-3">
+          {buttons}
+        </div>
+      )}
     </li>
   );
 }

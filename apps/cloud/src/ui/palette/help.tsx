@@ -23,6 +23,12 @@ const SHORTCUTS: Record<string, [keys: string, does: string][]> = {
     ["Shift ↑ ↓", "Move up or down"],
     ["Shift ← →", "Previous or next status"],
   ],
+  "Several tasks": [
+    ["x", "Select"],
+    ["Shift j k", "Select the next or previous too"],
+    ["q", "Queue"],
+    ["Esc", "Stop selecting"],
+  ],
   "Go to": PLACES.map(({ keys, name }) => [keys, name]),
   "A project": [
     ["g l", "List"],

@@ -3,6 +3,7 @@
 export const PLACES = [
   { path: "inbox", name: "Inbox", keys: "g i" },
   { path: "projects", name: "Projects", keys: "g p" },
+  { path: "queue", name: "Queue", keys: "g q" },
   { path: "sessions", name: "Sessions", keys: "g s" },
   { path: "usage", name: "Usage", keys: "g u" },
   { path: "computers", name: "Computers", keys: "g c" },

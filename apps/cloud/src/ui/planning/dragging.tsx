@@ -1,5 +1,8 @@
 "use client";
-/** Drags tasks by mouse, or by a finger that rests first, and draws a line where the task would land. */
+/**
+ * Drags tasks by mouse, or by a finger that rests first, and draws a line where the task would land. A finger that
+ * rests and lifts again without moving has made a long press.
+ */
 import {
   type Announcements,
   type Collision,
@@ -65,10 +68,11 @@ interface DragAreaProps {
   onPickUp(key: string): void;
   /** Null if it was let go elsewhere. */
   onDrop(drop: Drop | null): void;
+  onLongPress(key: string): void;
   children: ReactNode;
 }
 
-export function DragArea({ dragged, onPickUp, onDrop, children }: DragAreaProps): ReactNode {
+export function DragArea({ dragged, onPickUp, onDrop, onLongPress, children }: DragAreaProps): ReactNode {
   const sensors = useSensors(useSensor(MouseSensor, MOUSE), useSensor(TouchSensor, TOUCH));
   const [landing, setLanding] = useState<Drop | null>(null);
 
@@ -89,7 +93,12 @@ export function DragArea({ dragged, onPickUp, onDrop, children }: DragAreaProps)
         const drop = dropOf(collisions);
         if (JSON.stringify(drop) !== JSON.stringify(landing)) setLanding(drop);
       }}
-      onDragEnd={({ collisions }) => finish(dropOf(collisions))}
+      onDragEnd={({ active, activatorEvent, collisions, delta }) => {
+        const hasRested = Math.hypot(delta.x, delta.y) <= TOUCH.activationConstraint.tolerance;
+        const isLongPress = activatorEvent.type === "touchstart" && hasRested;
+        finish(isLongPress ? null : dropOf(collisions));
+        if (isLongPress) onLongPress(String(active.id));
+      }}
       onDragCancel={() => finish(null)}
     >
       <Landing value={landing}>{children}</Landing>
@@ -140,6 +149,8 @@ export function DragRow({ task: { key, status }, isFixed, className, children }:
       <div
         ref={drag.setNodeRef}
         {...drag.listeners}
+        // The browser would otherwise follow a short rest with a click on the row's link.
+        onTouchEndCapture={(event) => drag.isDragging && event.cancelable && event.preventDefault()}
         className={clsx(!isFixed && "select-none [-webkit-touch-callout:none]")}
       >
         {children}

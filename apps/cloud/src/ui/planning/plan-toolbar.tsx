@@ -2,7 +2,7 @@
 /** Chooses a project's view and filters, all of which live in its address. */
 import { LIMITS } from "@handback/protocol/limits";
 import { clsx } from "clsx";
-import { List, ListFilter, Search, SquareKanban, Workflow } from "lucide-react";
+import { List, ListFilter, ListOrdered, Search, SquareCheck, SquareKanban, Workflow } from "lucide-react";
 import { usePathname, useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState, useTransition } from "react";
 import { useHydrated } from "../browser/use-hydrated.ts";
@@ -15,6 +15,7 @@ import { Spinner } from "../kit/spinner.tsx";
 import { usePageKeys } from "../palette/keys.ts";
 import { usePaletteItems } from "../palette/overlay.ts";
 import { TYPING_PAUSE_MILLISECONDS } from "../palette/use-found-tasks.ts";
+import { useSelection } from "./selection.tsx";
 
 const VIEWS = [
   { view: undefined, label: "List", icon: <List />, keys: "g l" },
@@ -22,10 +23,19 @@ const VIEWS = [
   { view: "dependencies", label: "Dependencies", icon: <Workflow />, keys: "g d" },
 ];
 
-export function PlanToolbar({ chosen, filters }: { chosen: Query; filters: QueryFilter[] }): ReactNode {
+export function PlanToolbar({
+  project,
+  chosen,
+  filters,
+}: {
+  project: string;
+  chosen: Query;
+  filters: QueryFilter[];
+}): ReactNode {
   const router = useRouter();
   const path = usePathname();
   const isHydrated = useHydrated();
+  const selection = useSelection();
   const field = useRef<HTMLInputElement>(null);
   const query = chosen.query ?? "";
   const [typed, setTyped] = useState(query);
@@ -52,6 +62,11 @@ export function PlanToolbar({ chosen, filters }: { chosen: Query; filters: Query
   usePageKeys({ "/": () => field.current?.select(), ...Object.fromEntries(views.map(({ keys, run }) => [keys, run])) });
   usePaletteItems([
     ...views.map(({ label, icon, keys, run }) => ({ label: `Show the ${label.toLowerCase()}`, icon, hint: keys, run })),
+    {
+      label: "Queue all ready tasks",
+      icon: <ListOrdered />,
+      run: () => router.push(address({ ready: project })),
+    },
     ...["ready", "blocked"].map((only) => ({
       label: `Show what is ${only}`,
       icon: <ListFilter />,
@@ -105,6 +120,17 @@ export function PlanToolbar({ chosen, filters }: { chosen: Query; filters: Query
           <span className="max-md:sr-only">Filter</span>
           {amountSet > 0 && <span className="text-accent">{amountSet}</span>}
         </Button>
+        {chosen.view !== "dependencies" && (
+          <Button
+            variant="quiet"
+            icon={<SquareCheck />}
+            aria-pressed={selection.isSelecting}
+            onClick={selection.isSelecting ? selection.end : selection.begin}
+            className="max-md:-ml-2 aria-pressed:bg-hover aria-pressed:text-ink md:h-7!"
+          >
+            <span className="max-md:sr-only">Select</span>
+          </Button>
+        )}
       </div>
       {showsFilters && <QueryFilters filters={filters} query={chosen} />}
     </>

@@ -1,6 +1,6 @@
 "use client";
 /** A project's list or board: tasks are moved by drag, key or menu, and edited where they stand. */
-import { type Agent, type TaskStatus, whoDoes } from "@handback/protocol/tasks/vocabulary";
+import { type Agent, type TaskStatus, UNBEGUN_STATUSES, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import { clsx } from "clsx";
 import { type ReactNode, useOptimistic, useState } from "react";
 import type { PlanGroup } from "../../core/tasks/get-plan.ts";
@@ -8,6 +8,7 @@ import type { TaskLine } from "../../core/tasks/task-lines.ts";
 import { useRemembered } from "../browser/use-remembered.ts";
 import type { Query } from "../kit/query.ts";
 import { usePageKeys } from "../palette/keys.ts";
+import { stepRow } from "../palette/rows.ts";
 import { pathsIn } from "../paths.ts";
 import { TextEditor } from "../tasks/editable-text.tsx";
 import { optionsFor } from "../tasks/task-options.tsx";
@@ -16,6 +17,8 @@ import { useTaskChanges } from "../tasks/use-task-changes.tsx";
 import { DragArea, DragRow, type Drop } from "./dragging.tsx";
 import { focusedKey, partOfRow, stepGroup, useRowFocus } from "./row-focus.ts";
 import { RowMenu } from "./row-menu.tsx";
+import { useSelection } from "./selection.tsx";
+import { SelectionBar } from "./selection-bar.tsx";
 import { TaskGroup } from "./task-group.tsx";
 import { type MenuKind, type SessionAtWork, TaskCard, TaskRow } from "./task-item.tsx";
 import { applyChange, type Direction, moveFor, moveTo } from "./task-moves.ts";
@@ -33,9 +36,19 @@ interface PlanViewProps {
   sessions: Record<string, SessionAtWork>;
   /** Names by user id. Empty in a workspace of one. */
   people: Record<string, string>;
+  /** What can be done to the selected tasks. */
+  actions: ReactNode;
 }
 
-export function PlanView({ project, groups: saved, isBoard, whole, sessions, people }: PlanViewProps): ReactNode {
+export function PlanView({
+  project,
+  groups: saved,
+  isBoard,
+  whole,
+  sessions,
+  people,
+  actions,
+}: PlanViewProps): ReactNode {
   const { workspaceId } = project;
   const paths = pathsIn(workspaceId);
   const [latest, showAtOnce] = useOptimistic(saved, applyChange);
@@ -47,6 +60,7 @@ export function PlanView({ project, groups: saved, isBoard, whole, sessions, peo
   );
   const [renaming, setRenaming] = useRemembered("sessionStorage", `renaming:${workspaceId}`, { key: "" });
   const focus = useRowFocus();
+  const selection = useSelection();
   const groups = (drag ?? menu)?.groups ?? latest;
   const find = (key: string | undefined): TaskLine | undefined =>
     groups.flatMap(({ tasks }) => tasks).find((task) => task.key === key);
@@ -77,7 +91,16 @@ export function PlanView({ project, groups: saved, isBoard, whole, sessions, peo
       const anchor = partOfRow(task.key, `[data-opens="${kind}"]`);
       setMenu(anchor && { task, kind, anchor, groups });
     });
+  const extendKey = (step: 1 | -1): (() => boolean) =>
+    onTask((task) => {
+      stepRow(step);
+      selection.mark([...new Set([task.key, focusedKey() ?? task.key])], true);
+    });
   usePageKeys({
+    x: onTask(({ key }) => selection.toggle(key)),
+    "Shift+x": onTask(({ key }) => selection.toggle(key, true)),
+    "Shift+j": extendKey(1),
+    "Shift+k": extendKey(-1),
     s: menuKey("status"),
     p: menuKey("priority"),
     a: menuKey("agent"),
@@ -97,7 +120,10 @@ export function PlanView({ project, groups: saved, isBoard, whole, sessions, peo
       key={task.id}
       task={task}
       isFixed={task.key === renaming.key}
-      className={isBoard ? "card scroll-m-2 shadow-xs hover:border-edge" : "scroll-my-24 border-b hover:bg-subtle"}
+      className={clsx(
+        isBoard ? "card scroll-m-2 shadow-xs hover:border-edge" : "scroll-my-24 border-b hover:bg-subtle",
+        selection.keys.includes(task.key) && (isBoard ? "border-accent!" : "bg-accent/8!"),
+      )}
     >
       {task.key === renaming.key ? (
         <div className={isBoard ? "p-2" : "px-4 py-2 md:px-5"}>
@@ -122,10 +148,25 @@ export function PlanView({ project, groups: saved, isBoard, whole, sessions, peo
     </DragRow>
   );
   const ordered = isBoard ? groups : LIST_ORDER.flatMap((status) => groups.filter((group) => group.status === status));
+  const ready = ordered
+    .filter(({ status }) => UNBEGUN_STATUSES.some((unbegun) => unbegun === status))
+    .flatMap(({ tasks }) => tasks)
+    .filter(
+      (task) =>
+        task.blockedBy.length === 0 &&
+        whoDoes(task, project) !== "human" &&
+        !sessions[task.id] &&
+        task.queued?.state !== "waiting",
+    );
 
   return (
     <>
-      <DragArea dragged={find(drag?.key)} onPickUp={(key) => setDrag({ key, groups })} onDrop={drop}>
+      <DragArea
+        dragged={find(drag?.key)}
+        onPickUp={(key) => setDrag({ key, groups })}
+        onDrop={drop}
+        onLongPress={selection.toggle}
+      >
         <div {...focus.handlers} className={clsx(isBoard && "relative flex min-h-0 flex-1 gap-2 overflow-x-auto p-3")}>
           {ordered.map((group) => (
             <TaskGroup key={group.status} group={group} isColumn={isBoard} whole={whole}>
@@ -134,6 +175,7 @@ export function PlanView({ project, groups: saved, isBoard, whole, sessions, peo
           ))}
         </div>
       </DragArea>
+      <SelectionBar ready={ready.map(({ key }) => key)}>{actions}</SelectionBar>
       {menu && (
         <RowMenu
           key={menu.kind}

@@ -13,11 +13,13 @@ import { ButtonLink } from "../kit/link.tsx";
 import { withQuery } from "../kit/query.ts";
 import type { QueryFilter } from "../kit/query-filters.tsx";
 import { pathsIn } from "../paths.ts";
+import { QueueSelected } from "../queue/open-dialog.tsx";
 import { PRIORITY_NAMES, STATUS_NAMES } from "../tasks/task-marks.tsx";
 import type { PlanAddress } from "./plan-address.ts";
 import { PlanToolbar } from "./plan-toolbar.tsx";
 import { PlanView } from "./plan-view.tsx";
 import { QuickAdd } from "./quick-add.tsx";
+import { SelectionProvider } from "./selection.tsx";
 import { WaitingView } from "./waiting-view.tsx";
 
 interface ProjectTasksProps {
@@ -25,6 +27,8 @@ interface ProjectTasksProps {
   project: Project;
   address: PlanAddress;
   running: readonly SessionLine[];
+  /** A dialog that acts on the selection. */
+  children: ReactNode;
 }
 
 async function Tasks(props: ProjectTasksProps & { people: Record<string, string> }): Promise<ReactNode> {
@@ -59,6 +63,7 @@ async function Tasks(props: ProjectTasksProps & { people: Record<string, string>
       whole={whole}
       sessions={Object.fromEntries(sessions)}
       people={people}
+      actions={<QueueSelected />}
     />
   );
 }
@@ -69,13 +74,14 @@ export async function ProjectTasks(props: ProjectTasksProps): Promise<ReactNode>
   const members = await listMembers(ctx);
   const people = members.length > 1 ? Object.fromEntries(members.map(({ userId, name }) => [userId, name])) : {};
   return (
-    <>
-      <PlanToolbar chosen={address.chosen} filters={planFilters(people, showsTasks)} />
+    <SelectionProvider projectId={project.id}>
+      <PlanToolbar project={project.key} chosen={address.chosen} filters={planFilters(people, showsTasks)} />
       {showsTasks && (
         <QuickAdd workspaceId={project.workspaceId} project={project.key} status={address.filter.status} />
       )}
       <Tasks {...props} people={people} />
-    </>
+      {props.children}
+    </SelectionProvider>
   );
 }
 

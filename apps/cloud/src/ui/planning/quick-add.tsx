@@ -51,7 +51,7 @@ export function QuickAdd({ workspaceId, project, status }: QuickAddProps): React
           event.preventDefault();
           submit();
         }}
-        className="-outline-offset-1 flex items-center gap-2.5 px-4 text-muted outline-accent has-[input:focus-visible]:outline md:px-5"
+        className="-outline-offset-1 flex items-center gap-2.5 px-4 text-muted outline-accent has-[input:focus-visible]:outline md:pr-5 md:pl-8"
       >
         {first && !error ? <Spinner /> : <Plus />}
         <input

@@ -10,6 +10,11 @@ export function focusedKey(): string | undefined {
   return document.activeElement?.closest<HTMLElement>("[data-task]")?.dataset.task;
 }
 
+/** In the order of the page. */
+export function shownKeys(): string[] {
+  return [...document.querySelectorAll<HTMLElement>("[data-task]")].flatMap(({ dataset }) => dataset.task ?? []);
+}
+
 function linksIn(within: ParentNode): HTMLElement[] {
   return [...within.querySelectorAll<HTMLElement>("[data-row]")];
 }

@@ -11,6 +11,7 @@ import { type Query, withQuery } from "../kit/query.ts";
 import { Spinner } from "../kit/spinner.tsx";
 import { STATUS_ICONS, STATUS_NAMES } from "../tasks/task-marks.tsx";
 import { DropGroup } from "./dragging.tsx";
+import { GroupTick } from "./selection.tsx";
 
 interface TaskGroupProps {
   group: PlanGroup;
@@ -59,16 +60,29 @@ export function TaskGroup({ group, isColumn, whole, children }: TaskGroupProps):
         isColumn && (group.tasks.length > 0 ? "w-[78vw]" : "w-36"),
       )}
     >
-      <h2
+      <div
         className={clsx(
-          "flex h-9 shrink-0 items-center gap-2.5 font-medium text-sm",
-          isColumn ? "px-3" : "border-b bg-subtle px-4 md:px-5",
+          "group relative flex h-9 shrink-0 items-center gap-2.5 font-medium text-sm",
+          isColumn ? "px-3" : "border-b bg-subtle px-4 md:px-8",
         )}
       >
+        {group.tasks.length > 0 && (
+          <GroupTick
+            name={STATUS_NAMES[status]}
+            tasks={group.tasks.map(({ key }) => key)}
+            className={
+              isColumn
+                ? "absolute inset-y-0 right-1.5 w-8"
+                : "max-md:-ml-2.5 max-md:size-9 md:absolute md:inset-y-0 md:left-0 md:w-7 md:pl-1"
+            }
+          />
+        )}
         {STATUS_ICONS[status]}
-        {STATUS_NAMES[status]}
-        <span className="font-normal text-muted tabular-nums">{isAtLeast ? `${amount}+` : amount}</span>
-      </h2>
+        <h2 className="flex gap-2.5">
+          {STATUS_NAMES[status]}
+          <span className="font-normal text-muted tabular-nums">{isAtLeast ? `${amount}+` : amount}</span>
+        </h2>
+      </div>
       <div className={clsx(isColumn ? "relative min-h-0 flex-1 overflow-y-auto" : "*:[a]:border-b")}>
         {whole.after && <PageLink label="First page" query={{ ...whole, after: undefined }} />}
         <ul className={clsx(isColumn && "space-y-1.5 p-1.5 pt-0.5")}>{children}</ul>

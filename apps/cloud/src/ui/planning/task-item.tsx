@@ -6,12 +6,14 @@ import type { ReactNode } from "react";
 import type { TaskLine } from "../../core/tasks/task-lines.ts";
 import { Badge } from "../kit/badge.tsx";
 import { Link } from "../kit/link.tsx";
+import { QueuedMark } from "../queue/queue-words.tsx";
 import { OutcomeBadge } from "../reports/outcome-badge.tsx";
 import { OutdatedPrerequisitesBadge } from "../review/outdated-prerequisites-badge.tsx";
 import { WorkBadge } from "../review/work-badge.tsx";
 import { type Badged, LiveBadge } from "../sessions/session-badge.tsx";
 import { PRIORITY_ICONS, PRIORITY_NAMES, STATUS_ICONS, STATUS_NAMES } from "../tasks/task-marks.tsx";
 import { PROPERTY_NAMES, type Property } from "../tasks/task-options.tsx";
+import { TaskTick, useSelectingClick } from "./selection.tsx";
 
 export type MenuKind = Property | "all";
 export type SessionAtWork = Badged;
@@ -70,12 +72,13 @@ function MenuButton({ task, openMenu }: TaskItemProps): ReactNode {
 }
 
 /** It covers the whole row, under the buttons. */
-function TitleLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
+function TitleLink({ task, href, children }: TaskItemProps & { children: ReactNode }): ReactNode {
   return (
     <Link
       href={href}
       draggable={false}
       data-row
+      onClick={useSelectingClick(task.key)}
       className="after:-outline-offset-2 block min-w-0 flex-1 outline-none after:absolute after:inset-0 after:outline-accent focus-visible:after:outline-2"
     >
       {children}
@@ -84,11 +87,13 @@ function TitleLink({ href, children }: { href: string; children: ReactNode }): R
 }
 
 function Marks({ task, session, assignee }: TaskItemProps): ReactNode {
-  const { blockedBy, status, outcome } = task;
+  const { blockedBy, status, outcome, queued } = task;
+  const isOpen = OPEN_STATUSES.some((open) => open === status);
   const unnamed = blockedBy.length - BLOCKERS_NAMED;
   return (
     <>
-      {blockedBy.length > 0 && OPEN_STATUSES.some((open) => open === status) && (
+      {queued && isOpen && <QueuedMark mark={queued} />}
+      {blockedBy.length > 0 && isOpen && queued?.reason?.type !== "prerequisites" && (
         <span className="flex items-center gap-1">
           <Hourglass className="size-3 text-warn" />
           Waits for {blockedBy.slice(0, BLOCKERS_NAMED).join(", ")}
@@ -111,13 +116,14 @@ function Marks({ task, session, assignee }: TaskItemProps): ReactNode {
 }
 
 export function TaskRow(props: TaskItemProps): ReactNode {
-  const { task, href } = props;
+  const { task } = props;
   return (
-    <div className="flex items-center py-1.5 pr-2 pl-1.5 md:gap-1.5 md:px-4 md:py-1.75">
+    <div className="group flex items-center py-1.5 pr-2 pl-1.5 md:gap-1.5 md:py-1.75 md:pr-4 md:pl-7">
+      <TaskTick task={task.key} className="max-md:size-9 md:absolute md:inset-y-0 md:left-0 md:w-7 md:pl-1" />
       {/* It comes before the title's link, which would otherwise cover it. */}
       <Picker {...props} property="status" className={clsx(SQUARE, "z-1")} />
       <div className="flex min-w-0 flex-1 flex-col gap-x-4 gap-y-1 md:flex-row md:items-center">
-        <TitleLink href={href}>
+        <TitleLink {...props}>
           <span className="line-clamp-2 md:line-clamp-1">
             <span className="inline-block pr-1.5 text-muted tabular-nums md:min-w-16">{task.key}</span>{" "}
             <span className="font-medium">{task.title}</span>
@@ -135,10 +141,11 @@ export function TaskRow(props: TaskItemProps): ReactNode {
 }
 
 export function TaskCard(props: TaskItemProps): ReactNode {
-  const { task, href } = props;
+  const { task } = props;
   return (
-    <div className="space-y-1.5 px-2.5 pt-2 pb-1">
-      <TitleLink href={href}>
+    <div className="group space-y-1.5 px-2.5 pt-2 pb-1">
+      <TaskTick task={task.key} className="absolute top-0 right-0 size-8" />
+      <TitleLink {...props}>
         <span className="block text-muted text-xs tabular-nums">{task.key}</span>{" "}
         <span className="mt-0.5 line-clamp-3 font-medium">{task.title}</span>
       </TitleLink>

@@ -14,6 +14,8 @@ import { Button } from "../kit/button.tsx";
 import { Fact, Facts } from "../kit/list.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 import { minutesLeft } from "../kit/time-ago.tsx";
+import { TermsFacts } from "../queue/queue-terms.tsx";
+import { QueuedTexts } from "../queue/queued-texts.tsx";
 import { ExactText, Verbatim } from "../tasks/exact-text.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 import { PLACE_NAMES } from "../tasks/task-marks.tsx";
@@ -58,7 +60,11 @@ export function RequestCard({
             <Fact name="Builds on">{action.buildsOn.join(", ")}</Fact>
           )}
           {action.type === "start" && describeBase(action) && <Fact name="Base">{describeBase(action)}</Fact>}
-          <Fact name="Runs in">{PLACE_NAMES[action.type === "start" ? action.where : "terminal"]}</Fact>
+          {action.type === "queue" ? (
+            <TermsFacts action={action} />
+          ) : (
+            <Fact name="Runs in">{PLACE_NAMES[action.type === "start" ? action.where : "terminal"]}</Fact>
+          )}
           {folder && (
             <Fact name="Folder">
               <code className="text-xs">{folder}</code>
@@ -66,6 +72,7 @@ export function RequestCard({
           )}
         </Facts>
         {"task" in action && action.task && <ExactText workspaceId={action.project.workspaceId} task={action.task} />}
+        {action.type === "queue" && <QueuedTexts entries={action.entries} />}
         {"prompt" in action && action.prompt && <Verbatim text={action.prompt} />}
         {computer && <OfflineNotice computer={computer} meaning="It can take no answer now." />}
         <ErrorNotice error={error} />

@@ -36,7 +36,7 @@ export function launchName(action: Launch): string {
 export function subjectOfRequest(action: RequestedAction): Subject {
   if (action.type === "queue") {
     const keys = action.entries.map(({ start }) => start.task.key);
-    return { href: pathsIn(action.workspaceId).task(keys[0] ?? ""), code: "Queue", title: keys.join(", ") };
+    return { href: pathsIn(action.workspaceId).queue, code: "Queue", title: keys.join(", ") };
   }
   const { workspaceId, key, name } = action.project;
   const paths = pathsIn(workspaceId);

@@ -1,4 +1,4 @@
-/** A project's launches with no task that wait for an offline computer, each with its Cancel. */
+/** Launches with no task that wait for an offline computer, each with its Cancel. */
 import type { ReactNode } from "react";
 import { listWaitingTaskless } from "../../core/commands/taskless-launches.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
@@ -9,7 +9,10 @@ import { CancelLaunch } from "../tasks/start-notice.tsx";
 interface WaitingLaunchesProps {
   ctx: Context;
   computers: readonly ComputerView[];
-  projectId: string;
+  /** Shows only this project's. */
+  projectId?: string;
+  /** Shows only orders of this type. */
+  type?: string;
   /** Shows only this session's. */
   sessionId?: string;
 }
@@ -18,12 +21,13 @@ export async function WaitingLaunches({
   ctx,
   computers,
   projectId,
+  type,
   sessionId,
 }: WaitingLaunchesProps): Promise<ReactNode> {
   if (computers.every(({ online }) => online)) return null;
   return (await listWaitingTaskless(ctx, projectId)).map(({ launch, summary }) => {
     const computer = computers.find(({ id }) => id === launch.computerId);
-    if (!computer || (sessionId && launch.sessionId !== sessionId)) return null;
+    if (!computer || (type && launch.type !== type) || (sessionId && launch.sessionId !== sessionId)) return null;
     return (
       <OfflineNotice key={launch.id} computer={computer} meaning={`This is waiting for it: ${summary}.`}>
         <CancelLaunch workspaceId={ctx.workspaceId} start={launch} />

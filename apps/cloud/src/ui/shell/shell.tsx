@@ -1,6 +1,6 @@
 /** The frame around a workspace's pages: a sidebar on a wide screen, a bottom bar on a phone. */
 
-import { Inbox, Layers, Monitor, Plus, Settings, SquareTerminal } from "lucide-react";
+import { Inbox, Layers, ListOrdered, Monitor, Plus, Settings, SquareTerminal } from "lucide-react";
 import type { ReactNode } from "react";
 import type { WorkspaceView } from "../../core/workspaces/list-workspaces.ts";
 import { Link } from "../kit/link.tsx";
@@ -47,6 +47,7 @@ export function Shell({ paths, workspace, workspaces, projects, children }: Shel
         />
         <SearchEntry isInBar={false} />
         <SidebarLink {...inbox} />
+        <SidebarLink href={paths.queue} label="Queue" icon={<ListOrdered />} />
         <SidebarLink {...sessions} />
         <SidebarLink {...computers} />
         <Link href={paths.projects} className="mt-5 mb-1 px-2 font-medium text-muted text-xs hover:text-ink">
@@ -88,7 +89,7 @@ export function Shell({ paths, workspace, workspaces, projects, children }: Shel
           covers={[paths.projects, paths.newProject, paths.task("")]}
         />
         <SearchEntry isInBar />
-        <BarLink {...sessions} />
+        <BarLink {...sessions} covers={[paths.sessions, paths.queue]} />
         <BarLink {...computers} />
         <BarLink {...settings} />
       </nav>

@@ -28,6 +28,14 @@ export function useShownText(current: Wording): Shown {
   };
 }
 
+export function LastEdited({ editedBy, editedAt }: Omit<Wording, "task">): ReactNode {
+  return (
+    <p className="text-muted text-xs">
+      Last edited by {revealHidden(editedBy)}, <TimeAgo at={editedAt} />
+    </p>
+  );
+}
+
 interface ShownTextProps {
   workspaceId: string;
   shown: Shown;
@@ -45,9 +53,7 @@ export function ShownText({ workspaceId, shown, title }: ShownTextProps): ReactN
       <div className="space-y-1.5">
         <div className="flex flex-wrap items-baseline justify-between gap-x-3">
           <h3 className="font-medium">{title}</h3>
-          <p className="text-muted text-xs">
-            Last edited by {revealHidden(shown.editedBy)}, <TimeAgo at={shown.editedAt} />
-          </p>
+          <LastEdited editedBy={shown.editedBy} editedAt={shown.editedAt} />
         </div>
         <ExactText workspaceId={workspaceId} task={shown.task} />
       </div>

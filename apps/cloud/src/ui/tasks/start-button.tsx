@@ -1,15 +1,17 @@
 "use client";
-import { powerOf } from "@handback/protocol/commands/actions";
+import { ACTIONS, powerOf } from "@handback/protocol/commands/actions";
 /** Start: shows exactly what would run and where, and sends that as a signed order. */
 import type { StartAction } from "@handback/protocol/commands/order";
 import { LIMITS } from "@handback/protocol/limits";
+import { DEFAULT_QUEUE_HOURS } from "@handback/protocol/queue/vocabulary";
 import { chooseModel, MODEL_NAME, MODEL_NAME_RULE, whyModelUnfit } from "@handback/protocol/tasks/models";
 import { DOER_NAMES, PLACES, type Place } from "@handback/protocol/tasks/vocabulary";
-import { Play } from "lucide-react";
+import { ListOrdered, Play } from "lucide-react";
+import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
-import { useOrder } from "../browser/use-order.ts";
+import { isTurnedDown, requireDone, useOrder } from "../browser/use-order.ts";
 import { folderOn } from "../computers/computer.ts";
 import { computerOptions } from "../computers/presence.tsx";
 import { useAccess } from "../computers/use-access.ts";
@@ -17,6 +19,7 @@ import { Button, type ButtonProps } from "../kit/button.tsx";
 import { Dialog } from "../kit/dialog.tsx";
 import { Select } from "../kit/fields.tsx";
 import { ErrorNotice, Notice } from "../kit/notice.tsx";
+import { pathsIn } from "../paths.ts";
 import { ModelFields } from "./model-fields.tsx";
 import { ShownText, useShownText } from "./shown-text.tsx";
 import { StartObstacles } from "./start-obstacles.tsx";
@@ -40,6 +43,8 @@ export interface StartOffer {
   usedModels: string[];
   /** Keys of the dependencies that are not met. */
   blockedBy: string[];
+  /** By computer's id, what an approval of the task carries. It is empty unless Start when ready is offered. */
+  revisions: Record<string, string>;
   isTiedToTeammate: boolean;
 }
 
@@ -55,6 +60,7 @@ export function StartDialog({
   needs,
   usedModels,
   blockedBy,
+  revisions,
   isTiedToTeammate,
   onClose,
 }: StartOffer & { onClose(): void }): ReactNode {
@@ -72,11 +78,35 @@ export function StartDialog({
   const access = useAccess(computer, powerOf(action));
   const send = useOrder();
   const { busy, error, run } = useAttempt();
+  const router = useRouter();
+  const [isQueueing, setQueueing] = useState(false);
+  const queueAccess = useAccess(computer, ACTIONS.queue.power);
+  const revision = where === "terminal" && computer ? revisions[computer.id] : undefined;
 
   /** The task's page shows what came of it, whatever that was. */
   async function start(): Promise<void> {
     if (computer) await send(computer.id, action, access);
     onClose();
+  }
+
+  async function startWhenReady(): Promise<void> {
+    if (!computer || !revision) return;
+    const { workspaceId } = action.project;
+    const entries = [{ start: action, met: action.buildsOn.filter((key) => !blockedBy.includes(key)), revision }];
+    const command = await send(
+      computer.id,
+      { type: "queue", workspaceId, entries, hours: DEFAULT_QUEUE_HOURS },
+      queueAccess,
+    );
+    if (isTurnedDown(command)) requireDone(command);
+    onClose();
+    // Only that page shows an approval that the computer has not heard of.
+    if (command.state === "pending") router.push(pathsIn(workspaceId).queue);
+  }
+
+  function press(work: () => Promise<void>): void {
+    setQueueing(work === startWhenReady);
+    run(work);
   }
 
   const isReady =
@@ -86,9 +116,29 @@ export function StartDialog({
     !lacksWork(action, computer) &&
     !modelProblem;
   const button = (
-    <Button variant="primary" icon={<Play />} busy={busy} disabled={!isReady} onClick={() => run(start)}>
-      Start {DOER_NAMES[action.agent]}
-    </Button>
+    <>
+      <Button
+        variant={revision ? "plain" : "primary"}
+        icon={<Play />}
+        busy={busy && !isQueueing}
+        disabled={!isReady || (busy && isQueueing)}
+        onClick={() => press(start)}
+      >
+        Start {DOER_NAMES[action.agent]}
+      </Button>
+      {revision && (
+        <Button
+          variant="primary"
+          icon={<ListOrdered />}
+          busy={busy && isQueueing}
+          disabled={!isReady || (busy && !isQueueing)}
+          className="max-md:basis-full!"
+          onClick={() => press(startWhenReady)}
+        >
+          Start when ready
+        </Button>
+      )}
+    </>
   );
   return (
     <Dialog open onClose={onClose} title={`Start ${action.task.key}`} action={button}>
@@ -141,7 +191,7 @@ export function StartDialog({
           Only they can start it there. To run it yourself, edit the task and choose one of your computers.
         </Notice>
       ) : (
-        <StartObstacles action={action} computer={computer} access={access} needs={needs} blockedBy={blockedBy} />
+        <StartObstacles {...{ action, computer, access, needs, blockedBy }} canQueue={revision !== undefined} />
       )}
       <ShownText workspaceId={action.project.workspaceId} shown={shown} title="What the agent will read" />
     </Dialog>

@@ -7,6 +7,7 @@ import { holdsLaunch } from "../../core/commands/view-command.ts";
 import { suggestComputer } from "../../core/computers/choose-computer.ts";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { identityOf } from "../../core/projects/find-project.ts";
+import { revisionOf } from "../../core/queue/queued-tasks.ts";
 import { briefOf } from "../../core/tasks/find-task.ts";
 import { tiedComputerId } from "../../core/tasks/get-task.ts";
 import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
@@ -14,7 +15,7 @@ import { folderOn } from "../computers/computer.ts";
 import type { StartOffer } from "./start-button.tsx";
 
 export function startOffer(
-  { task, sessions, launches, prerequisiteWork, usedModels }: TaskDetail,
+  { task, sessions, launches, prerequisiteWork, usedModels, queued }: TaskDetail,
   computers: ComputerView[],
 ): StartOffer | null {
   const doer = whoDoes(task, task.project);
@@ -24,6 +25,9 @@ export function startOffer(
   const allowed = own.filter((computer) => !holdsLaunch(computer, launches));
   if (allowed.length === 0 && own.length > 0) return null;
   const withFolder = allowed.filter((computer) => folderOn(computer, task.projectId));
+  const blockedBy = task.waitsFor.filter(({ met }) => !met).map(({ key }) => key);
+  const canQueue = blockedBy.length > 0 && task.status !== "in_review" && queued?.state !== "waiting";
+  const toQueue = { ...task, prerequisiteWork, hasActiveSession: false };
   return {
     offer: {
       action: {
@@ -46,6 +50,7 @@ export function startOffer(
     earlierBases: sessions.flatMap(({ computerId, base }) => (computerId && base ? { computerId, base } : [])),
     needs: task.needs,
     usedModels,
-    blockedBy: task.waitsFor.filter(({ met }) => !met).map(({ key }) => key),
+    blockedBy,
+    revisions: canQueue ? Object.fromEntries(allowed.map(({ id }) => [id, revisionOf(toQueue, id)])) : {},
   };
 }

@@ -20,9 +20,11 @@ interface TaskActionsProps {
   detail: TaskDetail;
   computers: ComputerView[];
   reply: ReplyOffer | null;
+  /** Where to go once the task is dealt with. */
+  children: ReactNode;
 }
 
-export function TaskActions({ detail, computers, reply }: TaskActionsProps): ReactNode {
+export function TaskActions({ detail, computers, reply, children }: TaskActionsProps): ReactNode {
   const { task, sessions } = detail;
   const doer = whoDoes(task, task.project);
   const isOpen = !isClosed(task.status);
@@ -37,7 +39,7 @@ export function TaskActions({ detail, computers, reply }: TaskActionsProps): Rea
     <StartButton
       {...offer}
       label={sessions.length > 0 ? "Start again" : "Start"}
-      variant={isToReview ? "quiet" : "primary"}
+      variant={isToReview ? "quiet" : detail.queued?.state === "waiting" ? "plain" : "primary"}
     />
   );
   return (
@@ -58,6 +60,7 @@ export function TaskActions({ detail, computers, reply }: TaskActionsProps): Rea
           />
         )}
         {!isToReview && start}
+        {children}
       </div>
     </>
   );

@@ -1,10 +1,11 @@
 /** The agents at work, then those that were, a page at a time. The filters are in the address. */
-import { ChartColumn, SearchX, SquareTerminal } from "lucide-react";
+import { ChartColumn, ListOrdered, SearchX, SquareTerminal } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { browseSessions, sessionFilter } from "../../../../core/sessions/browse-sessions.ts";
+import { buttonStyle } from "../../../../ui/kit/button-style.ts";
 import { EmptyState } from "../../../../ui/kit/empty-state.tsx";
-import { ButtonLink } from "../../../../ui/kit/link.tsx";
+import { ButtonLink, Link } from "../../../../ui/kit/link.tsx";
 import { ListGroup } from "../../../../ui/kit/list.tsx";
 import { PageHeader } from "../../../../ui/kit/page.tsx";
 import { withQuery } from "../../../../ui/kit/query.ts";
@@ -44,6 +45,10 @@ export default async function SessionsPage({ params, searchParams }: Props): Pro
     <>
       <Watch renderedAt={ctx.renderedAt} project task session usage command computer presence />
       <PageHeader title="Sessions">
+        <Link href={paths.queue} className={buttonStyle("quiet", "md:hidden")}>
+          <ListOrdered />
+          Queue
+        </Link>
         <ButtonLink href={withQuery(paths.usage, { project: query.project })} variant="quiet">
           <ChartColumn />
           Usage

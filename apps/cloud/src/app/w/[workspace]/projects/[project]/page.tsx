@@ -15,6 +15,7 @@ import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { readPlanAddress } from "../../../../../ui/planning/plan-address.ts";
 import { ProjectTasks } from "../../../../../ui/planning/project-tasks.tsx";
+import { QueueOffer } from "../../../../../ui/queue/queue-offer.tsx";
 import { WaitingLaunches } from "../../../../../ui/sessions/waiting-launches.tsx";
 import { foldersOf } from "../../../../../ui/worktrees/project-folder.ts";
 import { WORKTREES_ANCHOR, WorktreeSidebar } from "../../../../../ui/worktrees/worktree-sidebar.tsx";
@@ -35,7 +36,8 @@ export default async function ProjectPage({ params, searchParams }: Props): Prom
   const ctx = await workspaceContext(workspace);
   const project = await orNotFound(findProject(ctx, key));
   const paths = pathsIn(workspace);
-  const address = readPlanAddress(await searchParams);
+  const query = await searchParams;
+  const address = readPlanAddress(query);
   const computers = await readComputers(ctx);
   const folders = foldersOf(identityOf(project), computers);
   const hasFolder = folders.length > 0;
@@ -56,6 +58,7 @@ export default async function ProjectPage({ params, searchParams }: Props): Prom
         task={ids}
         session={ids}
         folder={ids}
+        queue={ids}
         command={commands}
         computer
         presence
@@ -90,7 +93,9 @@ export default async function ProjectPage({ params, searchParams }: Props): Prom
             <Notes topic={project.id} />
             <WaitingLaunches {...{ ctx, computers }} projectId={project.id} />
           </div>
-          <ProjectTasks key={project.id} {...{ ctx, project, address, running }} />
+          <ProjectTasks key={project.id} {...{ ctx, project, address, running }}>
+            <QueueOffer {...{ ctx, query, computers }} />
+          </ProjectTasks>
         </div>
         {hasWorktrees && <WorktreeSidebar folders={folders} sessions={[...recent, ...older]} />}
       </div>

@@ -18,6 +18,8 @@ import { StoredFiles } from "../../../../../ui/attachments/stored-files.tsx";
 import { PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { TimeAgo } from "../../../../../ui/kit/time-ago.tsx";
 import { Watch } from "../../../../../ui/live/live.tsx";
+import { NextToReview, QueuedNotice } from "../../../../../ui/queue/on-task-page.tsx";
+import { QueueOffer } from "../../../../../ui/queue/queue-offer.tsx";
 import { ImageGrid } from "../../../../../ui/reports/image-grid.tsx";
 import { replyOffer } from "../../../../../ui/reports/reply-offer.ts";
 import { Reports } from "../../../../../ui/reports/reports.tsx";
@@ -44,7 +46,7 @@ import {
   workspaceContext,
 } from "../../../../_server/page-context.ts";
 
-type Props = WorkspaceProps<{ task: string }> & { searchParams: Promise<{ reports?: string | string[] }> };
+type Props = WorkspaceProps<{ task: string }> & { searchParams: Promise<Record<string, unknown>> };
 
 const COLUMN = "w-full min-w-0 space-y-7 px-4 md:px-8";
 
@@ -55,7 +57,8 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 export default async function TaskPage({ params, searchParams }: Props): Promise<ReactNode> {
   const { workspace, task: key } = await params;
   const ctx = await workspaceContext(workspace);
-  const { reports: page } = await searchParams;
+  const query = await searchParams;
+  const page = query.reports;
   const [detail, computers] = await Promise.all([
     orNotFound(getTaskDetail(ctx, key, Number(page))),
     readComputers(ctx),
@@ -89,6 +92,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
         prompt={own}
         project={[task.projectId]}
         folder={[task.projectId]}
+        queue={[task.projectId]}
         computer
         presence
       />
@@ -96,8 +100,11 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
         title={task.key}
         parent={{ label: task.project.name, href: projectPath(workspace, task.project.key) }}
       >
-        <TaskActions detail={detail} computers={computers} reply={reply} />
+        <TaskActions detail={detail} computers={computers} reply={reply}>
+          <NextToReview {...{ ctx, detail }} />
+        </TaskActions>
       </PageHeader>
+      <QueueOffer {...{ ctx, query, computers }} />
       <div className="flex flex-1 flex-col max-md:pb-16 xl:grid xl:grid-cols-[minmax(0,1fr)_19rem] xl:grid-rows-[auto_1fr]">
         <div className={clsx(COLUMN, "pt-6 md:pt-8", review ? "col-span-2 border-b pb-8" : "mx-auto max-w-4xl")}>
           <div>
@@ -106,6 +113,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
               Last edited by {revealHidden(task.editedBy)}, <TimeAgo at={task.editedAt} />
             </p>
           </div>
+          <QueuedNotice {...{ detail, computers }} />
           <TaskNotices
             atWork={atWork}
             detail={detail}

@@ -1,0 +1,63 @@
+/** What a task's page says of its queue: why it waits there and, once it is reviewed, which task is next. */
+import { needsApproval } from "@handback/protocol/queue/wording";
+import { isActive } from "@handback/protocol/sessions/vocabulary";
+import { isClosed } from "@handback/protocol/tasks/vocabulary";
+import { ArrowRight } from "lucide-react";
+import type { ReactNode } from "react";
+import type { ComputerView } from "../../core/computers/list-computers.ts";
+import type { Context } from "../../core/context.ts";
+import { listQueues } from "../../core/queue/list-queues.ts";
+import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
+import { ButtonLink } from "../kit/link.tsx";
+import { Explanation, Notice } from "../kit/notice.tsx";
+import { pathsIn } from "../paths.ts";
+import { EntryButtons } from "./entry-buttons.tsx";
+import { linesIn } from "./queue-groups.ts";
+import { EntryWords } from "./queue-words.tsx";
+
+export function QueuedNotice({
+  detail,
+  computers,
+}: {
+  detail: TaskDetail;
+  computers: readonly ComputerView[];
+}): ReactNode {
+  const { task, sessions, queued } = detail;
+  if (!queued || isClosed(task.status) || (queued.state !== "waiting" && !queued.problem)) return null;
+  const computer = computers.find(({ id }) => id === queued.computerId);
+  if (!computer) return <Notice tone="neutral">A teammate has queued this task on {queued.computerName}.</Notice>;
+  const isQueueable = task.status !== "in_review" && !sessions.some(({ state }) => isActive(state));
+  return (
+    <Notice tone={queued.problem || needsApproval(queued) ? "warn" : "neutral"} title={`Queued on ${computer.name}`}>
+      <p>
+        <EntryWords entry={queued} />.
+      </p>
+      {queued.problem && <Explanation text={queued.problem} />}
+      <div className="flex flex-wrap gap-2">
+        <ButtonLink href={pathsIn(task.workspaceId).queue}>See the queue</ButtonLink>
+        <EntryButtons {...{ computer, isQueueable }} entry={queued} entryId={queued.entryId} task={task.key} />
+      </div>
+    </Notice>
+  );
+}
+
+/** It reads the queues only for a task whose review is over. */
+export async function NextToReview({
+  ctx,
+  detail: { task, sessions },
+}: {
+  ctx: Context;
+  detail: TaskDetail;
+}): Promise<ReactNode> {
+  if (sessions.length === 0 || !isClosed(task.status)) return null;
+  const queue = (await listQueues(ctx)).find(({ entries }) => entries.some(({ taskId }) => taskId === task.id));
+  if (!queue) return null;
+  const paths = pathsIn(ctx.workspaceId);
+  const [next] = linesIn(queue.entries, "toReview");
+  return (
+    <ButtonLink href={next ? paths.task(next.key) : paths.queue} variant={next ? "primary" : "plain"}>
+      {next ? `Next: ${next.key}` : "Back to the queue"}
+      {next && <ArrowRight />}
+    </ButtonLink>
+  );
+}

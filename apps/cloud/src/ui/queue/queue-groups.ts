@@ -1,0 +1,31 @@
+/** Sorts a queue's entries by what their person does with them next. */
+import { groupOf } from "@handback/protocol/queue/summary";
+import { hasResult, hasSucceeded, isFinal } from "@handback/protocol/queue/vocabulary";
+import { isClosed } from "@handback/protocol/tasks/vocabulary";
+import type { QueueLine } from "../../core/queue/list-queues.ts";
+
+/** In the page's order. */
+export const GROUP_NAMES = {
+  needsYou: "Needs you",
+  toReview: "To review",
+  running: "Running",
+  waiting: "Waiting",
+  dealtWith: "Dealt with",
+  left: "Left the queue",
+} as const;
+export type Group = keyof typeof GROUP_NAMES;
+
+export function groupFor(line: QueueLine): Group {
+  const { state, status } = line;
+  if (isFinal(state)) return "left";
+  if (isClosed(status)) return "dealtWith";
+  if (hasResult(state) && status !== "in_review") return "dealtWith";
+  if (hasSucceeded(state)) return "toReview";
+  if (state === "running" || state === "paused") return "running";
+  return groupOf(line) === "waiting" ? "waiting" : "needsYou";
+}
+
+/** `lines` are in dependency order, so each task comes after the work that it builds on. */
+export function linesIn(lines: readonly QueueLine[], group: Group): QueueLine[] {
+  return lines.filter((line) => groupFor(line) === group);
+}
