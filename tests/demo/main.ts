@@ -28,6 +28,9 @@ The dashboard, Claude Code and git are real. The model is a script: no AI is inv
   DEMO-2  a question, and a permission prompt
   DEMO-3  an image, a partial hand-back, and Request changes
 
+To try a queue, select DEMO-5 to DEMO-9 in the project's list and press Queue. Two chains then run by themselves:
+one agent fails its check and mends that, and one goes quiet and is told to carry on.
+
 Repository: ${repository.folder}
 Data:       ${dirname(system.home)}
 Home:       ${system.environment.HOME}

@@ -1,25 +1,8 @@
 // The demo's tasks, and what the scripted agent does on each.
-import type { Work } from "./work.ts";
+import { BACKLOG } from "./backlog.ts";
+import type { Sample } from "./sample.ts";
 
 export const PROJECT = { key: "DEMO", name: "Scripted demo" };
-
-export interface Sample {
-  /** As `create_task` takes it. */
-  task: { title: string; description: string; done_when: string[]; [field: string]: unknown };
-  /** Does the work, and gives the hand-back. */
-  play?(work: Work): Promise<HandBack>;
-  /** What it does when the computer's check fails, and the hand-back that follows. */
-  mend?(work: Work): Promise<HandBack>;
-  /** The one change that it makes when it is sent back: a folder of `sample/`, and a commit's subject. */
-  revision?: { files: string; subject: string };
-}
-
-export interface HandBack {
-  summary: string;
-  /** By Done when item's place, why it is not met. */
-  unmet?: Record<number, string | false>;
-  [field: string]: unknown;
-}
 
 const CURRENCIES = { EUR: /eur|€/i, GBP: /gbp|pound|£/i, USD: /usd|dollar|\$/i };
 
@@ -141,6 +124,7 @@ export const SAMPLES: Record<string, Sample> = {
   "DEMO-2": currency,
   "DEMO-3": chart,
   "DEMO-4": release,
+  ...BACKLOG,
 };
 
 /** What the scripts run without a permission prompt. */

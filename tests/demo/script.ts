@@ -2,7 +2,8 @@
 import { LIMITS } from "@handback/protocol/limits";
 import { excerpt } from "@handback/protocol/wording";
 import type { Script } from "../support/model/scripted-model.ts";
-import { type HandBack, SAMPLES, type Sample } from "./samples.ts";
+import type { HandBack, Sample } from "./sample.ts";
+import { SAMPLES } from "./samples.ts";
 import { Work } from "./work.ts";
 
 const FOR_REAL = "For a real agent, run `npm start`.";
@@ -12,6 +13,7 @@ const UNSCRIPTED: HandBack = {
 };
 
 async function revise(work: Work, { revision }: Sample, request: string): Promise<HandBack> {
+  if (!revision) return { summary: `Your reply arrived, but the script has no change prepared. ${FOR_REAL}` };
   await work.plan("Make the prepared change", "Run the tests", "Commit");
   await work.copy(revision.files);
   await work.tick();

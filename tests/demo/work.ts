@@ -46,6 +46,12 @@ export class Work {
     }
   }
 
+  /** Ends the turn without handing back, and waits to be spoken to. */
+  async goQuiet(words: string): Promise<void> {
+    await this.agent.say(`Scripted demo: ${words}`);
+    await this.agent.nextMessage();
+  }
+
   /** Whether it was allowed, and succeeded. */
   async run(command: string): Promise<boolean> {
     return !(await this.agent.runCommand(command)).isError;
