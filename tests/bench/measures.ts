@@ -7,6 +7,7 @@ import { installedSize } from "./measures/installed-size.ts";
 import { manyTasks } from "./measures/many-tasks.ts";
 import { memory } from "./measures/memory.ts";
 import { output } from "./measures/output.ts";
+import { queue } from "./measures/queue.ts";
 import { start } from "./measures/start.ts";
 import { toolCalls } from "./measures/tool-calls.ts";
 
@@ -14,6 +15,7 @@ export const MEASURES: Record<string, Measure> = {
   // First, so that it finds the same processes whichever measures follow.
   memory,
   start,
+  queue,
   echo,
   output,
   size: installedSize,

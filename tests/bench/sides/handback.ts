@@ -40,6 +40,9 @@ export async function startHandback(closers: Closers, settings: Record<string, s
     token,
     /** The header of a signed-in script. */
     cookie,
+    /** The hosted agent. */
+    agent,
+    standIn,
     async startAgent(): Promise<number> {
       const made = await agent.call("create_task", { project: PROJECT, title: "Be measured" });
       const [task] = new RegExp(`${PROJECT}-\\d+`).exec(made);
