@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { joinResults } from "@handback/protocol/conversation/events";
 import { AGENTS, type Agent } from "@handback/protocol/tasks/vocabulary";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { openWorkbench } from "../relay/workbench.ts";
+import { openWorkbench, PNG } from "../relay/workbench.ts";
 import { makeAgentHome } from "../support/agent-home.ts";
 import { pathsIn, withAttached } from "../support/attachments.ts";
 import { startTestCloud } from "../support/cloud.ts";
@@ -25,8 +25,11 @@ const patiently = (check: () => unknown) => vi.waitFor(check, { timeout: PATIENC
 /** Not those that the scratch homes have set. */
 const MODELS = { claude: "claude-sonnet-5", codex: "chosen", copilot: "gpt-5.2", pi: "scripted/chosen" };
 
-/** Lets the CLI edit one file with no prompt. */
-const EDIT_RULES = { claude: ["--allowedTools=Edit(greeting.txt)"], copilot: ["--allow-tool=write(greeting.txt)"] };
+/** Lets the CLI edit one file with no prompt. Copilot would also read all of the temporary folder, where the tests run. */
+const RULES = {
+  claude: ["--allowedTools=Edit(greeting.txt)"],
+  copilot: ["--allow-tool=write(greeting.txt)", "--disallow-temp-dir"],
+};
 
 /** Each CLI's own way to turn Hello into Goodbye. */
 function editCall(agent: Agent, path: string): [string, Record<string, unknown>] {
@@ -48,7 +51,7 @@ async function launch(agent: Agent, whenDone: (close: () => Promise<void>) => vo
   const bench = await openWorkbench(cloud, { environment: makeAgentHome(home).environment, folder, whenDone });
   const browserKey = await bench.linkBrowser();
   const begun = new Promise<Script>((resolve) => model.script((script) => new Promise(() => resolve(script))));
-  await bench.set(`agents.${agent}.args`, JSON.stringify(["--model", "the-users-own", ...(EDIT_RULES[agent] ?? [])]));
+  await bench.set(`agents.${agent}.args`, JSON.stringify(["--model", "the-users-own", ...(RULES[agent] ?? [])]));
   const plain = await bench.addTask({ done_by: agent, model: MODELS[agent], effort: "low" });
   const start = await withAttached(bench.user.ctx, plain, { "my notes.txt": "The colour is teal.\n" });
   const { sessionId } = await bench.order(bench.user.ctx, start, browserKey);
@@ -143,6 +146,38 @@ function testSteering(agent: Agent) {
     // Nobody answers a prompt here, so after one there would be no result.
     expect((await session.script.callTool(...reading[agent])).text).toContain("The colour is teal.");
     await session.endTurn("Teal it is.");
+  });
+
+  // Copilot passes no picture to a custom provider.
+  if (agent !== "copilot")
+    test("a message's picture reaches the model", async () => {
+      const { bench, browserKey, sessionId, script } = session;
+      const files = [{ name: "shot.png", type: "image/png", bytes: PNG }];
+      await bench.sendMessage(browserKey, sessionId, "Look at this.", { files });
+      const findPath = () => pathsIn(script.lastRequest.userMessages.join("\n")).at(-1);
+      await patiently(() => expect(findPath()).toContain("shot.png"));
+      const path = findPath();
+      const looking = {
+        claude: ["Read", { file_path: path }],
+        codex: ["view_image", { path }],
+        pi: ["read", { path }],
+      };
+      await script.callTool(...looking[agent]);
+      const { body } = script.lastRequest;
+      await session.endTurn("I see it.");
+      expect(JSON.stringify(body)).toMatch(/("data":"|base64,)iVBORw0KGgo/);
+    });
+
+  test("Interrupt ends a turn that the model has not answered, and the next message arrives by itself", async () => {
+    const { bench, browserKey, sessionId, script } = session;
+    await session.beginTurn("Delete it all.\n\nEvery file.");
+    await session.reaches("working");
+    await bench.order(bench.user.ctx, { type: "interrupt", sessionId }, browserKey);
+    await session.reaches("idle");
+    await session.beginTurn("Keep it.");
+    const heard = script.lastRequest.userMessages.at(-1).trim();
+    await session.endTurn("It stays.");
+    expect(heard).toBe("Keep it.");
   });
 
   test("a message sent as a permission dialog opens arrives once and approves nothing", sendMidTurn);

@@ -129,7 +129,7 @@ function piFiles({ modelUrl, trustedFolders = [] }: AgentHomeOptions): Record<st
     api: "openai-completions",
     apiKey: MADE_UP_KEY,
     compat: { sendSessionAffinityHeaders: true },
-    models: [{ id: "scripted" }],
+    models: [{ id: "scripted", input: ["text", "image"] }],
   };
   return {
     ".pi/agent/models.json": JSON.stringify({ providers: { scripted: provider } }),

@@ -41,6 +41,8 @@ export interface TerminalRules {
   endsOwnPrompts?: boolean;
   /** For a program whose hooks miss some ends of a turn: words below its input box that show only while it is idle. */
   idleWords?: string;
+  /** Ctrl-C only clears its input box, so its turn is interrupted with Esc. */
+  isInterruptedByEscape?: boolean;
   /** For a program that takes two presses of Esc to end its turn: the words below its input box that ask for the second. */
   secondEscapeWords?: string;
   /** Its first group is the conversation's id, in a line of the file for signals. */

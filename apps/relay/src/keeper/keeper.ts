@@ -12,7 +12,6 @@ import { Viewer } from "./viewer.ts";
 
 /** How long a new keeper waits for the relay that started it. */
 const FIRST_CONNECTION_MILLISECONDS = 15_000;
-const CONTROL_C = "\x03";
 
 export class Keeper {
   private readonly relay = new RelayConnection();
@@ -87,7 +86,7 @@ export class Keeper {
       endTurn: ({ id }) => this.table.find(id).input.endTurn(),
       awaitReady: ({ id }, signal) => this.table.live.get(id)?.input.awaitReady(signal) ?? "ended",
       answerPrompt: ({ id, promptId, answer }) => this.table.find(id).prompts.answer(promptId, answer),
-      interrupt: ({ id }) => this.table.find(id).input.press(CONTROL_C),
+      interrupt: ({ id }) => this.table.find(id).input.interrupt(),
       read: ({ id, lines }) => this.table.find(id).screen.lastLines(lines),
       watch: ({ id, size }) => {
         const terminal = this.table.find(id);

@@ -24,6 +24,7 @@ const ECHO_LETTERS = 40;
 const ENTER = "\r";
 const CLEAR_LINE = "\x15";
 const ESCAPE = "\x1b";
+const CONTROL_C = "\x03";
 /** Enter, Ctrl-C and Ctrl-U leave a shell's line empty. */
 const LINE_ENDS = ["\r", "\n", "\x03", "\x15"];
 
@@ -48,6 +49,8 @@ export class TerminalInput {
   private readonly outcomes = new Map<string, "unconfirmed" | null>();
   /** The message whose paste a dialog has hidden. */
   private pastedId: string | undefined;
+  /** The message that began the latest turn, unless a person has pressed a key since. */
+  private turnOpener: string | undefined;
 
   constructor(
     private readonly screen: Screen,
@@ -58,6 +61,15 @@ export class TerminalInput {
 
   /** A person's keys, which nothing checks. */
   press(keys: string): void {
+    this.turnOpener = undefined;
+    this.type(keys);
+  }
+
+  interrupt(): void {
+    this.type(this.rules.isInterruptedByEscape && this.state.statusObstacle() === "working" ? ESCAPE : CONTROL_C);
+  }
+
+  private type(keys: string): void {
     if (this.heldKeys) {
       this.heldKeys.push(keys);
       return;
@@ -101,10 +113,10 @@ export class TerminalInput {
       if (obstacle !== "working") return obstacle;
       const onScreen = state.screenObstacle();
       if (onScreen) return onScreen;
-      this.press(ESCAPE);
+      this.type(ESCAPE);
       const { secondEscapeWords: words } = this.rules;
       const asksAgain = (): boolean => this.screen.inputBox(this.rules)?.footer.includes(words ?? "") === true;
-      if (words && (await this.until(asksAgain, STATUS_MILLISECONDS))) this.press(ESCAPE);
+      if (words && (await this.until(asksAgain, STATUS_MILLISECONDS))) this.type(ESCAPE);
       await this.until(() => state.statusObstacle() !== "working", REDRAW_MILLISECONDS);
       return null;
     });
@@ -146,6 +158,7 @@ export class TerminalInput {
   ): Promise<Obstacle | null> {
     const present = (): Obstacle | null => this.obstacle(mayWork);
     await this.until(() => present() !== "working" && present() !== "not_ready", deadline - performance.now(), signal);
+    await this.clearReturnedMessage();
     await this.until(
       () => present() === null || present() === this.state.statusObstacle(),
       REDRAW_MILLISECONDS,
@@ -158,11 +171,22 @@ export class TerminalInput {
     return this.holdingKeys(() => (this.isShell ? this.typeCommand(message) : this.typeMessage(message)));
   }
 
+  /**
+   * A CLI that is interrupted before its model has answered puts the turn's message back in its input box. Nobody is
+   * typing that text, and every later message would wait behind it.
+   */
+  private async clearReturnedMessage(): Promise<void> {
+    const { state, turnOpener } = this;
+    if (turnOpener === undefined || this.isTyping || state.obstacle() !== "half_typed") return;
+    if (this.isShown(turnOpener))
+      await this.holdingKeys(() => this.eraseWhile(() => state.obstacle() === "half_typed"));
+  }
+
   private async finishPasted(message: string): Promise<Obstacle | null> {
     return this.isTyping ? "half_typed" : this.holdingKeys(() => this.submit(message));
   }
 
-  private async holdingKeys(type: () => Promise<Obstacle | null>): Promise<Obstacle | null> {
+  private async holdingKeys<Result>(type: () => Promise<Result>): Promise<Result> {
     const heldKeys: string[] = [];
     this.heldKeys = heldKeys;
     try {
@@ -189,17 +213,24 @@ export class TerminalInput {
 
   /** Takes a paste out of a question's field again, so that the person does not give it as their answer. */
   private async clearField(message: string): Promise<void> {
-    const { screen, state } = this;
-    const field = (): string => screen.inputBox(this.rules)?.rows.join("\n") ?? screen.visibleText();
-    const isInField = lettersOf(field()).includes(lettersOf(message).slice(-ECHO_LETTERS));
+    const isInField = lettersOf(this.field).includes(lettersOf(message).slice(-ECHO_LETTERS));
+    if (isInField) await this.eraseWhile(() => this.state.statusObstacle() === "dialog");
+  }
+
+  private get field(): string {
+    return this.screen.inputBox(this.rules)?.rows.join("\n") ?? this.screen.visibleText();
+  }
+
+  /** Erases a line at a time, and gives up when that changes nothing. */
+  private async eraseWhile(condition: () => boolean): Promise<void> {
     const deadline = performance.now() + ECHO_MILLISECONDS;
-    while (isInField && state.statusObstacle() === "dialog" && performance.now() < deadline) {
-      const before = field();
+    while (condition() && performance.now() < deadline) {
+      const before = this.field;
       for (const key of [CLEAR_LINE, CLEAR_LINE]) {
         this.target.write(key);
         await sleep(POLL_MILLISECONDS);
       }
-      if (!(await this.until(() => field() !== before, REDRAW_MILLISECONDS))) return;
+      if (!(await this.until(() => this.field !== before, REDRAW_MILLISECONDS))) return;
     }
   }
 
@@ -210,6 +241,7 @@ export class TerminalInput {
     const hasBegunTurn = (): boolean => isBetweenTurns && state.status !== before;
     this.target.write(ENTER);
     if (!(await this.until(() => hasBegunTurn() || !this.isShown(message), ECHO_MILLISECONDS))) return "unconfirmed";
+    if (isBetweenTurns) this.turnOpener = message;
     // Otherwise the next message would find it idle.
     if (isBetweenTurns) await this.until(hasBegunTurn, STATUS_MILLISECONDS);
     return null;

@@ -96,7 +96,7 @@ export const MANAGING_TOOLS = {
     ...AT_RELAY,
   },
   interrupt_session: {
-    description: `Type Ctrl-C into another session. ${ASKS}`,
+    description: `Type Ctrl-C into another session, or Esc into a Pi that is working. ${ASKS}`,
     input: oneSession,
     effect: "overwrites",
     ...AT_RELAY,

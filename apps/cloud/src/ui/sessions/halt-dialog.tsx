@@ -22,7 +22,10 @@ function describeHalt({ halt, session, computer }: HaltDialogProps): { action: A
   const { id: sessionId, run } = session;
   const stays = "What it has changed in the folder stays.";
   if (halt === "Interrupt")
-    return { action: { type: "interrupt", sessionId }, text: "This types Ctrl-C in its terminal." };
+    return {
+      action: { type: "interrupt", sessionId },
+      text: "This cuts short what it is doing, as Ctrl-C does in a terminal.",
+    };
   if (halt === "Stop") {
     const when = computer.online ? `on ${computer.name}` : `once ${computer.name} is online again`;
     return { action: { type: "stop", sessionId, run }, text: `This ends its process ${when}. ${stays}` };
