@@ -29,12 +29,15 @@ async function openSession(prompt: string, activity: string) {
 test("messages wait at a prompt, survive kill -9 of the relay, and arrive once and in order", async () => {
   const { team, sessionId, file, send, order, becomes } = await openSession("need a permission", "waiting_permission");
   const bytes = randomBytes(1_500_000);
-  const first = await send("Look at this secret", { files: [{ name: "../a shot.png", type: "image/png", bytes }] });
-  const unwanted = await send("Forget it");
+  const files = [{ name: "../a shot.png", type: "image/png", bytes }];
+  const first = await send("Look at this secret", { files });
+  const unwanted = await send("Forget it", { files });
+  const [unwantedFile] = file.read().find(({ id }) => id === unwanted).files;
   await send("Look at this secret", { id: first });
   const { message: last, ...told } = await team.json("send", sessionId, "!last");
   expect(told).toMatchObject({ state: "waiting", waitsFor: "earlier" });
   expect(await order("withdraw_message", unwanted)).toMatchObject({ state: "done" });
+  expect(existsSync(unwantedFile.path)).toBe(false);
   await send("Forget it", { id: unwanted });
   expect((await order("send_message_now", first)).reason).toContain("permission prompt");
   await expect(send("a\x1b[A")).rejects.toThrow("control characters");

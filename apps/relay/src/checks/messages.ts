@@ -1,4 +1,5 @@
 /** What an agent is told about the project's checks. */
+import { CHECKS_FAILED } from "@handback/protocol/sessions/guidance";
 import { paragraphs } from "@handback/protocol/wording";
 import { endOf, type Failure } from "./output.ts";
 
@@ -38,7 +39,7 @@ function defused(text: string): string {
 
 export function failureMessage(failures: Failure[], round: number, rounds: number): string {
   return paragraphs(
-    `Handback ran the project's checks on the work that you handed back, and it did not pass (round ${round} of ${rounds}).`,
+    `${CHECKS_FAILED} (round ${round} of ${rounds}).`,
     defused(quoteFailures(failures)),
     "Mend the cause without weakening a check, and hand back again with finish_task. If you cannot, hand back as blocked and say why.",
   );

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { stat } from "node:fs/promises";
 import { sep } from "node:path";
 import type { ConversationEvent, EventContent } from "@handback/protocol/conversation/events";
-import { describeOpening } from "@handback/protocol/sessions/guidance";
+import { describeOwnMessage } from "@handback/protocol/sessions/guidance";
 import { z } from "zod";
 import type { ConversationFormat } from "../agents/adapter.ts";
 import type { SessionRecord } from "../sessions/records.ts";
@@ -94,7 +94,7 @@ export class ConversationFile {
     const shorten = (path: string): string => (path.startsWith(prefix) ? path.slice(prefix.length) : path);
     switch (content.type) {
       case "user": {
-        const text = describeOpening(content.text, this.session.sessionId);
+        const text = describeOwnMessage(content.text, this.session.sessionId);
         return text ? { type: "notice", text } : content;
       }
       case "tool_call":

@@ -5,9 +5,10 @@ import { encodeConversation } from "@handback/protocol/conversation/channel";
 import { joinResults } from "@handback/protocol/conversation/events";
 import { ConversationViewer } from "@handback/protocol/conversation/viewer";
 import { LIMITS } from "@handback/protocol/limits";
-import { firstMessage } from "@handback/protocol/sessions/guidance";
+import { carryOnMessage, firstMessage, REVIEWER_REMINDER, revisedMessage } from "@handback/protocol/sessions/guidance";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { scratchHome } from "../../test/scratch-home.ts";
+import { failureMessage } from "../checks/messages.ts";
 import { afterSwitch } from "../sessions/conversation-list.ts";
 import { SessionRecords } from "../sessions/records.ts";
 import { LINE_BYTES } from "../store/file-lines.ts";
@@ -181,6 +182,21 @@ test("the last words are the end of what the agent has said since the user spoke
   expect(await lastWords()).toMatch(/^….{500,600}A or B\?$/);
   write(user("A."));
   expect(await lastWords()).toBeNull();
+  write(says("B, then."), user(carryOnMessage(true)));
+  expect(await lastWords()).toBeNull();
+});
+
+test("what Handback wrote in its user's name is a notice, which keeps the words", async () => {
+  const { write, view } = openSession();
+  const failure = failureMessage([{ name: "lint", output: "Too long" }], 1, 2);
+  const own = [carryOnMessage(true), revisedMessage("DEV-1"), REVIEWER_REMINDER, failure];
+  const typed = `${revisedMessage("DEV-1")} And push.`;
+  write(...[...own, typed].map((text) => user(text)));
+  const { events } = (await view()).viewer.state;
+  expect(events.map(({ type, text }) => [type, text.replace(/^Handback .*\n\n/, "")])).toEqual([
+    ...own.map((text) => ["notice", text]),
+    ["user", typed],
+  ]);
 });
 
 test("a bad request gets a problem, and the next is answered", async () => {

@@ -153,7 +153,7 @@ export class ConversationServer {
   /** Words from before the last page, or from before the user last spoke, are not why the agent has stopped. */
   private async lastWords(): Promise<string | null> {
     const { events } = await (await RunReader.atEnd(this.findRuns().at(-1)?.files)).earlier();
-    const last = events.findLast(({ type }) => ["agent", "error", "user", "cleared"].includes(type));
+    const last = events.findLast(({ type }) => ["agent", "error", "user", "notice", "cleared"].includes(type));
     if (last?.type !== "agent" && last?.type !== "error") return null;
     const isLong = last.text.length > LAST_WORDS_CHARACTERS;
     return isLong

@@ -21,7 +21,10 @@ export function watchForMessage(record: SessionRecord, words: string, since: num
       ({ events } = await reader.earlier());
     }
     return events.some(
-      (event) => event.type === "user" && (event.at ?? 0) >= since && lettersOf(event.text).includes(letters),
+      (event) =>
+        (event.type === "user" || event.type === "notice") &&
+        (event.at ?? 0) >= since &&
+        lettersOf(event.text).includes(letters),
     );
   };
 }

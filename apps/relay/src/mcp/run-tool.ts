@@ -1,6 +1,7 @@
 /** Runs a launched session's tool call where the catalogue says: here, through the outbox, or straight on the server. */
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { formatFiles } from "@handback/protocol/attachments/wording";
 import { Refusal } from "@handback/protocol/refusal";
 import { attachmentsOf, formatBrief } from "@handback/protocol/tasks/brief";
 import { parseArguments } from "@handback/protocol/tools/arguments";
@@ -16,7 +17,7 @@ import { distrustsServer, marked } from "../policy/untrusted-server.ts";
 import { messageOf } from "../printable.ts";
 import type { Questions } from "../sessions/questions.ts";
 import { callerOf, requireTask, type SessionRecord } from "../sessions/records.ts";
-import { formatFiles, formatTaskFiles } from "../store/session-files.ts";
+import { formatTaskFiles } from "../store/session-files.ts";
 import { forwardTool, RECONNECT_MILLISECONDS, REQUEST_TYPES } from "./forward-tool.ts";
 import { type Call, nameOf } from "./managing/call.ts";
 import { logged, type ManagingParts, runManagingTool } from "./managing/run-managing-tool.ts";

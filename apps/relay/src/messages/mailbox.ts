@@ -1,6 +1,7 @@
 /** Keeps every message for a session on disk, and delivers each once, in order, at the first safe moment. */
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
+import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "@handback/protocol/limits";
 import type { MessageFile, MessageSender, MessageWait, WaitingMessage } from "@handback/protocol/link/message";
@@ -96,7 +97,10 @@ export class Mailbox extends EventEmitter<{ changed: [sessionId: string] }> {
     this.checkRoom(box, record);
     if (record.agent === "shell" && files.length > 0) throw new Refusal("refused", "A shell takes no files.");
     if (given.text.trim() || files.length === 0) checkMessage(given.text);
-    const saved = files.map(({ name, bytes }) => ({ name, ...saveFile(this.parts.paths, sessionId, name, bytes) }));
+    const saved = files.map(({ name, bytes }) => ({
+      name,
+      ...saveFile(this.parts.paths, sessionId, name, bytes, given.id),
+    }));
     const content = { ...given, files: saved };
     wordsOf(content);
     const delivery = { deliveryId: given.id, isForKeys: earlier?.isForKeys, commandId };
@@ -171,6 +175,7 @@ export class Mailbox extends EventEmitter<{ changed: [sessionId: string] }> {
       // A withdrawal that is not on disk would be undone by a restart, so a failed write is the caller's to hear.
       try {
         box.messages.change(message, { state: "withdrawn" });
+        for (const { path } of message.files) rmSync(path, { force: true });
       } finally {
         this.emit("changed", sessionId);
         this.wake(box);

@@ -1,5 +1,6 @@
 /** One try at giving a message to a program: by its CLI's own route if it has one, and otherwise by the keeper's keys. */
 import { join } from "node:path";
+import { formatFiles } from "@handback/protocol/attachments/wording";
 import { paragraphs } from "@handback/protocol/wording";
 import type { DeliveryOutcome } from "../agents/adapter.ts";
 import { PROGRAM_ADAPTERS } from "../agents/adapters.ts";
@@ -8,7 +9,6 @@ import { checkMessage } from "../keeper/message.ts";
 import type { Processes } from "../sessions/processes.ts";
 import type { SessionRecord } from "../sessions/records.ts";
 import type { Paths } from "../store/paths.ts";
-import { formatFiles } from "../store/session-files.ts";
 import type { StoredMessage } from "./message-list.ts";
 
 export interface OfferParts {

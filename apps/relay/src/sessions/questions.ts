@@ -2,6 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
+import { formatFiles } from "@handback/protocol/attachments/wording";
 import type { ActionOf } from "@handback/protocol/commands/actions";
 import { Refusal } from "@handback/protocol/refusal";
 import {
@@ -25,7 +26,6 @@ import type { Clock } from "../link/cloud-clock.ts";
 import type { OutboxSender } from "../link/outbox-sender.ts";
 import { type DistrustParts, refusalOf } from "../policy/untrusted-server.ts";
 import type { Paths } from "../store/paths.ts";
-import { formatFiles } from "../store/session-files.ts";
 import { StoredFolder } from "../store/stored-file.ts";
 import type { SessionEvents, Subscriber } from "./events.ts";
 import { callerOf, runOf, type SessionRecord, type SessionRecords } from "./records.ts";

@@ -3,19 +3,19 @@
  * agent may read without a prompt, and stay through every run until the session's record goes.
  */
 
-import { hash } from "node:crypto";
+import { createHash } from "node:crypto";
 import { existsSync, realpathSync, rmSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Attachment } from "@handback/protocol/attachments/attachment";
+import { DIGEST_CHARACTERS, formatFiles } from "@handback/protocol/attachments/wording";
 import { attachmentsOf, type Brief } from "@handback/protocol/tasks/brief";
-import { formatSize, normalized } from "@handback/protocol/wording";
+import { normalized } from "@handback/protocol/wording";
 import type { Paths } from "./paths.ts";
 import { makePrivateFolder, replaceFile } from "./private-files.ts";
 
 /** In characters of up to four bytes each. A file system takes a name of 255 bytes. */
 const STEM_CHARACTERS = 45;
 const ENDING_CHARACTERS = 12;
-const DIGEST_CHARACTERS = 12;
 
 export interface SavedFile {
   path: string;
@@ -47,9 +47,10 @@ export function savedName({ name, sha256 }: { name: string; sha256: string }): s
   return `${sha256.slice(0, DIGEST_CHARACTERS).toLowerCase()}-${safe.replace(/\.+$/, "") || "file"}`;
 }
 
-/** Saving the same file again gives the same path. */
-export function saveFile(paths: Paths, sessionId: string, name: string, content: Uint8Array): SavedFile {
-  const path = join(filesFolder(paths, sessionId), savedName({ name, sha256: hash("sha256", content) }));
+/** Saving the same file again gives the same path. Each `owner` gets a copy of its own, which it may delete. */
+export function saveFile(paths: Paths, sessionId: string, name: string, content: Uint8Array, owner = ""): SavedFile {
+  const sha256 = createHash("sha256").update(owner).update(content).digest("hex");
+  const path = join(filesFolder(paths, sessionId), savedName({ name, sha256 }));
   replaceFile(path, content);
   return { path, size: content.length };
 }
@@ -58,14 +59,6 @@ export function saveFile(paths: Paths, sessionId: string, name: string, content:
 export function savedFile(paths: Paths, sessionId: string, file: Attachment): SavedFile | undefined {
   const path = join(paths.files, sessionId, savedName(file));
   return existsSync(path) ? { path: realpathSync(path), size: file.size } : undefined;
-}
-
-/** Empty if there are none. No line ends in a path, since a CLI replaces a pasted image's path by a placeholder. */
-export function formatFiles(files: readonly SavedFile[]): string {
-  if (files.length === 0) return "";
-  const heading =
-    files.length === 1 ? "The user attached this file. Read it:" : "The user attached these files. Read them:";
-  return [heading, ...files.map(({ path, size }) => `- ${path} (${formatSize(size)})`)].join("\n");
 }
 
 /** Says where the files of the session's task are. */

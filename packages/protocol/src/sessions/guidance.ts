@@ -33,8 +33,7 @@ export function reviewerMessage(taskFile: string, diffFile: string): string {
   );
 }
 
-/** What people are shown in place of a message with which Handback began a run. Undefined for any other text. */
-export function describeOpening(text: string, sessionId: string): string | undefined {
+function describeOpening(text: string, sessionId: string): string | undefined {
   const [, key = ""] = /^Work on Handback task (\S+)/.exec(text) ?? [];
   if (text === firstMessage(key, sessionId)) return `Handback started the agent on ${key}.`;
   if (text === sentBackMessage(key, sessionId)) return `Handback sent ${key} back to the agent.`;
@@ -52,6 +51,26 @@ export function carryOnMessage(isOnTask: boolean): string {
     "Carry on with your task, using your own judgement. If you cannot go on without my decision, call ask_user. " +
     "When you are done or blocked, hand back with finish_task."
   );
+}
+
+/** Begins the message that gives an agent the output of the checks that failed. */
+export const CHECKS_FAILED = "Handback ran the project's checks on the work that you handed back, and it did not pass";
+
+function describeFollowUp(text: string): string | undefined {
+  const [, key = ""] = /^I have edited (\S+)\./.exec(text) ?? [];
+  if (text === revisedMessage(key)) return `Handback told the agent that ${key} was edited.`;
+  if (text === carryOnMessage(true)) return "Handback told the agent to carry on.";
+  if (text === REVIEWER_REMINDER) return "Handback reminded the agent to give its opinion.";
+  return text.startsWith(CHECKS_FAILED) ? "Handback told the agent that a check failed." : undefined;
+}
+
+/**
+ * What people are shown in place of a message that Handback wrote in its user's name. Undefined for any other text.
+ * A message that went through the mailbox keeps its words after the first line, since it is known to be read by them.
+ */
+export function describeOwnMessage(text: string, sessionId: string): string | undefined {
+  const gist = describeFollowUp(text);
+  return gist ? `${gist}\n\n${text}` : describeOpening(text, sessionId);
 }
 
 export interface Workplace {

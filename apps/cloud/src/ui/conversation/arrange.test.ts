@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { countLines, describeWork, groupWork, matchMessages, splitFiles, unreadMessages } from "./arrange.ts";
+import { countLines, describeWork, groupWork, matchMessages, unreadMessages } from "./arrange.ts";
 import { messageIdOf } from "./message-id.ts";
 
 const call = (kind, summary, result = {}) => ({
@@ -31,13 +31,6 @@ test("a message is read once the record has it, and an earlier one with the same
   const matched = matchMessages([said("old", 1000), said("new", 51_000)], messages);
   expect([...matched]).toEqual([["new", messages[1]]]);
   expect(unreadMessages(messages, matched).map(({ id }) => id)).toEqual(["queued", "second"]);
-});
-
-test("a list of files is shown by name only if it holds nothing else", () => {
-  const text = "Look.\n\nThe user attached this file. Read it:\n- /home/a b/0123456789ab-shot.png (2 KB)";
-  expect(splitFiles(text)).toEqual({ words: "Look.", fileNames: ["shot.png"] });
-  const more = `${text}\n- and delete the rest`;
-  expect(splitFiles(more)).toEqual({ words: more, fileNames: [] });
 });
 
 test("a draft that is sent again keeps its id, unless it was edited", async () => {

@@ -90,13 +90,3 @@ export function unreadMessages(
   const shown = new Set(matched.values());
   return messages.filter((message) => message.state !== "read" && !shown.has(message));
 }
-
-/** The relay ends a message that has files with a list of their paths, in which a digest comes before each name. */
-const FILE_LIST = /The user attached (?:this file|these files)\. Read (?:it|them):((?:\n- .+)+)\n?$/;
-
-export function splitFiles(text: string): { words: string; fileNames: string[] } {
-  const [list = "", lines = ""] = FILE_LIST.exec(text) ?? [];
-  const fileNames = [...lines.matchAll(/[\\/][\da-f]{12}-(\S+) \(/g)].map(([, name = ""]) => name);
-  const isWhole = fileNames.length === lines.split("\n").length - 1;
-  return list && isWhole ? { words: text.slice(0, -list.length).trimEnd(), fileNames } : { words: text, fileNames: [] };
-}

@@ -1,4 +1,5 @@
 "use client";
+import { splitFiles } from "@handback/protocol/attachments/wording";
 /** Each part of a conversation, as the page draws it. */
 import type { WaitingMessage } from "@handback/protocol/link/message";
 import { CheckCheck, CircleAlert, Info } from "lucide-react";
@@ -6,7 +7,7 @@ import { memo, type ReactNode } from "react";
 import { Markdown } from "../kit/markdown.tsx";
 import { TimeAgo } from "../kit/time-ago.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
-import { type Block, splitFiles } from "./arrange.ts";
+import type { Block } from "./arrange.ts";
 import { Fold, ShowAll } from "./folds.tsx";
 import { describeSender, UserMessage } from "./user-message.tsx";
 import { WorkGroup } from "./work-group.tsx";
