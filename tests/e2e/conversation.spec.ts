@@ -73,6 +73,7 @@ test("a phone reads a long session, corrects it with a screenshot while it works
   await test.step("it opens at the end, and goes back to the first step", async () => {
     await expect(line(`page ${STEPS},`)).toBeVisible();
     await expect(conversation).toContainText("Codex is working");
+    await expect(field(phone, "Message")).toBeInViewport({ ratio: 1 });
     await expect(line("page 40,")).toBeHidden();
     await expect(async () => {
       await conversation.locator("[data-transcript]").evaluate((frame) => frame.scrollTo({ top: 0 }));
@@ -96,9 +97,18 @@ test("a phone reads a long session, corrects it with a screenshot while it works
 
   await test.step("a correction is read while it works", async () => {
     await field(phone, "Message").fill("Make this button green.");
-    const picking = phone.waitForEvent("filechooser");
-    await region(phone, "Session").getByRole("button", { name: "Attach files" }).click();
-    await (await picking).setFiles(screenshot);
+    async function attach() {
+      const picking = phone.waitForEvent("filechooser");
+      await region(phone, "Session").getByRole("button", { name: "Attach files" }).click();
+      await (await picking).setFiles(screenshot);
+    }
+    await attach();
+    await expect(button(phone, "Remove button.png")).toBeVisible();
+    await phone.reload();
+    await expect(phone.getByText("attach button.png again")).toBeVisible();
+    await look(phone, "conversation-reloaded");
+    await attach();
+    await expect(phone.getByText("attach button.png again")).toBeHidden();
     await look(phone, "conversation-writing");
     await button(phone, "Send").click();
     await expect(conversation).toContainText(/Make this button green\.\s*button\.png\s*Read /);

@@ -5,7 +5,7 @@ import { joinResults } from "@handback/protocol/conversation/events";
 import { programName } from "@handback/protocol/tasks/vocabulary";
 import { clsx } from "clsx";
 import { ArrowDown } from "lucide-react";
-import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from "react";
+import { type ReactNode, useCallback, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import type { Problem } from "../computers/view-gate.tsx";
 import { Button } from "../kit/button.tsx";
 import { SelectBox } from "../kit/fields.tsx";
@@ -32,6 +32,8 @@ export interface ConversationProps extends AgentAt {
   sentCount: number;
   /** What the agent waits for the user to answer. */
   asks: ReactNode;
+  /** Called once it takes up its room on the page. */
+  onShown(): void;
 }
 
 function Transcript(props: ConversationProps & OpenConversation & { isLatest: boolean }): ReactNode {
@@ -138,7 +140,12 @@ function Transcript(props: ConversationProps & OpenConversation & { isLatest: bo
 }
 
 function describeRun({ agent, startedAt }: ConversationRun, index: number, all: ConversationRun[]): string {
-  const when = new Date(startedAt).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const when = new Date(startedAt).toLocaleString(undefined, {
+    month: "short",
+    day: "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+  });
   return `Run ${index + 1} of ${all.length} · ${programName(agent)} · ${when}`;
 }
 
@@ -150,6 +157,11 @@ export function ConversationView(props: ConversationProps & { onProblem(problem:
   const open = useConversation(computer.id, sessionId, chosenRun, onProblem);
   const { runs, run } = open.state;
   const latest = runs.at(-1)?.run;
+  const tellShown = useEffectEvent(props.onShown);
+  const hasOpened = run !== undefined;
+  useEffect(() => {
+    if (hasOpened) tellShown();
+  }, [hasOpened]);
   return (
     <section
       aria-label="Conversation"

@@ -1,5 +1,5 @@
 "use client";
-/** The box in which a message is written, wherever it goes. Its text outlasts a reload, and its files a change of page. */
+/** The box in which a message is written, wherever it goes. Its text outlasts a reload, after which it asks for its files again. */
 import { SendHorizontal } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
 import { PickedFiles } from "../attachments/file-chips.tsx";
@@ -8,10 +8,11 @@ import { createStore, useStore } from "../browser/store.ts";
 import { askForProof, explain, needsCode } from "../browser/use-attempt.ts";
 import { useDraft } from "../browser/use-draft.ts";
 import { useHydrated } from "../browser/use-hydrated.ts";
+import { useRemembered } from "../browser/use-remembered.ts";
 import { Button } from "../kit/button.tsx";
 import { VERBATIM } from "../kit/fields.tsx";
 import { LeftDrafts } from "../kit/left-drafts.tsx";
-import { ErrorNotice } from "../kit/notice.tsx";
+import { ErrorNotice, Notice } from "../kit/notice.tsx";
 
 /** By session. */
 const pickedFiles = createStore<Record<string, File[]>>({});
@@ -46,6 +47,8 @@ export function MessageBox(props: MessageBoxProps): ReactNode {
   const draft = useDraft(`message:${sessionId}`, { text: "" });
   const { value: text, onChange, left } = draft.bind("text");
   const files = useStore(pickedFiles)[sessionId] ?? [];
+  const [picked, setPicked] = useRemembered("sessionStorage", `files:${sessionId}`, { names: [] as string[] });
+  const lostNames = files.length === 0 ? picked.names : [];
   const isHydrated = useHydrated();
   const [progress, setProgress] = useState<number | null>(null);
   const [error, setError] = useState<string | null>(null);
@@ -54,7 +57,9 @@ export function MessageBox(props: MessageBoxProps): ReactNode {
 
   function changeFiles(change: (files: File[]) => File[]): void {
     const all = pickedFiles.get();
-    pickedFiles.set({ ...all, [sessionId]: change(all[sessionId] ?? []) });
+    const changed = change(all[sessionId] ?? []);
+    pickedFiles.set({ ...all, [sessionId]: changed });
+    setPicked({ names: changed.map(({ name }) => name) });
   }
 
   /** It is no transition, which would hold back every live update while large files go up. */
@@ -128,6 +133,12 @@ export function MessageBox(props: MessageBoxProps): ReactNode {
     <div className="space-y-2">
       <LeftDrafts left={left} />
       <ErrorNotice error={error} />
+      {lostNames.length > 0 && (
+        <Notice tone="warn">
+          <p>The page was reloaded, so attach {lostNames.join(", ")} again.</p>
+          <Button onClick={() => changeFiles(() => [])}>Go without</Button>
+        </Notice>
+      )}
       {isForShell ? (
         box
       ) : (

@@ -3,7 +3,7 @@
 import { clsx } from "clsx";
 import { Maximize2, MessagesSquare, Minimize2, SquareTerminal } from "lucide-react";
 import dynamic from "next/dynamic";
-import { type ReactNode, useLayoutEffect, useState } from "react";
+import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { useRemembered } from "../browser/use-remembered.ts";
 import { AccessNotice } from "../computers/access-notice.tsx";
 import { OfflineNotice } from "../computers/presence.tsx";
@@ -59,17 +59,20 @@ interface SessionViewsProps extends AgentAt {
   run: number;
   isLive: boolean;
   isWorking: boolean;
+  /** No report stands above it that the user may have come for. */
+  isMainThing: boolean;
   /** The prompts and questions that can be answered on the page. */
   asks: ReactNode;
   /** Says what the agent waits for, if only its terminal can answer that. */
   needsTerminal: string | undefined;
 }
 
-export function SessionViews({ run, isLive, isWorking, asks, needsTerminal, ...at }: SessionViewsProps): ReactNode {
+export function SessionViews(props: SessionViewsProps): ReactNode {
+  const { run, isLive, isWorking, isMainThing, asks, needsTerminal, ...at } = props;
   const { sessionId, computer } = at;
   const access = useAccess(computer, "steer");
   const [preferred, choose] = useView(sessionId);
-  const [sentCount, setSentCount] = useState(0);
+  const [{ sentCount }, setSent] = useRemembered("sessionStorage", `sent:${sessionId}`, { sentCount: 0 });
   const [wantsFullScreen, setFullScreen] = useState(false);
   // The page of a session that has ended is for its result, so its conversation is folded unless it was being read.
   const [isUnfolded, setUnfolded] = useState(false);
@@ -77,6 +80,15 @@ export function SessionViews({ run, isLive, isWorking, asks, needsTerminal, ...a
   if (isLive && preferred && isUnfolded !== isReading) setUnfolded(isReading);
   const view = isLive ? preferred : isUnfolded && "conversation";
   const isFullScreen = wantsFullScreen && view === "conversation";
+
+  const whole = useRef<HTMLDivElement>(null);
+  const hasBeenShown = useRef(false);
+  /** On a phone the latest words and the box would be below the screen. A page that the user has scrolled stays put. */
+  function bringEndIntoView(): void {
+    const isWanted = !hasBeenShown.current && isLive && isMainThing && scrollY === 0 && matchMedia(PHONE).matches;
+    hasBeenShown.current = true;
+    if (isWanted) whole.current?.scrollIntoView({ block: "nearest" });
+  }
 
   const toTerminal = needsTerminal && (
     <div className="flex flex-wrap items-center justify-between gap-2 rounded-lg border border-warn/25 bg-warn/5 p-3">
@@ -92,6 +104,7 @@ export function SessionViews({ run, isLive, isWorking, asks, needsTerminal, ...a
         <>
           <ConversationView
             {...{ ...at, isLive, isWorking, sentCount, onProblem }}
+            onShown={bringEndIntoView}
             fillsParent={isFullScreen}
             asks={asks || toTerminal}
           />
@@ -109,8 +122,9 @@ export function SessionViews({ run, isLive, isWorking, asks, needsTerminal, ...a
 
   return (
     <div
+      ref={whole}
       className={clsx(
-        "flex flex-col gap-2",
+        "flex scroll-mb-[calc(4rem+env(safe-area-inset-bottom))] flex-col gap-2",
         isFullScreen &&
           "fixed inset-0 z-25 m-0! bg-surface px-4 pt-[max(0.5rem,env(safe-area-inset-top))] pb-[max(0.5rem,env(safe-area-inset-bottom))]",
       )}
@@ -152,7 +166,7 @@ export function SessionViews({ run, isLive, isWorking, asks, needsTerminal, ...a
       {view === "terminal" && sentCount > 0 && computer.online && (
         <LiveUnreadMessages key={computer.connectionId} sessionId={sessionId} computer={computer} />
       )}
-      {isLive && <AgentMessageBox {...at} onSent={() => setSentCount((count) => count + 1)} />}
+      {isLive && <AgentMessageBox {...at} onSent={() => setSent({ sentCount: sentCount + 1 })} />}
     </div>
   );
 }

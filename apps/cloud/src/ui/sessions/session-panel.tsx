@@ -1,6 +1,7 @@
 /** A session: its state, what can be done to it, and its conversation and terminal. */
 import type { ProjectIdentity } from "@handback/protocol/commands/order";
 import { nextState } from "@handback/protocol/sessions/transitions";
+import { isActive } from "@handback/protocol/sessions/vocabulary";
 import { Flag, FolderGit2, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { closeSessionAction, markSessionFinishedAction } from "../../app/_actions/sessions.ts";
@@ -108,6 +109,7 @@ export function SessionPanel({ project, wording, task, ...asking }: SessionPanel
           agent={agentName(session)}
           isLive={live}
           isWorking={live && (activity === "working" || session.doing === "working")}
+          isMainThing={!task || isActive(state)}
           asks={asksOf(asking)}
           needsTerminal={live ? IN_TERMINAL[activity ?? ""] : undefined}
         />

@@ -12,6 +12,8 @@ const FONT_PIXELS = { least: 9, mostWhenNarrow: 11, most: 13 };
 const NARROW_PIXELS = 500;
 /** Geist Mono's cell width, as a share of its size. */
 const CELL_WIDTH = 0.6;
+/** xterm.js draws its scrollbar over the right edge, so that much is kept free of text. */
+const SCROLLBAR_PIXELS = 14;
 const SYMBOL_FONTS = '"Terminal Symbols", "Terminal Symbols 2"';
 /** Keys that say the user wants to type, besides characters. Tab and shortcuts stay the page's until then. */
 const TYPING_KEYS = /^(.|Enter|Backspace|Escape|Arrow\w+)$/u;
@@ -75,12 +77,13 @@ export async function openScreen(element: HTMLElement): Promise<Screen> {
   terminal.loadAddon(measurer);
   silenceReplies(terminal);
   terminal.open(element);
+  element.querySelector<HTMLElement>(".xterm-screen")?.style.setProperty("margin-right", `${SCROLLBAR_PIXELS}px`);
   // An on-screen keyboard types into the message box, where its corrections work.
   terminal.textarea?.setAttribute("inputmode", "none");
 
   const largestFont = (): number => (screen.isNarrow() ? FONT_PIXELS.mostWhenNarrow : FONT_PIXELS.most);
   const fitFont = (): void => {
-    const fitting = Math.floor((4 * element.clientWidth) / (terminal.cols * CELL_WIDTH)) / 4;
+    const fitting = Math.floor((4 * (element.clientWidth - SCROLLBAR_PIXELS)) / (terminal.cols * CELL_WIDTH)) / 4;
     terminal.options.fontSize = Math.min(largestFont(), Math.max(FONT_PIXELS.least, fitting));
   };
   // The height follows the terminal's size, which another viewer may set, so only the width counts as more room.
