@@ -146,3 +146,14 @@ test("a queued agent needs its person only for what its computer cannot mend, or
   await supervise("automatic");
   expect(await kinds()).toEqual([]);
 });
+
+test("a queued agent that waited out a limit before it could check in is not overdue when it goes on", async () => {
+  const { run } = await bench.launch(await bench.addTask());
+  await bench.link.tell({ type: "supervision", ...run, supervision: "automatic" });
+  await bench.link.tell({ type: "activity", ...run, activity: "waiting_limit" });
+  bench.cloud.advanceClock(2 * MINUTE);
+  await bench.link.tell({ type: "activity", ...run, activity: "working" });
+  expect(await kinds()).toEqual([]);
+  bench.cloud.advanceClock(2 * MINUTE);
+  expect(await kinds()).toEqual(["stuck"]);
+});

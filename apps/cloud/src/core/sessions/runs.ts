@@ -25,7 +25,9 @@ import {
   type SessionOnTask,
   sessionChange,
 } from "./find-session.ts";
+import { isRetried } from "./quiet.ts";
 import { noteCall } from "./silence.ts";
+import { isAwaited } from "./view-session.ts";
 
 /** A computer speaks only for the sessions that it launched. */
 export async function findOwnSession(tx: Work, sessionId: string): Promise<Session> {
@@ -107,7 +109,9 @@ export function recordActivity(ctx: AccountContext, fact: FactOf<"activity">): P
     (tx, { session }) => {
       const { activity } = fact;
       const data = { activity, activityAt: tx.now, hasWorked: session.hasWorked || activity === "working" };
-      return tx.db.session.update({ where: { id: session.id }, data });
+      // An agent that met a limit at its first request has had no chance to check in, so its time for that begins anew.
+      const changedAt = isRetried(session) && isAwaited(session) ? tx.now : undefined;
+      return tx.db.session.update({ where: { id: session.id }, data: { ...data, changedAt } });
     },
     changeSession,
   );

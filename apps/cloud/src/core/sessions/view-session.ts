@@ -118,7 +118,14 @@ export function overdueAt({ changedAt }: { changedAt: Date }): Date {
   return new Date(changedAt.getTime() + CHECK_IN_MILLISECONDS);
 }
 
+export function isAwaited({
+  state,
+  place,
+  stateIfFailed,
+}: Pick<Session, "state" | "place" | "stateIfFailed">): boolean {
+  return state === "starting" || (place === "terminal" && stateIfFailed !== null);
+}
+
 export function isOverdue(session: Omit<SessionView, "doing">, now: Date): boolean {
-  const isAwaited = session.state === "starting" || (session.place === "terminal" && session.stateIfFailed !== null);
-  return session.taskId !== null && isAwaited && overdueAt(session) <= now;
+  return session.taskId !== null && isAwaited(session) && overdueAt(session) <= now;
 }
