@@ -2,6 +2,7 @@
 import { expect, type Locator, type Page } from "@playwright/test";
 import { findPrivatePostgres } from "../../apps/cloud/src/embedded/postgres.ts";
 import { SEEDED_WORDS, seedTasks } from "../support/seed-tasks.ts";
+import { expectAccessible } from "./support/axe.ts";
 import { test } from "./support/fixtures.ts";
 import { look, PHONE } from "./support/look.ts";
 import { callAction, connectHostedAgent } from "./support/server-actions.ts";
@@ -260,16 +261,19 @@ test("tasks are selected by mouse, keys and a long press", async ({ page, browse
   await page.goto(address);
   await expect(field(page, "Add a task")).toBeEnabled();
 
+  await expectAccessible(page, "the list before a selection");
   await page.getByRole("checkbox", { name: "Select WEB-2" }).click();
   await link(page, "WEB-5").click({ modifiers: ["Shift"] });
   await link(page, "WEB-3").click();
   await expectSelected("2 4 5");
   await look(page, "selection-list");
+  await expectAccessible(page, "the list with a selection");
   await press(page, "g", "b");
   await expect(page).toHaveURL(/view=board/);
   await page.reload();
   await expectSelected("2 4 5");
   await look(page, "selection-board");
+  await expectAccessible(page, "the board with a selection");
   await press(page, "Escape");
   await expect(region(page, "Selection")).toBeHidden();
 

@@ -14,6 +14,7 @@ import { ListRow } from "../kit/list.tsx";
 import { withoutCommands } from "../kit/notice.tsx";
 import { pathsIn } from "../paths.ts";
 import { MergeBadge } from "../review/merge-badge.tsx";
+import { OutdatedPrerequisitesBadge } from "../review/outdated-prerequisites-badge.tsx";
 import { LiveBadge } from "../sessions/session-badge.tsx";
 import { STATUS_ICONS } from "../tasks/task-marks.tsx";
 import { EntryButtons } from "./entry-buttons.tsx";
@@ -59,6 +60,7 @@ export function QueueRow({ line, computer }: { line: QueueLine; computer: Comput
       {session && hasResult(state) && (
         <MergeBadge merge={session.checkedMerge} state={session.workState === "unmerged" ? null : session.workState} />
       )}
+      <OutdatedPrerequisitesBadge outdated={session?.outdated} />
       {session?.usage && isUsed(session.usage) && <span className="tabular-nums">{formatUsage(session.usage)}</span>}
     </ListRow>
   );
