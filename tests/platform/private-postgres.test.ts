@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, inject, onTestFinished, test, vi } from "vitest";
+import * as ports from "../../apps/cloud/src/embedded/free-port.ts";
 import { PostgresInUse, startPrivatePostgres } from "../../apps/cloud/src/embedded/postgres.ts";
 import { queryOnce } from "../support/postgres.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
@@ -36,6 +37,15 @@ test("it asks for its password, runs once per home, and comes back after it was 
   const before = await startedAt();
   process.kill(Number.parseInt(readFileSync(join(home, "cloud/postgres/data/postmaster.pid"), "utf8"), 10), "SIGQUIT");
   await expect.poll(startedAt).not.toBe(before);
+});
+
+test("it takes another port if the one that it chose is taken before it starts", async () => {
+  const taken = Number(new URL(inject("postgres").url).port);
+  const choosing = vi.spyOn(ports, "findFreePort").mockResolvedValueOnce(taken);
+  onTestFinished(() => choosing.mockRestore());
+  const { url } = await start(makeScratchFolder());
+  expect(choosing).toHaveBeenCalledTimes(2);
+  expect(await queryOnce(url, "SELECT 1 AS one")).toEqual([{ one: 1 }]);
 });
 
 test("data from a version that is not installed is left alone, with the version to install", async () => {

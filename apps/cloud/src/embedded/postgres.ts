@@ -45,27 +45,44 @@ export async function startPrivatePostgres(
   const programs = await findPostgresPrograms({ major, user, installed, copyInto: folder });
   if (!major) await createCluster({ home, data, programs, user, durable });
 
-  const port = await findFreePort();
-  const settings = { port, listen_addresses: LOOPBACK, unix_socket_directories: "", timezone: "UTC", fsync: durable };
-  const server = await startSupervised({
-    program: join(programs, "postgres"),
-    args: ["-D", data, ...Object.entries(settings).map(([name, value]) => `--${name}=${value}`)],
-    user,
-    logFile: join(folder, "postgres.log"),
-    stopSignal: "INT",
-    // A killed server's record still says that it is ready, and a restarted container hands out the same pids.
-    isReady: async (pid) => isDeepStrictEqual(await readReadyServer(home), { pid, port }),
-  }).catch((error: Error) => {
-    // The one that holds the data writes to the same log, so the last lines may be its own.
-    const inUse = /lock file "postmaster.pid"|pre-existing shared memory block/.test(String(error.cause));
-    throw inUse ? new PostgresInUse(error.message) : error;
-  });
+  const { port, server } = await startOnFreePort({ home, data, programs, user, durable }, join(folder, "postgres.log"));
   try {
     const address = await addressOf(home, port);
     await createDatabase(address);
     return { ...address, ...server };
   } catch (error) {
     await server.stop();
+    throw error;
+  }
+}
+
+/** Another process can take a free port before Postgres has bound it. */
+async function startOnFreePort(
+  cluster: Cluster,
+  logFile: string,
+  portsLeft: number = 2,
+): Promise<{ port: number; server: SupervisedProcess }> {
+  const { home, data, programs, user, durable } = cluster;
+  const port = await findFreePort();
+  const settings = { port, listen_addresses: LOOPBACK, unix_socket_directories: "", timezone: "UTC", fsync: durable };
+  try {
+    const server = await startSupervised({
+      program: join(programs, "postgres"),
+      args: ["-D", data, ...Object.entries(settings).map(([name, value]) => `--${name}=${value}`)],
+      user,
+      logFile,
+      stopSignal: "INT",
+      // A killed server's record still says that it is ready, and a restarted container hands out the same pids.
+      isReady: async (pid) => isDeepStrictEqual(await readReadyServer(home), { pid, port }),
+    });
+    return { port, server };
+  } catch (error) {
+    const { message, cause } = error as Error;
+    // The one that holds the data writes to the same log, so the last lines may be its own.
+    if (/lock file "postmaster.pid"|pre-existing shared memory block/.test(String(cause)))
+      throw new PostgresInUse(message);
+    if (portsLeft > 0 && String(cause).includes("could not bind"))
+      return startOnFreePort(cluster, logFile, portsLeft - 1);
     throw error;
   }
 }
@@ -92,7 +109,7 @@ function passwordOf(home: string, role: string): Promise<string> {
   return storedSecret(home, `database-password-${role}`);
 }
 
-interface NewCluster {
+interface Cluster {
   home: string;
   data: string;
   programs: string;
@@ -101,7 +118,7 @@ interface NewCluster {
 }
 
 /** Works in a draft folder, so that an interrupted first start leaves no half-made data. */
-async function createCluster({ home, data, programs, user, durable }: NewCluster): Promise<void> {
+async function createCluster({ home, data, programs, user, durable }: Cluster): Promise<void> {
   const draft = await mkdtemp(`${data}.`);
   try {
     const passwordFile = join(draft, "password");
