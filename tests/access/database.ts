@@ -12,6 +12,8 @@ export async function watchDatabase(superuserUrl: string) {
   await client.connect();
   // Foreign keys and triggers stay out of a restore.
   await client.query("SET session_replication_role = replica");
+  // A restore can deadlock with the notifier. Postgres ends whichever finds that first, and the notifier tries again.
+  await client.query("SET deadlock_timeout = '20s'");
   const listed = await client.query("SELECT tablename FROM pg_tables WHERE schemaname = 'public'");
   const tables = listed.rows.map(({ tablename }) => tablename).filter((name) => name !== "gateways");
   const each = (statement: (table: string) => string) => client.query(tables.map(statement).join(";"));

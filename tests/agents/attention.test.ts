@@ -4,6 +4,8 @@ import { afterAll, expect, onTestFinished, test } from "vitest";
 import { getInbox } from "../../apps/cloud/src/core/inbox/get-inbox.ts";
 import { pushAddress, subscribe } from "../../apps/cloud/src/core/notifications/subscriptions.ts";
 import { createPushSender } from "../../apps/cloud/src/platform/network/web-push.ts";
+import { readRecords } from "../../apps/relay/src/sessions/records.ts";
+import { relayPaths } from "../../apps/relay/src/store/paths.ts";
 import { openWorkbench } from "../relay/workbench.ts";
 import { makeAgentHome } from "../support/agent-home.ts";
 import { startTestCloud } from "../support/cloud.ts";
@@ -49,7 +51,11 @@ async function stopAndRestart(agents: Agent[]) {
     const [task] = /DEV-\d+/.exec(script.firstMessage);
     await script.callTool("start_task", { task });
     await script.say("Shall I use A or B?");
-    heard.push((await script.nextMessage()).trim());
+    const answer = await script.nextMessage();
+    // A message that is not typed can reach the model before the relay has heard that a turn has begun.
+    const records = () => readRecords(relayPaths(bench.system.home), console.error);
+    await patiently(() => records().find(({ brief }) => brief.key === task).activity).toBe("working");
+    heard.push(answer.trim());
     await script.say("A it is.");
     await patiently(() => script.lastRequest.userMessages.join("\n")).toContain("The limit is raised.");
     await script.callTool("finish_task", { task, summary: "Used A." });

@@ -9,8 +9,10 @@ import { startScriptedModel } from "../support/model/scripted-model.ts";
 import { startProgram } from "../support/program.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { BUILT_PROGRAMS } from "../support/system.ts";
+import { PATIENCE_MILLISECONDS } from "./bench.ts";
 
 const TASK = { task: "DEV-1" };
+const FOR_LAUNCH = { timeout: PATIENCE_MILLISECONDS };
 const cloud = await startTestCloud();
 afterAll(() => cloud.close());
 
@@ -45,7 +47,7 @@ test("Claude Code gets its answer, reads the changes in a new conversation, and 
 
   const start = await bench.addTask();
   const { sessionId } = await order(withCode, start);
-  await expect.poll(() => row("questions")).toBeDefined();
+  await expect.poll(() => row("questions"), FOR_LAUNCH).toBeDefined();
   const { id: questionId } = await row("questions");
   await order(withCode, { type: "answer", sessionId, questionId, question: "Which colour?", text: "Green" });
   await expect.poll(() => user.agent.call("list_sessions")).toMatch(/Green.*1 image/);
@@ -61,7 +63,7 @@ test("Claude Code gets its answer, reads the changes in a new conversation, and 
   const task = { ...start.task, reply: { kind: "changes", text: "Make it darker" } };
   const reportId = (await row("reports")).id;
   await order(withCode, { type: "send_back", project: start.project, task, agent: "claude", sessionId, reportId });
-  await expect.poll(() => user.agent.call("list_sessions")).toContain("I read first: Make it darker");
+  await expect.poll(() => user.agent.call("list_sessions"), FOR_LAUNCH).toContain("I read first: Make it darker");
   await runs.finished(2);
   await expect.poll(async () => (await row("sessions")).activity).toBe("idle");
   await following.waitFor(/^Run 1, .*Green.*^Run 2, .*Make it darker.*^Handed back/ms);

@@ -63,6 +63,13 @@ test("Codex's prompts take the first answer, and a message arrives once whatever
       .read()
       ?.find((message) => message.text === text)?.state;
 
+  const isAsking = async () => (await screen()).includes("Would you like to run");
+  /** A second key would answer the next dialog, or interrupt the next turn. */
+  async function answerInTerminal(key: string) {
+    await expect.poll(isAsking).toBe(true);
+    await pressUntil(key, async () => !(await isAsking()), 15_000);
+  }
+
   // A prompt and a message that Codex holds both outlive the relay, and the message approves nothing.
   const allowed = agent.runCommand("touch secret-allowed");
   const before = await promptFor("secret-allowed");
@@ -139,8 +146,9 @@ test("Codex's prompts take the first answer, and a message arrives once whatever
   // A yes in the terminal takes it away.
   const running = agent.runCommand("touch secret-here");
   const here = await promptFor("secret-here");
-  await pressUntil("\r", () => hasRun("secret-here"));
+  await answerInTerminal("\r");
   await running;
+  expect(hasRun("secret-here")).toBe(true);
   await expect.poll(waiting).toEqual([]);
   expect(await give(here, "deny")).toMatchObject({ state: "failed" });
 
@@ -149,8 +157,7 @@ test("Codex's prompts take the first answer, and a message arrives once whatever
   await promptFor("secret-interrupted");
   await bench.sendMessage(browserKey, sessionId, "Do it another way.");
   await expect.poll(() => stateOf("Do it another way.")).toBe("held");
-  await expect.poll(screen).toContain("Would you like to run");
-  await pressUntil("\x1b", async () => !(await screen()).includes("Would you like to run"));
+  await answerInTerminal("\x1b");
   await expect.poll(() => heard("Do it another way.")).toHaveLength(1);
   await expect.poll(() => stateOf("Do it another way.")).toBe("read");
   expect(heard("!y")).toHaveLength(1);

@@ -20,7 +20,13 @@ async function open(agent: "copilot" | "pi", permissionPrompts: boolean) {
   const has = (name: string) => existsSync(join(bench.folder, name));
   writeFileSync(join(bench.folder, "long.sh"), 'touch "$1.begun"; until test -e "$1.go"; do sleep 0.1; done');
   const letEnd = (name: string) => writeFileSync(join(bench.folder, `${name}.go`), "");
-  return { ...bench, nextConversation, has, letEnd };
+  /** The CLI starts the extension in its own time, which may be after its first request to the model. */
+  async function launch(given) {
+    const session = await bench.launch(given);
+    await expect.poll(() => existsSync(join(session.privateFolder, "listener")), PATIENT).toBe(true);
+    return session;
+  }
+  return { ...bench, launch, nextConversation, has, letEnd };
 }
 
 for (const agent of ["copilot", "pi"] as const) {
@@ -63,8 +69,9 @@ for (const agent of ["copilot", "pi"] as const) {
     expect(await session.deliver("Work on.")).toBeNull();
     await script.nextMessage();
     await session.reaches("working");
-    expect(await session.deliver("Stop.")).toBeNull();
-    const lastId = randomUUID();
+    const [stopId, lastId] = [randomUUID(), randomUUID()];
+    // The extension may hear later than the model that the message before was read.
+    await expect.poll(() => session.deliver("Stop.", stopId), PATIENT).toBeNull();
     expect(await session.deliver("Then rest.", lastId)).toBe(agent === "copilot" ? "working" : null);
     // On a busy computer, Copilot's second Esc can come too late.
     const isInterrupted = async () => /aborted|cancelled by user/.test(await session.screen());

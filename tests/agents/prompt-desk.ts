@@ -5,6 +5,7 @@ import { listPrompts } from "../../apps/cloud/src/core/inbox/prompts.ts";
 import { requireKeeper } from "../../apps/relay/src/keeper/client.ts";
 import { readRecords } from "../../apps/relay/src/sessions/records.ts";
 import { relayPaths } from "../../apps/relay/src/store/paths.ts";
+import { PATIENCE_MILLISECONDS } from "./bench.ts";
 
 /** For the only session of a workbench. */
 export async function openPromptDesk(bench, browserKey) {
@@ -29,10 +30,17 @@ export async function openPromptDesk(bench, browserKey) {
   });
   const give = async (prompt, verdict, answers?) =>
     bench.order(bench.user.ctx, await order(prompt, { verdict, answers }), browserKey);
-  /** A dialog may ignore keys for its first moments. */
-  async function pressUntil(key: string, isDone: () => unknown) {
-    const press = async () => (await isDone()) || terminal.call("type", { text: key });
-    await expect.poll(press, { interval: 700 }).toBeTruthy();
+  /** A dialog may ignore keys for its first moments. Where a second press could do harm, give a long pause. */
+  async function pressUntil(key: string, isDone: () => unknown, pauseMilliseconds = 700) {
+    let pressedAt = Number.NEGATIVE_INFINITY;
+    async function press() {
+      if (await isDone()) return true;
+      if (performance.now() - pressedAt < pauseMilliseconds) return false;
+      await terminal.call("type", { text: key });
+      pressedAt = performance.now();
+      return false;
+    }
+    await expect.poll(press, { timeout: PATIENCE_MILLISECONDS }).toBe(true);
   }
 
   const screen = async () => (await terminal.call("read", { id, lines: 200 })).lines.join("\n");

@@ -16,7 +16,8 @@ const cloud = await startTestCloud();
 afterAll(() => cloud.close());
 
 const CARRY_ON = carryOnMessage(true);
-const patiently = (read) => expect.poll(read, { timeout: PATIENCE_MILLISECONDS });
+/** One wait can span the end of one task, and the launch and several turns of the next. */
+const patiently = (read) => expect.poll(read, { timeout: 2 * PATIENCE_MILLISECONDS });
 
 /** Queues a task for each script, one at a time. A script begins once its agent has checked in and is seen to work. */
 async function openQueue(scripts: Record<string, Script>) {

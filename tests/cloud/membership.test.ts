@@ -290,9 +290,11 @@ describe("deleting", () => {
     await changeRole(team.ctx, { userId: mate.userId, role: "owner" });
     await expect(erase(proven, "not the password")).rejects.toThrow("password is wrong");
     const page = await openPage(cloud, dan);
-    await erase(proven);
+    await cloud.withoutSweeps(async () => {
+      await erase(proven);
+      expect([(await page.closed).code, (await shared.link.closed).code]).toEqual([SIGNED_OUT, CLOSE.accountDeleted]);
+    });
 
-    expect([(await page.closed).code, (await shared.link.closed).code]).toEqual([SIGNED_OUT, CLOSE.accountDeleted]);
     expect(await tablesNaming(alone.ctx.workspaceId)).toEqual([]);
     expect(await tablesNaming(dan.ctx.workspaceId)).toEqual([]);
     expect(await tablesNaming(team.userId)).toEqual([]);

@@ -338,6 +338,8 @@ test("a queue's hand-backs and failed starts send nothing, its question does, an
   await expect.poll(() => phone.read().slice(1)).toMatchObject([summary]);
 
   const marks = () => cloud.sql("SELECT key FROM inbox_marks WHERE user_id = $1 ORDER BY key", [ctx.actor.userId]);
+  // The push can arrive before the look that queued it has stored its mark.
+  await look();
   const told = await marks();
   await queue.tell({}, { isPaused: true });
   await look();

@@ -142,10 +142,11 @@ describe("disabling", () => {
     const [link, page] = [await computer.connect(), await openPage(cloud, user)];
 
     const admin = await openAdminPlatform(services.config, services.log);
-    await setDisabled(await operatorContext(createServices(admin), user.email), true);
-    await admin.close();
-    // A sweep would drop the link without this code.
-    expect((await link.closed).code).toBe(CLOSE.accountDisabled);
+    await cloud.withoutSweeps(async () => {
+      await setDisabled(await operatorContext(createServices(admin), user.email), true);
+      await admin.close();
+      expect((await link.closed).code).toBe(CLOSE.accountDisabled);
+    });
     expect((await page.closed).code).toBe(SIGNED_OUT);
     expect(await (await computer.greet()).closed).toMatchObject({ code: CLOSE.accountDisabled });
     expect(await whySignedOut(services, user.cookie.split("=")[1])).toContain("disabled");
@@ -212,8 +213,10 @@ test("deleting names each workspace that stands in the way, and otherwise leaves
   expect(await works(cloud, user.token)).toBe(true);
 
   for (const team of teams) await changeRole(team.ctx, { userId: mate.ctx.actor.userId, role: "owner" });
-  expect(await deleteAsOperator(await operatorFor(user))).toEqual(["Personal", "Solo"]);
-  expect((await link.closed).code).toBe(CLOSE.accountDeleted);
+  await cloud.withoutSweeps(async () => {
+    expect(await deleteAsOperator(await operatorFor(user))).toEqual(["Personal", "Solo"]);
+    expect((await link.closed).code).toBe(CLOSE.accountDeleted);
+  });
   expect(await listMembers({ ...mate.ctx, workspaceId: teams[0].ctx.workspaceId })).toMatchObject([
     { email: mate.email },
   ]);

@@ -68,8 +68,8 @@ describe("the handshake", () => {
   });
 
   test("a second connection replaces the first, and the computer is offline only when that one goes", async () => {
-    const second = await computer.connect();
-    expect((await link.closed).code).toBe(CLOSE.replaced);
+    const [second, { code }] = await cloud.withoutSweeps(() => Promise.all([computer.connect(), link.closed]));
+    expect(code).toBe(CLOSE.replaced);
     await second.call("prepare_start", { task: "DEV-1" });
     expect(await isOnline()).toBe(true);
     second.socket.close();

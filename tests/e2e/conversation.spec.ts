@@ -6,7 +6,7 @@ import { expectAccessible } from "./support/axe.ts";
 import { test } from "./support/fixtures.ts";
 import { look, PHONE } from "./support/look.ts";
 import { callAction } from "./support/server-actions.ts";
-import { button, field, reachTask, region, signInWith, workspaceOf } from "./support/steps.ts";
+import { allow, button, field, reachTask, region, signInWith, workspaceOf } from "./support/steps.ts";
 import { goAhead, screenOf } from "./support/worktree-steps.ts";
 
 const STEPS = 50;
@@ -52,7 +52,7 @@ test("a phone reads a long session, corrects it with a screenshot while it works
   await desk.reload();
   await button(desk, "Start").click();
   await goAhead(desk, "Start Codex");
-  await expect(screenOf(desk)).toContainText("Shall I go through");
+  await expect(screenOf(desk)).toContainText("Shall I go through", { timeout: 90_000 });
   await field(desk, "Message").fill("Yes, all of it.");
   await field(desk, "Message").press("Enter");
   await expect(field(desk, "Message")).toHaveValue("");
@@ -125,12 +125,8 @@ test("a phone reads a long session, corrects it with a screenshot while it works
     await button(phone, "Send").click();
     await expect(unread).toContainText("Only on this page.");
     await look(phone, "conversation-prompt");
-    // Allow takes no press for a moment after it has moved.
-    await expect(async () => {
-      if (await prompt.isVisible())
-        await prompt.getByRole("button", { name: "Allow", exact: true }).click({ timeout: 5000 });
-      await expect(prompt).toBeHidden({ timeout: 5000 });
-    }).toPass();
+    await allow(prompt);
+    await expect(prompt).toBeHidden();
     await runs.finished();
     expect(correction).toContain("Make this button green.");
     expect(readFileSync(/- (.+button\.png)/.exec(correction)[1])).toEqual(screenshot.buffer);

@@ -4,12 +4,13 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { REPOSITORY_ROOT } from "../../infra/test-programs.mjs";
+import { SAMPLES } from "../demo/samples.ts";
 import { startProgram } from "../support/program.ts";
 import { makeScratchFolder } from "../support/scratch.ts";
 import { test } from "./support/fixtures.ts";
 import { look } from "./support/look.ts";
 import { connectHostedAgent } from "./support/server-actions.ts";
-import { button, field, goTo, region, start } from "./support/steps.ts";
+import { allow, button, field, goTo, region, start } from "./support/steps.ts";
 
 /** The lines of `ps`, with each process's environment, that name any of these. */
 function processesNaming(...folders: string[]) {
@@ -61,7 +62,7 @@ test("the demo leads from its link to a scripted report, and Ctrl-C leaves nothi
       await goTo(page, "Inbox");
       const prompt = region(page, "Permission prompt");
       await expect(prompt).toContainText("node bin/tally.js");
-      await button(page, "Allow").click();
+      await allow(prompt);
       await expect(prompt).toBeHidden();
       await page.goto(`${tasks}/DEMO-2`);
       await expect(report).toContainText(/shown in EUR.*check its output\s*Met/);
@@ -81,7 +82,7 @@ test("the demo leads from its link to a scripted report, and Ctrl-C leaves nothi
       const planner = await connectHostedAgent(page);
       await planner.call("create_task", { project: "DEMO", title: "Mine", done_when: ["It works"] });
       await planner.client.close();
-      await page.goto(`${tasks}/DEMO-5`);
+      await page.goto(`${tasks}/DEMO-${Object.keys(SAMPLES).length + 1}`);
       await start(page);
       await expect(report).toContainText("No model read this task");
     });

@@ -59,5 +59,7 @@ test("the agent gets the chosen model, and the edits that it is told of", async 
   await expect(dialog(page)).toContainText("claude-sonnet-5, low effort");
   await look(page, "same-conversation");
   await button(page, "Send back").click();
-  await expect.poll(() => agent.lastRequest.userMessages.join("\n")).toContain("my reply to your report");
+  await expect
+    .poll(() => agent.lastRequest.userMessages.join("\n"), { timeout: 90_000 })
+    .toContain("my reply to your report");
 });

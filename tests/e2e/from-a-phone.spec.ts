@@ -13,6 +13,7 @@ import { look, PHONE } from "./support/look.ts";
 import { callAction, recordOrders, unsignedOrder } from "./support/server-actions.ts";
 import {
   alert,
+  allow,
   button,
   confirm,
   field,
@@ -180,7 +181,7 @@ test("a phone starts agents with a code, as each computer's settings say", { tag
       await expect(alert(phone)).toContainText("Start denied");
       await expect(region(desk, "Requests")).toBeHidden();
       await start(phone);
-      await button(desk, "Allow").click();
+      await allow(desk);
       await expect(region(phone, "History")).toContainText("allowed it from a linked browser");
       await expect(region(tablet, "Requests")).toBeHidden();
     });

@@ -10,7 +10,7 @@ import { expectAccessible } from "./support/axe.ts";
 import { test } from "./support/fixtures.ts";
 import { look, PHONE } from "./support/look.ts";
 import { connectHostedAgent } from "./support/server-actions.ts";
-import { button, field, goTo, reachTask, region, start } from "./support/steps.ts";
+import { allow, button, field, goTo, reachTask, region, start } from "./support/steps.ts";
 
 test("the Inbox deals with prompts, questions, requests, stuck starts and finished work in place", async ({
   page,
@@ -78,7 +78,7 @@ test("the Inbox deals with prompts, questions, requests, stuck starts and finish
     await press("WEB-1", "Deny");
     await expect(row("WEB-1")).not.toContainText("denied");
     await expect(row("WEB-1")).toContainText("touch allowed.txt");
-    await press("WEB-1", "Allow");
+    await allow(row("WEB-1"));
     await page.getByRole("radio", { name: "Friendly" }).click();
     await look(page, "inbox-questions");
     await press("WEB-1", "Send answer");

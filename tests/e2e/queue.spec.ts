@@ -5,7 +5,7 @@ import { expectAccessible } from "./support/axe.ts";
 import { test } from "./support/fixtures.ts";
 import { look } from "./support/look.ts";
 import { callAction, recordOrders, unsignedOrder } from "./support/server-actions.ts";
-import { addProject, button, confirm, field, goTo, region, workspaceOf } from "./support/steps.ts";
+import { addProject, allow, button, confirm, field, goTo, region, workspaceOf } from "./support/steps.ts";
 
 test.use({ timezoneId: "Asia/Kolkata" });
 
@@ -100,7 +100,7 @@ test("a queue holds what its dialog showed, and is approved again, paused and st
       /Queue WEB-4 on.*24 hours.*after WEB-2.*WEB-4: Show the table/s,
     );
     await look(page, "queue-request");
-    await button(page, "Allow").click();
+    await allow(page);
     await expect(entry("Show the table")).toContainText("Waits for WEB-2");
   });
 

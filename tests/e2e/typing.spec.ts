@@ -62,7 +62,8 @@ test("a linked browser types into a shell that fits its window, while another wa
   await watcher.reload();
 
   // The program asks what its terminal is, where the cursor is and for its colour, and turns focus reports on.
-  const asking = String.raw`printf '\e[c\e[6n\e]11;?\a\e[?1004h\e[?1004l'; read -rst 1 -d ''; echo asked-$((1 + 1))`;
+  // It waits for the keeper's answer, which ends in R, and then gives a browser a second to add one.
+  const asking = String.raw`printf '\e[c\e[6n\e]11;?\a\e[?1004h\e[?1004l'; read -rs -d R; read -rst 1 -d ''; echo asked-$((1 + 1))`;
   await page.keyboard.type(`${asking}\n`);
   await expect(screenOf(page)).toContainText("asked-2");
   await expect(screenOf(watcher)).toContainText("asked-2");

@@ -79,7 +79,8 @@ beforeAll(async () => {
     REDIS_URL: redisUrl,
     S3_URL: seaweed.url("several"),
     HANDBACK_TRUSTED_PROXIES: "loopback",
-    HANDBACK_DRAIN_SECONDS: "1",
+    // The time that a test has to see a stopping process say that it is not ready.
+    HANDBACK_DRAIN_SECONDS: "5",
     HANDBACK_LOG_LEVEL: "debug",
   };
   const prepare = async () =>

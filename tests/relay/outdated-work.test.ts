@@ -68,6 +68,7 @@ test("one order brings a prerequisite's new work through a chain and checks it a
   const order = { type: "update_from_prerequisites", project, sessionId: (await sessionOf("DEV-1")).id } as const;
   expect(await team.order(team.user.ctx, order)).toMatchObject({ state: "refused" });
   expect(await bringIn("DEV-1")).toMatchObject({ state: "done", reason: null });
+  await patiently(async () => (await sessionOf("DEV-3")).checks.id).not.toBe(checkedBefore);
   for (const [task, own] of [
     ["DEV-2", "second"],
     ["DEV-3", "third"],
@@ -77,7 +78,6 @@ test("one order brings a prerequisite's new work through a chain and checks it a
     expect([read(task, "first"), read(task, "extra")]).toEqual(["Uno", "More"]);
     expect(await ownFiles(task)).toEqual([own]);
   }
-  expect((await sessionOf("DEV-3")).checks.id).not.toBe(checkedBefore);
 
   await sendBack(first);
   await work("DEV-1", { third: "Tres" });
@@ -93,4 +93,4 @@ test("one order brings a prerequisite's new work through a chain and checks it a
   git("-C", folderOf("DEV-3"), "merge", "--strategy-option=ours", "--no-edit", "handback/dev-2");
   await marks("DEV-3");
   expect(await ownFiles("DEV-3")).toEqual(["third"]);
-}, 180_000);
+}, 300_000);

@@ -11,6 +11,7 @@ const note = (name, value) => appendFileSync(join(process.env.HOME, name), `${JS
 let text = "";
 let isPasting = false;
 let rowsAbove = 0;
+let turnEnd;
 
 function draw(said = "") {
   const erase = rowsAbove > 0 ? `\x1b[${rowsAbove}A\r\x1b[J` : "";
@@ -19,6 +20,7 @@ function draw(said = "") {
 }
 
 function take(message) {
+  clearTimeout(turnEnd);
   note("messages.calls", message);
   if (message !== "fail at once") tell("working");
   const count = Number(/^count to (\d+)/.exec(message)?.[1] ?? 0);
@@ -29,7 +31,7 @@ function take(message) {
   if (message === "need a permission") tell("blocked:kind=permission");
   else if (message === "open a dialog") tell("blocked:kind=question");
   else if (message.startsWith("fail")) tell("error");
-  else if (message !== "keep working") setTimeout(() => tell("idle"), 100);
+  else if (message !== "keep working") turnEnd = setTimeout(() => tell("idle"), 100);
 }
 
 process.stdin.setRawMode(true);

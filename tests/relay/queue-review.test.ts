@@ -6,6 +6,7 @@ import { prepareQueue } from "../../apps/cloud/src/core/queue/prepare-queue.ts";
 import { markTaskDone } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { startTestCloud } from "../support/cloud.ts";
 import { taskWorktree } from "../support/repository.ts";
+import { FOR_QUEUE } from "./stand-in-queue.ts";
 import { openTeam } from "./team.ts";
 
 const cloud = await startTestCloud();
@@ -27,24 +28,24 @@ test("merged work frees its dependents by itself, and work that is only marked d
   }
 
   async function expectWorkOf(prerequisite: string, task: string) {
-    await expect.poll(() => live(task)).toBeDefined();
+    await expect.poll(() => live(task), FOR_QUEUE).toBeDefined();
     expect(existsSync(join(taskWorktree(team.folder, task), prerequisite))).toBe(true);
   }
 
   await approve("DEV-1", "DEV-2", "DEV-3", "DEV-4");
   for (const task of ["DEV-1", "DEV-3"]) {
-    await expect.poll(() => live(task)).toBeDefined();
+    await expect.poll(() => live(task), FOR_QUEUE).toBeDefined();
     const agent = await team.as(live(task).sessionId);
     await agent.call("start_task", { task });
     writeFileSync(join(taskWorktree(team.folder, task), task), task);
     await agent.call("finish_task", { task, summary: "Half of it.", outcome: "partial" });
   }
-  await expect.poll(words).toBe("partial prerequisites partial prerequisites");
+  await expect.poll(words, FOR_QUEUE).toBe("partial prerequisites partial prerequisites");
 
   await team.json("merge", "DEV-1", "--yes");
   for (const task of ["DEV-1", "DEV-3"]) await markTaskDone(ctx, { task, leavesUnmerged: true });
   await expectWorkOf("DEV-1", "DEV-2");
-  await expect.poll(words).toMatch(/^dropped \w+ dropped unproven$/);
+  await expect.poll(words, FOR_QUEUE).toMatch(/^dropped \w+ dropped unproven$/);
   await approve("DEV-4");
   await expectWorkOf("DEV-3", "DEV-4");
 }, 180_000);

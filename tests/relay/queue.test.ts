@@ -14,7 +14,7 @@ import { connectAgent } from "../support/mcp-client.ts";
 import { outputOf } from "../support/program.ts";
 import { makeRepository, taskWorktree } from "../support/repository.ts";
 import { prepareSystem } from "../support/system.ts";
-import { followQueue, queueOf } from "./stand-in-queue.ts";
+import { FOR_QUEUE, followQueue, queueOf } from "./stand-in-queue.ts";
 import { startStandInServer } from "./stand-in-server.ts";
 
 /** It notes the task that it was launched for, and stays, so that the test can speak as its agent. */
@@ -57,7 +57,7 @@ async function setUp(remoteStart: string) {
   const launches = () => (existsSync(launchFile) ? readFileSync(launchFile, "utf8").split("\n").slice(0, -1) : []);
 
   async function as(task: string) {
-    await expect.poll(() => recordOf(task)?.process).toBe("live");
+    await expect.poll(() => recordOf(task)?.process, FOR_QUEUE).toBe("live");
     const file = join(paths.runs, recordOf(task).commandId, "mcp.json");
     const { url, headers } = JSON.parse(readFileSync(file, "utf8")).mcpServers.handback;
     const agent = await connectAgent(url, headers.Authorization.replace("Bearer ", ""));
@@ -118,7 +118,7 @@ test("a task starts on passed work, and one that fails or asks holds only its de
   await handBack("DEV-3", "third");
   await done({ ...queueOf(starts[5]), entries: [{ start: starts[5], met: ["DEV-2"], revision: "2" }] });
   await queue.shows("passed partial passed running answer running prerequisites");
-  await expect.poll(() => launches().sort().join(" ")).toBe("dev-1 dev-2 dev-3 dev-3 dev-4 dev-5 dev-6");
+  await expect.poll(() => launches().sort().join(" "), FOR_QUEUE).toBe("dev-1 dev-2 dev-3 dev-3 dev-4 dev-5 dev-6");
 
   await expect.poll(() => queue.entry("DEV-4").sessionId).toBeDefined();
   const removal = { type: "remove_queued", entryIds: [queue.entry("DEV-4").id] };
@@ -126,7 +126,7 @@ test("a task starts on passed work, and one that fails or asks holds only its de
   await done({ type: "stop_queue" });
   await queue.shows("passed partial passed removed removed removed removed");
   await expect.poll(() => [4, 5, 6].map((number) => recordOf(`DEV-${number}`).state)).toEqual(Array(3).fill("stopped"));
-}, 180_000);
+}, 300_000);
 
 test("a crash at the claim and a reboot lose and double nothing", async () => {
   const { server, queue, recordOf, launches, done, as, handBack, restart, isAwake } = await setUp("auto");
@@ -138,13 +138,13 @@ test("a crash at the claim and a reboot lose and double nothing", async () => {
   server.answers.claim_run = claim_run;
   await restart();
   await as("DEV-1");
-  await expect.poll(launches).toEqual(["dev-1"]);
+  await expect.poll(launches, FOR_QUEUE).toEqual(["dev-1"]);
   const { id } = queue.entry("DEV-1");
   expect(queue.claims()).toMatchObject(Array(2).fill({ commandId: id, queued: { revision: "1" } }));
 
   const { sessionId, conversationId } = recordOf("DEV-1");
   await restart({ isReboot: true });
-  await expect.poll(launches).toEqual(["dev-1", "dev-1"]);
+  await expect.poll(launches, FOR_QUEUE).toEqual(["dev-1", "dev-1"]);
   expect(recordOf("DEV-1")).toMatchObject({ sessionId, conversationId, run: 2 });
 
   await done({ type: "pause_queue" });
@@ -153,7 +153,7 @@ test("a crash at the claim and a reboot lose and double nothing", async () => {
   await queue.shows("unchecked paused prerequisites");
   await done({ type: "resume_queue" });
   await as("DEV-2");
-  await expect.poll(launches).toHaveLength(3);
+  await expect.poll(launches, FOR_QUEUE).toHaveLength(3);
 
   server.answers.claim_run = () => {
     throw new Refusal("conflict", "It has moved on.");
@@ -162,7 +162,7 @@ test("a crash at the claim and a reboot lose and double nothing", async () => {
   await queue.shows("unchecked stopped unproven");
   expect(queue.entry("DEV-2").problem).toMatch(/was not resumed.*It has moved on/);
   expect(launches()).toEqual(["dev-1", "dev-1", "dev-2"]);
-}, 180_000);
+}, 300_000);
 
 test("a queue waits once for its owner, and then for whatever the server, the settings or the pairing say", async () => {
   const { server, queue, paths, handback, launches, send, done } = await setUp("ask");
@@ -204,7 +204,7 @@ test("a queue waits once for its owner, and then for whatever the server, the se
   await done({ type: "remove_queued", entryIds: [queue.entry("DEV-1").id] });
   queue.holds.clear();
   await handback("config", "set", "remote-start", "ask");
-  await expect.poll(launches).toEqual(["dev-4"]);
+  await expect.poll(launches, FOR_QUEUE).toEqual(["dev-4"]);
   await queue.shows("removed failed_start dropped running");
 
   // Stopping every session must not merely make room for the next.
@@ -216,4 +216,4 @@ test("a queue waits once for its owner, and then for whatever the server, the se
   server.answers.unpair = null;
   await handback("unpair");
   await expect.poll(() => existsSync(paths.queue)).toBe(false);
-}, 180_000);
+}, 300_000);

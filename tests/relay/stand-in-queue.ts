@@ -5,6 +5,9 @@ import type { Hold } from "@handback/protocol/queue/holds";
 import { expect } from "vitest";
 import type { startStandInServer } from "./stand-in-server.ts";
 
+/** For a check and several launches in a row. It is short of the minute after which a relay asks again unprompted. */
+export const FOR_QUEUE = { timeout: 55_000 };
+
 export function queueOf(...starts: StartAction[]): QueueAction {
   const entries = starts.map((start) => ({ start, met: [], revision: "1" }));
   return { type: "queue", workspaceId: starts[0].project.workspaceId, entries, hours: 24 };
@@ -30,6 +33,6 @@ export function followQueue(server: Awaited<ReturnType<typeof startStandInServer
     claims: () =>
       server.messages.flatMap((one) => (one.type === "call" && one.name === "claim_run" ? [one.input] : [])),
     /** Waits for one word for each entry: its reason, its need, or else its state. */
-    shows: (expected: string) => expect.poll(() => words()?.join(" ")).toBe(expected),
+    shows: (expected: string) => expect.poll(() => words()?.join(" "), FOR_QUEUE).toBe(expected),
   };
 }

@@ -1,5 +1,5 @@
 // Images, questions, sending work back and requests, for agents on a computer with a real relay.
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -235,12 +235,16 @@ test("handback mcp works a task from its own folder, and outlasts the relay", as
 test("a task opens in Claude Code's desktop app or its cloud, with the exact link or arguments", async () => {
   const { folder, home, user, ...bench } = await openWorkbench(cloud);
   await bench.addTask({ run_in: "desktop" });
-  writeFileSync(join(home, `${OPENER}.exit`), "4");
+  // An opener has three seconds to fail, so this one starts no Node.
+  const opener = join(home, ".local/bin", OPENER);
+  const noting = readFileSync(opener);
+  writeFileSync(opener, "#!/bin/sh\nexit 4\n");
   expect((await bench.run("start", "DEV-1")).stderr).toContain("Install the agent's desktop app");
   await expect.poll(() => user.agent.call("list_sessions")).toContain("failed");
-  rmSync(join(home, `${OPENER}.exit`));
+  writeFileSync(opener, noting);
   const { session } = await bench.json("start", "DEV-1");
-  const [link] = bench.callsOf(OPENER)[1];
+  await expect.poll(() => bench.callsOf(OPENER)).toHaveLength(1);
+  const [[link]] = bench.callsOf(OPENER);
   expect(link).toMatch(
     new RegExp(
       `^claude://code/new\\?q=Work%20on%20Handback%20task%20DEV-1%20as%20session%20${session}[^& ]*&folder=${encodeURIComponent(folder)}$`,

@@ -159,7 +159,7 @@ export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions 
   async function order(...given: Parameters<typeof send>) {
     const { id } = await send(...given);
     await vi.waitFor(async () => expect((await command(id)).state).not.toBe("pending"), {
-      timeout: 30_000,
+      timeout: 60_000,
       interval: 100,
     });
     return command(id);

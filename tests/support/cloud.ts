@@ -36,6 +36,17 @@ export async function startTestCloud(env?: Record<string, string>, addPages?: (s
     advanceClock(milliseconds: number) {
       skew += milliseconds;
     },
+    /** A sweep that fell between a commit and its announcement would drop a link without saying why. */
+    async withoutSweeps<Result>(work: () => Promise<Result>): Promise<Result> {
+      const holder = await superuser.connect();
+      try {
+        // Each sweep begins by updating its gateway's row.
+        await holder.query("BEGIN; SELECT FROM gateways FOR NO KEY UPDATE");
+        return await work();
+      } finally {
+        await holder.query("ROLLBACK").finally(() => holder.release());
+      }
+    },
     /** A signed-in person with a hosted agent. */
     async addUser(address?: string) {
       const { userId, email, workspaceId } = await addAccount(services, address);

@@ -1,5 +1,5 @@
 // What a user does in the dashboard, step by step.
-import { expect, type Page } from "@playwright/test";
+import { expect, type Locator, type Page } from "@playwright/test";
 import type { System } from "../../support/system.ts";
 import { look } from "./look.ts";
 
@@ -71,6 +71,16 @@ export async function confirm(page: Page, name: string) {
   await button(page, name).click();
   await page.getByRole("dialog").getByRole("button", { name }).click();
   await expect(page.getByRole("dialog")).toBeHidden();
+}
+
+/** Allow takes no press for a moment after it has moved, and a live update can move it just as it is pressed. */
+export async function allow(within: Page | Locator) {
+  const target = within.getByRole("button", { name: "Allow", exact: true });
+  await expect(target).toBeEnabled();
+  await expect(async () => {
+    if (await target.isVisible()) await target.click({ timeout: 10_000 });
+    await expect(target).toBeHidden({ timeout: 5000 });
+  }).toPass({ timeout: 60_000 });
 }
 
 export async function signInWith(page: Page, address: string, code: { recovery: string } | { totp: string }) {
