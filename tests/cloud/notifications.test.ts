@@ -334,6 +334,15 @@ test("a queue's hand-backs and failed starts send nothing, its question does, an
     "DEV-3": { state: "needs_person", need: "answer" },
   };
   await queue.tell(end, { isAtRest: true });
+  // The question may be answered in a moment, and then the queue goes on.
+  await look();
+  const { items, deadlines } = await getInbox(ctx);
+  expect(await cloud.sql("SELECT FROM inbox_marks WHERE key = $1", [items[0].key])).toEqual([]);
+  expect(deadlines.map(({ at }) => at)).toContain(items[0].notifyAt.getTime());
+  await cloud.sql("UPDATE queues SET changed_at = now() - interval '11 minutes' WHERE user_id = $1", [
+    ctx.actor.userId,
+  ]);
+  await look();
   const summary = { title: "Queue: 1 passed, 1 could not start, 1 needs you", path: `/w/${ctx.workspaceId}/queue` };
   await expect.poll(() => phone.read().slice(1)).toMatchObject([summary]);
 

@@ -9,7 +9,7 @@ import { findOwnQueues } from "../queue/stored-queues.ts";
 import { INBOX_KINDS, type InboxItem, type RequestItem } from "./items.ts";
 import { listLaunchItems } from "./launch-items.ts";
 import { dismissedKeys } from "./marks.ts";
-import { isRoutine, listQueueItems, stalledFrom } from "./queue-items.ts";
+import { deadlinesOf, isRoutine, listQueueItems } from "./queue-items.ts";
 import { listSessionItems } from "./session-items.ts";
 
 export interface Inbox {
@@ -28,7 +28,7 @@ export interface Inbox {
   deadlines: Deadline[];
 }
 
-/** When a session will be overdue or quiet, a question or a request ends, or a queue is held up, which changes the Inbox without any operation. */
+/** When a session will be overdue or quiet, a question or a request ends, or a queue is held up or summed up, which changes the Inbox without any operation. */
 export interface Deadline {
   at: number;
   change: Change;
@@ -72,7 +72,7 @@ export function getInbox(ctx: Context): Promise<Inbox> {
       ),
       ...requests.map(({ expiresAt }): Deadline => ({ at: expiresAt, change: { kind: "request", userId } })),
       ...queues
-        .flatMap((queue) => stalledFrom(queue) ?? [])
+        .flatMap(deadlinesOf)
         .filter((at) => at > tx.now.getTime())
         .map((at): Deadline => ({ at, change: { kind: "computer", userId } })),
     ];

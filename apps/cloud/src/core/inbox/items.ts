@@ -25,7 +25,7 @@ interface Occurrence {
   kind: InboxKind;
   /** Since when it has needed them. */
   at: Date;
-  /** No notification goes before this, since the person is at the terminal. */
+  /** No notification goes before this, since the person is at the terminal or may be about to answer. */
   notifyAt?: Date | undefined;
   /** It sends no notification, since a queue's summary speaks for it. */
   isRoutine?: boolean;

@@ -11,11 +11,25 @@ import type { QueueItem, SessionItem } from "./items.ts";
 /** Longer than a restart, or a change of network. */
 const OFFLINE_MILLISECONDS = 10 * 60_000;
 
+/** Long enough for someone who is awake to answer a prompt. */
+const ANSWER_MILLISECONDS = 10 * 60_000;
+
 /** From when the queue counts as held up by its computer: once that has been away for a while, and an entry is due. */
-export function stalledFrom({ isAtRest, offlineSince, entries }: StoredQueue): number | null {
+function stalledFrom({ isAtRest, offlineSince, entries }: StoredQueue): number | null {
   const beginnings = entries.filter(({ state }) => isUnfinished(state)).map(({ beginsAt }) => beginsAt);
   if (isAtRest || !offlineSince || beginnings.length === 0) return null;
   return Math.max(offlineSince.getTime(), Math.min(...beginnings)) + OFFLINE_MILLISECONDS;
+}
+
+/** A prompt has called its person already. If they answer it the queue goes on, and this was not its end. */
+function notifyTimeOf({ isAtRest, entries, changedAt }: StoredQueue): Date | undefined {
+  const isAsking = entries.some(({ need }) => need === "permission" || need === "answer" || need === "trust");
+  return isAtRest && isAsking ? new Date(changedAt.getTime() + ANSWER_MILLISECONDS) : undefined;
+}
+
+/** When the queue will be held up by its computer, or its summary is due. */
+export function deadlinesOf(queue: StoredQueue): number[] {
+  return [stalledFrom(queue), notifyTimeOf(queue)?.getTime()].flatMap((at) => at ?? []);
 }
 
 async function hasOpenTask({ db }: Work, { entries }: StoredQueue): Promise<boolean> {
@@ -32,7 +46,8 @@ export async function listQueueItems(tx: Work, queues: StoredQueue[]): Promise<Q
     if (!at || at > now || at + SUMMARY_MILLISECONDS < now) continue;
     if (!(await hasOpenTask(tx, stored))) continue;
     const queue = await viewQueue(tx, stored);
-    items.push({ key: `${stored.id}:${tx.workspaceId}:${at}`, kind: "queue", at: new Date(at), queue });
+    const key = `${stored.id}:${tx.workspaceId}:${at}`;
+    items.push({ key, kind: "queue", at: new Date(at), notifyAt: notifyTimeOf(stored), queue });
   }
   return items;
 }
