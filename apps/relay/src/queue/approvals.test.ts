@@ -8,7 +8,9 @@ function taskOf(number: number, fields = {}, description = "") {
   const task = { id: `id-${number}`, key: `DEV-${number}`, description };
   return { start: { project: { workspaceId: "w" }, task, where: "terminal", buildsOn: [], ...fields }, met: [] };
 }
-const approvalOf = (entries, fields = {}) => ({ id: randomUUID(), action: { workspaceId: "w", entries, ...fields } });
+function approvalOf(entries, fields = {}) {
+  return { id: randomUUID(), action: { workspaceId: "w", entries, ...fields }, lead: 0 };
+}
 const add = (queue, entries, fields?) => withApproval(queue, approvalOf(entries, fields), "computer", []);
 const keysOf = ({ entries }) => entries.map(({ task }) => task.start.task.key);
 const several = (amount: number) => Array.from({ length: amount }, (_, index) => taskOf(index + 1));
@@ -35,9 +37,32 @@ test("an approval that finds nothing unfinished begins a new queue, which is not
   ]);
 });
 
+test("queueing a task again clears nothing away, and a new task clears away only what has been dealt with", () => {
+  const first = add(undefined, [...several(5), taskOf(6, { buildsOn: ["DEV-5"] })]);
+  for (const [index, state] of ["passed", "passed", "failed_start", "expired", "removed", "removed"].entries()) {
+    Object.assign(first.entries[index], { status: { state }, sessionId: `session-${index}` });
+  }
+  const records = ["merged", "unmerged"].map((workState, index) => {
+    return { sessionId: `session-${index}`, standing: { workState, worktreeState: "present" } };
+  });
+  const keptFor = (number: number) => {
+    const queue = withApproval(first, approvalOf([taskOf(number)]), "computer", records);
+    return keysOf(queue).join(" ").replaceAll("DEV-", "");
+  };
+  expect(keptFor(3)).toBe("1 2 4 5 6 3");
+  expect(keptFor(7)).toBe("2 3 7");
+  first.entries[5].status = { state: "running" };
+  expect(keptFor(7)).toBe("1 2 3 4 5 6 7");
+  first.entries[5].status = { state: "waiting" };
+  expect(keptFor(7)).toBe("2 3 5 6 7");
+  first.entries[0].approval.endsAt = Date.now() - HOUR;
+  expect(keptFor(7)).toBe("5 6 7");
+});
+
 test("a full queue lets go only of finished entries that nothing waits for", () => {
   const full = add(undefined, several(LIMITS.queueEntries));
   for (const entry of full.entries.slice(0, 2)) entry.status = { state: "partial" };
+  full.entries[2].status = { state: "running" };
   const next = add(full, [taskOf(900, { buildsOn: ["DEV-1"] })]);
   expect(keysOf(next).slice(0, 2)).toEqual(["DEV-1", "DEV-3"]);
   expect(() => add(next, [taskOf(901)])).toThrow("at most");

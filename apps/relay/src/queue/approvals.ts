@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import type { QueuedTask } from "@handback/protocol/commands/order";
 import { LIMITS } from "@handback/protocol/limits";
-import { DEFAULT_AT_ONCE, isUnfinished } from "@handback/protocol/queue/vocabulary";
+import { DEFAULT_AT_ONCE, hasResult, isFinal, isUnfinished } from "@handback/protocol/queue/vocabulary";
 import { Refusal } from "@handback/protocol/refusal";
 import type { SessionRecord } from "../sessions/records.ts";
 import type { Approval, Entry, QueueContent } from "./queue-store.ts";
@@ -44,12 +44,33 @@ function newEntry(approval: Approval, task: QueuedTask, records: readonly Sessio
   return { id, commandId: id, taskId, approval, task, met: task.met, status: { state: "waiting" }, earlierRuns };
 }
 
-/** Leaves out the oldest entries that are over and that no open one waits for. */
+/** The entries that are over, and that no open one waits for. */
+function spareEntries(entries: Entry[], records: readonly SessionRecord[]): Entry[] {
+  const open = entries.filter((entry) => isOpen(entry, records));
+  return entries.filter((entry) => !open.some((other) => other === entry || waitsFor(other, entry)));
+}
+
+/** The computer is not told when passed work is marked done, so it goes by the worktree, and gives up with the approval. */
+function wantsPerson({ status, sessionId, approval }: Entry, records: readonly SessionRecord[], now: number): boolean {
+  if (isFinal(status.state) || timeOf(approval, now) === "expired") return false;
+  const { workState, worktreeState } = records.find((record) => record.sessionId === sessionId)?.standing ?? {};
+  const isUnmerged = worktreeState === "present" && (workState === "unmerged" || workState === "conflicting");
+  return !hasResult(status.state) || isUnmerged;
+}
+
+/** New tasks that find nothing at work clear away what has been dealt with. Queueing a task again clears nothing. */
+function keptEntries(entries: Entry[], { action, lead }: Approval, records: readonly SessionRecord[]): Entry[] {
+  const isRepeat = action.entries.every(({ start }) => entries.some(({ taskId }) => taskId === start.task.id));
+  if (isRepeat || entries.some(isAtWork)) return entries;
+  const spare = spareEntries(entries, records);
+  return entries.filter((entry) => !spare.includes(entry) || wantsPerson(entry, records, Date.now() + lead));
+}
+
+/** Leaves out the oldest spare entries. */
 function withinLimit(entries: Entry[], records: readonly SessionRecord[]): Entry[] {
   const excess = entries.length - LIMITS.queueEntries;
   if (excess <= 0) return entries;
-  const open = entries.filter((entry) => isOpen(entry, records));
-  const spare = entries.filter((entry) => !open.some((other) => other === entry || waitsFor(other, entry)));
+  const spare = spareEntries(entries, records);
   if (spare.length >= excess) return entries.filter((entry) => !spare.slice(0, excess).includes(entry));
   throw new Refusal("conflict", `A queue holds ${LIMITS.queueEntries} tasks at most. Remove some, or let them finish.`);
 }
@@ -61,11 +82,12 @@ export function withApproval(
   computerId: string,
   records: readonly SessionRecord[],
 ): QueueContent {
-  const isGoingOn = earlier?.computerId === computerId && earlier.entries.some((entry) => isOpen(entry, records));
-  const queue = isGoingOn
-    ? earlier
-    : { id: randomUUID(), computerId, atOnce: DEFAULT_AT_ONCE, isPaused: false, pausedAgents: [], entries: [] };
-  let entries: Entry[] = queue.entries;
+  const own = earlier?.computerId === computerId ? earlier : undefined;
+  let entries = keptEntries(own?.entries ?? [], approval, records);
+  const id = own && entries.length > 0 ? own.id : randomUUID();
+  const queue = own?.entries.some((entry) => isOpen(entry, records))
+    ? own
+    : { id, computerId, atOnce: DEFAULT_AT_ONCE, isPaused: false, pausedAgents: [] };
   for (const task of approval.action.entries) {
     const added = newEntry(approval, task, records);
     const same = entries.find(({ taskId }) => taskId === added.taskId);
