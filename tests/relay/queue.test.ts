@@ -19,6 +19,7 @@ import { startStandInServer } from "./stand-in-server.ts";
 
 /** It notes the task that it was launched for, and stays, so that the test can speak as its agent. */
 const SCRIPT = `#!/bin/sh
+echo $$ > "$HOME/pid"
 basename "$PWD" >> "$HOME/launches"
 exec sleep 600
 `;
@@ -68,6 +69,7 @@ async function setUp(remoteStart: string) {
 
   return {
     ...{ server, queue, folder, paths, handback, recordOf, launches, send, as },
+    signalLatestAgent: () => process.kill(Number(readFileSync(join(user.home, "pid"), "utf8")), "SIGTERM"),
     isAwake: () => existsSync(join(user.home, "awake")),
     done: async (action) => expect(await send(action)).toMatchObject({ state: "done" }),
     async handBack(task: string, file: string, outcome = "done") {
@@ -163,6 +165,28 @@ test("a crash at the claim and a reboot lose and double nothing", async () => {
   expect(queue.entry("DEV-2").problem).toMatch(/was not resumed.*It has moved on/);
   expect(launches()).toEqual(["dev-1", "dev-1", "dev-2"]);
 }, 300_000);
+
+test("a terminal is kept for a reviewer, a killed agent is resumed, and a start by hand is followed", async () => {
+  const { queue, handback, launches, done, as, handBack, signalLatestAgent } = await setUp("auto");
+  await handback("config", "set", "max-sessions", "2");
+  await handback("project", "set", "DEV", "reviewer", "claude");
+  const starts = [startOf(1), startOf(2), startOf(3, 2)];
+  await done(queueOf(...starts));
+  await as("DEV-1");
+  await queue.shows("running max_sessions prerequisites");
+
+  await expect.poll(launches).toEqual(["dev-1"]);
+  signalLatestAgent();
+  await expect.poll(launches).toEqual(["dev-1", "dev-1"]);
+
+  await done(starts[1]);
+  await queue.shows("running running prerequisites");
+  await handback("project", "set", "DEV", "reviewer", "off");
+  await handback("config", "set", "max-sessions", "3");
+  await handBack("DEV-2", "by-hand");
+  await queue.shows("running unchecked running");
+  await expect.poll(launches).toEqual(["dev-1", "dev-1", "dev-2", "dev-3"]);
+}, 180_000);
 
 test("a queue waits once for its owner, and then for whatever the server, the settings or the pairing say", async () => {
   const { server, queue, paths, handback, launches, send, done } = await setUp("ask");

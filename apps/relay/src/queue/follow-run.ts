@@ -11,6 +11,9 @@ import type { Entry } from "./queue-store.ts";
 /** An agent that takes its keeper or its computer down with it is not started again and again. */
 const MOST_RESUMES = 2;
 
+/** The exit codes for SIGHUP, SIGKILL and SIGTERM. A shutdown may end an agent before the keeper has heard of it. */
+const KILLED = [129, 137, 143];
+
 /** An API error is tried again first, so the supervisor marks that need. */
 const ACTIVITY_NEEDS: Partial<Record<Activity, EntryNeed>> = {
   waiting_permission: "permission",
@@ -63,7 +66,8 @@ function whyNotResumed(entry: Entry, { record, isExpired }: Run): string | undef
 
 function endedStatus(entry: Entry, run: Run): EntryStatus {
   const stopped = { state: "needs_person", need: "stopped" } as const;
-  if (!run.record.wasLost) return stopped;
+  const { wasLost, exitCode = 0 } = run.record;
+  if (!wasLost && !KILLED.includes(exitCode)) return stopped;
   const why = whyNotResumed(entry, run);
   if (!why) return { state: "waiting" };
   return { ...stopped, problem: storableTail(`Its process was lost, and was not resumed. ${why}`, LIMITS.item) };

@@ -306,14 +306,18 @@ export class Queue extends EventEmitter<QueueEvents> {
         hold: this.launches.isBackingOff(entry) ? undefined : this.holds.of(entry),
         folder: isInFolder ? record.folder : (set?.taskFolders[task.key] ?? set?.folder),
         isInFolder,
+        asksTrust: status.need === "trust",
       };
     });
     const willClose = (entry: Entry): boolean => hasResult(entry.status.state) && terminalOf(entry) !== undefined;
+    // A reviewer starts while its author's terminal is still open, so one terminal is kept for it.
+    const hasReviewer = [...folders.values()].some((set) => (set?.reviewer ?? "off") !== "off");
+    const terminals = Math.max(settings.maxSessions() - Number(hasReviewer), 1);
     return schedule({
       ...content,
       entries,
       isOnline: this.isOnline(),
-      freeTerminals: settings.maxSessions() - live.length,
+      freeTerminals: terminals - live.length,
       willFreeTerminal: content.entries.some(willClose) || live.some(({ review }) => review),
     });
   }

@@ -21,6 +21,7 @@ function situation(entries: Candidate[], fields: Partial<Situation> = {}): Situa
 
 const ON_A = { buildsOn: ["A"] };
 const UNMET = { type: "prerequisites", keys: ["A"] } as const;
+const AT_TRUST = { state: "needs_person", asksTrust: true } as const;
 const SIGN_IN = { agent: "claude", cause: "sign_in" } as const;
 
 // Each row gives the entries A and B, the rest of the situation, why B waits, and whether the queue is at rest.
@@ -44,6 +45,9 @@ test.each([
   ["but keeps its terminal", { state: "needs_person" }, {}, { freeTerminals: 0 }, "max_sessions", true],
   ["a terminal closes", { state: "passed" }, {}, { freeTerminals: 0, willFreeTerminal: true }, "max_sessions", false],
   ["two agents never share a folder", { state: "running", isInFolder: true }, {}, {}, "folder", false],
+  ["a folder is asked about once", AT_TRUST, {}, {}, "untrusted_folder", true],
+  ["which holds no other CLI", AT_TRUST, { agent: "codex" }, {}, "next", false],
+  ["and no other folder", AT_TRUST, { folder: "/b" }, {}, "next", false],
   ["a limit holds its agent's entries", { state: "paused" }, {}, {}, "agent", false],
   ["and no other agent's", { state: "paused" }, { agent: "codex" }, { atOnce: 1 }, "next", false],
   ["a lost sign-in needs a person", { state: "needs_person" }, {}, { pausedAgents: [SIGN_IN] }, "agent", true],

@@ -26,6 +26,8 @@ export interface Candidate {
   /** The user's own folder for it, and whether its agent works right there and not in a worktree. */
   folder: string | undefined;
   isInFolder: boolean;
+  /** Its CLI is asking whether to trust that folder. */
+  asksTrust: boolean;
 }
 
 export interface Situation {
@@ -88,6 +90,8 @@ function sharedReason(entry: Candidate, situation: Situation): WaitReason | unde
     return { type: "agent", agent, cause: "limit" };
   }
   if (!isOnline || !hold || hold.type === "ordered") return { type: "server" };
+  const asker = entries.find((other) => other.asksTrust && other.agent === agent && other.folder === folder);
+  if (asker) return { type: "untrusted_folder", key: asker.key };
   const occupant = entries.find((other) => other.isInFolder && other.folder === folder);
   return occupant && { type: "folder", key: occupant.key };
 }

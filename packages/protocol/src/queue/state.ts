@@ -31,6 +31,8 @@ export const waitReason = z.discriminatedUnion("type", [
   z.object({ type: z.literal("server") }),
   /** That task works in the same folder, since neither has a worktree. */
   z.object({ type: z.literal("folder"), key: text(LIMITS.name) }),
+  /** The same CLI is asking in that task's terminal whether to trust the folder, and would ask again here. */
+  z.object({ type: z.literal("untrusted_folder"), key: text(LIMITS.name) }),
   z.object({ type: z.literal("place") }),
   z.object({ type: z.literal("max_sessions") }),
   z.object({ type: z.literal("next") }),
@@ -67,7 +69,7 @@ export const queueEntry = entryStatus.extend({
 export type QueueEntry = z.output<typeof queueEntry>;
 
 export const queueState = z.object({
-  /** An approval that finds nothing unfinished begins a new queue, with a new id and without the earlier entries. */
+  /** An approval that keeps none of the earlier entries begins a new queue, with a new id. */
   id: z.uuid(),
   atOnce: z.int().min(1).max(LIMITS.queuedAtOnce),
   isPaused: z.boolean(),

@@ -70,6 +70,8 @@ export function describeReason(reason: WaitReason, formatTime: FormatTime): stri
       return "Waits for the server";
     case "folder":
       return `Waits for ${reason.key} to leave their shared folder`;
+    case "untrusted_folder":
+      return `Waits until you have trusted the folder for ${reason.key}`;
     case "place":
       return "Waits for a free place";
     case "max_sessions":
