@@ -16,6 +16,8 @@ const TASKS_AT_ONCE = 16;
 /** Faults go by the work and not by the clock, so that a slow machine gets the same ones and still gets work done. */
 const TASKS_PER_FAULT = { servers: 36, computers: 28 };
 const FIRST_FAULT_AT = 10;
+/** Of every `every` tasks, the last `length` are queued together, and each waits for the one before. */
+const CHAIN = { every: 16, length: 3 };
 
 function seeded(seed: number, stream: string) {
   let drawn = 0;
@@ -115,7 +117,10 @@ export async function runFaults(cluster: Cluster, { seed, tasks, seconds }: RunO
       if (index % TASKS_PER_FAULT.servers === FIRST_FAULT_AT) servers.dealNext();
       if (index % TASKS_PER_FAULT.computers === FIRST_FAULT_AT) computers.dealNext();
       await Promise.all(dealers.map(({ begun }) => begun));
-      await workload.addTask(computer);
+      const place = index % CHAIN.every;
+      const chainAt = CHAIN.every - CHAIN.length;
+      if (place < chainAt) await workload.addTask(computer);
+      else if (place === chainAt) await workload.addChain(computer, Math.min(CHAIN.length, tasks - index));
     }
   }
   const lanes = Array.from({ length: TASKS_AT_ONCE }, workLane);
@@ -132,7 +137,7 @@ export async function runFaults(cluster: Cluster, { seed, tasks, seconds }: RunO
     Object.entries(counts).map(([name, count]) => `${String(count).padStart(6)}  ${name}`);
   const report = [
     `Fault run with seed ${seed}, in ${Math.round((performance.now() - began) / 1000)} seconds`,
-    ...rows({ ...verdict.counts, "calls that the hosted agent made again": workload.failures.length }),
+    ...rows({ ...verdict.counts, "calls that the hosted agent or the owner made again": workload.failures.length }),
     "Faults dealt",
     ...rows(dealt),
     "Found",

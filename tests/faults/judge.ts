@@ -17,7 +17,9 @@ async function findStuck({ postgres, computers }: Cluster): Promise<string[]> {
   const rows = await postgres.sql(`
     SELECT 'command ' || summary || ' is ' || state AS what FROM commands WHERE state IN ('pending', 'waiting')
     UNION ALL SELECT 'session ' || short_id || ' is ' || state FROM sessions
-      WHERE computer_id IS NOT NULL AND (live OR state IN ('starting', 'running'))`);
+      WHERE computer_id IS NOT NULL AND (live OR state IN ('starting', 'running'))
+    UNION ALL SELECT 'queue entry ' || entry::text FROM queues, jsonb_array_elements(state->'entries') entry
+      WHERE entry->>'state' <> 'unchecked'`);
   const folders = computers.flatMap(({ paths }) => [paths.outbox, paths.rejected]).filter(existsSync);
   const files = folders
     .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)))
@@ -51,11 +53,19 @@ export async function judge(cluster: Cluster, workload: Workload) {
   const events = (await sql("SELECT text FROM session_events WHERE type = 'progress'")).map(({ text }) => text);
   const reports = tally((await sql("SELECT summary FROM reports")).map(({ summary }) => summary));
   const reasons = await sql("SELECT summary, reason FROM commands WHERE state <> 'done'");
+  const early = await sql(`
+    SELECT 'DEV-' || task.number AS key FROM dependencies
+    JOIN tasks task ON task.id = dependencies.task_id JOIN sessions session ON session.task_id = task.id
+    WHERE NOT EXISTS (
+      SELECT FROM reports JOIN sessions earlier ON earlier.id = reports.session_id
+      WHERE earlier.task_id = prerequisite_id AND reports.created_at <= session.created_at
+    )`);
   const whyNot = (key: string) => reasons.find(({ summary }) => summary.split(/[ :,]/).includes(key))?.reason;
 
   return {
     counts: {
       tasks: tasks.length,
+      "of them queued": tasks.filter(({ isQueued }) => isQueued).length,
       "acknowledged writes": 2 * tasks.length + progress.length + noted("finished").length,
       "sessions started": starts.length,
       "reports stored": starts.reduce((sum, { session }) => sum + (reports.get(session) ?? 0), 0),
@@ -72,6 +82,7 @@ export async function judge(cluster: Cluster, workload: Workload) {
         ...repeated(starts.map(({ session }) => session)),
         ...tasks.filter(({ key, startsInDoubt }) => startsOf.get(key) > 1 + startsInDoubt).map(({ key }) => key),
       ],
+      "started before a prerequisite": early.map(({ key }) => key),
       "reports missing or doubled": starts
         .filter(({ session }) => reports.get(session) !== 1)
         .map(({ task, session }) => `${task} ${session}`),

@@ -1,4 +1,4 @@
-// A hosted agent that writes tasks and starts them, and keeps its own record of what it was told.
+// A hosted agent that writes tasks and starts them, and an owner who queues others. It keeps its own record of what they were told.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Cluster, comesTrue } from "./cluster.ts";
@@ -13,10 +13,11 @@ export interface WorkedTask {
   title: string;
   /** Requests to start it that may have been stored without an answer. */
   startsInDoubt: number;
+  isQueued?: boolean;
 }
 
 export class Workload {
-  /** Those whose creation was acknowledged. Each is started too. */
+  /** Those whose creation was acknowledged. Each is started or queued too. */
   readonly tasks: WorkedTask[] = [];
   /** The answers to calls that had to be made again. */
   readonly failures: string[] = [];
@@ -38,6 +39,27 @@ export class Workload {
     return task;
   }
 
+  /** Queues tasks that each wait for the one before. Resolves once the computer has the approval. */
+  async addChain(computer: number, length: number): Promise<void> {
+    const keys: string[] = [];
+    while (keys.length < length) {
+      const task = await this.create({ waits_for: keys.slice(-1) });
+      this.tasks.push({ ...task, isQueued: true });
+      keys.push(task.key);
+    }
+    const { run } = this.cluster.computers[computer];
+    await comesTrue(async () => {
+      const added = await run(["queue", "add", ...keys, "--json"]);
+      if (added.code === 0) return true;
+      this.failures.push(`queue add: ${added.stderr}`);
+      await sleep(1000);
+      // The approval may have been stored although its answer was lost.
+      const listed = await run(["queue", "list", "--json"]);
+      const isListed = listed.code === 0 && JSON.parse(listed.stdout).entries.some(({ key }) => key === keys[0]);
+      return isListed || this.cluster.notes().some(({ task }) => task === keys[0]);
+    });
+  }
+
   private async call(name: string, input: object) {
     const result = await this.cluster.hosted
       .attempt(name, input)
@@ -48,11 +70,11 @@ export class Workload {
   }
 
   /** Each try has its own title, since one that got no answer may have been stored. */
-  private async create(): Promise<WorkedTask> {
+  private async create(fields: object = {}): Promise<WorkedTask> {
     let task: WorkedTask | undefined;
     await comesTrue(async () => {
       const title = randomUUID();
-      const { isError, text } = await this.call("create_task", { project: "DEV", title });
+      const { isError, text } = await this.call("create_task", { project: "DEV", title, ...fields });
       if (!isError) task = { key: /DEV-\d+/.exec(text)[0], title, startsInDoubt: 0 };
       return task;
     });
