@@ -74,7 +74,9 @@ export async function judge(cluster: Cluster, workload: Workload) {
     faults: {
       "acknowledged writes lost": [
         ...tasks.filter(({ key, title }) => stored.get(key)?.title !== title).map(({ key }) => `task ${key}`),
-        ...tasks.filter(({ key }) => !startsOf.has(key)).map(({ key }) => `start of ${key}: ${whyNot(key)}`),
+        ...tasks
+          .filter(({ key }) => !startsOf.has(key))
+          .map(({ key, lastAnswer }) => `start of ${key}: ${whyNot(key) ?? lastAnswer}`),
         ...progress.filter((text) => !events.includes(text)).map((text) => `progress ${text}`),
       ],
       "writes doubled": repeated([...rows.map(({ title }) => title), ...events]),

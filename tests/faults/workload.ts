@@ -13,6 +13,7 @@ export interface WorkedTask {
   title: string;
   /** Requests to start it that may have been stored without an answer. */
   startsInDoubt: number;
+  lastAnswer?: string;
   isQueued?: boolean;
 }
 
@@ -85,16 +86,21 @@ export class Workload {
   private async start(task: WorkedTask, first: number): Promise<void> {
     const { computers, notes } = this.cluster;
     let turn = first;
-    await comesTrue(async () => {
+    const tryOnce = async () => {
       const hasRun = () => notes().some((note) => note.task === task.key);
       if (task.startsInDoubt > 0 && hasRun()) return true;
       const computer = computers[turn % computers.length].name;
       const { isError, text } = await this.call("start_session", { task: task.key, computer });
+      task.lastAnswer = text;
       if (IS_IN_DOUBT.test(text)) task.startsInDoubt += 1;
       else if (IS_FULL.test(text)) turn += task.startsInDoubt > 0 ? 0 : 1;
       else if (!isError && !IS_TAKEN.test(text)) this.failures.push(`start_session: ${text}`);
       // Any other refusal says that an earlier try got through. If none did, the task counts as never started.
       return !IS_IN_DOUBT.test(text) && !IS_FULL.test(text);
-    });
+    };
+    // On a slow machine other tasks can take every free place for minutes, so it asks for as long as any agent gets on.
+    let noted: number;
+    do noted = notes().length;
+    while (!(await comesTrue(tryOnce)) && notes().length > noted);
   }
 }
