@@ -10,6 +10,7 @@ export type DialogKind = "start" | "failure" | Reply["kind"];
 export const PromptCard = dynamic(async () => (await import("./prompt-card.tsx")).PromptCard);
 export const AnswerForm = dynamic(async () => (await import("../sessions/answer-form.tsx")).AnswerForm);
 export const QuietReply = dynamic(async () => (await import("../conversation/quiet-reply.tsx")).QuietReply);
+export const CarryOnButton = dynamic(async () => (await import("../conversation/carry-on-button.tsx")).CarryOnButton);
 const RequestCard = dynamic(async () => (await import("../requests/request-card.tsx")).RequestCard);
 const StartDialog = dynamic(async () => (await import("../tasks/start-button.tsx")).StartDialog, { ssr: false });
 const ReplyDialog = dynamic(async () => (await import("../reports/reply-button.tsx")).ReplyDialog, { ssr: false });

@@ -6,7 +6,7 @@ import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { attendedUntil } from "../../core/sessions/quiet.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { commandLine } from "../computers/computer.ts";
-import { CarryOnButton } from "../conversation/carry-on-button.tsx";
+import { CarryOnButton } from "../inbox/on-demand.tsx";
 import { CopyLine } from "../kit/copy-line.tsx";
 import { Explanation, Notice } from "../kit/notice.tsx";
 import { isAskedOnCard, problemOf } from "./session-problem.ts";
