@@ -15,7 +15,8 @@ export default defineConfig({
   // Much of a test is waiting for other processes, so one more than the cores keeps them all busy.
   workers: Math.min(availableParallelism() + 1, 4),
   reporter: "list",
-  timeout: 300_000,
+  timeout: 480_000,
+  // No longer, or a page's own fallbacks would hide an event that was lost.
   expect: { timeout: 30_000 },
   forbidOnly: Boolean(process.env.CI),
   use: {

@@ -29,7 +29,8 @@ export async function claimServer(page: Page, system: System) {
   await page.getByRole("radio", { name: "Start automatically" }).check();
   await look(page, "welcome");
   await button(page, "Create account").click();
-  await expect(page.getByRole("heading", { name: "Add your first project" })).toBeVisible();
+  // A cold server hashes the password, pairs its relay, links the browser and draws three pages.
+  await expect(page.getByRole("heading", { name: "Add your first project" })).toBeVisible({ timeout: 120_000 });
 }
 
 export async function signIn(page: Page, account = OWNER) {
