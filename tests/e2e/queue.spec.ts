@@ -113,4 +113,14 @@ test("a queue holds what its dialog showed, and is approved again, paused and st
     await expect(page.getByRole("heading", { name: "3 were removed" })).toBeVisible();
     expect(model.requests).toEqual([]);
   });
+
+  await test.step("a prerequisite that is marked done without passing says what it still holds", async () => {
+    await outputOf(system.handback(["queue", "add", "WEB-1", "WEB-2", "--at", "in 2 hours"]));
+    await page.goto(project.replace("projects/WEB", "tasks/WEB-1"));
+    await callAction(page, "markTaskDoneAction", workspaceId, { task: "WEB-1" });
+    await expect(page.getByRole("main")).toContainText("The queue still holds WEB-2");
+    await look(page, "queue-held");
+    await button(page, "Approve again").click();
+    await expect(texts).toContainText([/builds on WEB-1 as it stands.*WEB-2: /]);
+  });
 });

@@ -1,4 +1,4 @@
-/** What a task's page says of its queue: why it waits there and, once it is reviewed, which task is next. */
+/** What a task's page says of its queue: why it waits there and, once it is reviewed, what it holds and which task is next. */
 import { needsApproval } from "@handback/protocol/queue/wording";
 import { isActive } from "@handback/protocol/sessions/vocabulary";
 import { isClosed } from "@handback/protocol/tasks/vocabulary";
@@ -12,6 +12,7 @@ import { ButtonLink } from "../kit/link.tsx";
 import { Explanation, Notice } from "../kit/notice.tsx";
 import { pathsIn } from "../paths.ts";
 import { EntryButtons } from "./entry-buttons.tsx";
+import { QueueButton } from "./open-dialog.tsx";
 import { linesIn } from "./queue-groups.ts";
 import { EntryWords } from "./queue-words.tsx";
 
@@ -39,6 +40,29 @@ export function QueuedNotice({
       </div>
     </Notice>
   );
+}
+
+/** For a task that was marked finished or done without passing. Its dependents do not go on by themselves. */
+export async function HeldDependents({
+  ctx,
+  detail: { task },
+}: {
+  ctx: Context;
+  detail: TaskDetail;
+}): Promise<ReactNode> {
+  if (task.status !== "in_review" && task.status !== "done") return null;
+  return (await listQueues(ctx)).map(({ computerId, computerName, entries }) => {
+    const held = entries.filter(({ reason }) => reason?.type === "unproven" && reason.keys.includes(task.key));
+    const keys = held.map(({ key }) => key);
+    return (
+      keys.length > 0 && (
+        <Notice key={computerId} tone="warn" title={`The queue still holds ${keys.join(", ")}`}>
+          <p>{computerName} did not see this task finish and pass, so building on it takes a new approval.</p>
+          <QueueButton query={{ add: keys.join(","), on: computerId }}>Approve again</QueueButton>
+        </Notice>
+      )
+    );
+  });
 }
 
 /** It reads the queues only for a task whose review is over. */

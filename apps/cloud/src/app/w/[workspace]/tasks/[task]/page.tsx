@@ -18,7 +18,7 @@ import { StoredFiles } from "../../../../../ui/attachments/stored-files.tsx";
 import { PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { TimeAgo } from "../../../../../ui/kit/time-ago.tsx";
 import { Watch } from "../../../../../ui/live/live.tsx";
-import { NextToReview, QueuedNotice } from "../../../../../ui/queue/on-task-page.tsx";
+import { HeldDependents, NextToReview, QueuedNotice } from "../../../../../ui/queue/on-task-page.tsx";
 import { QueueOffer } from "../../../../../ui/queue/queue-offer.tsx";
 import { ImageGrid } from "../../../../../ui/reports/image-grid.tsx";
 import { replyOffer } from "../../../../../ui/reports/reply-offer.ts";
@@ -114,6 +114,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
             </p>
           </div>
           <QueuedNotice {...{ detail, computers }} />
+          {dependents.tasks.length > 0 && <HeldDependents {...{ ctx, detail }} />}
           <TaskNotices
             atWork={atWork}
             detail={detail}
