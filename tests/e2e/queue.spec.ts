@@ -47,6 +47,8 @@ test("a queue holds what its dialog showed, and is approved again, paused and st
     await expect(button(page, "Queue 2 tasks")).toBeDisabled();
     await dialog.getByLabel("Time", { exact: true }).fill(time);
     await dialog.getByLabel("Good for").selectOption("7 days");
+    await page.reload();
+    await expect(dialog.getByLabel("Time", { exact: true })).toHaveValue(time);
     await look(page, "queue-dialog");
     await expectAccessible(page, "the Queue dialog");
 
@@ -68,6 +70,7 @@ test("a queue holds what its dialog showed, and is approved again, paused and st
     await expectAccessible(page, "the queue");
     await button(page, "Approve again").click();
     await expect(texts).toContainText(["With an index"]);
+    await expect(dialog).not.toContainText("Already queued");
     await button(page, "Queue 1 task").click();
     await expect(dialog).toBeHidden();
     await expect(entry("Add the table")).toContainText("Begins at");
@@ -79,6 +82,8 @@ test("a queue holds what its dialog showed, and is approved again, paused and st
     await expect(entry("Fill the table")).toContainText("Queued · Waits for WEB-1");
     await expect(region(page, "Selection")).toBeHidden();
     await look(page, "queue-marks");
+    await page.goto(`${project}?add=WEB-2,WEB-4`);
+    await expect(dialog).toContainText(/Already queued: WEB-2\s*This approval replaces/);
     await page.goto(project.replace("projects/WEB", "tasks/WEB-4"));
     await button(page, "Start").click();
     await look(page, "start-when-ready");

@@ -22,8 +22,9 @@ import { bringIntoView, ErrorNotice, Notice } from "../kit/notice.tsx";
 import { LastEdited } from "../tasks/shown-text.tsx";
 import { ProjectObstacles, UnmetNeeds } from "../tasks/start-obstacles.tsx";
 import { addressWith, type QueueQuery } from "./queue-address.ts";
-import { beginningOf, localTime, type Terms, TermsFields } from "./queue-terms.tsx";
+import { beginningOf, type Terms, TermsFields } from "./queue-terms.tsx";
 import { QueuedTexts } from "./queued-texts.tsx";
+import { useTerms } from "./use-terms.ts";
 
 export interface Offer {
   choice: QueueChoice;
@@ -33,6 +34,8 @@ export interface Offer {
   suggested: Pick<Terms, "atOnce" | "hours"> & Pick<QueueAction, "beginsAt">;
   /** The queue that these tasks would join is paused. */
   isPaused: boolean;
+  /** The keys of the tasks that wait in that queue already, and need no new approval. */
+  queued: string[];
 }
 
 /** What is signed is what was read. The person's own choices replace it, and a live update does not. */
@@ -94,9 +97,7 @@ export function QueueDialog({
     { on: computer.id, prerequisites: shown.choice.withPrerequisites ? "1" : undefined },
     (before, changes) => ({ ...before, ...changes }),
   );
-  const [changes, setChanges] = useState<Partial<Terms>>({});
-  const { beginsAt: suggestedAt, ...suggested } = shown.suggested;
-  const terms: Terms = { ...suggested, begins: suggestedAt ? localTime(suggestedAt) : null, ...changes };
+  const { terms, change, forget } = useTerms(shown);
   const beginsAt = beginningOf(terms);
   const action: QueueAction = {
     type: "queue",
@@ -118,6 +119,11 @@ export function QueueDialog({
       showChosen(query);
       router.replace(addressWith(query), { scroll: false });
     });
+  }
+
+  function leave(how: () => void): void {
+    forget();
+    how();
   }
 
   function details({ start }: QueuedTask): ReactNode {
@@ -144,13 +150,13 @@ export function QueueDialog({
       icon={<ListOrdered />}
       busy={busy || isChoosing}
       disabled={!isReady}
-      onClick={() => dispatch(action, onQueued)}
+      onClick={() => dispatch(action, () => leave(onQueued))}
     >
       {name}
     </Button>
   );
   return (
-    <Dialog open onClose={onClose} title={name} action={button}>
+    <Dialog open onClose={() => leave(onClose)} title={name} action={button}>
       <ErrorNotice error={error} />
       {isOutdated && !busy && (
         <div ref={bringIntoView}>
@@ -166,7 +172,7 @@ export function QueueDialog({
           value={chosen.on ?? computer.id}
           onChange={(on) => choose({ on })}
         />
-        <TermsFields terms={terms} onChange={(more) => setChanges({ ...changes, ...more })} />
+        <TermsFields terms={terms} onChange={change} />
       </div>
       {problem && <Notice tone="warn">{problem}</Notice>}
       {prerequisites.length > 0 && (
@@ -179,6 +185,11 @@ export function QueueDialog({
       )}
       {entries.length > 0 && <LaunchNotice computer={computer} access={access} isQueue />}
       {offer.isPaused && <Notice tone="neutral">The queue is paused, so nothing starts until you resume it.</Notice>}
+      {offer.queued.length > 0 && !busy && (
+        <Notice tone="neutral" title={`Already queued: ${offer.queued.join(", ")}`}>
+          This approval replaces the earlier one, and its beginning too.
+        </Notice>
+      )}
       <Obstacles {...{ entries, computer }} />
       <LeftOut tasks={leftOut} />
       {entries.length + leftOut.length === 0 && (

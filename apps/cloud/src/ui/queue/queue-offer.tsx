@@ -2,6 +2,7 @@
 import { parseInput } from "@handback/protocol/input";
 import { HOUR_MILLISECONDS } from "@handback/protocol/queue/approval";
 import { DEFAULT_AT_ONCE, DEFAULT_QUEUE_HOURS, isUnfinished } from "@handback/protocol/queue/vocabulary";
+import { needsApproval } from "@handback/protocol/queue/wording";
 import { isRefusal } from "@handback/protocol/refusal";
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
@@ -45,7 +46,11 @@ async function prepareOffer({ ctx, query, computers }: QueueOfferProps): Promise
     const queue = (await listQueues(ctx)).find(({ computerId }) => computerId === computer.id);
     const suggested = suggestTerms(prepared, queue, ctx.services.now().getTime());
     const isPaused = queue?.isPaused === true && queue.entries.some(({ state }) => isUnfinished(state));
-    return { choice, prepared, computer, computers, suggested, isPaused };
+    const waiting = queue?.entries.filter((entry) => entry.state === "waiting" && !needsApproval(entry)) ?? [];
+    const queued = prepared.entries.flatMap(
+      ({ start }) => waiting.find(({ taskId }) => taskId === start.task.id)?.key ?? [],
+    );
+    return { choice, prepared, computer, computers, suggested, isPaused, queued };
   } catch (error) {
     if (isRefusal(error)) return error.forPeople;
     throw error;

@@ -1,0 +1,32 @@
+/** The terms that are chosen in the Queue dialog. They are a draft, so a reload does not turn a later beginning into Now. */
+import { useDraft } from "../browser/use-draft.ts";
+import type { Offer } from "./queue-dialog.tsx";
+import { localTime, type Terms } from "./queue-terms.tsx";
+
+const NOW = "now";
+
+interface ChosenTerms {
+  terms: Terms;
+  change(changes: Partial<Terms>): void;
+  forget(): void;
+}
+
+/** Each selection of tasks has its own draft, whichever computer is chosen for it. */
+export function useTerms({ choice, prepared, suggested }: Offer): ChosenTerms {
+  const { values, bind, forget } = useDraft(`queue:${prepared.workspaceId}:${choice.readyIn ?? choice.tasks.join()}`, {
+    atOnce: String(suggested.atOnce),
+    begins: suggested.beginsAt ? localTime(suggested.beginsAt) : NOW,
+    hours: String(suggested.hours),
+  });
+  return {
+    terms: {
+      atOnce: Number(values.atOnce),
+      begins: values.begins === NOW ? null : values.begins,
+      hours: Number(values.hours),
+    },
+    change(changes: Partial<Terms>): void {
+      for (const [name, value] of Object.entries(changes)) bind(name as keyof Terms).onChange(String(value ?? NOW));
+    },
+    forget,
+  };
+}
