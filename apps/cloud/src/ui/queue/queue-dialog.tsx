@@ -22,16 +22,16 @@ import { bringIntoView, ErrorNotice, Notice } from "../kit/notice.tsx";
 import { LastEdited } from "../tasks/shown-text.tsx";
 import { ProjectObstacles, UnmetNeeds } from "../tasks/start-obstacles.tsx";
 import { addressWith, type QueueQuery } from "./queue-address.ts";
-import { beginningOf, type Terms, TermsFields } from "./queue-terms.tsx";
+import { beginningOf, TermsFields } from "./queue-terms.tsx";
 import { QueuedTexts } from "./queued-texts.tsx";
-import { useTerms } from "./use-terms.ts";
+import { type SuggestedTerms, useTerms } from "./use-terms.ts";
 
 export interface Offer {
   choice: QueueChoice;
   prepared: PreparedQueue;
   computer: ComputerView;
   computers: ComputerView[];
-  suggested: Pick<Terms, "atOnce" | "hours"> & Pick<QueueAction, "beginsAt">;
+  suggested: SuggestedTerms;
   /** The queue that these tasks would join is paused. */
   isPaused: boolean;
   /** The keys of the tasks that wait in that queue already, and need no new approval. */
@@ -97,7 +97,10 @@ export function QueueDialog({
     { on: computer.id, prerequisites: shown.choice.withPrerequisites ? "1" : undefined },
     (before, changes) => ({ ...before, ...changes }),
   );
-  const { terms, change, forget } = useTerms(shown);
+  const { terms, change, forget } = useTerms(
+    `${shown.prepared.workspaceId}:${shown.choice.readyIn ?? shown.choice.tasks.join()}`,
+    shown.suggested,
+  );
   const beginsAt = beginningOf(terms);
   const action: QueueAction = {
     type: "queue",

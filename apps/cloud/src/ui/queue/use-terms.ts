@@ -1,9 +1,11 @@
 /** The terms that are chosen in the Queue dialog. They are a draft, so a reload does not turn a later beginning into Now. */
+import type { QueueAction } from "@handback/protocol/commands/order";
 import { useDraft } from "../browser/use-draft.ts";
-import type { Offer } from "./queue-dialog.tsx";
 import { localTime, type Terms } from "./queue-terms.tsx";
 
 const NOW = "now";
+
+export type SuggestedTerms = Pick<Terms, "atOnce" | "hours"> & Pick<QueueAction, "beginsAt">;
 
 interface ChosenTerms {
   terms: Terms;
@@ -12,8 +14,8 @@ interface ChosenTerms {
 }
 
 /** Each selection of tasks has its own draft, whichever computer is chosen for it. */
-export function useTerms({ choice, prepared, suggested }: Offer): ChosenTerms {
-  const { values, bind, forget } = useDraft(`queue:${prepared.workspaceId}:${choice.readyIn ?? choice.tasks.join()}`, {
+export function useTerms(selection: string, suggested: SuggestedTerms): ChosenTerms {
+  const { values, bind, forget } = useDraft(`queue:${selection}`, {
     atOnce: String(suggested.atOnce),
     begins: suggested.beginsAt ? localTime(suggested.beginsAt) : NOW,
     hours: String(suggested.hours),
