@@ -25,6 +25,7 @@ export const SERVICES = {
   "docker-compose": { title: "docker-compose", programs: ["docker-compose"], conda: "docker-compose" },
   "git-lfs": { title: "Git LFS", programs: ["git-lfs"], debian: "git-lfs", conda: "git-lfs" },
   "git-crypt": { title: "git-crypt", programs: ["git-crypt"], debian: "git-crypt" },
+  gh: { title: "the GitHub CLI", programs: ["gh"], conda: "gh" },
   direnv: { title: "direnv", programs: ["direnv"], debian: "direnv", conda: "direnv" },
   gpg: { title: "GnuPG", programs: ["gpg"], debian: "gnupg", conda: "gnupg" },
   "ssh-keygen": { title: "OpenSSH", programs: ["ssh-keygen"], debian: "openssh-client", conda: "openssh" },
