@@ -1,6 +1,5 @@
 /** `handback start`, `new` and `resume`: launch a session, now. */
 
-import { realpathSync } from "node:fs";
 import type { StartAction } from "@handback/protocol/commands/order";
 import { newSessionAction, startAction } from "@handback/protocol/commands/order";
 import { parseInput } from "@handback/protocol/input";
@@ -9,7 +8,6 @@ import type { BaseBranch } from "@handback/protocol/link/description";
 import { Refusal } from "@handback/protocol/refusal";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import { formatBrief } from "@handback/protocol/tasks/brief";
-import { parseTaskKey } from "@handback/protocol/tasks/keys";
 import { chooseModel, describeModel } from "@handback/protocol/tasks/models";
 import { describeElsewhere, describeLag, workElsewhere } from "@handback/protocol/tasks/starting-point";
 import { programName } from "@handback/protocol/tasks/vocabulary";
@@ -18,8 +16,9 @@ import type { Launched } from "../control/contract.ts";
 import { namesTask } from "../policy/launch-action.ts";
 import { printableLine } from "../printable.ts";
 import { requirePairing } from "../store/pairing.ts";
-import { type ProjectFolder, ProjectFolders } from "../store/project-folders.ts";
+import { ProjectFolders } from "../store/project-folders.ts";
 import { Settings } from "../store/settings.ts";
+import { chooseProject, workspaceOf } from "./choose-project.ts";
 import { askYesOrNo, commandLine, type JsonOption, paths, quote, show, warn } from "./context.ts";
 import { withRelay } from "./relay-client.ts";
 import { findSession } from "./sessions.ts";
@@ -65,7 +64,7 @@ function showLaunch(options: JsonOption, verb: string, { record, note }: Launche
 /** What the options say of a task's launch, as the server's calls take it. */
 export function launchChoices(task: string, { workspace, agent, model, effort }: StartOptions): object {
   return {
-    workspace: workspace ?? new ProjectFolders(paths).withKey(parseTaskKey(task)?.projectKey ?? "")?.workspaceId,
+    workspace: workspace ?? workspaceOf(task),
     agent: agent?.trim().toLowerCase(),
     model,
     effort: effort?.trim().toLowerCase(),
@@ -98,20 +97,6 @@ export async function start(task: string, options: StartOptions): Promise<void> 
   if (from) for (const work of workElsewhere(action, computerId)) warn(describeElsewhere(work));
   if (from?.lag && !fromUpstream) action.fromUpstream = await offerUpstream(from, canAsk);
   showLaunch(options, "Started", await withRelay((relay) => relay.call("start", action)));
-}
-
-/** The one named, else the one whose folder this is, else the only one. */
-function chooseProject(typedKey: string | undefined): ProjectFolder {
-  const projects = new ProjectFolders(paths);
-  if (typedKey !== undefined) return projects.named(typedKey);
-  const all = projects.list();
-  const found = projects.holding(realpathSync(".")) ?? (all.length === 1 ? all[0] : undefined);
-  if (found) return found;
-  const mend =
-    all.length > 0
-      ? `Name one with --project: ${all.map(({ key }) => key).join(", ")}.`
-      : `To make it one, run: ${commandLine("project add")}`;
-  throw new Refusal("invalid_input", `This folder is no project's. ${mend}`);
 }
 
 export async function startWithoutTask(options: NewOptions): Promise<void> {
