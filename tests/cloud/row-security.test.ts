@@ -74,6 +74,14 @@ async function fill(user: TestUser) {
   await cloud.sql("INSERT INTO workspace_events (workspace_id, text, by, at) VALUES ($1, 'joined', 'Someone', now())", [
     workspaceId,
   ]);
+  await cloud.sql(
+    `WITH comment AS (
+       INSERT INTO comments (workspace_id, task_id, by, text, at)
+       SELECT $1, id, 'Someone', 'Look', now() FROM tasks WHERE workspace_id = $1 RETURNING *)
+     INSERT INTO task_alerts (workspace_id, user_id, task_id, comment_id, by, item_key, at)
+     SELECT $1, $2, task_id, id, by, gen_random_uuid(), at FROM comment`,
+    [workspaceId, actor.userId],
+  );
   const { secret, ticket } = await beginEnrolment(user.ctx, { password: PASSWORD }, "127.0.0.1");
   await finishEnrolment(user.ctx, { ticket, code: await generate({ secret }), name: "Phone" });
   await cloud.sql("INSERT INTO passkeys VALUES (gen_random_uuid(), $1, 'Phone', $2, '', NULL, now())", [

@@ -28,6 +28,8 @@ const LEFT_OUT = {
   oauth_codes: "all",
   oauth_tokens: "all",
   inbox_marks: "all",
+  task_alerts: "all",
+  comments: ["id", "user_id"],
   // Made again from the rest.
   task_words: "all",
   word_endings: "all",
@@ -134,7 +136,11 @@ test("export, import and export again give the same workspace", async () => {
     description: "Olá\n\t\\ 😀",
     done_when: ["Reads well"],
     assignee: "me",
+    labels: ["Bug", "café"],
   });
+  await cloud.sql(
+    "INSERT INTO comments (workspace_id, task_id, by, text, at) SELECT workspace_id, id, 'Ann', 'Mind the wombat', now() FROM tasks",
+  );
   const failed = await bench.addTask({ waits_for: [done], priority: "high", needs: ["figma"] });
   const moved = await bench.addTask({ waits_for: [failed] });
   await local.call("update_task", { task: moved, position: 2 });

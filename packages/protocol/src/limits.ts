@@ -10,6 +10,10 @@ export const LIMITS = {
   /** Done when items, dependencies, and each list in a report. */
   list: 100,
   summary: 10_000,
+  /** The labels of one task. */
+  labels: 30,
+  comment: 10_000,
+  commentsPerTask: 2000,
   url: 4000,
   path: 4096,
   progressMessage: 1000,

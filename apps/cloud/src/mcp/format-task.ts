@@ -34,6 +34,7 @@ export function formatTaskLine(task: TaskLine): string {
     `${task.key}: ${task.title}`,
     task.status,
     task.priority !== "none" && `${task.priority} priority`,
+    task.labels.length > 0 && `labels: ${task.labels.join(", ")}`,
     task.doneBy && `done by ${task.doneBy}`,
     task.blockedBy.length > 0 && `waits for ${task.blockedBy.join(", ")}`,
   );
@@ -72,6 +73,7 @@ function formatFields(task: FullTask, isApproved: boolean): string[] {
   const doer = whoDoes(task, task.project);
   const shown = {
     ...valuesOf(task, []),
+    labels: task.labels.join(", "),
     done_by: doer,
     ...(doer !== "human" && plannedModel(task, doer)),
     assignee: task.assignee

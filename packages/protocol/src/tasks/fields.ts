@@ -22,6 +22,15 @@ export const modelName = filled(LIMITS.name).refine((name) => MODEL_NAME.test(na
 export const effort = z.enum(EFFORTS);
 export const modelChoice = z.object({ model: modelName.optional(), effort: effort.optional() });
 
+/** "Bug" and "bug " are one label. */
+export const label = line(LIMITS.name).toLowerCase().normalize();
+
+/** A comma parts two labels, as it does in a form. */
+const labels = z
+  .array(label)
+  .overwrite((given) => [...new Set(given.flatMap((entry) => entry.split(",")).flatMap((one) => one.trim() || []))])
+  .max(LIMITS.labels, `has more than ${LIMITS.labels} entries`);
+
 export const newProject = z.strictObject({
   name: line(LIMITS.name).describe("The project's name."),
   key: z
@@ -89,6 +98,12 @@ export const TASK_FIELDS = {
     empty: "none",
     column: "priority",
     words: "priority",
+  },
+  labels: {
+    schema: labels.describe("Words to find it by, such as `bug`. They are kept in lower case."),
+    empty: [],
+    column: "labels",
+    words: "labels",
   },
   done_by: {
     schema: z.enum(DOERS).describe("Who does it. Unset: the project's agent. A `human` task gets no session."),

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
-import { newProject, newTask, projectReference, taskChanges, taskReference } from "../tasks/fields.ts";
+import { label, newProject, newTask, projectReference, taskChanges, taskReference } from "../tasks/fields.ts";
 import { TASK_STATUSES } from "../tasks/vocabulary.ts";
 import type { Tool } from "./tool.ts";
 
@@ -33,10 +33,11 @@ export const PLANNING_TOOLS = {
     input: z.strictObject({
       project: projectReference.optional(),
       status: z.enum(TASK_STATUSES).optional().describe("Only tasks with this status."),
+      label: label.optional().describe("Only tasks with this label."),
       query: text(LIMITS.title)
         .trim()
         .optional()
-        .describe("Words that must all be in the title or description, or a key."),
+        .describe("Words that must all be in a task's text or comments, or a key."),
       limit: z.int().min(1).max(LIMITS.page).optional().describe(`${DEFAULT_TASKS_LISTED} by default.`),
       cursor: text(LIMITS.name).trim().optional().describe("From the end of the previous page."),
     }),

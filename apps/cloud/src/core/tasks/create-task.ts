@@ -40,7 +40,7 @@ function addTask(ctx: Context, input: z.output<typeof writtenTask>): Promise<Key
       },
     });
     tx.emit({ kind: "task", workspaceId: tx.workspaceId, projectId, taskId: row.id });
-    await indexWords(tx, row);
+    await indexWords(tx, [row.id]);
     await replaceAttachments(tx, row.id, [], input.attachments ?? []);
     const task = withKey({ ...row, project });
     if (input.waits_for?.length) await setDependencies(tx, task, input.waits_for);

@@ -31,6 +31,7 @@ export function listTasks(ctx: Context, input: ToolInput<"list_tasks">): Promise
       if (tasks.length > limit) break;
       const ids = await selectTasks(tx, project, {
         statuses: input.status && [input.status],
+        label: input.label,
         search: searchIn(project),
         afterRank: project.id === last?.projectId ? last.rank : undefined,
         limit: limit + 1 - tasks.length,

@@ -2,13 +2,13 @@ import type { Project } from "@handback/db/generated/client";
 import { text } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { projectReference } from "@handback/protocol/tasks/fields";
-import { parseTaskKey, taskKey } from "@handback/protocol/tasks/keys";
+import { taskKey } from "@handback/protocol/tasks/keys";
 import type { TaskStatus } from "@handback/protocol/tasks/vocabulary";
 import { z } from "zod";
 import { requireActor } from "../actor.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
 import { findProject, reachableProjects } from "../projects/find-project.ts";
-import { prepareSearch, type TextSearch } from "./word-index.ts";
+import { holdsAll, prepareSearch, type TextSearch } from "./word-index.ts";
 
 export const taskSearch = z.object({
   query: text(LIMITS.title).trim().default(""),
@@ -38,7 +38,7 @@ async function matchesIn(tx: Work, project: Project, search: Partial<TextSearch>
       SELECT number FROM tasks
       WHERE project_id = ${project.id}::uuid
         AND (${candidates}::int[] IS NULL OR number = ANY(${candidates}::int[]))
-        AND coalesce(title || ' ' || description ILIKE ALL(${patterns}::text[]), false)
+        AND coalesce(${holdsAll(tx, patterns)}, false)
       ORDER BY CASE WHEN ${candidates}::int[] IS NULL THEN number ELSE number + 0 END DESC LIMIT ${MOST_FOUND})))`;
   return rows.map((row) => ({ ...row, key: taskKey(project.key, row.number), isNamed: row.number === number }));
 }
@@ -58,11 +58,7 @@ export function searchTasks(ctx: Context, input: z.output<typeof taskSearch>): P
     const projects = input.project ? [await findProject(tx, input.project)] : await reachableProjects(tx);
     const searchIn = await prepareSearch(tx, projects, input.query, MOST_FOUND);
     const matches: Match[] = [];
-    for (const project of projects) {
-      const search = searchIn(project);
-      const number = search?.number ?? parseTaskKey(`${project.key}-${input.query}`)?.number ?? null;
-      matches.push(...(await matchesIn(tx, project, { ...search, number })));
-    }
+    for (const project of projects) matches.push(...(await matchesIn(tx, project, searchIn(project) ?? {})));
     return matches
       .sort(bestFirst)
       .slice(0, MOST_FOUND)

@@ -14,7 +14,7 @@ import {
 } from "@handback/protocol/tasks/vocabulary";
 import type { Work } from "../context.ts";
 import type { TextSearch } from "./word-index.ts";
-import { prepareSearch } from "./word-index.ts";
+import { holdsAll, prepareSearch } from "./word-index.ts";
 
 export interface Selection {
   statuses?: readonly TaskStatus[] | undefined;
@@ -22,6 +22,7 @@ export interface Selection {
   /** Also matches the tasks that leave it to their project. */
   doer?: Doer | undefined;
   assigneeId?: string | undefined;
+  label?: string | undefined;
   /** Whether it has a dependency that is not met. */
   isBlocked?: boolean | undefined;
   search?: TextSearch | undefined;
@@ -43,7 +44,7 @@ const UNMET = TASK_STATUSES.flatMap((status) =>
 /** The ids, in order. */
 export async function selectTasks(tx: Work, project: Project, selection: Selection): Promise<string[]> {
   const { statuses = null, search, afterRank = -1, limit } = selection;
-  const { priority = null, doer = null, assigneeId = null, isBlocked = null } = selection;
+  const { priority = null, doer = null, assigneeId = null, label = null, isBlocked = null } = selection;
   const { patterns = null, number = null, candidates = null } = search ?? {};
   const isLatestFirst = selection.latestFirst !== undefined;
   const before = selection.latestFirst?.before ?? null;
@@ -60,8 +61,8 @@ export async function selectTasks(tx: Work, project: Project, selection: Selecti
         (${priority}::priority IS NULL OR priority = ${priority}::priority)
         AND (${doer}::doer IS NULL OR coalesce(done_by, ${whoDoes({ doneBy: null }, project)}::doer) = ${doer}::doer)
         AND (${assigneeId}::uuid IS NULL OR assignee_id = ${assigneeId}::uuid)
-        AND (${patterns}::text[] IS NULL OR number = ${number}::int
-          OR title || ' ' || description ILIKE ALL(${patterns}::text[]))
+        AND (${label}::text IS NULL OR ${label}::text = ANY(labels))
+        AND (${patterns}::text[] IS NULL OR number = ${number}::int OR ${holdsAll(tx, patterns)})
         AND (${isBlocked}::boolean IS NULL OR ${isBlocked}::boolean = (
           SELECT count(*) > 0 FROM dependencies
           WHERE task_id = tasks.id AND (
@@ -99,6 +100,7 @@ export interface PlanFilter {
   priority?: Priority | undefined;
   agent?: Doer | undefined;
   assignee?: string | undefined;
+  label?: string | undefined;
   /** `ready` is what `get_next_task` chooses from. */
   only?: "ready" | "blocked" | undefined;
 }
@@ -117,6 +119,7 @@ export async function selectionFor(
     priority: filter.priority,
     doer: filter.agent,
     assigneeId: filter.assignee,
+    label: filter.label,
     isBlocked: filter.only && filter.only === "blocked",
     search: searchIn(project),
     limit,

@@ -13,6 +13,8 @@ export type TaskLine = Pick<
   "id" | "title" | "status" | "priority" | "doneBy" | "outcome" | "heldByChecks" | "rank" | "arrival" | "assigneeId"
 > & {
   key: string;
+  /** Empty for a launched agent's own task, since nobody approved them. */
+  labels: string[];
   /** Keys of the dependencies that are not met. */
   blockedBy: string[];
   /** For a task that is in review or done. Only pages show it, so it is null for an agent. */
@@ -52,6 +54,7 @@ export async function taskLines(tx: Work, project: Project, ids: string[]): Prom
       id: true,
       title: true,
       priority: true,
+      labels: true,
       doneBy: true,
       rank: true,
       arrival: true,
@@ -70,6 +73,7 @@ export async function taskLines(tx: Work, project: Project, ids: string[]): Prom
     ...(task.status === "in_review" && outdatedIn(states.get(currentSessionId))),
     key: taskKey(project.key, number),
     title: (approvedBrief(tx.actor, task.id) ?? task).title,
+    labels: approvedBrief(tx.actor, task.id) ? [] : task.labels,
     blockedBy: waitsFor
       .map(({ prerequisite }) => prerequisite)
       .filter((prerequisite) => !isMet(prerequisite))

@@ -25,7 +25,7 @@ import { listPrerequisites } from "./get-task.ts";
 import { moveTask, moveTaskBeside } from "./move-task.ts";
 import { changeStatus } from "./task-status.ts";
 import { columnsFor, valuesOf } from "./task-values.ts";
-import { indexWords } from "./word-index.ts";
+import { replaceWords, textsOf } from "./word-index.ts";
 
 /** What a page may send beyond what the tool takes. */
 export const taskEdit = taskChanges.extend({
@@ -71,7 +71,7 @@ async function writeFields(tx: Work, task: KeyedTask, edit: TaskEdit): Promise<T
   if (lengthOf(edited) > lengthOf(task)) holdToQuota(tx, "text");
   await tx.db.task.updateMany({ where: { id: task.id }, data: { ...columns, ...stamp } });
   if (isReworded) {
-    await indexWords(tx, edited, task);
+    await replaceWords(tx, task, textsOf(task), textsOf(edited));
     await tx.db.report.updateMany({ where: { taskId: task.id, outdated: false }, data: { outdated: true } });
   }
   if (edit.waits_for !== undefined) await setDependencies(tx, task, edit.waits_for ?? []);

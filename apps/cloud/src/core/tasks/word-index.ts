@@ -1,58 +1,86 @@
 /**
  * The index behind search: which tasks hold a word, and which words hold a piece of text.
  * Under row-level security Postgres uses no trigram or full-text index, but it does search these two tables by range.
- * The functions that cut text into words are in the migration that made them.
+ * The functions that cut text into words are in the migrations.
  */
 import type { Project, Task } from "@handback/db/generated/client";
+import { type Statement, sql } from "@handback/db/statement";
 import { parseTaskKey } from "@handback/protocol/tasks/keys";
 import type { Work } from "../context.ts";
 
-type Wording = Pick<Task, "title" | "description">;
+type Wording = Pick<Task, "title" | "description" | "doneWhen">;
 
 /** Sorts after every other character. */
 const LAST_CHARACTER = "\u{10FFFF}";
 /** A query's longest words are the likeliest to be rare, and each costs a look-up. */
 const WORDS_LOOKED_UP = 4;
 
-async function forgetWords(tx: Work, task: Task, before: Wording): Promise<void> {
-  const { projectId, number } = task;
-  const forgotten = await tx.db.query<{ word: string }>`
-    DELETE FROM task_words
-    WHERE project_id = ${projectId}::uuid AND number = ${number} AND word = ANY(ARRAY(
-      SELECT indexed_words(${before.title}, ${before.description})
-      EXCEPT SELECT indexed_words(${task.title}, ${task.description})))
-    RETURNING word`;
-  await tx.db.execute`
-    DELETE FROM word_endings
-    USING unnest(${forgotten.map(({ word }) => word)}::text[]) gone, endings_of(gone) gone_ending
-    WHERE project_id = ${projectId}::uuid AND ending = gone_ending AND word = gone
-      AND (SELECT number FROM task_words WHERE project_id = ${projectId}::uuid AND word = gone LIMIT 1) IS NULL`;
-}
-
-/** Call it whenever a task's title or description was written, with the project's lock held. */
-export async function indexWords(tx: Work, task: Task, before?: Wording): Promise<void> {
-  const { workspaceId, projectId, number } = task;
-  if (before) await forgetWords(tx, task, before);
-  await tx.db.execute`
+/** `words` selects `workspace_id`, `project_id`, `word` and `number`. */
+async function addWords({ db }: Work, words: Statement): Promise<void> {
+  await db.execute`
     WITH added AS (
-      INSERT INTO task_words (workspace_id, project_id, word, number)
-      SELECT ${workspaceId}::uuid, ${projectId}::uuid, indexed_words(${task.title}, ${task.description}), ${number}::int
-      ON CONFLICT DO NOTHING RETURNING word
+      INSERT INTO task_words (workspace_id, project_id, word, number) ${words}
+      ON CONFLICT DO NOTHING RETURNING workspace_id, project_id, word
     )
     INSERT INTO word_endings (workspace_id, project_id, ending, word)
-    SELECT ${workspaceId}::uuid, ${projectId}::uuid, endings_of(word), word FROM added
+    SELECT workspace_id, project_id, endings_of(word), word FROM (SELECT DISTINCT * FROM added) words
     ON CONFLICT DO NOTHING`;
 }
 
-/** For a workspace whose tasks were all stored at once, and that has no index yet. */
-export async function indexAllWords({ db }: Work): Promise<void> {
-  await db.execute`
-    INSERT INTO task_words (workspace_id, project_id, word, number)
-    SELECT workspace_id, project_id, word, number FROM tasks, indexed_words(title, description) word`;
-  await db.execute`
-    INSERT INTO word_endings (workspace_id, project_id, ending, word)
-    SELECT workspace_id, project_id, ending, word
-    FROM (SELECT DISTINCT workspace_id, project_id, word FROM task_words) words, endings_of(word) ending`;
+/** `words` selects the same columns. Each row is looked up by its key, whatever the statistics say. */
+async function removeWords({ db }: Work, words: Statement): Promise<void> {
+  const removed = await db.query<{ projectId: string; words: string[] }>`
+    WITH removed AS (
+      DELETE FROM task_words WHERE ctid = ANY(ARRAY(
+        SELECT (SELECT ctid FROM task_words
+          WHERE project_id = gone.project_id AND word = gone.word AND number = gone.number)
+        FROM (${words}) gone))
+      RETURNING project_id, word
+    )
+    SELECT project_id::text AS "projectId", array_agg(DISTINCT word) AS words FROM removed GROUP BY project_id`;
+  for (const { projectId, words: gone } of removed) {
+    await db.execute`
+      DELETE FROM word_endings WHERE ctid = ANY(ARRAY(
+        SELECT (SELECT ctid FROM word_endings
+          WHERE project_id = ${projectId}::uuid AND ending = gone_ending AND word = gone)
+        FROM unnest(${gone}::text[]) gone, endings_of(gone) gone_ending
+        WHERE (SELECT number FROM task_words WHERE project_id = ${projectId}::uuid AND word = gone LIMIT 1) IS NULL))`;
+  }
+}
+
+const WORDS_OF_TASKS = sql`SELECT workspace_id, project_id, word, number FROM tasks, words_of_task(tasks) word`;
+
+function wordsOf(taskIds: readonly string[]): Statement {
+  return sql`${WORDS_OF_TASKS} WHERE id = ANY(${taskIds}::uuid[])`;
+}
+
+/** Call it once tasks have been stored or have moved. Like every write to the index, it needs their project's lock. */
+export function indexWords(tx: Work, taskIds: readonly string[]): Promise<void> {
+  return addWords(tx, wordsOf(taskIds));
+}
+
+/** Call it before tasks are deleted or move. */
+export function unindexWords(tx: Work, taskIds: readonly string[]): Promise<void> {
+  return removeWords(tx, wordsOf(taskIds));
+}
+
+/** For a workspace whose tasks were all stored at once. */
+export function indexAllWords(tx: Work): Promise<void> {
+  return addWords(tx, WORDS_OF_TASKS);
+}
+
+/** The texts that `words_of_task` indexes apart from each other, less the comments. */
+export function textsOf({ title, description, doneWhen }: Wording): string[] {
+  return [`${title} ${description}`, doneWhen.join(" ")];
+}
+
+/** Call it once some of a task's texts have been replaced: those of `textsOf`, or a comment. */
+export async function replaceWords(tx: Work, task: Task, before: string[], after: string[]): Promise<void> {
+  const wordsIn = (texts: string[]): Statement => sql`
+    SELECT workspace_id, project_id, word, number
+    FROM tasks, unnest(${texts}::text[]) body, indexed_words(body, '') word WHERE id = ${task.id}::uuid`;
+  if (before.length > 0) await removeWords(tx, sql`${wordsIn(before)} EXCEPT ${wordsOf([task.id])}`);
+  await addWords(tx, wordsIn(after));
 }
 
 /**
@@ -105,7 +133,7 @@ export async function findCandidates(
 export interface TextSearch {
   /** For ILIKE. */
   patterns: string[];
-  /** Of the task that the query names by its key. */
+  /** Of the task that the query names by its key or number. */
   number: number | null;
   /** Only the tasks with these numbers can match. Null if any can. */
   candidates: number[] | null;
@@ -113,7 +141,15 @@ export interface TextSearch {
 
 export type SearchIn = (project: Project) => TextSearch | undefined;
 
-/** A query matches a task by its key, or when each term is somewhere in its title or description, in any letter case. */
+/** Whether a row of `tasks` has each pattern in its text or comments. A launched agent learns nothing of comments this way. */
+export function holdsAll({ actor }: Work, patterns: string[] | null): Statement {
+  const own = sql`concat_ws(' ', title, description, array_to_string(done_when, ' '))`;
+  const comments = sql`(SELECT string_agg(text, ' ') FROM comments WHERE task_id = tasks.id)`;
+  const searched = actor.kind === "launched" ? own : sql`concat_ws(' ', ${own}, ${comments})`;
+  return sql`${searched} ILIKE ALL(${patterns}::text[])`;
+}
+
+/** A query matches a task by its key or number, or when the task holds each of its terms, in any letter case. */
 export async function prepareSearch(
   tx: Work,
   projects: readonly Project[],
@@ -122,9 +158,9 @@ export async function prepareSearch(
 ): Promise<SearchIn> {
   if (!query) return () => undefined;
   const patterns = query.split(/\s+/).map((term) => `%${term.replace(/[\\%_]/g, "\\$&")}%`);
-  const key = parseTaskKey(query);
   const found = await findCandidates(tx, projects, query.replace(/\s+/g, " "), pageSize);
   return (project) => {
+    const key = parseTaskKey(query) ?? parseTaskKey(`${project.key}-${query.replace(/^#/, "")}`);
     const named = key?.projectKey === project.key ? [key.number] : [];
     return { patterns, number: named[0] ?? null, candidates: found && [...named, ...(found.get(project.id) ?? [])] };
   };

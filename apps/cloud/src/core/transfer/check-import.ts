@@ -26,6 +26,7 @@ const FAULTS: Record<string, Statement> = {
     WHERE (session_id IS NULL) = (task_id IS NULL) OR (task_id IS NULL) <> (name IS NULL)`,
   "A task waits for too many others.": sql`dependencies GROUP BY task_id
     HAVING count(*) > ${LIMITS.list}`,
+  "A task has too many comments.": sql`comments GROUP BY task_id HAVING count(*) > ${LIMITS.commentsPerTask}`,
   "A session has too many images.": sql`images WHERE session_id IS NOT NULL GROUP BY session_id
     HAVING count(*) > ${LIMITS.imagesPerSession}`,
   "A session has too many questions.": sql`questions GROUP BY session_id

@@ -38,7 +38,8 @@ const ENCODED_URL = 9 * LIMITS.url;
 
 /** Counts a list's entries before it reads any. */
 function countedFirst(schema: z.ZodArray): z.ZodType {
-  return schema.clone({ ...schema.def, element: z.unknown() }).pipe(schema);
+  const checks = schema.def.checks?.filter((check) => check instanceof z.core.$ZodCheckMaxLength);
+  return schema.clone({ ...schema.def, checks, element: z.unknown() }).pipe(schema);
 }
 
 const few = (item: z.ZodType, limit: number): z.ZodType => countedFirst(list(item, limit));
@@ -152,6 +153,10 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
       }),
     },
     dependencies: { order: sql`task_id, prerequisite_id`, row: z.object({ task_id: id, prerequisite_id: id }) },
+    comments: {
+      order: sql`id`,
+      row: z.object({ task_id: id, text: filled(LIMITS.comment), by: name, at: time, edited_at: time.nullable() }),
+    },
     sessions: {
       order: sql`created_at, id`,
       // Why a launch failed names folders and programs on someone's computer.

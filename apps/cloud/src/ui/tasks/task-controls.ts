@@ -121,6 +121,12 @@ export const TASK_CONTROLS: { [Name in FormField]: Control<TaskValues[Name]> } =
     options: ({ project, computers }, chosen) =>
       tieOptions(computers, chosen, project.computerId ? "The project's" : "Any"),
   },
+  labels: {
+    ...asList(/,/),
+    label: "Labels",
+    hint: "With commas between them, such as bug, design.",
+    input: { autoCapitalize: "none" },
+  },
   needs: {
     ...asList(/[,;]/),
     label: "Needs",
