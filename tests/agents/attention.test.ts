@@ -22,7 +22,7 @@ afterAll(async () => {
 });
 
 const FAULTS = [
-  [400, "waiting_error", "was stopped by an API error"],
+  [400, "waiting_error", "hit an API error"],
   [401, "waiting_sign_in", "needs you to sign its agent in"],
   [429, "waiting_limit", "hit a usage limit"],
 ] as const;
@@ -93,5 +93,5 @@ async function stopAndRestart(agents: Agent[]) {
   model.failsWith = undefined;
   await reply("The limit is raised.");
   await runs.finished(agents.length);
-  await allReach("review", null, "is ready for review");
+  await allReach("review", null, "is in review");
 }

@@ -96,9 +96,7 @@ test("what enters the Inbox is pushed once, encrypted and signed, without what t
   await link.tell({ type: "question", caller, id: randomUUID(), text: "A secret question?" });
   await expect.poll(phone.titles).toContain("DEV-2 has a question");
   await link.tell(queued("finish_task", { summary: "A secret summary" }));
-  await expect
-    .poll(phone.titles)
-    .toEqual(["DEV-2 needs a permission", "DEV-2 has a question", "DEV-2 is ready for review"]);
+  await expect.poll(phone.titles).toEqual(["DEV-2 needs a permission", "DEV-2 has a question", "DEV-2 is in review"]);
   expect(phone.read()[2].path).toBe(`/w/${ctx.workspaceId}/tasks/DEV-2`);
   expect(JSON.stringify(phone.read())).not.toContain("secret");
   expect(bystander.posts).toEqual([]);
@@ -199,13 +197,13 @@ test("a subscription is dropped on 404 and 410, kept on 503, and ends with its s
   for (const status of [404, 410]) (await addDevice(await anotherSignIn(ctx))).status = status;
   const phone = await addDevice(ctx);
   await finish();
-  await expect.poll(phone.titles).toEqual(["DEV-1 is ready for review"]);
+  await expect.poll(phone.titles).toEqual(["DEV-1 is in review"]);
   await expect.poll(() => listSubscriptions(ctx)).toMatchObject([{ signInId: ctx.actor.signInId }]);
 
   const [{ id: subscriptionId }] = await listSubscriptions(ctx);
   await expect(sendTestNotification((await cloud.addUser()).ctx, { subscriptionId })).rejects.toThrow("no longer");
   await sendTestNotification(ctx, { subscriptionId });
-  expect(phone.titles()).toEqual(["DEV-1 is ready for review", "Notifications work"]);
+  expect(phone.titles()).toEqual(["DEV-1 is in review", "Notifications work"]);
   phone.status = 503;
   await expect(sendTestNotification(ctx, { subscriptionId })).rejects.toThrow("status 503");
   expect(await listSubscriptions(ctx)).toHaveLength(1);
@@ -271,7 +269,7 @@ test("a person is told once about checked work, when the agent has mended it and
     await link.tell(fact);
     await runNotificationJob(cloud.services, { type: "look", userId: ctx.actor.userId });
   }
-  await expect.poll(phone.titles).toEqual(["DEV-1 passed its checks, and is ready for review"]);
+  await expect.poll(phone.titles).toEqual(["DEV-1 passed its checks, and is in review"]);
   expect(await cloud.sql("SELECT FROM inbox_marks WHERE user_id = $1", [ctx.actor.userId])).toHaveLength(1);
 });
 
@@ -296,13 +294,13 @@ test("quiet hours hold notifications, and one message then tells of what still n
   await expect.poll(phone.read).toMatchObject([
     {
       title: "2 things came up during your quiet hours",
-      body: "DEV-1 is ready for review; DEV-3 is ready for review",
+      body: "DEV-1 is in review; DEV-3 is in review",
       path: `/w/${ctx.workspaceId}`,
     },
   ]);
   await setQuietHours(ctx, { hours: null });
   await finish();
-  await expect.poll(() => phone.titles().slice(1)).toEqual(["DEV-4 is ready for review"]);
+  await expect.poll(() => phone.titles().slice(1)).toEqual(["DEV-4 is in review"]);
 });
 
 test("a queue's hand-backs and failed starts send nothing, its question does, and one message comes at its end", async () => {
@@ -358,7 +356,7 @@ test("a queue's hand-backs and failed starts send nothing, its question does, an
   await queue.tell({ "DEV-1": { state: "running" } }, { isAtRest: false });
   await link.tell(first.queued("start_task", {}));
   await link.tell(first.queued("finish_task", { summary: "Done better" }));
-  await expect.poll(() => phone.titles().slice(2)).toEqual(["DEV-1 is ready for review"]);
+  await expect.poll(() => phone.titles().slice(2)).toEqual(["DEV-1 is in review"]);
   await queue.tell({ "DEV-1": { state: "passed" } }, { isAtRest: true });
   await look();
   expect(await marks()).toHaveLength(told.length + 1);

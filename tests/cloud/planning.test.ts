@@ -142,7 +142,7 @@ test.each([
   ["Mark done", "partial", (task) => markTaskDone(bench.user.ctx, { task })],
   ["a later done hand-back", "blocked", (task) => bench.hosted.call("finish_task", { task, summary: "All" })],
   [
-    "Mark finished on a later session",
+    "Move to review on a later session",
     "partial",
     async (task) => markSessionFinished(bench.user.ctx, { session: await bench.takeUp(task) }),
   ],

@@ -87,7 +87,7 @@ test("a start in an app says who finishes it", async () => {
     agent: "codex",
   });
   expect(order.action).toMatchObject({ where: "desktop", agent: "codex" });
-  expect(text).toContain("user marks it finished");
+  expect(text).toContain("user moves the task to review");
 });
 
 test("a request that waits is listed and not made twice, and after 10 minutes it expires, saying why", async () => {

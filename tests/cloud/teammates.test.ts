@@ -78,7 +78,7 @@ describe("a teammate's session", () => {
   test.each([
     ["Mark done", () => updateTask(ann.ctx, { task, status: "done", endsSession: true }), "done"],
     ["Close", ({ run }) => closeSession(ann.ctx, { session: run.sessionId }), "closed"],
-    ["Mark finished", ({ run }) => markSessionFinished(ann.ctx, { session: run.sessionId }), "finished"],
+    ["Move to review", ({ run }) => markSessionFinished(ann.ctx, { session: run.sessionId }), "finished"],
     [
       "Request changes, and a start on another computer",
       async ({ queued }) => {

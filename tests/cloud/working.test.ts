@@ -140,7 +140,7 @@ test("an agent's close only marks a session, and a launched agent's waits for th
   expect(await bench.cloud.sql("SELECT 1 FROM commands WHERE session_id = $1", [target.run.sessionId])).toEqual([]);
 });
 
-test("a process that ends without a hand-back is stopped, and Mark finished puts it up for review with no report", async () => {
+test("a process that ends without a hand-back is stopped, and Move to review puts it up for review with no report", async () => {
   const task = await bench.addTask();
   const { call, run, session } = await bench.launch(task);
   await call("start_task", { task });

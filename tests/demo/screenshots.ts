@@ -28,11 +28,11 @@ async function play(page: Page, { link, system }: Awaited<ReturnType<typeof star
 
   await start("DEMO-1");
   await start("DEMO-2");
-  await expect(region(page, "Ready for review")).toContainText("DEMO-1");
+  await expect(region(page, "In review")).toContainText("DEMO-1");
   await start("DEMO-3");
   await field(page, "Your answer").fill("Euros");
   await button(page, "Send answer").click();
-  await expect(region(page, "Ready for review")).toContainText("DEMO-3");
+  await expect(region(page, "In review")).toContainText("DEMO-3");
   await expect(button(page, "Allow")).toBeEnabled();
   await save(page, "inbox");
 

@@ -76,7 +76,7 @@ async function walk(page: Page, hands: Hands, linked: Page, { arrive, system, mo
     await expect(inInbox("WEB-1")).toContainText("Which greeting?");
     await expect(inInbox("WEB-2")).toContainText(COMMAND);
     await hands.press(button(page, "Allow"));
-    await expect(region(page, "Ready for review")).toContainText("WEB-2");
+    await expect(region(page, "In review")).toContainText("WEB-2");
     await hands.write(field(page, "Your answer"), "Good morning");
     await hands.press(button(page, "Send answer"));
     await runs.finished(2);

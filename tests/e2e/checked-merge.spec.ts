@@ -80,7 +80,7 @@ test("a merge is checked with its moved base, withdrawn, stopped, and then lands
 
   const taskPage = page.url();
   await goTo(page, "Inbox");
-  await expect(region(page, "Ready for review")).toContainText(/Checks failed: test.*Merge stopped/s);
+  await expect(region(page, "In review")).toContainText(/Checks failed: test.*Merge stopped/s);
   await look(page, "merge-stopped-inbox");
   await page.getByRole("link", { name: "Send the failure back" }).click();
   await expect(dialog).toContainText("merge the local branch main into yours");

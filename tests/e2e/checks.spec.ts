@@ -84,12 +84,14 @@ test("one agent mends its false claim, and one that never does arrives in red", 
     writeFileSync(goAhead, "");
     await expect(verdict).toHaveText("Checks passed", patiently);
     expect(heard["WEB-1"].at(-1)).toContain("Expected Hello, got Goodbye");
-    await expect(report).toContainText(/back to the agent once.*Agent says complete.*Mended the greeting.*own word/);
+    await expect(report).toContainText(
+      /back to the agent once.*Agent says it did everything.*Mended the greeting.*own word/,
+    );
     await report.getByText("1 earlier report").click();
     await expect(report.locator("[data-checks]").last()).toHaveText("Checks failed");
     await look(page, "checks-passed");
     await goTo(page, "Inbox");
-    await expect(region(page, "Ready for review")).toContainText("Checks passed");
+    await expect(region(page, "In review")).toContainText("Checks passed");
     await expect.poll(notifications).toBe(1);
   });
 
@@ -99,7 +101,7 @@ test("one agent mends its false claim, and one that never does arrives in red", 
     await page.setViewportSize(PHONE);
     await start(page);
     await goTo(page, "Inbox");
-    const failing = region(page, "Ready for review").locator("[data-inbox-row]", { hasText: "WEB-2" });
+    const failing = region(page, "In review").locator("[data-inbox-row]", { hasText: "WEB-2" });
     await expect(failing.locator("[data-checks].text-bad")).toHaveText("Checks failed: test", patiently);
     await expect(failing.locator(".text-good")).toHaveCount(0);
     expect(heard["WEB-2"].filter((message) => message.includes("got Goodbye"))).toHaveLength(2);

@@ -97,7 +97,7 @@ test("the diff is read and commented on, a conflict is sent back, and the work i
     await look(page, "list-unmerged");
 
     await goTo(page, "Inbox");
-    await expect(region(page, "Ready for review")).toContainText("Not merged");
+    await expect(region(page, "In review")).toContainText("Not merged");
     await look(page, "inbox-unmerged");
     await button(page, "Mark done").click();
     await dialog.getByRole("link", { name: "Review and merge" }).click();

@@ -109,7 +109,7 @@ test("the drafts that 0.1.0 left are offered, and only a Sign out that works era
   await button(page, "Restore draft").click();
   await expect(field(page, "Done when")).toHaveValue("It loads");
   await expect(field(page, "Waits for")).toHaveValue("WEB-1");
-  await expect(page.getByLabel("Done by")).toHaveValue("pi");
+  await expect(page.getByLabel("Agent", { exact: true })).toHaveValue("pi");
 
   expectedErrors.push(/ERR_FAILED/);
   await page.goto(`${home}/settings`);

@@ -28,7 +28,7 @@ const EMPTY = {
   "/sessions/usage": "Nothing used",
 };
 const FULL = {
-  "": /Let Claude Code use Bash.*For how long.*stopped without.*Ready for review/s,
+  "": /Let Claude Code use Bash.*For how long.*stopped without.*In review/s,
   "/computers": "sessions open",
   "/new-project": "Starts each task's key",
   "/projects": "Billing",

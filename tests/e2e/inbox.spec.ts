@@ -116,7 +116,7 @@ test("the Inbox deals with prompts, questions, requests, stuck starts and finish
     await field(page, "What should change?").fill("Shorter.");
     await button(page, "Save for the next agent").click();
     await expect(page.getByRole("dialog")).toBeHidden();
-    await expect(region(page, "Ready for review")).toBeHidden();
+    await expect(region(page, "In review")).toBeHidden();
     await row("WEB-4").getByRole("link", { name: "Start again" }).click();
     await button(page, "Start Claude Code").click();
     await expect(page.getByRole("dialog")).toBeHidden();

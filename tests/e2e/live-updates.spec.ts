@@ -67,7 +67,7 @@ test("a task's page makes no request while other projects change, and still foll
   await planner.call("update_task", { task: "WEB-1", title: "Prepare the ground" });
   await expect(page.getByRole("main")).toContainText("Prepare the ground");
   await planner.call("create_task", { project: "WEB", title: "Ship", waits_for: ["WEB-2"] });
-  await expect(region(page, "Needed by")).toContainText("Ship");
+  await expect(region(page, "Blocks")).toContainText("Ship");
 });
 
 test("a hidden tab waits, and catches up once when it is seen", async ({ page, joinServer }) => {

@@ -104,10 +104,10 @@ async function walk(page: Page, { system, model, repository, claude }: World) {
   await expect(region(page, "To do")).toContainText("Translate into more languages");
   await look(page, "project");
   await goTo(page, "Sessions");
-  await expect(region(page, "Recent")).toContainText("Finished");
+  await expect(region(page, "Recent")).toContainText("In review");
   await look(page, "sessions");
   await goTo(page, "Inbox");
-  await expect(region(page, "Ready for review")).toContainText("1 of 2 items met");
+  await expect(region(page, "In review")).toContainText("1 of 2 items met");
   await look(page, "inbox");
   await page.getByRole("link", { name: TASK.Title }).click();
   await expect(region(page, "Terminal")).toContainText("The work is handed back.");

@@ -82,7 +82,7 @@ test("a start waits for an offline computer, and its terminal returns with its r
     await expect(region(page, "Terminal")).toContainText("Still at work");
     await page.goto(page.url().replace(/tasks\/.*/, `sessions/${earlier}`));
     await expect(page.getByRole("main")).toContainText(/earlier session of WEB-1.*Stopped/s);
-    await expect(region(page, "Session").getByRole("button", { name: /finished|Close/ })).toHaveText(["Close session"]);
+    await expect(region(page, "Session").getByRole("button", { name: /review|Close/ })).toHaveText(["Close session"]);
     await look(page, "earlier-session");
 
     await relay.end();

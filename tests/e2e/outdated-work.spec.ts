@@ -40,7 +40,7 @@ test("work on a task that was sent back is marked, and one press brings the new 
   await expect(page.getByText("WEB-2 lacks this task's new work")).toBeVisible(SLOW);
   await look(page, "outdated-dependents");
   await goTo(page, "Inbox");
-  await expect(region(page, "Ready for review")).toContainText("Built on older WEB-1");
+  await expect(region(page, "In review")).toContainText("Built on older WEB-1");
   await look(page, "outdated-inbox");
 
   await page.goto(firstPage.replace("WEB-1", "WEB-2"));

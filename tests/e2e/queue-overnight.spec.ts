@@ -111,11 +111,11 @@ test("one touch queues eight tasks, and what passed is merged in order", async (
     await tap(page.getByRole("link", { name: "Open the queue" }));
     await expect(page.getByRole("heading", { name: summary })).toBeVisible();
     await expect(rowsOf("Needs you")).toContainText([
-      /WEB-3.*Partly done/,
-      /WEB-5.*without handing back/,
+      /WEB-3.*Agent says it did a part/,
+      /WEB-5.*gone quiet/,
       /WEB-7.*your answer/,
     ]);
-    await expect(rowsOf("To review")).toContainText(PASSING.map((key) => RegExp(`^${key}.*Checks passed.*tokens`)));
+    await expect(rowsOf("In review")).toContainText(PASSING.map((key) => RegExp(`^${key}.*Checks passed.*tokens`)));
     await expect(rowsOf("Waiting")).toContainText([/WEB-4.*Waits for WEB-3/]);
     await look(page, "queue-summary");
     await expectAccessible(page, "the queue's summary");

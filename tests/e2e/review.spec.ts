@@ -78,7 +78,7 @@ test("an agent asks, hands back partial, reads the changes first in a new conver
   await expect(otherTab.getByRole("main")).toContainText(unsent);
   await otherTab.close();
 
-  await expect(region(page, "Report")).toContainText(/Agent says partial.*1 image.*The new greeting/s);
+  await expect(region(page, "Report")).toContainText(/Agent says it did a part.*1 image.*The new greeting/s);
   await expect(region(page, "Images")).toBeHidden();
   await expect(page.getByText("Your answer was not sent")).toBeHidden();
   await expect(region(page, "Model and tools")).toContainText(/transcript.*tokens/s);
@@ -174,7 +174,7 @@ test("an agent's wish to close a session waits behind an open dialog, and Escape
     expect((await close()).isError).toBeFalsy();
   });
   await start(page);
-  await button(page, "Mark finished").click();
+  await button(page, "Move to review").click();
   await expect(page.getByRole("dialog")).toBeVisible();
   steps.emit("filling");
   await expect(page.locator("nav a", { hasText: "Inbox" }).first()).toHaveText("Inbox1");

@@ -86,7 +86,7 @@ test("two people share a workspace, until one is removed", async ({
     const folder = await region(page, "Session").locator("p > code").last().innerText();
     expect(folder).toMatch(/^\//);
     expect(await mate.content()).not.toContain(folder);
-    await expect(region(mate, "Session").getByRole("button")).toHaveText(["Mark finished", "Close session"]);
+    await expect(region(mate, "Session").getByRole("button")).toHaveText(["Move to review", "Close session"]);
     await button(mate, "Assignee: Nobody").click();
     await mate.getByRole("menuitemradio", { name: "Mate" }).click();
     await expect(region(page, "Activity")).toContainText("Mate assigned WEB-1 to Mate");

@@ -93,7 +93,7 @@ test("an untrusted folder waits for its user, who answers with the line that the
   }
 });
 
-test("an agent at a permission prompt is in the Inbox, and can be stopped, closed or marked finished", async ({
+test("an agent at a permission prompt is in the Inbox, and can be stopped, closed or moved to review", async ({
   page,
   joinServer,
 }) => {
@@ -118,7 +118,7 @@ test("an agent at a permission prompt is in the Inbox, and can be stopped, close
 
   await start(page);
   await expect(region(page, "Session")).toContainText("waiting for a permission");
-  await confirm(page, "Mark finished");
+  await confirm(page, "Move to review");
   await expect(region(page, "Properties")).toContainText("In review");
   expect(existsSync(file)).toBe(false);
 });

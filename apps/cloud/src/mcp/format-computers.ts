@@ -69,7 +69,7 @@ function formatOutcome(ctx: Context, request: StartRequest): { text: string; may
 export function formatStartRequest(ctx: Context, request: StartRequest): string {
   const { text, mayRun } = formatOutcome(ctx, request);
   const { where } = request.action;
-  const elsewhere = `A ${where} session reports back only if the user connected that app to Handback. Otherwise the user marks it finished.`;
+  const elsewhere = `A ${where} session reports back only if the user connected that app to Handback. Otherwise the user moves the task to review.`;
   const { action, computer } = request;
   const base = expectedBase(repositoryOn(computer.description, action.project.id), action);
   const lag =

@@ -1,6 +1,6 @@
 /** What people and agents do to a session that exists: read it, type into it, interrupt it and delete it. */
 import { Refusal } from "@handback/protocol/refusal";
-import { shortId } from "@handback/protocol/sessions/vocabulary";
+import { shortId, stateInWords } from "@handback/protocol/sessions/vocabulary";
 import type { KeeperPeer } from "../keeper/client.ts";
 import type { Output } from "../keeper/contract.ts";
 import { notSent } from "../keeper/message.ts";
@@ -21,7 +21,9 @@ export function checkLive({ process, state, sessionId }: SessionRecord): void {
   if (process === "live") return;
   const name = `Session ${shortId(sessionId)}`;
   if (process === "launching") throw new Refusal("conflict", `${name} is still starting. Try again in a moment.`);
-  throw new Refusal("conflict", `${name} is ${state} and has no terminal.`, { hint: "Resume it with start_session." });
+  throw new Refusal("conflict", `${name} is ${stateInWords(state)} and has no terminal.`, {
+    hint: "Resume it with start_session.",
+  });
 }
 
 /** Refuses where the session's activity already shows that nothing would be typed. */

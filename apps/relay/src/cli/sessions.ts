@@ -11,6 +11,7 @@ import {
   namesSession,
   type SessionState,
   shortId,
+  stateInWords,
 } from "@handback/protocol/sessions/vocabulary";
 import { count, excerpt, paragraphs } from "@handback/protocol/wording";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
@@ -49,7 +50,7 @@ function ownState({ state, live, process }: KnownSession): SessionState {
 
 function describeState({ state, live, activity, checks }: KnownSession): string {
   const terminal = live && (activity ? ACTIVITY_WORDS[activity] : "terminal open");
-  return [state, terminal, checks && `checks ${verdictOf(checks)}`].filter(Boolean).join(", ");
+  return [stateInWords(state), terminal, checks && `checks ${verdictOf(checks)}`].filter(Boolean).join(", ");
 }
 
 function titleOf({ brief, label }: KnownSession): string {

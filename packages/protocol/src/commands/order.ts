@@ -64,7 +64,7 @@ export const queuedTask = z.object({
   /** It waits for the tasks in its `buildsOn`. */
   start: startAction,
   /**
-   * Those of `buildsOn` that were met when this was approved, as by Mark finished. Any other that is in the queue counts
+   * Those of `buildsOn` that were met when this was approved, as by Move to review. Any other that is in the queue counts
    * only once the computer itself has seen it pass, or has seen its work merged.
    */
   met: taskKeys,

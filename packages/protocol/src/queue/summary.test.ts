@@ -13,6 +13,6 @@ test("the summary counts what passed, what failed and what needs its person", ()
 test("work with no checks has not passed, and a task that wants a new approval needs its person", () => {
   const waiting = (type: string) => ({ state: "waiting", reason: { type } });
   expect(sentence("unchecked", waiting("edited"), waiting("paused"))).toBe(
-    "1 finished without checks, 1 needs you, 1 is waiting",
+    "1 handed back without checks, 1 needs you, 1 is waiting",
   );
 });

@@ -6,14 +6,14 @@ import { needsApproval } from "./wording.ts";
 /** In the sentence's order, with the words for one entry and for several. */
 const GROUPS = {
   passed: ["passed", "passed"],
-  unchecked: ["finished without checks", "finished without checks"],
+  unchecked: ["handed back without checks", "handed back without checks"],
   failedChecks: ["failed its checks", "failed their checks"],
   failedStart: ["could not start", "could not start"],
   needYou: ["needs you", "need you"],
   running: ["is running", "are running"],
   waiting: ["is waiting", "are waiting"],
   expired: ["expired", "expired"],
-  closed: ["was closed", "were closed"],
+  closed: ["left the queue", "left the queue"],
   removed: ["was removed", "were removed"],
 } as const;
 

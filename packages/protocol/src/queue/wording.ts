@@ -1,4 +1,6 @@
 /** The words for an entry's state, which the pages and the `handback` command share. It imports only types from the schemas. */
+
+import { describeOutcome } from "../reports/vocabulary.ts";
 import { DOER_NAMES } from "../tasks/vocabulary.ts";
 import type { AgentPause, EntryStatus, WaitReason } from "./state.ts";
 import type { DropCause, EntryNeed, EntryState } from "./vocabulary.ts";
@@ -13,12 +15,12 @@ export const ENTRY_STATE_NAMES: Record<EntryState, string> = {
   needs_person: "Needs you",
   failed_start: "Could not start",
   passed: "Passed",
-  unchecked: "Finished without checks",
+  unchecked: "Handed back without checks",
   failed_checks: "Failed its checks",
-  partial: "Partly done",
-  blocked: "Blocked",
+  partial: describeOutcome("partial"),
+  blocked: describeOutcome("blocked"),
   removed: "Removed",
-  dropped: "Closed",
+  dropped: "Left the queue",
   expired: "Expired",
 };
 
@@ -27,10 +29,10 @@ const NEED_WORDS: Record<EntryNeed, string> = {
   permission: "Waits for a permission",
   trust: "Waits for you to trust its folder",
   sign_in: "Waits for you to sign its agent in",
-  error: "Stopped by an API error",
-  quiet: "Stopped without handing back",
-  silent: "Shows no sign of life",
-  stopped: "Its session ended before it handed back",
+  error: "Hit an API error",
+  quiet: "Has gone quiet",
+  silent: "Has not been heard from",
+  stopped: "Stopped without handing back",
   stale_checks: "Changed after its checks ran",
 };
 

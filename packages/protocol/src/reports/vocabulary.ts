@@ -3,6 +3,17 @@
 export const OUTCOMES = ["done", "partial", "blocked"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
+/** What the agent did, by its own word. On screen, only a person makes a task "done", and only a dependency "blocks" one. */
+export const OUTCOME_WORDS: Record<Outcome, string> = {
+  done: "did everything",
+  partial: "did a part",
+  blocked: "could not go on",
+};
+
+export function describeOutcome(outcome: Outcome): string {
+  return `Agent says it ${OUTCOME_WORDS[outcome]}`;
+}
+
 /** Best first. */
 export const VERDICTS = ["met", "partly", "not_met"] as const;
 export type Verdict = (typeof VERDICTS)[number];

@@ -1,7 +1,24 @@
 /** The values that a session's fields take. Free of zod, so that pages can import it cheaply. */
+import { STATUS_NAMES } from "../tasks/vocabulary.ts";
 
 export const SESSION_STATES = ["starting", "running", "stopped", "finished", "done", "closed", "failed"] as const;
 export type SessionState = (typeof SESSION_STATES)[number];
+
+/** What people read. Tools and JSON give the state itself. */
+export const SESSION_STATE_NAMES: Record<SessionState, string> = {
+  starting: "Starting",
+  running: "Running",
+  stopped: "Stopped",
+  finished: STATUS_NAMES.in_review,
+  done: STATUS_NAMES.done,
+  closed: "Closed",
+  failed: "Failed",
+};
+
+/** For the middle of a sentence. */
+export function stateInWords(state: SessionState): string {
+  return SESSION_STATE_NAMES[state].toLowerCase();
+}
 
 /** A task has at most one session in these states. */
 export const ACTIVE_STATES = ["starting", "running"] as const;
@@ -35,7 +52,7 @@ export const ACTIVITY_WORDS: Record<Activity, string> = {
   waiting_answer: "waiting for an answer",
   waiting_trust: "waiting for folder trust",
   waiting_limit: "at a usage limit",
-  waiting_error: "stopped by an API error",
+  waiting_error: "at an API error",
   waiting_sign_in: "waiting for a sign-in",
 };
 

@@ -4,7 +4,7 @@ import { isClosed, type TaskStatus } from "./vocabulary.ts";
 
 export interface Dependency {
   status: TaskStatus;
-  /** The outcome of its latest hand-back. Mark finished counts as `done`. */
+  /** The outcome of its latest hand-back. Move to review counts as `done`. */
   outcome: Outcome | null;
   /** The checks of that hand-back failed, or have not settled. */
   heldByChecks: boolean;

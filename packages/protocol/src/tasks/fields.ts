@@ -153,7 +153,7 @@ export const TASK_FIELDS = {
     schema: list(line(LIMITS.name), LIMITS.mcpServers).describe("Names of MCP servers that its agent must have."),
     empty: [],
     column: "needs",
-    words: "needs",
+    words: "MCP servers",
   },
   waits_for: {
     schema: list(taskReference, LIMITS.list).describe("Keys of tasks in the same project that come first."),

@@ -32,17 +32,17 @@ export interface Message extends PushOptions {
 
 const FAULT_WORDS: Record<ModelFault, string> = {
   waiting_limit: "hit a usage limit",
-  waiting_error: "was stopped by an API error",
+  waiting_error: "hit an API error",
   waiting_sign_in: "needs you to sign its agent in",
 };
 
 const REVIEW_WORDS: Record<ChecksVerdict, string> = {
-  none: "is ready for review",
-  stale: "is ready for review",
-  passed: "passed its checks, and is ready for review",
+  none: "is in review",
+  stale: "is in review",
+  passed: "passed its checks, and is in review",
   failed: "failed its checks",
   mending: "failed its checks",
-  running: "is handed back, but its checks have not finished",
+  running: "is in review, but its checks are still running",
 };
 
 function whatHappened({ kind, session }: SessionItem): string {

@@ -41,7 +41,7 @@ export function checkDelivered(taskKey: string, session: Subject, userId: string
   if (session.userId !== userId) throw refuse(`Only your teammate can merge it, on ${computerName}.`);
   if (worktreeState !== "present") throw refuse(`Its worktree on ${computerName} is gone.`);
   if (!isReviewable(session)) {
-    if (session.state !== "closed") throw refuse("To merge it, mark its session finished first.");
+    if (session.state !== "closed") throw refuse("To merge it, choose Move to review on its session first.");
     throw refuse("Its session is closed. To merge it here, start the task again first.");
   }
   if (conflict && session.returnedBy) throw refuse("Start the task again, and have its agent resolve that.");

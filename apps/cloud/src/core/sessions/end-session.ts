@@ -43,7 +43,7 @@ export function markSessionFinished(ctx: Context, input: SessionChoice): Promise
   requireActor(ctx.actor, "person");
   return changeWorkspace(ctx, async (tx) => {
     const on = await lockSession(tx, input.session);
-    if (!on.task) throw new Refusal("conflict", `Session ${on.session.shortId} has no task to finish.`);
+    if (!on.task) throw new Refusal("conflict", `Session ${on.session.shortId} has no task to review.`);
     await checkNoOtherActive(tx, on.task, on.session.id);
     await takeStep(tx, on, "marked_finished", MARKED_FINISHED);
   });

@@ -5,6 +5,7 @@ import { ACTIVE_STATES, hasHandedBack } from "@handback/protocol/sessions/vocabu
 import type { Reply } from "@handback/protocol/tasks/brief";
 import { taskKey } from "@handback/protocol/tasks/keys";
 import type { Doer } from "@handback/protocol/tasks/vocabulary";
+import { isClosed } from "@handback/protocol/tasks/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { DEFAULT_SESSIONS_LISTED } from "@handback/protocol/tools/session-tools";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
@@ -21,6 +22,8 @@ export type SessionLine = SessionView & {
   projectKey: string;
   /** Its task's page shows another session. */
   isEarlier: boolean;
+  /** It is an earlier one, or its task is done or canceled. */
+  isPast: boolean;
   task: { key: string; title: string; doneBy: Doer | null } | null;
   /** Its last one, while it stands handed back. */
   report: ReportView | null;
@@ -35,7 +38,7 @@ export async function linesOf(tx: Work, where: Prisma.SessionWhereInput, take: n
     where: { AND: [where, withoutOthersApps(tx)] },
     include: {
       project: { select: { key: true } },
-      task: { select: { id: true, number: true, title: true, doneBy: true, currentSessionId: true } },
+      task: { select: { id: true, number: true, title: true, doneBy: true, status: true, currentSessionId: true } },
       questions: openQuestions(tx.now),
       reports: { include: WITH_IMAGES, where: { late: false }, orderBy: { number: "desc" }, take: 1 },
     },
@@ -47,12 +50,13 @@ export async function linesOf(tx: Work, where: Prisma.SessionWhereInput, take: n
     ...view(session),
     projectKey: project.key,
     isEarlier: task !== null && task.currentSessionId !== session.id,
+    isPast: task !== null && (task.currentSessionId !== session.id || isClosed(task.status)),
     task: task && {
       key: taskKey(project.key, task.number),
       title: (approvedBrief(tx.actor, task.id) ?? task).title,
       doneBy: task.doneBy,
     },
-    // Mark finished leaves no note, and an earlier report does not speak for it.
+    // Move to review leaves no note, and an earlier report does not speak for it.
     report: report && hasHandedBack(session.state) && session.note !== null ? viewReport(report) : null,
     returnedWith:
       session.returnedBy !== null && report?.replyKind

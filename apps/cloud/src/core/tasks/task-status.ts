@@ -15,7 +15,13 @@ import {
   type Step,
   settlementFor,
 } from "@handback/protocol/sessions/transitions";
-import { ACTIVE_STATES, hasHandedBack, isActive, type SessionState } from "@handback/protocol/sessions/vocabulary";
+import {
+  ACTIVE_STATES,
+  hasHandedBack,
+  isActive,
+  type SessionState,
+  stateInWords,
+} from "@handback/protocol/sessions/vocabulary";
 import { isClosed, STATUS_NAMES, TASK_STATUSES, type TaskStatus } from "@handback/protocol/tasks/vocabulary";
 import { isAgent } from "../actor.ts";
 import { endApps, endTerminal, withdrawMerge, withdrawOnClosing, withdrawOvertaken } from "../commands/end-work.ts";
@@ -81,8 +87,11 @@ async function writeStatus(tx: Work, task: KeyedTask, status: TaskStatus, column
 
 export function stateAfter(session: Session, step: Step): SessionState {
   const state = nextState(session.state, step);
-  if (!state) throw new Refusal("conflict", `Session ${session.shortId} is already ${session.state}.`);
-  return state;
+  if (state) return state;
+  const already = `Session ${session.shortId} is already`;
+  throw new Refusal("conflict", `${already} ${stateInWords(session.state)}.`, {
+    instead: `${already} ${session.state}.`,
+  });
 }
 
 async function moveSession(tx: Work, session: Session, step: Step, details: StepDetails = {}): Promise<Session> {
@@ -146,9 +155,9 @@ export async function undoLaunch(tx: Work, { task, session }: LockedSession, rea
 }
 
 const STEP_EFFECTS: Partial<Record<Step, string>> = {
-  closed: "closes that session and ends its terminal",
-  marked_finished: "marks that session finished, with no report",
-  reviewed: "marks that session done and ends its terminal",
+  closed: "closes that session and ends its terminal. Its files are kept",
+  marked_finished: "puts its work in review as it is, with no report",
+  reviewed: "marks that session done and ends its terminal. Its files are kept",
 };
 const TEAMMATES_EFFECT = "ends that session here, and leaves its agent running on your teammate's computer";
 

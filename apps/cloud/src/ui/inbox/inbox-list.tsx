@@ -1,4 +1,6 @@
 /** What needs the user, most pressing first. */
+
+import { STATUS_NAMES } from "@handback/protocol/tasks/vocabulary";
 import type { ReactNode } from "react";
 import type { InboxItem, InboxKind } from "../../core/inbox/items.ts";
 import { Disclosure } from "../kit/disclosure.tsx";
@@ -15,7 +17,7 @@ const GROUPS: { title: string; word: string; kinds: InboxKind[] }[] = [
   { title: "Waiting for you", word: "waiting", kinds: ["permission", "question", "quiet"] },
   { title: "Failed or stuck", word: "stuck", kinds: ["stuck"] },
   { title: "Sent back by a teammate", word: "sent back", kinds: ["returned"] },
-  { title: "Ready for review", word: "to review", kinds: ["review"] },
+  { title: STATUS_NAMES.in_review, word: "to review", kinds: ["review"] },
 ];
 
 function groupsOf(items: InboxItem[]): { title: string; word: string; id: string; items: InboxItem[] }[] {

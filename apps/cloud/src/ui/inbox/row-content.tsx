@@ -176,7 +176,7 @@ function reviewPart({ session, kind, isBeingChecked }: SessionItem, around: Surr
     task?.doneBy !== "human" &&
     canGoBack(session) &&
     !hasWaitingLaunch(around, session);
-  // Without a report the session was marked finished, and a result would be of earlier work.
+  // Without a report the session was moved to review, and a result would be of earlier work.
   const { checkedMerge } = session;
   const run = report && ((wasStoppedByChecks(checkedMerge) && checkedMerge?.checks) || session.checks);
   const hasFailed = verdictOf(run) === "failed";
@@ -189,7 +189,7 @@ function reviewPart({ session, kind, isBeingChecked }: SessionItem, around: Surr
         STATUS_ICONS.in_review
       ),
     note:
-      kind === "stuck" ? UNDELIVERED : (mergeNoteOf(session) ?? session.note ?? "Marked finished, without a report."),
+      kind === "stuck" ? UNDELIVERED : (mergeNoteOf(session) ?? session.note ?? "Moved to review, without a report."),
     lead: <ChecksBadge run={run}>{hasFailed && `: ${failedNames(run)}`}</ChecksBadge>,
     marks: (
       <>

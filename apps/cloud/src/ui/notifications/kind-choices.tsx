@@ -1,4 +1,5 @@
 "use client";
+import { STATUS_NAMES } from "@handback/protocol/tasks/vocabulary";
 /** Which kinds of Inbox item send a notification. Each choice is saved as it is made. */
 import { type ReactNode, useOptimistic } from "react";
 import { setPreferenceAction } from "../../app/_actions/inbox.ts";
@@ -26,7 +27,7 @@ const WORDS: Record<InboxKind, { label: string; hint: string }> = {
     hint: "A start failed or is overdue, or an agent stopped early, hit a limit or needs signing in.",
   },
   returned: { label: "Sent back by a teammate", hint: "A teammate wrote back to your agent's report." },
-  review: { label: "Ready for review", hint: "Work was handed back." },
+  review: { label: STATUS_NAMES.in_review, hint: "Work was handed back." },
 };
 
 export function KindChoices({ wantedKinds }: { wantedKinds: InboxKind[] }): ReactNode {

@@ -15,6 +15,7 @@ import type { QueryFilter } from "../kit/query-filters.tsx";
 import { pathsIn } from "../paths.ts";
 import { QueueSelected } from "../queue/open-dialog.tsx";
 import { PRIORITY_NAMES, STATUS_NAMES } from "../tasks/task-marks.tsx";
+import { PROPERTY_NAMES } from "../tasks/task-options.tsx";
 import type { PlanAddress } from "./plan-address.ts";
 import { PlanToolbar } from "./plan-toolbar.tsx";
 import { PlanView } from "./plan-view.tsx";
@@ -97,7 +98,7 @@ function planFilters(people: Record<string, string>, hasReadiness: boolean): Que
     ...(hasReadiness ? [filter("only", "Readiness", "Ready or not", { ready: "Ready", blocked: "Blocked" })] : []),
     filter("status", "Status", "Any status", STATUS_NAMES),
     filter("priority", "Priority", "Any priority", PRIORITY_NAMES),
-    filter("agent", "Done by", "Any agent", DOER_NAMES),
+    filter("agent", PROPERTY_NAMES.agent, "Any agent", DOER_NAMES),
     ...(Object.keys(people).length > 0 ? [filter("assignee", "Assignee", "Any assignee", people)] : []),
   ];
 }

@@ -45,7 +45,7 @@ export function RowMenu({
   const edits = [
     { label: "Rename", icon: <Pencil className="text-muted" />, run: onRename },
     { label: "Priority…", icon: PRIORITY_ICONS.high, run: () => onOpen("priority") },
-    { label: "Done by…", icon: <Bot className="text-muted" />, run: () => onOpen("agent") },
+    { label: `${PROPERTY_NAMES.agent}…`, icon: <Bot className="text-muted" />, run: () => onOpen("agent") },
   ];
   return (
     <OptionMenu label="Move or change" anchor={anchor} groups={[moves, options.status, edits]} onClose={onClose} />

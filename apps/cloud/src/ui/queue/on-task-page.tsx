@@ -57,7 +57,7 @@ export async function HeldDependents({
     return (
       keys.length > 0 && (
         <Notice key={computerId} tone="warn" title={`The queue still holds ${keys.join(", ")}`}>
-          <p>{computerName} did not see this task finish and pass, so building on it takes a new approval.</p>
+          <p>{computerName} did not see this task pass, so building on it takes a new approval.</p>
           <QueueButton query={{ add: keys.join(","), on: computerId }}>Approve again</QueueButton>
         </Notice>
       )

@@ -1,13 +1,13 @@
 /** Sorts a queue's entries by what their person does with them next. */
 import { groupOf } from "@handback/protocol/queue/summary";
 import { hasResult, hasSucceeded, isFinal } from "@handback/protocol/queue/vocabulary";
-import { isClosed } from "@handback/protocol/tasks/vocabulary";
+import { isClosed, STATUS_NAMES } from "@handback/protocol/tasks/vocabulary";
 import type { QueueLine } from "../../core/queue/list-queues.ts";
 
 /** In the page's order. */
 export const GROUP_NAMES = {
   needsYou: "Needs you",
-  toReview: "To review",
+  toReview: STATUS_NAMES.in_review,
   running: "Running",
   waiting: "Waiting",
   dealtWith: "Dealt with",

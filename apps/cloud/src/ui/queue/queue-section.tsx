@@ -66,7 +66,7 @@ function Buttons({ queue, computer }: QueueProps): ReactNode {
     queue.elsewhere > 0 ? ` That includes ${count(queue.elsewhere, "task")} in your other workspaces.` : "";
   const confirm = {
     title: "Stop everything?",
-    text: `This stops the queue's agents on ${computer.name}, and removes the tasks that wait.${others} Worktrees and finished work are kept.`,
+    text: `This stops the queue's agents on ${computer.name}, and removes the tasks that wait.${others} Their worktrees and reports are kept.`,
     variant: "danger",
   } as const;
   return (

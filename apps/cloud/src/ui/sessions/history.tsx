@@ -1,5 +1,7 @@
 /** What happened in sessions, newest first. */
 
+import { describeOutcome, OUTCOMES } from "@handback/protocol/reports/vocabulary";
+import { SESSION_STATE_NAMES } from "@handback/protocol/sessions/vocabulary";
 import type { ReactNode } from "react";
 import type { EventType } from "../../core/sessions/history.ts";
 import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
@@ -29,7 +31,7 @@ const EVENTS: Record<EventType, [name: string, tone?: Tone]> = {
   question: ["Question", "warn"],
   handed_back: ["Handed back", "accent"],
   late_report: ["Reported late"],
-  marked_finished: ["Marked finished", "accent"],
+  marked_finished: ["Moved to review", "accent"],
   merged: ["Merged", "good"],
   merge_queued: ["Merge held for its checks"],
   merge_stopped: ["Merge stopped", "bad"],
@@ -38,9 +40,9 @@ const EVENTS: Record<EventType, [name: string, tone?: Tone]> = {
   pushed: ["Pushed", "accent"],
   pull_request: ["Pull request", "accent"],
   reviewed: ["Marked done", "good"],
-  closed: ["Closed"],
-  stopped: ["Stopped", "warn"],
-  failed: ["Failed", "bad"],
+  closed: [SESSION_STATE_NAMES.closed],
+  stopped: [SESSION_STATE_NAMES.stopped, "warn"],
+  failed: [SESSION_STATE_NAMES.failed, "bad"],
   terminal_ended: ["Terminal ended"],
 };
 
@@ -58,7 +60,8 @@ export function History({ sessions }: Pick<TaskDetail, "sessions">): ReactNode {
           <ol>
             {session.history.toReversed().map(({ id, type, text, by, at }) => {
               const [name, tone = "neutral"] = EVENTS[type];
-              const isOutcome = type === "handed_back" || type === "late_report";
+              const isReport = type === "handed_back" || type === "late_report";
+              const outcome = isReport && OUTCOMES.find((each) => each === text);
               const isQuestion = QUESTIONS.includes(type);
               return (
                 <li
@@ -67,7 +70,7 @@ export function History({ sessions }: Pick<TaskDetail, "sessions">): ReactNode {
                 >
                   <span className={`absolute top-1.75 left-0 size-1.75 rounded-full bg-current ${TONE_TEXT[tone]}`} />
                   <p className="flex items-baseline justify-between gap-2">
-                    <span className="font-medium">{isOutcome ? `${name} as ${text}` : name}</span>
+                    <span className="font-medium">{name}</span>
                     <TimeAgo at={at} className="text-muted text-xs" />
                   </p>
                   {isQuestion && (
@@ -75,7 +78,8 @@ export function History({ sessions }: Pick<TaskDetail, "sessions">): ReactNode {
                       <Markdown among={questions}>{revealHidden(text)}</Markdown>
                     </div>
                   )}
-                  {text && !isOutcome && !isQuestion && (
+                  {outcome && <p>{describeOutcome(outcome)}</p>}
+                  {text && !outcome && !isQuestion && (
                     <p
                       className={
                         type === "failed"

@@ -1,32 +1,34 @@
 /** A session's state and what it is doing, in a few words. */
-import { isActive, type SessionState } from "@handback/protocol/sessions/vocabulary";
+import { isActive, SESSION_STATE_NAMES, type SessionState } from "@handback/protocol/sessions/vocabulary";
 import type { ReactNode } from "react";
 import { type Doing, standingOf, wordsBeside } from "../../core/sessions/doings.ts";
 import type { Tone } from "../kit/badge.tsx";
 import { Badge } from "../kit/badge.tsx";
 
-const STATES: Record<SessionState, { name: string; tone: Tone }> = {
-  starting: { name: "Starting", tone: "neutral" },
-  running: { name: "Running", tone: "good" },
-  stopped: { name: "Stopped", tone: "warn" },
-  finished: { name: "Finished", tone: "accent" },
-  done: { name: "Done", tone: "good" },
-  closed: { name: "Closed", tone: "neutral" },
-  failed: { name: "Failed", tone: "bad" },
+const TONES: Record<SessionState, Tone> = {
+  starting: "neutral",
+  running: "good",
+  stopped: "warn",
+  finished: "accent",
+  done: "good",
+  closed: "neutral",
+  failed: "bad",
 };
 
 export interface Badged {
   state: SessionState;
   doing: Doing | null;
+  /** Its task has been closed, or has a later session, so what this one handed back awaits no review. */
+  isPast?: boolean;
 }
 
 function toneOf({ state, doing }: Badged): Tone {
-  if (!doing || standingOf(doing) === "at_work") return STATES[state].tone;
+  if (!doing || standingOf(doing) === "at_work") return TONES[state];
   return standingOf(doing) === "waits" && doing !== "stopping" ? "neutral" : "warn";
 }
 
 export function describeState(session: Badged): { words: string; tone: Tone; pulse: boolean } {
-  const { name } = STATES[session.state];
+  const name = session.state === "finished" && session.isPast ? "Handed back" : SESSION_STATE_NAMES[session.state];
   const beside = wordsBeside(session);
   return {
     words: beside ? `${name} · ${beside}` : name,

@@ -1,4 +1,6 @@
 /** What the list of sessions can be narrowed by. */
+
+import { SESSION_STATE_NAMES } from "@handback/protocol/sessions/vocabulary";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { SessionFilter } from "../../core/sessions/browse-sessions.ts";
 import { computerOptions } from "../computers/presence.tsx";
@@ -6,11 +8,11 @@ import type { QueryFilter } from "../kit/query-filters.tsx";
 
 export const STATE_NAMES: Record<NonNullable<SessionFilter["state"]>, string> = {
   active: "At work",
-  finished: "Finished",
-  stopped: "Stopped",
-  failed: "Failed",
-  done: "Done",
-  closed: "Closed",
+  finished: SESSION_STATE_NAMES.finished,
+  stopped: SESSION_STATE_NAMES.stopped,
+  failed: SESSION_STATE_NAMES.failed,
+  done: SESSION_STATE_NAMES.done,
+  closed: SESSION_STATE_NAMES.closed,
 };
 
 export function sessionFilters(

@@ -20,7 +20,7 @@ import { SessionControls } from "./session-controls.tsx";
 import { agentName, describePlace, sessionName } from "./session-words.ts";
 
 const FINISH = {
-  title: "Mark this session finished?",
+  title: "Move the task to review?",
   text: "The task goes to review without a report. This is for an agent that cannot hand back by itself.",
 };
 const CLOSE = {
@@ -57,7 +57,7 @@ function TaskButtons({ session, isCurrent }: { session: SessionView; isCurrent: 
     <>
       {isCurrent && nextState(state, "marked_finished") && (
         <ActionButton
-          label="Mark finished"
+          label="Move to review"
           variant="quiet"
           icon={<Flag />}
           confirm={FINISH}
@@ -91,7 +91,7 @@ export function SessionPanel({ project, wording, task, ...asking }: SessionPanel
           <h2 className={taskId ? "font-semibold text-base" : "font-semibold text-lg tracking-tight md:text-xl"}>
             {taskId ? "Session" : sessionName(session)}
           </h2>
-          <SessionBadge session={session} />
+          <SessionBadge session={{ ...session, isPast: Boolean(task && (task.isClosed || !task.isCurrent)) }} />
         </div>
         {computer ? (
           <SessionControls project={project} session={session} computer={computer} wording={wording}>

@@ -28,7 +28,7 @@ const FAULTS: Record<ModelFault, { what: string; mend: string }> = {
     mend: "Carry on once the limit has reset, or you have raised it.",
   },
   waiting_error: {
-    what: "was stopped by an API error",
+    what: "hit an API error",
     mend: "Carry on to try again. Its conversation shows the error.",
   },
   waiting_sign_in: {
@@ -66,7 +66,7 @@ export function problemOf(session: SessionView, now: Date): SessionProblem | nul
       `${agent} stopped without handing back`,
       session.worktreeState === "gone"
         ? "Its worktree is gone. Close the session, or start the task again."
-        : "Resume the session, mark it finished or close it, or start the task again.",
+        : "Its work is kept. Resume the session, move the task to review, or start it again.",
     );
   }
   if (session.activity === "waiting_trust") {
@@ -97,7 +97,7 @@ export function problemOf(session: SessionView, now: Date): SessionProblem | nul
   if (isSilent(session, now)) {
     const title = `${agent} has not been heard from for ${SILENCE_MILLISECONDS / 60_000} minutes`;
     if (session.live) return waits(title, "Look at its terminal. A command may hang, or its model may not answer.");
-    return waits(title, "Look where it runs. If it has stopped, mark the session finished or close it.");
+    return waits(title, "Look where it runs. If it has stopped, move the task to review or close the session.");
   }
   return null;
 }

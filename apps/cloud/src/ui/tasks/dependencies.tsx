@@ -82,7 +82,7 @@ export function Dependencies({ workspaceId, project, task, waitsFor, dependents 
         <ErrorNotice error={error} />
       </Section>
       {dependents.tasks.length > 0 && (
-        <Section title="Needed by" hint={dependents.hasMore && `Only ${dependents.tasks.length} of them are shown.`}>
+        <Section title="Blocks" hint={dependents.hasMore && `Only ${dependents.tasks.length} of them are shown.`}>
           <ul>
             {dependents.tasks.map((other) => (
               <LinkedTask key={other.key} task={other} href={paths.task(other.key)} />

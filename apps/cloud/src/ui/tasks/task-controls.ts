@@ -98,7 +98,7 @@ export const TASK_CONTROLS: { [Name in FormField]: Control<TaskValues[Name]> } =
   priority: { ...asText(), label: "Priority", options: () => optionsOf(PRIORITY_NAMES) },
   done_by: {
     ...asTextOrNull(),
-    label: "Done by",
+    label: "Agent",
     options: ({ project }) =>
       optionsOf({ "": `Default (${DOER_NAMES[whoDoes({ doneBy: null }, project)]})`, ...DOER_NAMES }),
   },
@@ -129,8 +129,8 @@ export const TASK_CONTROLS: { [Name in FormField]: Control<TaskValues[Name]> } =
   },
   needs: {
     ...asList(/[,;]/),
-    label: "Needs",
-    hint: "MCP servers, such as linear, figma.",
+    label: "MCP servers",
+    hint: "Those that the agent must have, such as linear, figma.",
     input: { autoCapitalize: "none" },
   },
   waits_for: {

@@ -5,7 +5,7 @@ import type { MenuOption } from "./option-menu.tsx";
 import { PRIORITY_ICONS, PRIORITY_NAMES, STATUS_ICONS, STATUS_NAMES } from "./task-marks.tsx";
 import type { TaskChange, TaskProperties } from "./use-task-changes.tsx";
 
-export const PROPERTY_NAMES = { status: "Status", priority: "Priority", agent: "Done by" };
+export const PROPERTY_NAMES = { status: "Status", priority: "Priority", agent: "Agent" };
 export type Property = keyof typeof PROPERTY_NAMES;
 
 export function optionsFor(
