@@ -54,6 +54,12 @@ const SIZES: Record<keyof typeof LIMITS, [what: string, format: (amount: number)
   planSteps: ["Steps in a plan", plain, "It is shown as one checklist."],
   updatesPerSession: ["Progress updates in a session", plain, "An agent in a loop cannot flood the history."],
   questionsPerSession: ["Questions in a session", plain, "An agent in a loop cannot flood you."],
+  selectedTasks: [
+    "Tasks that are changed, moved or deleted at once",
+    plain,
+    "They change together, while others wait.",
+  ],
+  deletedTaskDays: ["Days in which a deleted task can be restored", plain, "Long enough to notice a slip."],
   queuedTasks: ["Tasks in one approval of a queue", plain, "You read each before you approve."],
   queueBytes: ["The text of those tasks", megabytes, "One signed order carries it all."],
   queueHours: ["Hours that such an approval lasts, or begins ahead", plain, "A forgotten approval starts nothing."],

@@ -4,6 +4,7 @@ import { beginEnrolment, finishEnrolment } from "../../apps/cloud/src/core/accou
 import { sendOrder } from "../../apps/cloud/src/core/commands/send-order.ts";
 import { createPairingCode } from "../../apps/cloud/src/core/computers/pairing.ts";
 import { readWorkspace } from "../../apps/cloud/src/core/context.ts";
+import { deleteTasks } from "../../apps/cloud/src/core/deletions/delete-tasks.ts";
 import { connectByOauth } from "../oauth/flow.ts";
 import { PASSWORD, startTestCloud, type TestCloud, type TestUser } from "../support/cloud.ts";
 import { queryOnce } from "../support/postgres.ts";
@@ -82,6 +83,9 @@ async function fill(user: TestUser) {
      SELECT $1, $2, task_id, id, by, gen_random_uuid(), at FROM comment`,
     [workspaceId, actor.userId],
   );
+  await user.agent.call("create_task", { project: "DEV", title: "Three" });
+  await deleteTasks(user.ctx, { project: "DEV", tasks: ["DEV-3"] });
+  await cloud.sql("INSERT INTO former_keys VALUES ($1, 'OLD-1', $2)", [workspaceId, launched.start.task.id]);
   const { secret, ticket } = await beginEnrolment(user.ctx, { password: PASSWORD }, "127.0.0.1");
   await finishEnrolment(user.ctx, { ticket, code: await generate({ secret }), name: "Phone" });
   await cloud.sql("INSERT INTO passkeys VALUES (gen_random_uuid(), $1, 'Phone', $2, '', NULL, now())", [

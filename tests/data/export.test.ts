@@ -30,6 +30,9 @@ const LEFT_OUT = {
   inbox_marks: "all",
   task_alerts: "all",
   comments: ["id", "user_id"],
+  // What was deleted.
+  deletions: "all",
+  deleted_rows: "all",
   // Made again from the rest.
   task_words: "all",
   word_endings: "all",
@@ -188,6 +191,7 @@ test("export, import and export again give the same workspace", async () => {
   const { run } = await bench.launch(failed);
   await link.tell({ type: "ended", ...run, how: "exited", reason: "Private reason", lastOutput: "Private output" });
 
+  await cloud.sql("INSERT INTO former_keys SELECT workspace_id, 'OLD-1', id FROM tasks LIMIT 1");
   exported = await download(cloud, user, user.ctx.workspaceId);
   expect(Object.keys(exported)).toEqual([
     "workspace.json",

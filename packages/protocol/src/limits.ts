@@ -64,6 +64,10 @@ export const LIMITS = {
   passkeys: 20,
   /** What is kept of the output of a CLI that failed to start. */
   lastOutput: 4000,
+  /** Tasks that are changed, moved or deleted with one press. */
+  selectedTasks: 500,
+  /** How long a deleted task can be restored. */
+  deletedTaskDays: 7,
   /** Rows in one answer of a listing tool. */
   page: 200,
   /** One MCP request or one message on a socket. */

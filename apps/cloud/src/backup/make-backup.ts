@@ -58,10 +58,15 @@ async function describe(client: pg.Client, tables: Table[], secret: string): Pro
   };
 }
 
-async function* idsIn(client: pg.Client, table: "workspaces" | "images"): AsyncGenerator<string> {
+const ID_QUERIES = {
+  workspaces: "SELECT id FROM workspaces",
   // An image of no bytes has no file yet.
-  const filter = table === "images" ? "WHERE bytes > 0" : "";
-  await client.query(`DECLARE each_of_${table} CURSOR FOR SELECT id FROM ${table} ${filter}`);
+  images: "SELECT id FROM images WHERE bytes > 0",
+  deletions: "SELECT unnest(file_ids) AS id FROM deletions EXCEPT SELECT id FROM images WHERE bytes > 0",
+};
+
+async function* idsIn(client: pg.Client, table: keyof typeof ID_QUERIES): AsyncGenerator<string> {
+  await client.query(`DECLARE each_of_${table} CURSOR FOR ${ID_QUERIES[table]}`);
   for (;;) {
     const { rows } = await client.query<{ id: string }>(`FETCH ${FETCHED_ROWS} FROM each_of_${table}`);
     yield* rows.map(({ id }) => id);
@@ -143,8 +148,11 @@ export async function makeBackup(config: Config, file: string, options: BackupOp
           for await (const part of inParts(`tables/${table.name}`, "", linesOf(client, table, summary)))
             await add(part);
         }
+        // The database may be an older release's, which lacks a table.
+        const withFiles = (["images", "deletions"] as const).filter((one) => tables.some(({ name }) => name === one));
         for await (const workspaceId of enterEach(client)) {
-          for await (const id of idsIn(client, "images")) await addImage(add, settings, { workspaceId, id });
+          for (const table of withFiles)
+            for await (const id of idsIn(client, table)) await addImage(add, settings, { workspaceId, id });
         }
       });
     });

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { stopExpiredGrants } from "../core/oauth/grants.ts";
 import type { Services } from "../core/services.ts";
-import { pruneActivity } from "../core/upkeep/prune-activity.ts";
+import { pruneActivity, pruneDeletions } from "../core/upkeep/prune-activity.ts";
 import { pruneUploads } from "../core/upkeep/prune-uploads.ts";
 import { DAY, pruneRows } from "../core/upkeep/retention.ts";
 
@@ -10,6 +10,7 @@ const LOOK_MILLISECONDS = 5 * 60_000;
 const CHORES = [
   { name: "grants", every: DAY / 24, run: stopExpiredGrants },
   { name: "rows", every: DAY / 24, run: pruneRows },
+  { name: "deletions", every: DAY, run: pruneDeletions },
   { name: "uploads", every: DAY, run: pruneUploads },
   { name: "activity", every: DAY, run: pruneActivity },
 ];

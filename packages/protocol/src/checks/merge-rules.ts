@@ -19,8 +19,10 @@ export function whyUnproven(run: CheckRun | null | undefined, tree: string): str
   return verdict === "passed" ? undefined : `These checks failed: ${failed}.`;
 }
 
+export const UNDER_WAY: readonly CheckedMerge["state"][] = ["waiting", "checking"];
+
 export function isUnderWay(merge: CheckedMerge | null | undefined): boolean {
-  return merge?.state === "waiting" || merge?.state === "checking";
+  return UNDER_WAY.some((state) => state === merge?.state);
 }
 
 export function wasStoppedByChecks(merge: CheckedMerge | null | undefined): boolean {

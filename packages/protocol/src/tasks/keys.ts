@@ -3,6 +3,7 @@
 export const PROJECT_KEY = /^[A-Z][A-Z0-9]{0,9}$/;
 const TASK_KEY = /^([A-Z][A-Z0-9]*)-(\d{1,9})$/;
 const SUGGESTED_LENGTH = 3;
+const MOST_NAMED = 3;
 
 export function taskKey(projectKey: string, number: number): string {
   return `${projectKey}-${number}`;
@@ -25,4 +26,11 @@ export function suggestProjectKey(name: string, taken: readonly string[] = []): 
   let key = base;
   for (let suffix = 2; taken.includes(key); suffix++) key = `${base}${suffix}`;
   return key;
+}
+
+/** Such as "DEV-1 and DEV-2", or "DEV-1, DEV-2, DEV-3 and 9 more". */
+export function nameKeys(keys: readonly string[]): string {
+  const all = [...new Set(keys)];
+  const named = all.length > MOST_NAMED + 1 ? [...all.slice(0, MOST_NAMED), `${all.length - MOST_NAMED} more`] : all;
+  return new Intl.ListFormat("en-GB").format(named);
 }

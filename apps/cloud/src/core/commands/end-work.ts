@@ -42,7 +42,8 @@ export async function withdrawMerge(tx: AccountWork, { id, checkedMerge, userId,
   await sendAsOwner(tx, { userId, computerId }, { type: "withdraw_merge", sessionId: id, mergeId: merge.id });
 }
 
-async function endWhoeversTerminals(tx: Work, which: Prisma.SessionWhereInput): Promise<void> {
+/** For sessions that no page will show as at work again, so that their owners could not stop them there. */
+export async function endWhoeversTerminals(tx: Work, which: Prisma.SessionWhereInput): Promise<void> {
   const sessions = await tx.db.session.findMany({ where: { ...which, live: true } });
   if (sessions.length === 0) return;
   await withServerScope(tx.db, async () => {

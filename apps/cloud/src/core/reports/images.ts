@@ -97,6 +97,15 @@ export async function findStored(ctx: Context, id: string): Promise<StoredImage>
   return image;
 }
 
+/** Those of these files that no row and no deletion has. It is one statement, since a file can pass from one to the other. */
+export async function findOrphans(db: Transaction, ids: readonly string[]): Promise<string[]> {
+  const rows = await db.query<{ id: string }>`
+    SELECT unnest(${ids}::uuid[]) AS id
+    EXCEPT SELECT id FROM images WHERE id = ANY(${ids}::uuid[]) AND bytes > 0
+    EXCEPT SELECT unnest(file_ids) FROM deletions`;
+  return rows.map(({ id }) => id);
+}
+
 /** The lock that keeps pruning from taking a file for an orphan while its row is about to be committed. */
 const nameFor = (workspaceId: string): string => `files ${workspaceId}`;
 

@@ -9,7 +9,7 @@ import { findTask, type KeyedTask, lockTaskToChange } from "./find-task.ts";
 import { listPrerequisites } from "./get-task.ts";
 
 /** The task and all that wait for it, directly or through others. */
-async function idsDownstream(tx: Work, taskId: string): Promise<Set<string>> {
+export async function idsDownstream(tx: Work, taskId: string): Promise<Set<string>> {
   const rows = await tx.db.query<{ id: string }>`
     WITH RECURSIVE downstream(id) AS (
       SELECT ${taskId}::uuid

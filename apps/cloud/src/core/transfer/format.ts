@@ -48,6 +48,7 @@ const number = z.int().min(0).max(LARGEST_NUMBER);
 const rank = z.number().min(-LARGEST_RANK).max(LARGEST_RANK);
 const amount = z.number().min(0).max(Number.MAX_SAFE_INTEGER);
 const digest = z.string().regex(/^[\da-f]{64}$/);
+const taskKey = z.string().regex(/^[A-Z][A-Z\d]{0,9}-\d{1,9}$/, "must be a task's key");
 const items = few(filled(LIMITS.item), LIMITS.list);
 const replyKind = reply.shape.kind.nullable();
 const replyText = text(LIMITS.document).nullable();
@@ -125,6 +126,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
         agent: z.enum(AGENTS).nullable(),
         ...storedModel,
         last_number: number,
+        archived: z.boolean().default(false),
         created_at: time,
       }),
     },
@@ -157,6 +159,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
       order: sql`id`,
       row: z.object({ task_id: id, text: filled(LIMITS.comment), by: name, at: time, edited_at: time.nullable() }),
     },
+    former_keys: { order: sql`key`, row: z.object({ key: taskKey, task_id: id }) },
     sessions: {
       order: sql`created_at, id`,
       // Why a launch failed names folders and programs on someone's computer.
@@ -229,7 +232,7 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
         questions: items,
         details: text(LIMITS.document),
         links: few(link, LIMITS.list),
-        follow_ups: few(z.string().regex(/^[A-Z][A-Z\d]{0,9}-\d{1,9}$/, "must be a task's key"), LIMITS.list),
+        follow_ups: few(taskKey, LIMITS.list),
         changes: changes.nullable(),
         reply_kind: replyKind,
         reply_text: replyText,

@@ -1,6 +1,6 @@
 /** Deletes uploads that no call ever named, attachments that no task has, and files whose row is gone or was never committed. */
 import { enterWorkspace } from "@handback/db/workspace-scope";
-import { HAS_FILE, tryFilesLock } from "../reports/images.ts";
+import { findOrphans, tryFilesLock } from "../reports/images.ts";
 import type { Services } from "../services.ts";
 import { DAY } from "./retention.ts";
 
@@ -19,10 +19,7 @@ async function pruneBatch(services: Services, workspaceId: string, ids: string[]
     if (!(await tryFilesLock(db, workspaceId))) return 0;
     const where = { id: { in: ids } };
     await db.image.deleteMany({ where: { ...where, sessionId: null, taskId: null, createdAt: { lt: cutoff } } });
-    const kept = new Set(
-      (await db.image.findMany({ where: { ...where, ...HAS_FILE }, select: { id: true } })).map(({ id }) => id),
-    );
-    const orphans = ids.filter((id) => !kept.has(id));
+    const orphans = await findOrphans(db, ids);
     for (const id of orphans) await files.remove({ workspaceId, id });
     return orphans.length;
   });

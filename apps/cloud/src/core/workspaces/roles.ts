@@ -13,6 +13,9 @@ const RIGHTS = {
   manage_members: { roles: ["owner", "admin"], words: "change roles and remove members" },
   rename: { roles: ["owner", "admin"], words: "rename the workspace" },
   export: { roles: ["owner", "admin"], words: "export the workspace" },
+  manage_projects: { roles: ["owner", "admin"], words: "archive or delete a project" },
+  erase_tasks: { roles: ["owner", "admin"], words: "delete tasks for good" },
+  stop_teammates: { roles: ["owner", "admin"], words: "end a teammate's terminal" },
   delete: { roles: ["owner"], words: "delete the workspace" },
 } satisfies Record<string, { roles: Role[]; words: string }>;
 export type Right = keyof typeof RIGHTS;
