@@ -4,7 +4,8 @@ import { expect, type Page } from "@playwright/test";
 import { test, type World } from "./support/fixtures.ts";
 import { look } from "./support/look.ts";
 import { askForTerminal, callAction, recordOrders, unsignedOrder } from "./support/server-actions.ts";
-import { button, confirm, field, goTo, reachTask, region, signIn, start } from "./support/steps.ts";
+import { button, field, goTo, reachTask, region, signIn, start } from "./support/steps.ts";
+import { chooseForSession, goAhead } from "./support/worktree-steps.ts";
 
 const TITLE = "The owner's secret plan";
 /** Stands in for a CLI that stays at work, since these tests need only a terminal. */
@@ -41,7 +42,8 @@ test("a browser can neither view nor start until `handback open` has linked it",
   await expect(region(other, "Terminal")).toBeHidden();
   expect(await askForTerminal(other, computerId, sessionId)).toMatchObject({ refusal: { code: "refused" } });
 
-  await confirm(other, "Close session");
+  await chooseForSession(other, "Close session");
+  await goAhead(other, "Close session");
   await button(other, "Start again").click();
   await expect(other.getByRole("dialog")).toContainText(/This browser is not linked.* open/s);
   await expect(button(other, "Start Claude Code")).toBeDisabled();

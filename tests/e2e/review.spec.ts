@@ -9,6 +9,7 @@ import { test } from "./support/fixtures.ts";
 import { look } from "./support/look.ts";
 import { connectHostedAgent } from "./support/server-actions.ts";
 import { addProject, button, field, goTo, reachTask, region, start, writeTask } from "./support/steps.ts";
+import { chooseForSession } from "./support/worktree-steps.ts";
 
 const CHANGES = "Add the Chinese greeting too: 你好";
 
@@ -174,7 +175,7 @@ test("an agent's wish to close a session waits behind an open dialog, and Escape
     expect((await close()).isError).toBeFalsy();
   });
   await start(page);
-  await button(page, "Move to review").click();
+  await chooseForSession(page, "Move to review");
   await expect(page.getByRole("dialog")).toBeVisible();
   steps.emit("filling");
   await expect(page.locator("nav a", { hasText: "Inbox" }).first()).toHaveText("Inbox1");

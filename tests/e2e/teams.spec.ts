@@ -86,7 +86,10 @@ test("two people share a workspace, until one is removed", async ({
     const folder = await region(page, "Session").locator("p > code").last().innerText();
     expect(folder).toMatch(/^\//);
     expect(await mate.content()).not.toContain(folder);
-    await expect(region(mate, "Session").getByRole("button")).toHaveText(["Move to review", "Close session"]);
+    await region(mate, "Session").getByRole("button").click();
+    await expect(mate.getByRole("menuitem")).toHaveText([/^Move to review/, /^Close session/]);
+    await mate.keyboard.press("Escape");
+    await expect(mate.getByRole("menu")).toBeHidden();
     await button(mate, "Assignee: Nobody").click();
     await mate.getByRole("menuitemradio", { name: "Mate" }).click();
     await expect(region(page, "Activity")).toContainText("Mate assigned WEB-1 to Mate");

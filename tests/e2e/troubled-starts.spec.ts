@@ -8,6 +8,7 @@ import { openTerminal } from "../support/terminal.ts";
 import { test } from "./support/fixtures.ts";
 import { look } from "./support/look.ts";
 import { alert, button, confirm, goTo, reachTask, region, start } from "./support/steps.ts";
+import { chooseForSession, goAhead } from "./support/worktree-steps.ts";
 
 test("a missing CLI and a folder that is gone are named, on the task and in the Inbox", async ({
   page,
@@ -111,14 +112,27 @@ test("an agent at a permission prompt is in the Inbox, and can be stopped, close
   await expect(region(page, "Permission prompt")).toContainText("new.txt");
   await expect(page.getByText("Answer in the terminal")).toBeHidden();
 
+  await button(page, "More for session Claude Code").click();
+  await expect(page.getByRole("menuitem")).toHaveText([
+    /^Interrupt.*Keeps/,
+    /^Move to review.*Keeps/,
+    /^Close session.*Keeps/,
+    /^Delete session.*Keeps/,
+  ]);
+  await look(page, "session-menu");
+  await page.keyboard.press("Escape");
   await confirm(page, "Stop");
   await expect(page.getByText("stopped without handing back")).toBeVisible();
-  await confirm(page, "Close session");
+  await expect(button(page, "Resume")).toBeVisible();
+  await look(page, "task-stopped");
+  await chooseForSession(page, "Close session");
+  await goAhead(page, "Close session");
   await expect(region(page, "Properties")).toContainText("To do");
 
   await start(page);
   await expect(region(page, "Session")).toContainText("waiting for a permission");
-  await confirm(page, "Move to review");
+  await chooseForSession(page, "Move to review");
+  await goAhead(page, "Move to review");
   await expect(region(page, "Properties")).toContainText("In review");
   expect(existsSync(file)).toBe(false);
 });

@@ -75,7 +75,7 @@ test("worktrees are created, renamed and deleted, their work comes back, and cha
 
   const gone = page.getByRole("listitem").filter({ hasText: "Notes" });
   await gone.getByRole("button", { name: "More for session Notes" }).click();
-  await expect(page.getByRole("menuitem")).toHaveText(["Delete"]);
+  await expect(page.getByRole("menuitem")).toHaveText([/^Delete session/]);
 
   // Nothing that this browser stored, apart from its sign-in, is needed to find it again.
   await page.evaluate(
@@ -126,8 +126,8 @@ test("a session with no task is interrupted, stopped, resumed and deleted", asyn
   await expect(region(page, "History")).toContainText("Resumed");
   await expect(screenOf(page)).toContainText(/[$#]/);
 
-  await choose(page, "session Server", "Delete");
-  await goAhead(page, "Delete");
+  await choose(page, "session Server", "Delete session");
+  await goAhead(page, "Delete session");
   await expect(worktree(page, "default")).toBeVisible();
   await expect(worktree(page, "default").getByRole("link")).toHaveCount(0);
 });

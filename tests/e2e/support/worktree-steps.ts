@@ -19,6 +19,9 @@ export async function choose(page: Page, menu: string, item: string) {
   await page.getByRole("menuitem", { name: item, exact: true }).click();
 }
 
+/** From the menu of the session that the page shows. */
+export const chooseForSession = (page: Page, item: string) => choose(page, "session Claude Code", item);
+
 /** Presses a dialog's button and waits for the computer to have done it. */
 export async function goAhead(page: Page, name: string) {
   await dialog(page).getByRole("button", { name, exact: true }).click();

@@ -43,7 +43,8 @@ export function ConfirmDialog({ request, computer }: ConfirmDialogProps): ReactN
             {askedBy} asks to close session <code>{shortId(action.sessionId)}</code> in {action.project.name}.
           </p>
           <p className="text-muted">
-            It asks from {computer.name}. Closing gives the session up. A task in progress goes back to To do.
+            It asks from {computer.name}. Closing gives the session up, and keeps its files. A task in progress goes
+            back to To do.
           </p>
         </>
       ) : (

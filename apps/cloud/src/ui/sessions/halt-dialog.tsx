@@ -6,12 +6,11 @@ import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { useDispatch } from "../browser/use-dispatch.ts";
 import { OrderDialog } from "../computers/order-dialog.tsx";
+import { SESSION_ACTIONS } from "./session-actions.ts";
 import { sessionName } from "./session-words.ts";
 
-export type Halt = "Interrupt" | "Stop" | "Delete";
-
 interface HaltDialogProps {
-  halt: Halt;
+  halt: "interrupt" | "stop" | "delete";
   session: SessionView;
   computer: ComputerView;
   onDone(): void;
@@ -20,31 +19,32 @@ interface HaltDialogProps {
 
 function describeHalt({ halt, session, computer }: HaltDialogProps): { action: Action; text: string } {
   const { id: sessionId, run } = session;
-  const stays = "What it has changed in the folder stays.";
-  if (halt === "Interrupt")
+  if (halt === "interrupt")
     return {
       action: { type: "interrupt", sessionId },
-      text: "This cuts short what it is doing, as Ctrl-C does in a terminal.",
+      text: "This cuts short what it is doing, as Ctrl-C does in a terminal. It keeps running, with its files and conversation.",
     };
-  if (halt === "Stop") {
+  if (halt === "stop") {
     const when = computer.online ? `on ${computer.name}` : `once ${computer.name} is online again`;
-    return { action: { type: "stop", sessionId, run }, text: `This ends its process ${when}. ${stays}` };
+    const kept = session.agent === "shell" ? "Its files are kept." : "Its files and conversation are kept.";
+    return { action: { type: "stop", sessionId, run }, text: `This ends its process ${when}. ${kept}` };
   }
   const ends = session.live ? "This ends its process and removes the session." : "This removes the session.";
-  const reports = session.taskId ? " So do its reports." : "";
-  return { action: { type: "delete_session", sessionId }, text: `${ends} It cannot be resumed. ${stays}${reports}` };
+  const kept = session.taskId ? "Its files and reports are kept." : "Its files are kept.";
+  return { action: { type: "delete_session", sessionId }, text: `${ends} It cannot be resumed. ${kept}` };
 }
 
 export function HaltDialog(props: HaltDialogProps): ReactNode {
   const { halt, session, computer, onDone, onClose } = props;
   const { action, text } = describeHalt(props);
-  const dispatcher = useDispatch(computer, halt === "Stop" ? "stop" : "steer");
+  const { label } = SESSION_ACTIONS[halt];
+  const dispatcher = useDispatch(computer, halt === "stop" ? "stop" : "steer");
   return (
     <OrderDialog
-      title={halt === "Delete" ? `Delete the session ${sessionName(session)}?` : `${halt} ${sessionName(session)}?`}
-      label={halt}
-      kind={halt === "Stop" ? "stop" : "change"}
-      isDanger={halt !== "Interrupt"}
+      title={halt === "delete" ? `Delete the session ${sessionName(session)}?` : `${label} ${sessionName(session)}?`}
+      label={label}
+      kind={halt === "stop" ? "stop" : "change"}
+      isDanger={halt !== "interrupt"}
       {...{ computer, dispatcher, onClose }}
       onSubmit={() => dispatcher.dispatch(action, onDone)}
     >

@@ -1,88 +1,98 @@
 "use client";
-/** What a session's computer can be asked to do with it: resume, interrupt, stop, delete. */
+/** A session's buttons and menu, and the dialog that each opens. */
 import type { ProjectIdentity } from "@handback/protocol/commands/order";
-import { nextState } from "@handback/protocol/sessions/transitions";
-import { CirclePause, CircleStop, Play, Trash2 } from "lucide-react";
+import { CircleDot, CirclePause, CircleStop, Play, Trash2, X } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { SessionView } from "../../core/sessions/view-session.ts";
 import { Button } from "../kit/button.tsx";
-import { Menu, type MenuItem } from "../kit/menu.tsx";
+import { Menu } from "../kit/menu.tsx";
 import { ButtonRow } from "../kit/page.tsx";
 import { pathsIn } from "../paths.ts";
 import type { Wording } from "../tasks/shown-text.tsx";
-import { type Halt, HaltDialog } from "./halt-dialog.tsx";
+import { HaltDialog } from "./halt-dialog.tsx";
 import { ResumeDialog, ResumeTaskDialog } from "./resume-dialog.tsx";
+import { actionsFor, SESSION_ACTIONS, type SessionAction, type Situation } from "./session-actions.ts";
 import { sessionName } from "./session-words.ts";
+import { SettleDialog } from "./settle-dialog.tsx";
 
-interface SessionControlsProps {
+const ICONS: Record<SessionAction, ReactNode> = {
+  resume: <Play />,
+  interrupt: <CirclePause />,
+  stop: <CircleStop />,
+  review: <CircleDot />,
+  close: <X />,
+  delete: <Trash2 />,
+};
+
+interface SessionControlsProps extends Pick<Situation, "task"> {
   project: ProjectIdentity;
-  session: SessionView & { isEarlier?: boolean };
-  computer: ComputerView;
+  session: SessionView & { isPast?: boolean };
+  computer: ComputerView | undefined;
   /** Its task's text. Without it, a session on a task is resumed from that task's page. */
   wording?: Wording | undefined;
-  /** In a list, everything is in the menu. On the session's page, Resume or Stop stands beside it. */
+  /** In a list, everything is in the menu. */
   isInList?: boolean;
-  /** Further buttons, before the menu. */
-  children?: ReactNode;
 }
 
-export function SessionControls({
-  project,
-  session,
-  computer,
-  wording,
-  isInList,
-  children,
-}: SessionControlsProps): ReactNode {
+export function SessionControls(props: SessionControlsProps): ReactNode {
+  const { project, session, computer, task, wording, isInList } = props;
   const router = useRouter();
   const paths = pathsIn(project.workspaceId);
-  const [chosen, setChosen] = useState<Halt | "Resume" | null>(null);
+  const [chosen, setChosen] = useState<SessionAction | null>(null);
   const onClose = (): void => setChosen(null);
-  const item = (label: Halt | "Resume", icon: ReactNode): MenuItem => ({
-    label,
-    icon,
-    onClick: () => setChosen(label),
-  });
+  const resumesHere = Boolean(wording) || !session.taskId;
+  const offersResume = resumesHere || Boolean(isInList && !session.isPast);
+  const { shown, inMenu } = actionsFor({ session, computer, task, offersResume });
 
-  const main: MenuItem[] = session.live && !session.isStopWaiting ? [item("Stop", <CircleStop />)] : [];
-  const canRunAgain = session.place === "terminal" && session.worktreeState !== "gone" && !session.reviewedSessionId;
-  if (canRunAgain && nextState(session.state, "resumed")) {
-    const resume = item("Resume", <Play />);
-    if (wording || !session.taskId) main.push(resume);
-    else if (isInList && !session.isEarlier)
-      main.push({ ...resume, label: "Resume on its task", onClick: () => router.push(paths.session(session.shortId)) });
+  function choose(action: SessionAction): void {
+    if (action === "resume" && !resumesHere) router.push(paths.session(session.shortId));
+    else setChosen(action);
   }
-  const more = [
-    ...(session.live ? [item("Interrupt", <CirclePause />)] : []),
-    ...(isInList ? main : []),
-    { ...item("Delete", <Trash2 />), isDanger: true },
-  ];
 
   function finish(): void {
-    const hasLostPage = chosen === "Delete" && !isInList && !session.taskId;
+    const hasLostPage = chosen === "delete" && !isInList && !session.taskId;
     if (hasLostPage) router.replace(paths.project(project.key));
     else onClose();
   }
 
-  const shared = { session, computer, onClose };
+  function dialogFor(action: SessionAction): ReactNode {
+    if (action === "review" || action === "close")
+      return <SettleDialog {...{ action, session, onClose }} isCurrent={Boolean(task?.isCurrent)} />;
+    if (!computer) return null;
+    const shared = { session, computer, onClose };
+    if (action !== "resume") return <HaltDialog {...shared} halt={action} onDone={finish} />;
+    if (wording) return <ResumeTaskDialog {...shared} project={project} wording={wording} />;
+    return !session.taskId && <ResumeDialog {...shared} project={project} />;
+  }
+
+  const items = (isInList ? [...shown, ...inMenu] : inMenu).map((action) => ({
+    label: SESSION_ACTIONS[action].label,
+    hint: SESSION_ACTIONS[action].keeps,
+    icon: ICONS[action],
+    isDanger: action === "delete",
+    onClick: () => choose(action),
+  }));
   return (
     <>
       {!isInList && (
-        <ButtonRow isLong={Boolean(children)}>
-          {main.map(({ label, icon, onClick }) => (
-            <Button key={label} variant={label === "Resume" ? "plain" : "quiet"} icon={icon} onClick={onClick}>
-              {label}
+        <ButtonRow isLong={shown.length > 1}>
+          {shown.map((action) => (
+            <Button
+              key={action}
+              variant={action === "resume" ? "plain" : "quiet"}
+              icon={ICONS[action]}
+              title={SESSION_ACTIONS[action].keeps}
+              onClick={() => choose(action)}
+            >
+              {SESSION_ACTIONS[action].label}
             </Button>
           ))}
-          {children}
         </ButtonRow>
       )}
-      <Menu label={`More for session ${sessionName(session)}`} items={more} />
-      {chosen === "Resume" && wording && <ResumeTaskDialog {...shared} project={project} wording={wording} />}
-      {chosen === "Resume" && !session.taskId && <ResumeDialog {...shared} project={project} />}
-      {chosen && chosen !== "Resume" && <HaltDialog {...shared} halt={chosen} onDone={finish} />}
+      <Menu label={`More for session ${sessionName(session)}`} items={items} />
+      {chosen && dialogFor(chosen)}
     </>
   );
 }

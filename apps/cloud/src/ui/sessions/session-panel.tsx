@@ -1,15 +1,10 @@
 /** A session: its state, what can be done to it, and its conversation and terminal. */
 import type { ProjectIdentity } from "@handback/protocol/commands/order";
-import { nextState } from "@handback/protocol/sessions/transitions";
 import { isActive } from "@handback/protocol/sessions/vocabulary";
-import { Flag, FolderGit2, X } from "lucide-react";
+import { FolderGit2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { closeSessionAction, markSessionFinishedAction } from "../../app/_actions/sessions.ts";
 import type { SessionPage } from "../../core/sessions/session-detail.ts";
-import type { SessionView } from "../../core/sessions/view-session.ts";
 import { SessionViews } from "../conversation/session-views.tsx";
-import { ActionButton } from "../kit/action-button.tsx";
-import { ButtonRow } from "../kit/page.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 import type { Wording } from "../tasks/shown-text.tsx";
 import { LiveTerminal } from "../terminal/live-terminal.tsx";
@@ -18,22 +13,6 @@ import { type Asking, asksOf } from "./session-asks.tsx";
 import { SessionBadge } from "./session-badge.tsx";
 import { SessionControls } from "./session-controls.tsx";
 import { agentName, describePlace, sessionName } from "./session-words.ts";
-
-const FINISH = {
-  title: "Move the task to review?",
-  text: "The task goes to review without a report. This is for an agent that cannot hand back by itself.",
-};
-const CLOSE = {
-  title: "Close this session?",
-  text: "This gives it up and ends its terminal. A task in progress goes back to To do.",
-  variant: "danger",
-} as const;
-const CLOSE_EARLIER = { ...CLOSE, text: "This gives it up. Its task stays as it is." } as const;
-const CLOSE_TEAMMATES = {
-  title: "Close your teammate's session?",
-  text: "This gives it up here, and a task in progress goes back to To do. Its agent keeps running on their computer, and their Inbox tells them to stop it.",
-  variant: "danger",
-} as const;
 
 /** What holds an agent up that no card on the page answers. */
 const IN_TERMINAL: Partial<Record<string, string>> = {
@@ -50,40 +29,11 @@ interface SessionPanelProps extends Asking {
   task: SessionPage["task"];
 }
 
-function TaskButtons({ session, isCurrent }: { session: SessionView; isCurrent: boolean }): ReactNode {
-  const { id, workspaceId, state, isTeammates } = session;
-  const close = isCurrent ? CLOSE : CLOSE_EARLIER;
-  return (
-    <>
-      {isCurrent && nextState(state, "marked_finished") && (
-        <ActionButton
-          label="Move to review"
-          variant="quiet"
-          icon={<Flag />}
-          confirm={FINISH}
-          action={markSessionFinishedAction.bind(null, workspaceId, { session: id })}
-        />
-      )}
-      {nextState(state, "closed") && (
-        <ActionButton
-          label="Close session"
-          variant="quiet"
-          icon={<X />}
-          confirm={isTeammates && isCurrent ? CLOSE_TEAMMATES : close}
-          action={closeSessionAction.bind(null, workspaceId, { session: id })}
-        />
-      )}
-    </>
-  );
-}
-
 export function SessionPanel({ project, wording, task, ...asking }: SessionPanelProps): ReactNode {
   const { session, computer } = asking;
   const { id, state, activity, taskId, live, run } = session;
   const isAgent = session.place === "terminal" && session.agent !== "shell";
   const hasRun = live || (state !== "starting" && state !== "failed");
-  const canEnd = nextState(state, "marked_finished") || nextState(state, "closed");
-  const taskButtons = task && canEnd && <TaskButtons session={session} isCurrent={task.isCurrent} />;
   return (
     <section aria-label="Session" className="space-y-3">
       <div className="-mr-2 flex flex-wrap items-center gap-y-1">
@@ -93,13 +43,7 @@ export function SessionPanel({ project, wording, task, ...asking }: SessionPanel
           </h2>
           <SessionBadge session={{ ...session, isPast: Boolean(task && (task.isClosed || !task.isCurrent)) }} />
         </div>
-        {computer ? (
-          <SessionControls project={project} session={session} computer={computer} wording={wording}>
-            {taskButtons}
-          </SessionControls>
-        ) : (
-          <ButtonRow isLong>{taskButtons}</ButtonRow>
-        )}
+        <SessionControls {...{ project, session, computer, task, wording }} />
       </div>
       {computer && isAgent && hasRun && (
         <SessionViews

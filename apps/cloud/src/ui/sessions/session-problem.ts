@@ -5,6 +5,7 @@ import {
   isModelFault,
   type ModelFault,
   SILENCE_MILLISECONDS,
+  stateInWords,
 } from "@handback/protocol/sessions/vocabulary";
 import { isQuiet, isRetried } from "../../core/sessions/quiet.ts";
 import { isSilent } from "../../core/sessions/silence.ts";
@@ -58,7 +59,7 @@ export function problemOf(session: SessionView, now: Date): SessionProblem | nul
   }
   if (session.endReason && session.taskId !== null) return waits(`${agent} was cut off`, session.endReason);
   if (session.isLeftRunning) {
-    const text = `Its session is ${session.state}, but nothing has ended its process. Stop it, unless you want it to go on.`;
+    const text = `Its session is ${stateInWords(session.state)}, but nothing has ended its process. Stop it, unless you want it to go on.`;
     return { ...waits(`${agent} is still running`, text), inTerminal: false };
   }
   if (session.state === "stopped" && session.taskId !== null) {
