@@ -54,6 +54,26 @@ export function Section({ title, hint, aside, children }: SectionProps): ReactNo
   );
 }
 
+interface ThumbBarProps {
+  /** It ends a form, whose first button goes ahead. On a phone that one is on the right. */
+  endsForm?: boolean;
+  children: ReactNode;
+}
+
+/** A page's main buttons: where they are written on a wide screen, and under the thumb on a phone. */
+export function ThumbBar({ endsForm, children }: ThumbBarProps): ReactNode {
+  return (
+    <div
+      className={clsx(
+        "thumb-bar flex gap-2 empty:hidden max-md:px-4 max-md:py-2.5 max-md:*:flex-1",
+        endsForm && "flex-wrap max-md:flex-row-reverse",
+      )}
+    >
+      {children}
+    </div>
+  );
+}
+
 /** The buttons at the end of a heading that wraps. On a phone, a long row gets the last line to itself. */
 export function ButtonRow({ isLong, children }: { isLong: boolean; children: ReactNode }): ReactNode {
   return (

@@ -16,6 +16,7 @@ import { pathsIn } from "../paths.ts";
 import { QueueSelected } from "../queue/open-dialog.tsx";
 import { PRIORITY_NAMES, STATUS_NAMES } from "../tasks/task-marks.tsx";
 import { PROPERTY_NAMES } from "../tasks/task-options.tsx";
+import { AddBar } from "./add-bar.tsx";
 import type { PlanAddress } from "./plan-address.ts";
 import { PlanToolbar } from "./plan-toolbar.tsx";
 import { PlanView } from "./plan-view.tsx";
@@ -39,7 +40,7 @@ async function Tasks(props: ProjectTasksProps & { people: Record<string, string>
   if (project.lastNumber === 0) {
     return (
       <EmptyState icon={ListChecks} title="No tasks here yet">
-        Type a title above. Then say how you will know that it is done, and hand it to an agent.
+        Add a task by its title. Then say how you will know that it is done, and hand it to an agent.
       </EmptyState>
     );
   }
@@ -77,9 +78,11 @@ export async function ProjectTasks(props: ProjectTasksProps): Promise<ReactNode>
   return (
     <SelectionProvider projectId={project.id}>
       <PlanToolbar project={project.key} chosen={address.chosen} filters={planFilters(people, showsTasks)} />
-      {showsTasks && (
-        <QuickAdd workspaceId={project.workspaceId} project={project.key} status={address.filter.status} />
-      )}
+      <AddBar newTask={pathsIn(project.workspaceId).newTask(project.key)}>
+        {showsTasks && (
+          <QuickAdd workspaceId={project.workspaceId} project={project.key} status={address.filter.status} />
+        )}
+      </AddBar>
       <Tasks {...props} people={people} />
       {props.children}
     </SelectionProvider>

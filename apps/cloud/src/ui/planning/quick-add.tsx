@@ -57,7 +57,7 @@ export function QuickAdd({ workspaceId, project, status }: QuickAddProps): React
         <input
           ref={field}
           aria-label="Add a task"
-          placeholder="Add a task: type a title, then Enter"
+          placeholder="Add a task"
           autoComplete="off"
           enterKeyHint="send"
           disabled={!isHydrated}

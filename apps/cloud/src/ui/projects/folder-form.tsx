@@ -51,6 +51,7 @@ export function FolderForm({ project, computer }: { project: ProjectIdentity; co
               type="submit"
               variant="primary"
               busy={busy}
+              className="max-md:flex-1"
               disabled={!computer.online || Boolean(access?.obstacle)}
             >
               Save folder

@@ -65,7 +65,7 @@ export function NewProjectForm({ workspaceId, takenKeys, computers }: NewProject
   }
 
   return (
-    <ActionForm focus label="Add project" submit={submit}>
+    <ActionForm isPage focus label="Add project" submit={submit}>
       <div className="grid gap-x-3 gap-y-5 md:grid-cols-[1fr_10rem]">
         <TextField label="Name" placeholder="Website" required {...draft.bind("name")} />
         <TextField

@@ -56,7 +56,7 @@ export function ProjectForm({ project, computers }: ProjectFormProps): ReactNode
   }
 
   return (
-    <ActionForm label="Save project" submit={submit}>
+    <ActionForm isPage label="Save project" submit={submit}>
       <TextField label="Name" hint={`Its key stays ${project.key}.`} required {...draft.bind("name")} />
       <div className="grid gap-x-3 gap-y-5 md:grid-cols-2">
         <Select label="Agent" hint="For tasks that name none." options={AGENT_OPTIONS} {...draft.bind("agent")} />

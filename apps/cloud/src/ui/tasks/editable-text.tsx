@@ -95,7 +95,7 @@ export function TextEditor({ onClose, ...text }: EditedText & { onClose(): void 
         <ErrorNotice error={error} />
       )}
       {atWork && <UnseenEditNotice atWork={atWork} />}
-      <div className="flex flex-wrap items-center gap-2">
+      <div className="flex flex-wrap items-center gap-2 max-md:flex-row-reverse max-md:[&>button]:flex-1">
         <Button variant="primary" busy={busy} onClick={() => save(hasConflict)}>
           {hasConflict ? "Replace with mine" : "Save"}
         </Button>
@@ -105,7 +105,7 @@ export function TextEditor({ onClose, ...text }: EditedText & { onClose(): void 
           </Button>
         )}
         <Button onClick={close}>{isEdited ? "Discard" : "Cancel"}</Button>
-        <span className="text-muted text-xs">{hint}</span>
+        <span className="text-muted text-xs max-md:w-full">{hint}</span>
       </div>
       {/* Once the attempt is over, the page has the text as it was saved. */}
       {isTelling && !busy && atWork?.tell && <TellDialog offer={atWork.tell} onClose={close} />}

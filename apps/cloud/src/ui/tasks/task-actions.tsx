@@ -9,6 +9,7 @@ import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import { ButtonLink } from "../kit/link.tsx";
+import { ThumbBar } from "../kit/page.tsx";
 import { pathsIn } from "../paths.ts";
 import { ReplyButton } from "../reports/reply-button.tsx";
 import type { ReplyOffer } from "../reports/reply-offer.ts";
@@ -49,7 +50,7 @@ export function TaskActions({ detail, computers, reply, children }: TaskActionsP
         Edit
       </ButtonLink>
       {isToReview && start}
-      <div className="inset-x-0 bottom-[calc(3.5rem+env(safe-area-inset-bottom))] flex gap-2 bg-surface empty:hidden max-md:fixed max-md:border-t max-md:px-4 max-md:py-2.5 max-md:*:flex-1">
+      <ThumbBar>
         {reply && <ReplyButton offer={reply} kind="changes" />}
         {isOpen && !isAtWork && (
           <DoneOrMerge
@@ -61,7 +62,7 @@ export function TaskActions({ detail, computers, reply, children }: TaskActionsP
         )}
         {!isToReview && start}
         {children}
-      </div>
+      </ThumbBar>
     </>
   );
 }

@@ -12,6 +12,7 @@ import { Button } from "../kit/button.tsx";
 import { Select, TextArea, TextField } from "../kit/fields.tsx";
 import { Form } from "../kit/form.tsx";
 import { bringIntoView, ErrorNotice } from "../kit/notice.tsx";
+import { ThumbBar } from "../kit/page.tsx";
 import { pathsIn } from "../paths.ts";
 import type { AgentAtWork } from "./agent-at-work.ts";
 import { type Question, questionIn, StatusQuestion } from "./status-question.tsx";
@@ -126,7 +127,7 @@ export function TaskForm({ project, computers, task, values, atWork }: TaskFormP
           <ErrorNotice error={error} />
         )}
         {atWork && isReworded && <UnseenEditNotice atWork={atWork} />}
-        <div className="flex flex-wrap gap-2 max-md:flex-row-reverse max-md:*:flex-1">
+        <ThumbBar endsForm>
           <Button type="submit" variant="primary" busy={busy}>
             {task ? "Save task" : "Create task"}
           </Button>
@@ -136,7 +137,7 @@ export function TaskForm({ project, computers, task, values, atWork }: TaskFormP
             </Button>
           )}
           <Button onClick={leave}>{draft.edited.length > 0 ? "Discard draft" : "Cancel"}</Button>
-        </div>
+        </ThumbBar>
         {task && question && (
           <StatusQuestion
             {...{ workspaceId, task, question }}

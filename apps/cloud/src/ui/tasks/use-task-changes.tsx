@@ -66,7 +66,7 @@ export function useTaskChanges(workspaceId: string, showAtOnce: (change: TaskCha
         {announcement}
       </p>
       {error && (
-        <div className="fixed inset-x-4 bottom-20 z-30 mx-auto max-w-md rounded-lg bg-surface shadow-lg md:bottom-6">
+        <div className="fixed inset-x-4 bottom-32 z-30 mx-auto max-w-md rounded-lg bg-surface shadow-lg md:bottom-6">
           <Notice tone="bad">
             <p>{error}</p>
             <Button onClick={() => setError(null)}>Dismiss</Button>

@@ -6,7 +6,7 @@ import type { ReactNode } from "react";
 import { EmptyState } from "../../../../ui/kit/empty-state.tsx";
 import { ButtonLink } from "../../../../ui/kit/link.tsx";
 import { ListRow } from "../../../../ui/kit/list.tsx";
-import { PageHeader } from "../../../../ui/kit/page.tsx";
+import { PageHeader, ThumbBar } from "../../../../ui/kit/page.tsx";
 import { Watch } from "../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../ui/paths.ts";
 import { ProjectMark } from "../../../../ui/projects/project-mark.tsx";
@@ -27,7 +27,7 @@ export default async function ProjectsPage({ params }: WorkspaceProps): Promise<
   return (
     <>
       <Watch renderedAt={ctx.renderedAt} task />
-      <PageHeader title="Projects">{projects.length > 0 && add}</PageHeader>
+      <PageHeader title="Projects">{projects.length > 0 && <ThumbBar>{add}</ThumbBar>}</PageHeader>
       {projects.length === 0 ? (
         <EmptyState icon={Layers} title="No projects yet" action={add}>
           A project is a list of tasks, and the folder on your computer where agents work on them.

@@ -25,7 +25,7 @@ type Props = WorkspaceProps<{ project: string }> & { searchParams: Promise<Recor
 
 /** The board's columns scroll by themselves, in what the page's bars leave of the screen. */
 const FILLS_SCREEN =
-  "flex h-[calc(100dvh-7rem-env(safe-area-inset-bottom))] min-h-96 flex-col md:h-[calc(100dvh-3rem)]";
+  "flex h-[calc(100dvh-11rem-env(safe-area-inset-bottom))] min-h-96 flex-col md:h-[calc(100dvh-3rem)]";
 
 export async function generateMetadata({ params }: Props): Promise<Metadata> {
   return { title: (await params).project.toUpperCase() };
@@ -82,10 +82,12 @@ export default async function ProjectPage({ params, searchParams }: Props): Prom
             <span className="max-md:sr-only">Worktrees</span>
           </a>
         )}
-        <ButtonLink href={paths.newTask(project.key)} variant="primary">
-          <Plus />
-          <span className="max-md:sr-only">New task</span>
-        </ButtonLink>
+        <div className="max-md:hidden">
+          <ButtonLink href={paths.newTask(project.key)} variant="primary">
+            <Plus />
+            New task
+          </ButtonLink>
+        </div>
       </PageHeader>
       <div className="flex flex-1 flex-col xl:flex-row">
         <div className={clsx("min-w-0 xl:flex-1", address.view === "board" && FILLS_SCREEN)}>

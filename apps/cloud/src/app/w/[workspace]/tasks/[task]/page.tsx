@@ -105,7 +105,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
         </TaskActions>
       </PageHeader>
       <QueueOffer {...{ ctx, query, computers }} />
-      <div className="flex flex-1 flex-col max-md:pb-16 xl:grid xl:grid-cols-[minmax(0,1fr)_19rem] xl:grid-rows-[auto_1fr]">
+      <div className="flex flex-1 flex-col xl:grid xl:grid-cols-[minmax(0,1fr)_19rem] xl:grid-rows-[auto_1fr]">
         <div className={clsx(COLUMN, "pt-6 md:pt-8", review ? "col-span-2 border-b pb-8" : "mx-auto max-w-4xl")}>
           <div>
             <TaskTitle task={task} atWork={atWork} />
