@@ -9,6 +9,7 @@ const OFFLINE = { computer: { online: false } };
 test.for([
   ["at work", {}, {}, "stop", "interrupt review close delete"],
   ["idle", { activity: "idle" }, {}, "stop", "review close delete"],
+  ["that is a silent shell", { agent: "shell", activity: "idle" }, { task: null }, "stop", "interrupt delete"],
   ["on an offline computer", {}, OFFLINE, "stop", "review close"],
   ["whose stop is waiting", { isStopWaiting: true }, OFFLINE, "", "review close"],
   ["that has stopped", STOPPED, {}, "resume review", "close delete"],

@@ -17,7 +17,15 @@ export type SessionAction = keyof typeof SESSION_ACTIONS;
 export interface Situation {
   session: Pick<
     SessionView,
-    "state" | "live" | "activity" | "place" | "worktreeState" | "reviewedSessionId" | "isStopWaiting" | "isTeammates"
+    | "agent"
+    | "state"
+    | "live"
+    | "activity"
+    | "place"
+    | "worktreeState"
+    | "reviewedSessionId"
+    | "isStopWaiting"
+    | "isTeammates"
   >;
   /** Left out unless it runs on one of the viewer's own. */
   computer?: { online: boolean } | undefined;
@@ -32,7 +40,8 @@ function possibleActions({ session, computer, task, offersResume }: Situation): 
   const canRunAgain = session.place === "terminal" && session.worktreeState !== "gone" && !session.reviewedSessionId;
   const isPossible: Record<SessionAction, unknown> = {
     resume: computer && offersResume && canRunAgain && nextState(state, "resumed"),
-    interrupt: computer?.online && live && session.activity !== "idle",
+    // A shell counts as idle while a command that prints nothing runs in it.
+    interrupt: computer?.online && live && (session.agent === "shell" || session.activity !== "idle"),
     stop: computer && live && !session.isStopWaiting,
     review: task?.isCurrent && !task.isClosed && nextState(state, "marked_finished"),
     close: task && nextState(state, "closed"),
