@@ -4,6 +4,7 @@ import { LIMITS } from "@handback/protocol/limits";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { cancelLaunch } from "../../apps/cloud/src/core/commands/cancel-launch.ts";
 import { placeOrder, readOrder } from "../../apps/cloud/src/core/commands/send-order.ts";
+import { listWaitingTaskless } from "../../apps/cloud/src/core/commands/taskless-launches.ts";
 import { removeComputer } from "../../apps/cloud/src/core/computers/manage-computer.ts";
 import { changeAccount } from "../../apps/cloud/src/core/context.ts";
 import { getInbox } from "../../apps/cloud/src/core/inbox/get-inbox.ts";
@@ -80,6 +81,7 @@ test("a hosted agent's queue_tasks sends no order, and gives the link to the dia
   const { ctx, agent } = await setUp([{}, after(1), { done_by: "human" }]);
   const text = await agent.call("queue_tasks", { tasks: ["DEV-2", "DEV-3"], with_prerequisites: true });
   expect(text).toContain(`${cloud.url}/w/${ctx.workspaceId}/queue?add=DEV-1,DEV-2\n\nLeft out:\nDEV-3: `);
+  expect(await agent.call("queue_tasks", { tasks: ["DEV-1"], at_once: 2 })).toContain("?add=DEV-1&at_once=2");
   expect(await agent.attempt("queue_tasks", { tasks: ["DEV-3"] })).toMatchObject({ isError: true });
   expect(await cloud.sql("SELECT FROM commands WHERE user_id = $1", [ctx.actor.userId])).toEqual([]);
 });
@@ -121,6 +123,22 @@ test("an approval for an offline computer is in the Inbox, where it can be taken
   expect((await getInbox(ctx)).items).toEqual([]);
 });
 
+test("for an offline computer, a removal marks its entry, and a stop marks all and withdraws earlier approvals", async () => {
+  const { ctx, link, prepare, place, approval } = await setUp([{}, {}, {}]);
+  const queue = await queueOnWire(link, ["DEV-1", "DEV-2"]);
+  link.socket.close();
+  await expect.poll(async () => (await listQueues(ctx))[0].offlineSince).not.toBeNull();
+  const leaving = async () => (await listQueues(ctx))[0].entries.map(({ isLeaving }) => isLeaving);
+  await place({ type: "remove_queued", entryIds: [queue.entryOf("DEV-2").id] });
+  expect(await leaving()).toEqual([false, true]);
+
+  await place(approval(await prepare({ tasks: ["DEV-3"] })));
+  expect(await listWaitingTaskless(ctx)).toHaveLength(1);
+  await place({ type: "stop_queue" });
+  expect(await leaving()).toEqual([true, true]);
+  expect(await listWaitingTaskless(ctx)).toEqual([]);
+});
+
 test("an entry is held or dropped as its task changes, and only a free one can be claimed", async () => {
   const tasks = [{}, after(1), {}, {}, {}, {}, {}, after(7), {}];
   const { user, ctx, agent, link } = await setUp(tasks);
@@ -140,7 +158,7 @@ test("an entry is held or dropped as its task changes, and only a free one can b
     "DEV-4": { type: "taken" },
     "DEV-5": { type: "taken" },
     "DEV-6": { type: "drop", cause: "done" },
-    "DEV-8": { type: "edited" },
+    "DEV-8": { type: "prerequisites_changed", canceled: ["DEV-7"], elsewhere: [] },
     "DEV-9": { type: "taken" },
   });
   for (const number of [2, 3, 4, 5, 6, 8, 9]) {
@@ -168,7 +186,36 @@ test("an entry is held once its prerequisite's work has come to lie on another c
   await laptop.tell(queued("finish_task", { summary: "Done" }));
   expect(await queue.holds()).toEqual({ "DEV-2": { type: "free" } });
   await cloud.sql("UPDATE sessions SET worktree = 'dev-1', work_state = 'unmerged' WHERE id = $1", [run.sessionId]);
+  expect(await queue.holds()).toEqual({
+    "DEV-2": { type: "prerequisites_changed", canceled: [], elsewhere: ["DEV-1"] },
+  });
+});
+
+test("an entry that is given another prerequisite is held as edited", async () => {
+  const { ctx, link } = await setUp([{}, {}]);
+  const queue = await queueOnWire(link, ["DEV-2"]);
+  await updateTask(ctx, { task: "DEV-2", ...after(1) });
   expect(await queue.holds()).toEqual({ "DEV-2": { type: "edited" } });
+});
+
+test("a waiting task keeps the model and base of its approval, until the task's own are changed", async () => {
+  const { ctx, link, prepare } = await setUp([{ model: "sonnet" }]);
+  const queue = await queueOnWire(link, ["DEV-1"]);
+  const chosen = { model: "opus", effort: "high", base: "release" };
+  Object.assign(queue.entryOf("DEV-1").approved, chosen);
+  await queue.tell();
+  const again = async (choice = {}) => {
+    const { agent, model, effort, base } = (await prepare({ tasks: ["DEV-1"], ...choice })).entries[0].start;
+    return { agent, model, effort, base };
+  };
+  await updateTask(ctx, { task: "DEV-1", description: "More" });
+  expect(await again()).toEqual({ agent: "claude", ...chosen });
+  expect(await again({ model: "haiku" })).toEqual({ agent: "claude", ...chosen, model: "haiku" });
+  expect(await again({ agent: "codex" })).toEqual({ agent: "codex", base: "release" });
+  await updateTask(ctx, { task: "DEV-1", base: "next" });
+  expect(await again()).toEqual({ agent: "claude", ...chosen, base: "next" });
+  await updateTask(ctx, { task: "DEV-1", model: "haiku" });
+  expect(await again()).toEqual({ agent: "claude", model: "haiku", base: "next" });
 });
 
 test("nothing starts while a pause is on its way, and the computer is nudged when a hold may have changed", async () => {

@@ -13,7 +13,7 @@ test("a queue holds what its dialog showed, and is approved again, paused and st
   page,
   joinServer,
 }) => {
-  const { arrive, repository, system, model } = await joinServer();
+  const { arrive, repository, system, model } = await joinServer({ claudeCode: { trustedFolders: [] } });
   await arrive(page);
   await addProject(page, repository.folder);
   await expect(field(page, "Add a task")).toBeEnabled();
@@ -41,6 +41,7 @@ test("a queue holds what its dialog showed, and is approved again, paused and st
     await expect(dialog).toContainText(/1 task left out.*WEB-3/s);
     await dialog.getByRole("checkbox", { name: "With what they wait for" }).click();
     await expect(texts).toContainText(["WEB-1: Add the table", /after WEB-1.*WEB-2: Fill the table/]);
+    await expect(dialog).toContainText("Claude Code does not trust the folder yet");
     await dialog.getByLabel("At once").selectOption("2");
     await dialog.getByLabel("Begin").selectOption("later");
     await dialog.getByLabel("Time", { exact: true }).fill("2020-01-01T00:00");
@@ -82,14 +83,23 @@ test("a queue holds what its dialog showed, and is approved again, paused and st
     await expect(entry("Fill the table")).toContainText("Queued · Waits for WEB-1");
     await expect(region(page, "Selection")).toBeHidden();
     await look(page, "queue-marks");
-    await page.goto(`${project}?add=WEB-2,WEB-4`);
+    await page.goto(`${project}?add=WEB-2,WEB-4&at_once=5`);
+    await expect(dialog.getByLabel("At once")).toHaveValue("5");
     await expect(dialog).toContainText(/Already queued: WEB-2\s*This approval replaces/);
     await page.goto(project.replace("projects/WEB", "tasks/WEB-4"));
     await button(page, "Start").click();
+    await dialog.getByLabel("Model").fill("opus");
     await look(page, "start-when-ready");
     await button(page, "Start when ready").click();
     await expect(page.getByRole("main")).toContainText(/Queued on.*Waits for WEB-2/s);
     await look(page, "queue-task");
+    await edit("WEB-4", "Sorted by name");
+    await button(page, "Approve again").click();
+    await expect(texts).toContainText([/opus.*Sorted by name/s]);
+    await button(page, "Cancel").click();
+    await expect(dialog).toBeHidden();
+    await edit("WEB-4", "");
+    await expect(button(page, "Approve again")).toBeHidden();
   });
 
   await test.step("an approval from elsewhere waits under ask, and its card shows all of it", async () => {

@@ -19,6 +19,7 @@ export async function queueOnWire(link: WireLink, tasks: string[]) {
     beginsAt: Date.now(),
     endsAt: Date.now() + 24 * 3_600_000,
     revision,
+    approved: { revision },
   }));
   const state = { id: randomUUID(), atOnce: 3, isPaused: false, isAtRest: false, pausedAgents: [] };
   const statuses = {};

@@ -51,8 +51,9 @@ export function sessionPath(workspaceId: string, shortId: string): string {
 }
 
 /** With `add`, the page opens the dialog that queues those tasks. */
-export function queuePath(workspaceId: string, add: readonly string[] = []): string {
-  return `${workspacePath(workspaceId)}/queue${add.length > 0 ? `?add=${add.join(",")}` : ""}`;
+export function queuePath(workspaceId: string, add: readonly string[] = [], atOnce?: number): string {
+  const path = `${workspacePath(workspaceId)}/queue`;
+  return add.length > 0 ? `${path}?add=${add.join(",")}${atOnce ? `&at_once=${atOnce}` : ""}` : path;
 }
 
 export const INVITATION_PATH = "/invite";

@@ -129,12 +129,12 @@ const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName | "read_more" | "f
     return { text: formatStartRequest(ctx, request), request: request.route === "here" ? request.action : undefined };
   },
   // A relay answers this for the agents on its computer.
-  async queue_tasks(ctx, { tasks, with_prerequisites: withPrerequisites }) {
+  async queue_tasks(ctx, { tasks, with_prerequisites: withPrerequisites, at_once: atOnce }) {
     const { entries, leftOut } = await prepareQueue(ctx, { tasks, withPrerequisites });
     const keys = entries.map(({ start }) => start.task.key);
     const reasons = leftOut.map(({ key, reason }) => `${key}: ${reason}`).join("\n");
     if (keys.length === 0) throw new Refusal("refused", `None of those tasks can be queued.\n${reasons}`);
-    const link = ctx.services.config.url + queuePath(ctx.workspaceId, keys);
+    const link = ctx.services.config.url + queuePath(ctx.workspaceId, keys, atOnce);
     return paragraphs(
       `Only the user can approve a queue. Give them this link, which shows ${keys.join(", ")} for one approval: ${link}`,
       reasons && `Left out:\n${reasons}`,

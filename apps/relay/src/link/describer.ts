@@ -21,6 +21,7 @@ import { suggestChecks } from "../worktrees/suggest-checks.ts";
 import type { CloudLink } from "./cloud-link.ts";
 import type { Connection } from "./connection.ts";
 import { ShortcomingCache } from "./shortcoming-cache.ts";
+import { type AgentFolder, isUntrusted, UntrustedFolders } from "./untrusted-folders.ts";
 
 type Agents = ComputerDescription["agents"];
 
@@ -56,6 +57,7 @@ export class Describer {
   private agentsByFolder = new Map<string, Agents>();
   private suggestedChecks = new Map<string, Check[]>();
   private readonly shortcomings = new ShortcomingCache(() => this.describe());
+  private readonly untrusted = new UntrustedFolders(() => this.describe());
   private sent: { connection: Connection; text: string } | undefined;
 
   constructor(private readonly parts: Parts) {}
@@ -69,6 +71,7 @@ export class Describer {
       const found = ADAPTERS.filter(({ agent }) => findProgram(settings.agent(agent).command, environment));
       this.agents = found.map((adapter) => describeAgent(adapter, { folder: homedir(), environment }));
       const byFolder = new Map<string, Agents>();
+      const untrusted: AgentFolder[] = [];
       for (const { folder } of projects.list()) {
         // A CLI's file can run to megabytes and is read for each folder, so terminals get a turn in between.
         await setImmediate();
@@ -77,7 +80,9 @@ export class Describer {
           folder,
           there.filter(({ mcpServers }) => mcpServers.length > 0),
         );
+        untrusted.push(...found.map((adapter) => ({ adapter, context: { folder, environment } })).filter(isUntrusted));
       }
+      this.untrusted.follow(untrusted);
       this.agentsByFolder = byFolder;
       this.suggestedChecks = new Map(projects.list().map(({ folder }) => [folder, suggestChecks(folder)]));
     } catch (error) {
@@ -117,6 +122,7 @@ export class Describer {
         folder: project.folder,
         repository: repositories.overviewOf(project.id),
         agents: this.agentsByFolder.get(project.folder),
+        untrustedBy: this.untrusted.agentsFor(project.folder),
         hasRunLine: project.run ? true : undefined,
         shortcomings: this.shortcomings.of(project),
         ...(project.checks.length > 0

@@ -349,14 +349,16 @@ export class Queue extends EventEmitter<QueueEvents> {
   private describe(content: QueueContent, { statuses, isAtRest }: Schedule): QueueState {
     const { id, atOnce, isPaused, pausedAgents } = content;
     const entries = content.entries.map((entry): QueueEntry => {
-      const { project, task, agent, buildsOn } = entry.task.start;
+      const { project, task, agent, buildsOn, model, effort, base, fromUpstream } = entry.task.start;
+      const approved = { model, effort, base, fromUpstream, revision: entry.task.revision };
       const { beginsAt, endsAt } = entry.approval;
       const isCutOff = entry.isLaunching && entry.status.state === "running" && !this.isOnline();
       const status: EntryStatus = isCutOff
         ? { state: "waiting", reason: { type: "server" } }
         : (statuses.get(entry.id) ?? entry.status);
       const names = { workspaceId: project.workspaceId, projectId: project.id, taskId: task.id, key: task.key };
-      return { id: entry.id, ...names, agent, buildsOn, beginsAt, endsAt, sessionId: entry.sessionId, ...status };
+      const { id, sessionId } = entry;
+      return { id, ...names, agent, buildsOn, approved, beginsAt, endsAt, sessionId, ...status };
     });
     return { id, atOnce, isPaused, isAtRest, pausedAgents, entries };
   }

@@ -76,7 +76,8 @@ function ownReason(entry: Candidate, entries: readonly Candidate[]): WaitReason 
   const { hold } = entry;
   if (!entry.isTrusted) return { type: "trust" };
   if (entry.isLost) return undefined;
-  return hold?.type === "edited" || hold?.type === "taken" ? hold : prerequisiteReason(entry, entries);
+  const isHeld = hold?.type === "edited" || hold?.type === "prerequisites_changed" || hold?.type === "taken";
+  return isHeld ? hold : prerequisiteReason(entry, entries);
 }
 
 function sharedReason(entry: Candidate, situation: Situation): WaitReason | undefined {

@@ -85,6 +85,8 @@ export const computerDescription = z.object({
       repository: repository.optional(),
       /** The CLIs that have further MCP servers there. No tool shows these, since the project may be another workspace's. */
       agents: agents.optional(),
+      /** The CLIs that would first ask whether to trust the folder. */
+      untrustedBy: list(z.enum(AGENTS), AGENTS.length).optional(),
       hasRunLine: z.literal(true).optional(),
       shortcomings: list(shortcoming, LIMITS.list).optional(),
       /** The names of the project's checks there. Their lines stay on the computer. */

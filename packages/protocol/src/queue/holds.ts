@@ -15,6 +15,14 @@ export const taskKeys = list(text(LIMITS.name), LIMITS.list);
 export const holdQuery = z.object({ id: z.uuid(), workspaceId: z.uuid(), taskId: z.uuid(), revision: taskRevision });
 export type HoldQuery = z.output<typeof holdQuery>;
 
+/** The task itself is as it was approved, and would now begin on other work. The lists name the usual causes. */
+export const prerequisitesChanged = z.object({
+  type: z.literal("prerequisites_changed"),
+  canceled: taskKeys,
+  /** Their work lies unmerged on another computer. */
+  elsewhere: taskKeys,
+});
+
 /** Of those that apply, the server gives the first. */
 export const hold = z.discriminatedUnion("type", [
   z.object({ type: z.literal("drop"), cause: z.enum(DROP_CAUSES) }),
@@ -22,8 +30,8 @@ export const hold = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ordered") }),
   /** A session has the task, or it is tied to another computer. */
   z.object({ type: z.literal("taken") }),
-  /** Its revision has changed. */
   z.object({ type: z.literal("edited") }),
+  prerequisitesChanged,
   /** These prerequisites are not met as far as the server knows, whether they are in the queue or not. */
   z.object({ type: z.literal("prerequisites"), keys: taskKeys }),
   z.object({ type: z.literal("free") }),

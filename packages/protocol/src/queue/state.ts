@@ -2,8 +2,9 @@
 import { z } from "zod";
 import { list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
+import { branchName, modelChoice } from "../tasks/fields.ts";
 import { AGENTS } from "../tasks/vocabulary.ts";
-import { taskKeys } from "./holds.ts";
+import { prerequisitesChanged, taskKeys, taskRevision } from "./holds.ts";
 import { DROP_CAUSES, ENTRY_NEEDS, ENTRY_STATES } from "./vocabulary.ts";
 
 /** Milliseconds since 1970, by the cloud's clock. */
@@ -21,6 +22,7 @@ export type AgentPause = z.output<typeof agentPause>;
 export const waitReason = z.discriminatedUnion("type", [
   z.object({ type: z.literal("trust") }),
   z.object({ type: z.literal("edited") }),
+  prerequisitesChanged,
   z.object({ type: z.literal("taken") }),
   z.object({ type: z.literal("prerequisites"), keys: taskKeys }),
   /** The server counts these as met, and the computer did not see them pass. */
@@ -61,6 +63,10 @@ export const queueEntry = entryStatus.extend({
   key: text(LIMITS.name),
   agent: z.enum(AGENTS),
   buildsOn: taskKeys,
+  /** What a new approval of the task keeps, unless the task's own has changed since that revision. */
+  approved: modelChoice
+    .extend({ base: branchName.optional(), fromUpstream: z.boolean().optional(), revision: taskRevision })
+    .optional(),
   beginsAt: queueTime,
   endsAt: queueTime,
   /** The task's latest session on that computer since it was queued. */

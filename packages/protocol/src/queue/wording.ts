@@ -50,12 +50,20 @@ export function describePause({ agent, cause, until }: AgentPause, formatTime: F
   return `${name} is at a usage limit${until === undefined ? "" : `, and is tried again at ${formatTime(until)}`}`;
 }
 
+function describeChange({ canceled, elsewhere }: Extract<WaitReason, { type: "prerequisites_changed" }>): string {
+  if (canceled.length > 0) return `${listed(canceled)} ${canceled.length === 1 ? "was" : "were"} canceled`;
+  if (elsewhere.length > 0) return `the work of ${listed(elsewhere)} is on another computer`;
+  return "what it waits for has changed";
+}
+
 export function describeReason(reason: WaitReason, formatTime: FormatTime): string {
   switch (reason.type) {
     case "trust":
       return "Needs a new approval, since the computer's settings or keys have changed";
     case "edited":
       return "Needs a new approval, since it was edited";
+    case "prerequisites_changed":
+      return `Needs a new approval, since ${describeChange(reason)}`;
     case "unproven":
       return `Needs a new approval, since the computer did not see ${listed(reason.keys)} pass`;
     case "taken":
@@ -90,7 +98,12 @@ export function describeEntry({ state, reason, need, cause }: EntryStatus, forma
   return cause ? DROP_WORDS[cause] : ENTRY_STATE_NAMES[state];
 }
 
+export function describeLeaving(computerName: string): string {
+  return `Leaves the queue as soon as ${computerName} hears of it`;
+}
+
 /** Whether approving the task again lets it go on. */
 export function needsApproval({ reason }: EntryStatus): boolean {
-  return reason?.type === "trust" || reason?.type === "edited" || reason?.type === "unproven";
+  const type = reason?.type;
+  return type === "trust" || type === "edited" || type === "prerequisites_changed" || type === "unproven";
 }

@@ -56,7 +56,7 @@ export const SESSION_TOOLS = {
         .min(1)
         .max(LIMITS.queuedAtOnce)
         .optional()
-        .describe(`How many run at once; ${DEFAULT_AT_ONCE} by default. With a link, the user chooses.`),
+        .describe(`How many run at once; ${DEFAULT_AT_ONCE} by default.`),
     }),
     effect: "launches",
   },

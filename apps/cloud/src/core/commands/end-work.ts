@@ -92,6 +92,12 @@ export async function withdrawLaunches(
   if (ids.length > 0) await withdrawCommands(tx, { id: { in: ids }, state: { in: ["pending", "waiting"] } }, reason);
 }
 
+/** A computer that returns takes its orders side by side, so a stop could overtake an approval that was sent before it. */
+export function withdrawApprovals(tx: AccountWork, computerId: string): Promise<void> {
+  const unheard = { AND: { computerId, type: "queue", state: "pending" } } as const;
+  return withdrawLaunches(tx, unheard, "The queue was stopped before this approval arrived, so it was withdrawn.");
+}
+
 /** Reopening the task brings none of its launches back. */
 export function withdrawOnClosing(tx: Work, task: NamedTask, status: TaskStatus): Promise<void> {
   const reason = `${task.key} was ${status === "done" ? "marked done" : status} before this launch began, so it was withdrawn.`;

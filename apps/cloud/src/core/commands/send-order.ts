@@ -16,6 +16,7 @@ import { type AccountContext, type AccountWork, changeAccount, readAccount, type
 import { TOPICS } from "../topics.ts";
 import { waitFor } from "../wait-for.ts";
 import { checkRoomToWait, checkSubject, findRecipient } from "./check-order.ts";
+import { withdrawApprovals } from "./end-work.ts";
 import { issueCommand, type WrittenOrder } from "./issue-command.ts";
 import { type CommandWithResult, VIEWED_COLUMNS } from "./view-command.ts";
 
@@ -46,6 +47,7 @@ export async function placeOrder(tx: AccountWork, written: WrittenOrder): Promis
   if (credentialId && !(await tx.db.passkey.findUnique({ where: { credentialId } }))) {
     throw new Refusal("refused", "That passkey is not on this account.");
   }
+  if (written.order.action.type === "stop_queue" && !gatewayId) await withdrawApprovals(tx, written.order.computerId);
   return issueCommand(tx, written, gatewayId);
 }
 

@@ -8,7 +8,14 @@ import { type CommandView, VIEWED_COLUMNS } from "../commands/view-command.ts";
 import { type AccountContext, type AccountWork, readAccount, readWorkspace, type Work } from "../context.ts";
 import { tiedComputerId } from "../tasks/get-task.ts";
 import { listWorkspaces } from "../workspaces/list-workspaces.ts";
-import { isEditedSince, isTakenUpSince, readTasksToQueue, type TaskToQueue } from "./queued-tasks.ts";
+import {
+  changesSince,
+  isBegun,
+  keysElsewhere,
+  type RevisionPart,
+  readTasksToQueue,
+  type TaskToQueue,
+} from "./queued-tasks.ts";
 
 const GONE: Hold = { type: "drop", cause: "gone" };
 
@@ -26,13 +33,28 @@ interface Circumstances {
   isOwnSession: boolean;
 }
 
+function holdForChanges(changed: Set<RevisionPart>, task: TaskToQueue, computerId: string): Hold | undefined {
+  const isRewired = changed.has("buildsOn") && changed.has("waitsFor");
+  if (isRewired || changed.has("text") || changed.has("model") || changed.has("base")) return { type: "edited" };
+  if (!changed.has("buildsOn") && !changed.has("elsewhere")) return undefined;
+  const canceled = task.waitsFor.filter(({ status }) => changed.has("buildsOn") && status === "canceled");
+  return {
+    type: "prerequisites_changed",
+    canceled: canceled.map(({ key }) => key),
+    elsewhere: changed.has("elsewhere") ? keysElsewhere(task, computerId) : [],
+  };
+}
+
 function holdOf(task: TaskToQueue, revision: string, { computerId, isOrdered, isOwnSession }: Circumstances): Hold {
   if (task.status === "done" || task.status === "canceled") return { type: "drop", cause: task.status };
   if (isOrdered) return { type: "ordered" };
   const isTiedElsewhere = (tiedComputerId(task) ?? computerId) !== computerId;
-  const isTakenUp = !isOwnSession && (task.hasActiveSession || isTakenUpSince(revision, task));
+  const changed = changesSince(revision, task, computerId);
+  // A task that was taken up and then went back to To do is free again.
+  const isTakenUp = !isOwnSession && (task.hasActiveSession || (isBegun(task) && changed.has("takeUp")));
   if (isTiedElsewhere || isTakenUp) return { type: "taken" };
-  if (isEditedSince(revision, task, computerId)) return { type: "edited" };
+  const held = holdForChanges(changed, task, computerId);
+  if (held) return held;
   const keys = task.waitsFor.filter(({ met }) => !met).map(({ key }) => key);
   return keys.length > 0 ? { type: "prerequisites", keys } : { type: "free" };
 }

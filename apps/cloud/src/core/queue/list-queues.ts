@@ -1,7 +1,8 @@
 /** A person's queues in one workspace, as the queue's page shows them. */
+import { order } from "@handback/protocol/commands/order";
 import { LIMITS } from "@handback/protocol/limits";
 import { type QueueSummary, summarizeQueue } from "@handback/protocol/queue/summary";
-import { isUnfinished } from "@handback/protocol/queue/vocabulary";
+import { hasResult, isFinal, isUnfinished } from "@handback/protocol/queue/vocabulary";
 import { sumUsage, type Usage } from "@handback/protocol/sessions/usage";
 import type { TaskStatus } from "@handback/protocol/tasks/vocabulary";
 import { requireActor } from "../actor.ts";
@@ -18,6 +19,8 @@ export type QueueLine = PlacedEntry & {
   status: TaskStatus;
   /** With its report, checks, usage and what has become of its work. */
   session: SessionLine | null;
+  /** Its removal is on its way to the computer. */
+  isLeaving: boolean;
 };
 
 export type QueueView = Omit<StoredQueue, "entries" | "elsewhere" | "userId" | "told"> & {
@@ -34,7 +37,21 @@ export type QueueView = Omit<StoredQueue, "entries" | "elsewhere" | "userId" | "
   orders: CommandView[];
 };
 
-async function linesFor(tx: Work, { entries, computerId }: StoredQueue): Promise<QueueLine[]> {
+/** The ids of the entries that these orders will remove. */
+async function findLeaving(tx: Work, { entries }: StoredQueue, orders: CommandView[]): Promise<string[]> {
+  if (orders.some(({ type }) => type === "stop_queue")) {
+    return entries.filter(({ state }) => !hasResult(state) && !isFinal(state)).map(({ id }) => id);
+  }
+  const ids = orders.filter(({ type }) => type === "remove_queued").map(({ id }) => id);
+  if (ids.length === 0) return [];
+  const rows = await tx.db.command.findMany({ where: { id: { in: ids }, body: { not: "" } }, select: { body: true } });
+  return rows.flatMap(({ body }) => {
+    const { action } = order.parse(JSON.parse(JSON.parse(body).order));
+    return action.type === "remove_queued" ? action.entryIds : [];
+  });
+}
+
+async function linesFor(tx: Work, { entries, computerId }: StoredQueue, leaving: string[]): Promise<QueueLine[]> {
   const tasks = await tx.db.task.findMany({
     where: { id: { in: entries.map(({ taskId }) => taskId) } },
     select: { id: true, title: true, status: true },
@@ -44,14 +61,17 @@ async function linesFor(tx: Work, { entries, computerId }: StoredQueue): Promise
   const lines = entries.flatMap((entry) => {
     const task = tasks.find(({ id }) => id === entry.taskId);
     const session = sessions.find(({ id }) => id === entry.sessionId) ?? null;
-    return task ? { ...entry, title: task.title, status: task.status, session } : [];
+    return task
+      ? { ...entry, title: task.title, status: task.status, session, isLeaving: leaving.includes(entry.id) }
+      : [];
   });
   return inDependencyOrder(lines, ({ buildsOn }) => buildsOn);
 }
 
 export async function viewQueue(tx: Work, stored: StoredQueue): Promise<QueueView> {
   const { userId: _userId, told: _told, elsewhere, ...queue } = stored;
-  const entries = await linesFor(tx, stored);
+  const orders = await findHaltingOrders(tx, queue.computerId);
+  const entries = await linesFor(tx, stored, await findLeaving(tx, stored, orders));
   const sessions = entries.flatMap(({ session }) => session ?? []);
   return {
     ...queue,
@@ -60,7 +80,7 @@ export async function viewQueue(tx: Work, stored: StoredQueue): Promise<QueueVie
     usage: sumUsage(sessions.flatMap(({ usage }) => usage ?? [])),
     startedAt: sessions.length > 0 ? new Date(Math.min(...sessions.map(({ createdAt }) => Number(createdAt)))) : null,
     elsewhere: elsewhere.filter(({ state }) => isUnfinished(state)).length,
-    orders: await findHaltingOrders(tx, queue.computerId),
+    orders,
   };
 }
 

@@ -1,12 +1,14 @@
 /** Works out what an approval of some tasks would carry. */
-import type { QueuedTask } from "@handback/protocol/commands/order";
+import type { QueuedTask, StartAction } from "@handback/protocol/commands/order";
 import { list } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { checkQueue } from "@handback/protocol/queue/approval";
+import type { QueueEntry } from "@handback/protocol/queue/state";
 import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import { keysToBuildOn } from "@handback/protocol/tasks/dependencies";
 import { modelChoice, projectReference, taskReference } from "@handback/protocol/tasks/fields";
 import { parseTaskKey, taskKey } from "@handback/protocol/tasks/keys";
+import { chooseModel } from "@handback/protocol/tasks/models";
 import { AGENTS } from "@handback/protocol/tasks/vocabulary";
 import { z } from "zod";
 import { chooseComputer, findComputer } from "../computers/choose-computer.ts";
@@ -22,7 +24,8 @@ import { selectionFor, selectTasks } from "../tasks/select-tasks.ts";
 import { checkOpen } from "../tasks/task-status.ts";
 import { inDependencyOrder } from "./dependency-order.ts";
 import { findQueueMarks, type QueueMark } from "./queue-marks.ts";
-import { readTasksToQueue, revisionOf, type TaskToQueue } from "./queued-tasks.ts";
+import { changesSince, readTasksToQueue, revisionOf, type TaskToQueue } from "./queued-tasks.ts";
+import { findOwnQueues } from "./stored-queues.ts";
 
 export const queueChoice = z.object({
   /** Their order is kept, except that each comes after what it waits for. */
@@ -120,6 +123,24 @@ export function metKeys({ waitsFor }: TaskToQueue): string[] {
   return keysToBuildOn(waitsFor.filter(({ met }) => met));
 }
 
+/** A task that waits in the queue keeps the agent, model and base that it was approved with, unless newer ones are given. */
+async function startFor(
+  tx: Work,
+  task: TaskToQueue,
+  choice: QueueChoice,
+  { computerId, entries }: { computerId: string; entries: QueueEntry[] },
+): Promise<StartAction> {
+  const earlier = entries.find(({ taskId, state }) => taskId === task.id && state === "waiting");
+  if (!earlier?.approved) return startActionFor(tx, task, choice, task);
+  const { agent, approved } = earlier;
+  const changed = changesSince(approved.revision, task, computerId);
+  const keepsModel = !changed.has("model") && (choice.agent ?? agent) === agent;
+  const start = await startActionFor(tx, task, keepsModel ? { ...choice, agent } : choice, task);
+  const { model, effort } = keepsModel && start.where === "terminal" ? chooseModel(choice, approved) : start;
+  const { base, fromUpstream } = changed.has("base") ? start : approved;
+  return { ...start, model, effort, base, fromUpstream };
+}
+
 /** It changes nothing. A task that cannot be queued is left out, and those that wait for it then wait for it in the queue. */
 export function prepareQueue(ctx: Context, choice: QueueChoice): Promise<PreparedQueue> {
   return readWorkspace(ctx, async (tx) => {
@@ -129,13 +150,14 @@ export function prepareQueue(ctx: Context, choice: QueueChoice): Promise<Prepare
     const upstream = await findUpstream(tx, chosen, marks);
     const tasks = choice.withPrerequisites ? [...chosen, ...upstream] : chosen;
     const computerId = await computerFor(tx, tasks, choice, marks);
+    const queued = (await findOwnQueues(tx)).find((queue) => queue.computerId === computerId)?.entries ?? [];
     const entries: QueuedTask[] = [];
     const leftOut: PreparedQueue["leftOut"] = [];
     for (const task of inDependencyOrder(tasks, ({ waitsFor }) => waitsFor.map(({ key }) => key))) {
       try {
         if (!computerId) throw new Refusal("refused", "You have no computer yet. Add one under Computers.");
         checkQueueable(task, computerId, marks);
-        const start = await startActionFor(tx, task, choice, task);
+        const start = await startFor(tx, task, choice, { computerId, entries: queued });
         const entry = { start, met: metKeys(task), revision: revisionOf(task, computerId) };
         checkQueue({ workspaceId, entries: [...entries, entry] }, tx.now.getTime());
         entries.push(entry);

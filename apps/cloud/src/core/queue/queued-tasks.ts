@@ -47,41 +47,40 @@ export async function readTasksToQueue(tx: Work, which: Prisma.TaskWhereInput): 
   }));
 }
 
-function digest(value: unknown): string {
-  return hash("sha256", JSON.stringify(value), "base64url");
+/** A revision is a digest of each of these, so that the cloud can tell which has changed. */
+const PARTS = ["text", "model", "base", "waitsFor", "buildsOn", "elsewhere", "takeUp"] as const;
+export type RevisionPart = (typeof PARTS)[number];
+
+/** All parts must fit in a name. A digest only notices a change, and what runs is still what was signed. */
+const DIGEST_LENGTH = 12;
+
+/** The prerequisites whose work a start on that computer would go without. */
+export function keysElsewhere({ prerequisiteWork }: TaskToQueue, computerId: string): string[] {
+  return prerequisiteWork.filter((work) => work.computerId !== computerId && isRequired(work)).map(({ task }) => task);
 }
 
-/**
- * Covers whatever of the task's own an approval would now say differently. That includes a prerequisite that was
- * canceled, and one whose work has come to lie on another computer, since the start would go without that work.
- */
-function contentOf(task: TaskToQueue, computerId: string): string {
-  const brief = briefOf(task);
-  const elsewhere = task.prerequisiteWork.filter((work) => work.computerId !== computerId && isRequired(work));
-  return digest([
-    wordingText(brief),
-    brief.reply,
-    [task.doneBy, task.model, task.effort, task.runIn, task.base],
-    keysToBuildOn(task.waitsFor).sort(),
-    elsewhere.map((work) => work.task).sort(),
-  ]);
+export function isBegun({ status }: TaskToQueue): boolean {
+  return status === "in_progress" || status === "in_review";
 }
 
-/** Names the time that someone last took the task up. It is empty for a task that is not begun. */
-function takeUpOf({ status, arrival, currentSessionId, lastRun }: TaskToQueue): string {
-  return status === "in_progress" || status === "in_review" ? digest([arrival, currentSessionId, lastRun]) : "";
-}
-
+/** Covers whatever an approval would now say differently, and the time that someone last took the task up. */
 export function revisionOf(task: TaskToQueue, computerId: string): string {
-  return `${contentOf(task, computerId)}.${takeUpOf(task)}`;
+  const brief = briefOf(task);
+  const parts: Record<RevisionPart, unknown> = {
+    text: [wordingText(brief), brief.reply, task.runIn],
+    model: [task.doneBy, task.model, task.effort],
+    base: task.base,
+    waitsFor: task.waitsFor.map(({ key }) => key).sort(),
+    buildsOn: keysToBuildOn(task.waitsFor).sort(),
+    elsewhere: keysElsewhere(task, computerId).sort(),
+    takeUp: isBegun(task) && [task.arrival, task.currentSessionId, task.lastRun],
+  };
+  return PARTS.map((part) => hash("sha256", JSON.stringify(parts[part]), "base64url").slice(0, DIGEST_LENGTH)).join(
+    ".",
+  );
 }
 
-export function isEditedSince(revision: string, task: TaskToQueue, computerId: string): boolean {
-  return revision.split(".")[0] !== contentOf(task, computerId);
-}
-
-/** A task that was taken up and then went back to To do is free again. */
-export function isTakenUpSince(revision: string, task: TaskToQueue): boolean {
-  const takeUp = takeUpOf(task);
-  return takeUp !== "" && revision.split(".")[1] !== takeUp;
+export function changesSince(revision: string, task: TaskToQueue, computerId: string): Set<RevisionPart> {
+  const [before, now] = [revision.split("."), revisionOf(task, computerId).split(".")];
+  return new Set(PARTS.filter((_, index) => before[index] !== now[index]));
 }

@@ -33,7 +33,7 @@ import { Disclosure } from "../kit/disclosure.tsx";
 import { ButtonLink, Link } from "../kit/link.tsx";
 import { Explanation, withoutCommands } from "../kit/notice.tsx";
 import type { Paths } from "../paths.ts";
-import { linesIn } from "../queue/queue-groups.ts";
+import { reviewOrder } from "../queue/queue-groups.ts";
 import { OutcomeBadge } from "../reports/outcome-badge.tsx";
 import { OutdatedBadge } from "../reports/outdated-badge.tsx";
 import { canGoBack } from "../reports/reply-offer.ts";
@@ -128,7 +128,7 @@ function launchContent(item: LaunchItem, around: Surroundings): RowContent {
 function queueContent({ queue }: QueueItem, around: Surroundings): RowContent {
   const { entries, isAtRest, summary, usage } = queue;
   const href = queuePath(around.workspaceId);
-  const toReview = linesIn(entries, "toReview").map(({ key }) => key);
+  const toReview = reviewOrder(entries).map(({ key }) => key);
   const [first] = toReview;
   const order = toReview.length > 1 ? `Review in this order: ${toReview.join(", ")}.` : "";
   return {

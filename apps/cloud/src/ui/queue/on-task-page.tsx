@@ -1,5 +1,5 @@
 /** What a task's page says of its queue: why it waits there and, once it is reviewed, what it holds and which task is next. */
-import { needsApproval } from "@handback/protocol/queue/wording";
+import { describeLeaving, needsApproval } from "@handback/protocol/queue/wording";
 import { isActive } from "@handback/protocol/sessions/vocabulary";
 import { isClosed } from "@handback/protocol/tasks/vocabulary";
 import { ArrowRight } from "lucide-react";
@@ -13,20 +13,26 @@ import { Explanation, Notice } from "../kit/notice.tsx";
 import { pathsIn } from "../paths.ts";
 import { EntryButtons } from "./entry-buttons.tsx";
 import { QueueButton } from "./open-dialog.tsx";
-import { linesIn } from "./queue-groups.ts";
+import { reviewOrder } from "./queue-groups.ts";
 import { EntryWords } from "./queue-words.tsx";
 
-export function QueuedNotice({
+export async function QueuedNotice({
+  ctx,
   detail,
   computers,
 }: {
+  ctx: Context;
   detail: TaskDetail;
   computers: readonly ComputerView[];
-}): ReactNode {
+}): Promise<ReactNode> {
   const { task, sessions, queued } = detail;
   if (!queued || isClosed(task.status) || (queued.state !== "waiting" && !queued.problem)) return null;
   const computer = computers.find(({ id }) => id === queued.computerId);
   if (!computer) return <Notice tone="neutral">A teammate has queued this task on {queued.computerName}.</Notice>;
+  const lines = computer.online ? [] : (await listQueues(ctx)).flatMap(({ entries }) => entries);
+  if (lines.some(({ id, isLeaving }) => id === queued.entryId && isLeaving)) {
+    return <Notice tone="neutral">{describeLeaving(computer.name)}.</Notice>;
+  }
   const isQueueable = task.status !== "in_review" && !sessions.some(({ state }) => isActive(state));
   return (
     <Notice tone={queued.problem || needsApproval(queued) ? "warn" : "neutral"} title={`Queued on ${computer.name}`}>
@@ -77,7 +83,7 @@ export async function NextToReview({
   const queue = (await listQueues(ctx)).find(({ entries }) => entries.some(({ taskId }) => taskId === task.id));
   if (!queue) return null;
   const paths = pathsIn(ctx.workspaceId);
-  const [next] = linesIn(queue.entries, "toReview");
+  const [next] = reviewOrder(queue.entries);
   return (
     <ButtonLink href={next ? paths.task(next.key) : paths.queue} variant={next ? "primary" : "plain"}>
       {next ? `Next: ${next.key}` : "Back to the queue"}

@@ -10,9 +10,17 @@ export interface QueueQuery extends Query {
   prerequisites?: string | undefined;
   /** A computer's id. */
   on?: string | undefined;
+  /** How many tasks an agent proposes to run at once. */
+  at_once?: string | undefined;
 }
 
-export const NO_DIALOG: QueueQuery = { add: undefined, ready: undefined, prerequisites: undefined, on: undefined };
+export const NO_DIALOG: QueueQuery = {
+  add: undefined,
+  ready: undefined,
+  prerequisites: undefined,
+  on: undefined,
+  at_once: undefined,
+};
 
 /** The browser's present address with these parts changed. */
 export function addressWith(changes: QueueQuery): string {

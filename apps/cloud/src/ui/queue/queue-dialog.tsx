@@ -4,6 +4,7 @@ import { ACTIONS } from "@handback/protocol/commands/actions";
 import type { QueueAction, QueuedTask } from "@handback/protocol/commands/order";
 import { whyQueueUnfit } from "@handback/protocol/queue/approval";
 import { describeElsewhere, isUnpushed, workElsewhere } from "@handback/protocol/tasks/starting-point";
+import { DOER_NAMES } from "@handback/protocol/tasks/vocabulary";
 import { count } from "@handback/protocol/wording";
 import { ListOrdered } from "lucide-react";
 import { useRouter } from "next/navigation";
@@ -54,6 +55,16 @@ function Obstacles({ entries, computer }: { entries: QueuedTask[]; computer: Com
     return (
       <div key={project.id} className="space-y-4 empty:hidden">
         <ProjectObstacles {...{ project, computer }} agents={[...agents]} />
+        {folder?.untrustedBy
+          ?.filter((agent) => agents.has(agent))
+          .map((agent) => (
+            <Notice key={agent} tone="warn" title={`${DOER_NAMES[agent]} does not trust the folder yet`}>
+              <p>
+                Its tasks would wait until you answer its question. Before you leave, run it once in{" "}
+                <code className="wrap-anywhere">{folder.folder}</code>, or answer in the first task's terminal.
+              </p>
+            </Notice>
+          ))}
         {folder && !folder.checks?.length && (
           <Notice tone="neutral">
             {project.name} has no checks on {computer.name}, so the queue takes each agent's word that it is done.

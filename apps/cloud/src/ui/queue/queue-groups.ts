@@ -29,3 +29,15 @@ export function groupFor(line: QueueLine): Group {
 export function linesIn(lines: readonly QueueLine[], group: Group): QueueLine[] {
   return lines.filter((line) => groupFor(line) === group);
 }
+
+/** Leaves out what is built on a task that is open again, since merging it would bring in the work that was sent back. */
+export function reviewOrder(lines: readonly QueueLine[]): QueueLine[] {
+  const unsettled = new Set<string>();
+  for (const line of lines) {
+    const group = groupFor(line);
+    const isOpen = group === "running" || group === "waiting" || group === "needsYou";
+    const isHeld = group === "toReview" && line.buildsOn.some((key) => unsettled.has(key));
+    if (isOpen || isHeld) unsettled.add(line.key);
+  }
+  return linesIn(lines, "toReview").filter(({ key }) => !unsettled.has(key));
+}

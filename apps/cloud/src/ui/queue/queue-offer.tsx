@@ -1,6 +1,7 @@
 /** Prepares the approval that the page's address asks for, and opens its dialog. */
 import { parseInput } from "@handback/protocol/input";
 import { HOUR_MILLISECONDS } from "@handback/protocol/queue/approval";
+import { queueState } from "@handback/protocol/queue/state";
 import { DEFAULT_AT_ONCE, DEFAULT_QUEUE_HOURS, isUnfinished } from "@handback/protocol/queue/vocabulary";
 import { needsApproval } from "@handback/protocol/queue/wording";
 import { isRefusal } from "@handback/protocol/refusal";
@@ -45,6 +46,7 @@ async function prepareOffer({ ctx, query, computers }: QueueOfferProps): Promise
     if (!computer) return "You have no computer yet. Add one under Computers.";
     const queue = (await listQueues(ctx)).find(({ computerId }) => computerId === computer.id);
     const suggested = suggestTerms(prepared, queue, ctx.services.now().getTime());
+    suggested.atOnce = queueState.shape.atOnce.catch(suggested.atOnce).parse(Number(query.at_once));
     const isPaused = queue?.isPaused === true && queue.entries.some(({ state }) => isUnfinished(state));
     const waiting = queue?.entries.filter((entry) => entry.state === "waiting" && !needsApproval(entry)) ?? [];
     const queued = prepared.entries.flatMap(

@@ -1,6 +1,7 @@
 /** One entry on the queue's page: where it stands or why it waits, what came of it, and what it used. */
 
 import { hasResult } from "@handback/protocol/queue/vocabulary";
+import { describeLeaving } from "@handback/protocol/queue/wording";
 import { formatUsage, isUsed } from "@handback/protocol/sessions/usage";
 import { isActive } from "@handback/protocol/sessions/vocabulary";
 import { isClosed } from "@handback/protocol/tasks/vocabulary";
@@ -45,6 +46,7 @@ export function QueueRow({ line, computer }: { line: QueueLine; computer: Comput
       {detail && `. ${detail}`}
     </>
   );
+  const note = isPlain ? detail : words;
   const isQueueable = !isClosed(status) && status !== "in_review" && !(session && isActive(session.state));
   return (
     <ListRow
@@ -52,8 +54,8 @@ export function QueueRow({ line, computer }: { line: QueueLine; computer: Comput
       icon={<Icon line={line} />}
       code={key}
       title={title}
-      note={isPlain ? detail : words}
-      buttons={<EntryButtons {...{ entry, isQueueable, computer }} entryId={id} task={key} />}
+      note={line.isLeaving ? describeLeaving(computer.name) : note}
+      buttons={!line.isLeaving && <EntryButtons {...{ entry, isQueueable, computer }} entryId={id} task={key} />}
     >
       {session && state === "running" && <LiveBadge session={session} />}
       {session && hasResult(state) && <ChecksBadge run={session.checks} />}

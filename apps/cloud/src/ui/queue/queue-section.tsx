@@ -13,7 +13,7 @@ import { ListGroup } from "../kit/list.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { TimeAgo } from "../kit/time-ago.tsx";
 import { pathsIn } from "../paths.ts";
-import { GROUP_NAMES, type Group, linesIn } from "./queue-groups.ts";
+import { GROUP_NAMES, type Group, linesIn, reviewOrder } from "./queue-groups.ts";
 import { QueueOrder } from "./queue-orders.tsx";
 import { QueueRow } from "./queue-row.tsx";
 import { PauseWords } from "./queue-words.tsx";
@@ -58,7 +58,7 @@ function isGoing({ entries, elsewhere }: QueueView): boolean {
 }
 
 function Buttons({ queue, computer }: QueueProps): ReactNode {
-  const [first] = linesIn(queue.entries, "toReview");
+  const [first] = reviewOrder(queue.entries);
   const isOrdered = (type: string): boolean => queue.orders.some((order) => order.type === type);
   const hasAgents = queue.entries.some(({ state, session }) => state === "needs_person" && session?.live);
   const mayHalt = !isOrdered("stop_queue");

@@ -113,7 +113,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
               Last edited by {revealHidden(task.editedBy)}, <TimeAgo at={task.editedAt} />
             </p>
           </div>
-          <QueuedNotice {...{ detail, computers }} />
+          <QueuedNotice {...{ ctx, detail, computers }} />
           {dependents.tasks.length > 0 && <HeldDependents {...{ ctx, detail }} />}
           <TaskNotices
             atWork={atWork}
