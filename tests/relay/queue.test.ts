@@ -130,6 +130,16 @@ test("a task starts on passed work, and one that fails or asks holds only its de
   await expect.poll(() => [4, 5, 6].map((number) => recordOf(`DEV-${number}`).state)).toEqual(Array(3).fill("stopped"));
 }, 300_000);
 
+test("a stop calls off running checks, and keeps their handed-back task in the queue", async () => {
+  const { queue, handback, recordOf, done, handBack } = await setUp("auto");
+  await handback("project", "set", "DEV", "check.test", "sleep 600");
+  await done(queueOf(startOf(1), startOf(2, 1)));
+  await handBack("DEV-1", "first");
+  await expect.poll(() => recordOf("DEV-1").checks, FOR_QUEUE).toBeDefined();
+  await done({ type: "stop_queue" });
+  await queue.shows("failed_checks removed");
+}, 180_000);
+
 test("a crash at the claim and a reboot lose and double nothing", async () => {
   const { server, queue, recordOf, launches, done, as, handBack, restart, isAwake } = await setUp("auto");
   const { claim_run } = server.answers;

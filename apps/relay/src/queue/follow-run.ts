@@ -47,6 +47,11 @@ function isMerged({ standing }: SessionRecord): boolean {
   return standing?.workState === "merged";
 }
 
+/** Its agent has handed back, and only its checks are still at work. */
+export function isBeingChecked({ state, checks }: SessionRecord): boolean {
+  return hasHandedBack(state) && verdictOf(checks) === "running";
+}
+
 function resultOf(record: SessionRecord): EntryStatus {
   const { outcome, checks } = record;
   if (outcome !== "done") return { state: outcome ?? "partial" };

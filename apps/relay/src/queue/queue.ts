@@ -25,7 +25,7 @@ import type { ProjectFolders } from "../store/project-folders.ts";
 import type { Settings } from "../store/settings.ts";
 import { isAtWork, timeOf, waitsFor, withApproval } from "./approvals.ts";
 import { EntryLaunches, type LaunchParts } from "./entry-launches.ts";
-import { followRun, latestRecord } from "./follow-run.ts";
+import { followRun, isBeingChecked, latestRecord } from "./follow-run.ts";
 import { type Approval, type Entry, type QueueContent, QueueStore } from "./queue-store.ts";
 import { type Candidate, type Schedule, schedule } from "./schedule.ts";
 import { heedsServer, ServerHolds } from "./server-holds.ts";
@@ -53,6 +53,10 @@ interface QueueEvents {
 
 /** For what has no event, such as a beginning, an expiry, a merge or a deleted session. */
 const REVIEW_MILLISECONDS = 5000;
+
+function mayBeRemoved({ status }: Entry): boolean {
+  return !hasResult(status.state) && !isFinal(status.state);
+}
 
 export class Queue extends EventEmitter<QueueEvents> {
   private readonly store: QueueStore;
@@ -163,7 +167,10 @@ export class Queue extends EventEmitter<QueueEvents> {
     if (!content) return;
     this.follow(content);
     const records = this.ownRecords(content);
-    const stopped = this.removeAll(content.entries).flatMap((entry) => latestRecord(entry, records) ?? []);
+    const stopped = content.entries.filter(mayBeRemoved).flatMap((entry) => latestRecord(entry, records) ?? []);
+    // Work that was handed back stays, since it is still to be reviewed.
+    const checked = stopped.filter(isBeingChecked).map(({ brief }) => brief?.id);
+    this.removeAll(content.entries.filter(({ taskId }) => !checked.includes(taskId)));
     // The agents are stopped even if the disk is too full to store the rest.
     const stops = Promise.all(stopped.map((record) => this.stopProcess(record)));
     await Promise.all([stops, this.change(() => undefined)]);
@@ -388,11 +395,8 @@ export class Queue extends EventEmitter<QueueEvents> {
     await this.review();
   }
 
-  /** Returns those that it removed. */
-  private removeAll(entries: Entry[]): Entry[] {
-    const open = entries.filter(({ status }) => !hasResult(status.state) && !isFinal(status.state));
-    for (const entry of open) entry.status = { state: "removed" };
-    return open;
+  private removeAll(entries: Entry[]): void {
+    for (const entry of entries.filter(mayBeRemoved)) entry.status = { state: "removed" };
   }
 
   /** A launch that has its record is past its last look at the entry, so its process is waited for. */

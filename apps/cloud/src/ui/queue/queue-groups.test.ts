@@ -5,6 +5,7 @@ import { reviewOrder } from "./queue-groups.ts";
 test.each([
   ["passed", "in_review", "A B C D"],
   ["passed", "done", "B C D"],
+  ["passed", "in_progress", "D"],
   ["running", "in_progress", "D"],
   ["failed_checks", "in_review", "D"],
 ])("with a chain's first task %s and %s, the review order is %s", (state, status, expected) => {

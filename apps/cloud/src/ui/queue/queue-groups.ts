@@ -34,10 +34,8 @@ export function linesIn(lines: readonly QueueLine[], group: Group): QueueLine[] 
 export function reviewOrder(lines: readonly QueueLine[]): QueueLine[] {
   const unsettled = new Set<string>();
   for (const line of lines) {
-    const group = groupFor(line);
-    const isOpen = group === "running" || group === "waiting" || group === "needsYou";
-    const isHeld = group === "toReview" && line.buildsOn.some((key) => unsettled.has(key));
-    if (isOpen || isHeld) unsettled.add(line.key);
+    if (isClosed(line.status)) continue;
+    if (groupFor(line) !== "toReview" || line.buildsOn.some((key) => unsettled.has(key))) unsettled.add(line.key);
   }
   return linesIn(lines, "toReview").filter(({ key }) => !unsettled.has(key));
 }
