@@ -5,7 +5,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
 
 const FOLDER = fileURLToPath(new URL(".", import.meta.url));
 
@@ -30,33 +30,49 @@ const verifierApart = {
   },
 };
 
-await build({
+const bundling = {
   absWorkingDir: FOLDER,
-  entryPoints: { handback: "src/cli/main.ts", keeper: "src/keeper/main.ts", verifier: VERIFIER },
   outdir: "dist",
   bundle: true,
   minify: true,
   platform: "node",
-  format: "esm",
   // The CommonJS build of jsonc-parser requires its parts in a way that cannot be bundled.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   target: "node20.19",
   external: ["@lydell/node-pty"],
-  // Bundled CommonJS libraries need `require` and `__filename`.
-  define: { __filename: "import.meta.filename" },
-  banner: {
-    js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
-  },
   plugins: [verifierApart, englishOnly],
   logLevel: "warning",
-});
+};
+
+/** Node loads CommonJS in a fraction of the time that it takes for modules, which is a third of a short command. */
+const asCommonJs = {
+  format: "cjs",
+  supported: { "dynamic-import": false },
+  define: { "import.meta.url": "importMetaUrl" },
+  banner: { js: '"use strict"; const importMetaUrl = require("node:url").pathToFileURL(__filename).href;' },
+};
+
+// An earlier build's parts have other names.
+rmSync(join(FOLDER, "dist"), { recursive: true, force: true });
+await build({ ...bundling, ...asCommonJs, entryPoints: { keeper: "src/keeper/main.ts", verifier: VERIFIER } });
+writeFileSync(join(FOLDER, "dist/package.json"), '{ "type": "commonjs" }\n');
+
+// In parts, so that a command loads only its own code. esbuild splits only modules, so each part is then converted.
+const entryPoints = { handback: "src/cli/main.ts" };
+const { outputFiles } = await build({ ...bundling, entryPoints, format: "esm", splitting: true, write: false });
+const { minify, platform, target } = bundling;
+for (const { path, text } of outputFiles) {
+  const { banner, ...conversion } = asCommonJs;
+  const { code } = await transform(text, { ...conversion, banner: banner.js, minify, platform, target });
+  writeFileSync(path, code, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+}
 
 // Packed from a copy, whose manifest names no script and no package that exists only in a checkout.
 const { scripts, devDependencies, ...manifest } = JSON.parse(readFileSync(join(FOLDER, "package.json"), "utf8"));
 const copy = mkdtempSync(join(tmpdir(), "handback-relay-"));
 try {
   writeFileSync(join(copy, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
-  for (const file of [...manifest.files, "README.md"]) cpSync(join(FOLDER, file), join(copy, file));
+  for (const file of ["dist", "README.md"]) cpSync(join(FOLDER, file), join(copy, file), { recursive: true });
   // An outer npm's settings, such as --dry-run or --pack-destination, are not meant for this one.
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_/i.test(name)));
   execSync("npm pack --loglevel=error --no-update-notifier", { cwd: copy, env });

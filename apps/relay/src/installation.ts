@@ -10,8 +10,8 @@ import manifest from "../package.json" with { type: "json" };
 
 export const VERSION: string = manifest.version;
 
-/** The sources are bundled into one file, and the keeper's bundle lies beside it. */
-export const SCRIPT: string = fileURLToPath(import.meta.url);
+/** The program's bundled parts all lie in one folder. */
+export const SCRIPT: string = fileURLToPath(new URL("handback.js", import.meta.url));
 export const KEEPER_SCRIPT: string = fileURLToPath(new URL("keeper.js", import.meta.url));
 
 /** Homebrew and Snap delete a version's folder after an upgrade, but keep a link that leads to the newest. */

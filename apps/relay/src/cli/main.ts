@@ -38,9 +38,7 @@ addReviewCommands(program);
 // Nobody reading, as after `| head`, is no fault.
 process.stdout.on("error", () => undefined);
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   warn(messageOf(error));
   process.exit(1);
-}
+});

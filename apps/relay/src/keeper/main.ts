@@ -13,4 +13,4 @@ for (const signal of ["SIGTERM", "SIGINT"]) {
   process.once(signal, () => void keeper.endAll().finally(() => process.exit(0)));
 }
 
-if (!(await keeper.listen())) process.exit(0);
+void keeper.listen().then((isListening) => isListening || process.exit(0));

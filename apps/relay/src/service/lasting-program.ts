@@ -56,6 +56,7 @@ export function makeCopies(home: string, program: RelayProgram): void {
 }
 
 function isSameFile(source: string, copy: string): boolean {
+  if (source === copy) return true;
   if (!existsSync(copy)) return false;
   const [one, other] = [statSync(source), statSync(copy)];
   return one.size === other.size && Math.abs(one.mtimeMs - other.mtimeMs) < DATE_MILLISECONDS;
