@@ -21,7 +21,10 @@ ${table(
 Tools answer in plain text, except those for [worktrees and sessions](sessions.md#let-agents-work-with-each-other), which answer in JSON.
 The errors of those tools begin with \`not_found\`, \`invalid_input\`, \`conflict\`, \`refused\`, \`declined\` or \`needs_confirmation\`.
 A refusal is a tool error: it changes nothing and says what to do instead. Keys match in any
-letter case. A list, an object or a number may be sent as a JSON string. Sizes are in [Limits](limits.md).`;
+letter case. A list, an object or a number may be sent as a JSON string. Sizes are in [Limits](limits.md).
+
+The read-only tools, except \`read_more\`, also give structured content, and publish its schema. A \`notice\` in it says what to know before trusting the rest.
+A launched session's data holds only what its text does. Claude Code, Codex and Copilot get the text alone, because they would show their model the data in its place or beside it.`;
 
 const EFFECTS: Record<Tool["effect"], string> = {
   reads: "Read-only.",

@@ -37,7 +37,15 @@ export async function openBench(agent: Agent, options: Partial<AgentHomeOptions>
   const conversations = new Map<string, string>();
   const prompts = new Map<string, Prompt[]>();
   const tools = createMcpHandler(
-    () => createToolServer({ caller: "launched", run: async (name) => `${name} was called`, onFault: console.error }),
+    () =>
+      createToolServer({
+        caller: "launched",
+        run: async (name) => ({
+          text: `${name} was called`,
+          data: { key: "DATA-1", title: "", description: "", done_when: [], attachments: [], reply: null },
+        }),
+        onFault: console.error,
+      }),
     { maxSubscriptions: 0 },
   );
   keeper.serve<RelayMethods>({

@@ -50,7 +50,10 @@ function testContract(agent: Agent) {
         await script.say(`Reply ${heard.length}.`);
         heard.push((await script.nextMessage()).trim());
       }
-      expect((await script.callTool("get_task", { task: "DEV-1" })).text).toContain("get_task was called");
+      // The tool also has data, which must neither replace its text nor double it.
+      const { text } = await script.callTool("get_task", { task: "DEV-1" });
+      expect(text).toContain("get_task was called");
+      expect(text).not.toContain("DATA-1");
       await script.say("All done.");
     });
 

@@ -1,5 +1,6 @@
 // Every measure, by its name on the command line, in the order in which they run.
 import type { Measure } from "./measure.ts";
+import { commands } from "./measures/commands.ts";
 import { computers } from "./measures/computers.ts";
 import { echo } from "./measures/echo.ts";
 import { inbox } from "./measures/inbox.ts";
@@ -16,6 +17,7 @@ export const MEASURES: Record<string, Measure> = {
   memory,
   start,
   queue,
+  commands,
   echo,
   output,
   size: installedSize,

@@ -14,7 +14,7 @@ test("the check for an unchanged database notices a change", async () => {
   await expect(withoutChange(bench.cloud, () => bench.addTask())).rejects.toThrow();
 });
 
-test("tools are listed with true annotations and schemas that have no unions", async () => {
+test("tools are listed with true annotations and parameters that have no unions", async () => {
   const { tools } = await bench.user.agent.client.listTools();
   const having = (hint) =>
     tools
@@ -31,7 +31,7 @@ test("tools are listed with true annotations and schemas that have no unions", a
   ]);
   expect(having("destructiveHint")).toEqual(["close_session", "update_task"]);
   expect(having("openWorldHint")).toEqual(["queue_tasks", "request_changes", "start_session"]);
-  expect(JSON.stringify(tools)).not.toMatch(/anyOf|oneOf|allOf|\$ref|"type":\[/);
+  expect(JSON.stringify(tools.map((tool) => tool.inputSchema))).not.toMatch(/anyOf|oneOf|allOf|\$ref|"type":\[/);
   expect(tools.map((tool) => tool.name)).toEqual(toolsFor("local"));
   expect(toolsFor("local").filter((name) => !toolsFor("launched").includes(name))).toEqual(["create_project"]);
 });

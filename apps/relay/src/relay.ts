@@ -303,6 +303,6 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     refresh,
     diff: (request) => readDiff(parts, request),
     check: ({ sessionId }) => checks.runAndWait(sessionId),
-    callTool: (...call) => runLocalTool(parts, ...call),
+    runTool: (...call) => runLocalTool(parts, ...call),
   });
 }

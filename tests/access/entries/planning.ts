@@ -24,6 +24,11 @@ export const planning: Entries = {
   },
   calls: {
     ensure_project: shared((s) => ({ name: "New", workspace: s.workspaceId })),
+    read_tasks: readable((s) => ({ workspace: s.workspaceId, arguments: { project } })),
+    read_task: readable((s) => ({ workspace: s.workspaceId, arguments: { task } })),
+    add_task: shared((s) => ({ workspace: s.workspaceId, arguments: { project, title: "Taken", request_id: "one" } })),
+    edit_task: shared((s) => ({ workspace: s.workspaceId, arguments: { task, title: "Taken" } })),
+    task_result: readable((s) => ({ workspace: s.workspaceId, task })),
   },
   pages: {
     "/w/[workspace]/projects": readable(at("/projects")),

@@ -51,6 +51,7 @@ import { recordUsage } from "../core/usage/record-usage.ts";
 import { chooseWorkspace } from "../core/workspaces/choose-workspace.ts";
 import { listWorkspaces } from "../core/workspaces/list-workspaces.ts";
 import { runTool, type ToolResult } from "../mcp/run-tool.ts";
+import { TASK_CALLS } from "./task-calls.ts";
 
 /** In that workspace, or else the personal one. */
 async function within(ctx: AccountContext, workspaceId?: string): Promise<Context> {
@@ -82,6 +83,7 @@ const HANDLERS: { [Name in CallName]: Handler<Name> } = {
     const { project, created } = await ensureProject({ ...ctx, workspaceId }, input);
     return { project: identityOf(project), created, sharedIn: personal ? undefined : name };
   },
+  ...TASK_CALLS,
   async prepare_start(ctx, input) {
     const { id } = await chooseWorkspace(ctx, { ...input, key: parseTaskKey(input.task)?.projectKey });
     return prepareStart({ ...ctx, workspaceId: id }, input);

@@ -4,7 +4,8 @@ import { json } from "node:stream/consumers";
 import { LIMITS } from "@handback/protocol/limits";
 import { isRefusal } from "@handback/protocol/refusal";
 import type { ToolName } from "@handback/protocol/tools/catalogue";
-import { createToolServer } from "@handback/protocol/tools/server";
+import { createToolServer, type ToolRequest } from "@handback/protocol/tools/server";
+import type { ToolAnswer } from "@handback/protocol/tools/tool";
 import { count } from "@handback/protocol/wording";
 import { hostHeaderValidation, originValidation, toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, localhostAllowedHostnames } from "@modelcontextprotocol/server";
@@ -57,17 +58,17 @@ async function readMessage(request: IncomingMessage): Promise<unknown> {
   return isBounded ? json(request).catch(() => undefined) : undefined;
 }
 
-function callTool({ ctx, gone }: Exchange, name: ToolName, given: Record<string, unknown>): Promise<string> {
-  const call = async (): Promise<string> => (await runTool(ctx, name, { arguments: given, signal: gone.signal })).text;
+function callTool({ ctx, gone }: Exchange, name: ToolName, { given, wantsData }: ToolRequest): Promise<ToolAnswer> {
+  const call = (): Promise<ToolAnswer> => runTool(ctx, name, { arguments: given, wantsData, signal: gone.signal });
   // The other tools are over too soon to be worth a subscription.
   return name === "ask_user" ? untilRevoked(ctx, () => gone.abort(), call) : call();
 }
 
-async function counted({ metrics }: Services, tool: ToolName, call: Promise<string>): Promise<string> {
+async function counted({ metrics }: Services, tool: ToolName, call: Promise<ToolAnswer>): Promise<ToolAnswer> {
   try {
-    const text = await call;
+    const answer = await call;
     metrics.tools.inc({ tool, outcome: "done" });
-    return text;
+    return answer;
   } catch (error) {
     metrics.tools.inc({ tool, outcome: isRefusal(error) ? "refused" : "failed" });
     throw error;
@@ -85,7 +86,7 @@ export function createMcpEndpoint(services: Services): McpEndpoint {
     const exchange = authInfo?.extra?.exchange as Exchange;
     return createToolServer({
       caller: "hosted",
-      run: (name, given) => counted(services, name, callTool(exchange, name, given)),
+      run: (name, request) => counted(services, name, callTool(exchange, name, request)),
       onFault: (error) => log.error({ err: error }, "a tool failed"),
     });
   }, limits);

@@ -1,4 +1,4 @@
-/** Computers, and what came of asking one, as plain text for a model. */
+/** Computers, and what came of asking one, as plain text for a model. A computer also comes as data. */
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import {
   describeElsewhere,
@@ -7,6 +7,7 @@ import {
   repositoryOn,
   workElsewhere,
 } from "@handback/protocol/tasks/starting-point";
+import type { ComputerData } from "@handback/protocol/tools/outputs";
 import { type Decision, decide } from "@handback/protocol/trust/decide";
 import { paragraphs } from "@handback/protocol/wording";
 import { type Actor, computerOf } from "../core/actor.ts";
@@ -27,22 +28,32 @@ function formatDecision(decision: Decision): string {
     : "needs a second factor, so the user has to start tasks there";
 }
 
-export function formatComputer(
-  actor: Actor,
-  { id, name, online, lastSeenAt, isDefault, description }: ComputerView,
-): string {
+export function computerData(actor: Actor, computer: ComputerView): ComputerData {
+  const { id, name, online, lastSeenAt, isDefault, description } = computer;
   const isHere = id === computerOf(actor);
+  return {
+    id: shortId(id),
+    name,
+    is_here: isHere,
+    is_default: isDefault,
+    online,
+    last_seen_at: online ? null : (lastSeenAt?.toISOString() ?? null),
+    your_start: description && formatDecision(decide("start", isHere ? "agent_here" : "agent", description.trust)),
+    agents: description?.agents.map((agent) => ({ name: agent.name, mcp_servers: agent.mcpServers })) ?? [],
+  };
+}
+
+export function formatComputer(computer: ComputerData): string {
+  const { id, name, online, last_seen_at: lastSeenAt } = computer;
   const heading = columns(
-    `${name} (${shortId(id)})`,
-    isHere && "this computer",
-    online ? "online" : lastSeenAt ? `offline, last seen ${formatTime(lastSeenAt)}` : "never connected",
-    isDefault && "default",
-    description && formatDecision(decide("start", isHere ? "agent_here" : "agent", description.trust)),
+    `${name} (${id})`,
+    computer.is_here && "this computer",
+    online ? "online" : lastSeenAt ? `offline, last seen ${formatTime(new Date(lastSeenAt))}` : "never connected",
+    computer.is_default && "default",
+    computer.your_start,
   );
-  const agents = description?.agents.map(
-    (agent) => `  ${agent.name}: ${agent.mcpServers.join(", ") || "no MCP servers"}`,
-  );
-  return [heading, ...(agents?.length ? agents : ["  no agent CLI found"])].join("\n");
+  const agents = computer.agents.map((agent) => `  ${agent.name}: ${agent.mcp_servers.join(", ") || "no MCP servers"}`);
+  return [heading, ...(agents.length > 0 ? agents : ["  no agent CLI found"])].join("\n");
 }
 
 function formatOutcome(ctx: Context, request: StartRequest): { text: string; mayRun: boolean } {

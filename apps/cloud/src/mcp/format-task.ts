@@ -68,7 +68,11 @@ function formatReport(report: ReportView): string {
 /** These have lines of their own. */
 const LONG_FIELDS: readonly TaskField[] = ["title", "description", "done_when", "attachments", "needs", "waits_for"];
 
-/** Beside an approved copy it gives only fixed choices, since anyone who edits the task could write into the others. */
+/** Only these are given beside an approved copy, since anyone who edits the task could write into the others. */
+export function isFixedChoice(name: TaskField): boolean {
+  return TASK_FIELDS[name].schema.type === "enum";
+}
+
 function formatFields(task: FullTask, isApproved: boolean): string[] {
   const doer = whoDoes(task, task.project);
   const shown = {
@@ -82,7 +86,7 @@ function formatFields(task: FullTask, isApproved: boolean): string[] {
     computer: task.computerName,
   };
   return TASK_FIELD_NAMES.filter((name) => !LONG_FIELDS.includes(name) && String(shown[name] ?? ""))
-    .filter((name) => !isApproved || TASK_FIELDS[name].schema.type === "enum")
+    .filter((name) => !isApproved || isFixedChoice(name))
     .map((name) => `${name.replaceAll("_", " ")}: ${shown[name]}`);
 }
 

@@ -10,6 +10,7 @@ import { countOpenTasks } from "@handback/protocol/tasks/amounts";
 import { parseArguments } from "@handback/protocol/tools/arguments";
 import type { ToolInput, ToolName } from "@handback/protocol/tools/catalogue";
 import type { ManagingToolName } from "@handback/protocol/tools/managing-tools";
+import type { ReadingToolName, ToolOutput } from "@handback/protocol/tools/outputs";
 import { paragraphs } from "@handback/protocol/wording";
 import { NO_COMPUTER_YET } from "../core/computers/choose-computer.ts";
 import { listComputers } from "../core/computers/list-computers.ts";
@@ -33,9 +34,10 @@ import { approvedBrief, briefOf } from "../core/tasks/find-task.ts";
 import { getTask } from "../core/tasks/get-task.ts";
 import { getNextTask, listTasks } from "../core/tasks/list-tasks.ts";
 import { updateTask } from "../core/tasks/update-task.ts";
-import { ASKED_USER, formatComputer, formatStartRequest } from "./format-computers.ts";
-import { formatSession } from "./format-session.ts";
+import { ASKED_USER, computerData, formatComputer, formatStartRequest } from "./format-computers.ts";
+import { formatSession, sessionData } from "./format-session.ts";
 import { columns, formatTask, formatTaskLine } from "./format-task.ts";
+import { listedTasksData, taskData } from "./task-data.ts";
 
 export interface ToolCall {
   arguments: Record<string, unknown>;
@@ -43,21 +45,29 @@ export interface ToolCall {
   images?: readonly NamedImage[] | undefined;
   /** What a relay is about to run on a hand-back. */
   checks?: CheckRun | undefined;
+  wantsData?: boolean | undefined;
   /** Says that the caller has stopped waiting. */
   signal: AbortSignal;
 }
 
 export type ToolResult = CallOutput<"call_tool">;
 
+/** `read` is called only for a caller that wants the data. */
+interface Reading<Data> {
+  text: string;
+  read(): Data | Promise<Data>;
+}
+
 type Handler<Name extends ToolName> = (
   ctx: Context,
   input: ToolInput<Name>,
   call: ToolCall,
-) => Promise<string | ToolResult>;
+) => Promise<Name extends ReadingToolName ? Reading<ToolOutput<Name>> : string | ToolResult>;
 
 const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName | "read_more" | "finish_review">]: Handler<Name> } = {
   async list_projects(ctx) {
-    const lines = (await listProjects(ctx)).map(({ key, name, openTasks, agent, model, effort }) =>
+    const projects = await listProjects(ctx);
+    const lines = projects.map(({ key, name, openTasks, agent, model, effort }) =>
       columns(
         `${key}: ${name}`,
         countOpenTasks(openTasks),
@@ -66,7 +76,14 @@ const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName | "read_more" | "f
         effort && `effort ${effort}`,
       ),
     );
-    return lines.join("\n") || "There are no projects yet. Make one with create_project.";
+    return {
+      text: lines.join("\n") || "There are no projects yet. Make one with create_project.",
+      read: () => ({
+        projects: projects.map(({ key, name, openTasks, agent, model, effort }) => {
+          return { key, name, open_tasks: openTasks, agent, model, effort };
+        }),
+      }),
+    };
   },
   async create_project(ctx, { request_id: requestId, ...input }) {
     const { key, name } = await createProject({ ...ctx, requestId }, input);
@@ -75,10 +92,14 @@ const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName | "read_more" | "f
   async list_tasks(ctx, input) {
     const { tasks, cursor } = await listTasks(ctx, input);
     const more = cursor && `There are more. Call list_tasks again with cursor "${cursor}".`;
-    return paragraphs(tasks.map(formatTaskLine).join("\n") || "No task matches.", more);
+    return {
+      text: paragraphs(tasks.map(formatTaskLine).join("\n") || "No task matches.", more),
+      read: async () => ({ tasks: await listedTasksData(ctx, tasks), cursor }),
+    };
   },
-  async get_task(ctx, { task }) {
-    return formatTask(ctx, await getTask(ctx, task));
+  async get_task(ctx, input) {
+    const task = await getTask(ctx, input.task);
+    return { text: formatTask(ctx, task), read: () => taskData(ctx, task) };
   },
   async create_task(ctx, { request_id: requestId, ...input }) {
     const { key, title } = await createTask({ ...ctx, requestId }, input);
@@ -91,11 +112,17 @@ const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName | "read_more" | "f
   },
   async get_next_task(ctx, { project }) {
     const task = await getNextTask(ctx, project);
-    return task ? formatTask(ctx, task) : "Nothing is ready: no todo or backlog task has all its dependencies met.";
+    return {
+      text: task ? formatTask(ctx, task) : "Nothing is ready: no todo or backlog task has all its dependencies met.",
+      read: () => ({ task: task && taskData(ctx, task) }),
+    };
   },
   async list_sessions(ctx, input) {
     const sessions = await listSessions(ctx, input);
-    return sessions.map((session) => formatSession(ctx.actor, session)).join("\n") || "No session matches.";
+    return {
+      text: sessions.map((session) => formatSession(ctx.actor, session)).join("\n") || "No session matches.",
+      read: () => ({ sessions: sessions.map((session) => sessionData(ctx.actor, session)) }),
+    };
   },
   async start_task(ctx, input) {
     const { task, sessionId, workplace, answers } = await startTask(ctx, input);
@@ -121,8 +148,8 @@ const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName | "read_more" | "f
   ask_user: (ctx, input, { signal }) => askUser(ctx, input, signal),
   finish_task: (ctx, input, { images = [], checks }) => finishTask(ctx, input, images, checks),
   async list_computers(ctx) {
-    const lines = (await listComputers(ctx)).map((computer) => formatComputer(ctx.actor, computer));
-    return lines.join("\n") || NO_COMPUTER_YET;
+    const computers = (await listComputers(ctx)).map((computer) => computerData(ctx.actor, computer));
+    return { text: computers.map(formatComputer).join("\n") || NO_COMPUTER_YET, read: () => ({ computers }) };
   },
   async start_session(ctx, input) {
     const request = await requestStart(ctx, input);
@@ -157,6 +184,11 @@ const HANDLERS: { [Name in Exclude<ToolName, ManagingToolName | "read_more" | "f
 export async function runTool<Name extends ToolName>(ctx: Context, name: Name, call: ToolCall): Promise<ToolResult> {
   const handler = (HANDLERS as Partial<Record<ToolName, unknown>>)[name] as Handler<Name> | undefined;
   if (!handler) throw new Refusal("refused", `Only a computer's relay answers ${name}.`);
-  const result = await handler(ctx, parseArguments(name, call.arguments), call);
-  return typeof result === "string" ? { text: result } : result;
+  const result: string | ToolResult | Reading<ToolResult["data"]> = await handler(
+    ctx,
+    parseArguments(name, call.arguments),
+    call,
+  );
+  if (typeof result === "string") return { text: result };
+  return "read" in result ? { text: result.text, data: call.wantsData ? await result.read() : undefined } : result;
 }

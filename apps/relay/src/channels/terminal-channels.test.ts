@@ -1,8 +1,8 @@
 import { decodeTerminal, encodeTerminal, INPUT_IDLE_MILLISECONDS } from "@handback/protocol/link/terminal";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { scratchHome } from "../../test/scratch-home.ts";
+import { listenPrivately } from "../ipc/listen-privately.ts";
 import { Peer } from "../ipc/peer.ts";
-import { listenPrivately } from "../ipc/private-socket.ts";
 import { TerminalChannels } from "./terminal-channels.ts";
 
 const INPUT = { channel: "channel", binding: "keys" };

@@ -31,7 +31,17 @@ export function projectTarget({ project, workspace }: ProjectOptions): { project
   return { project: here?.key ?? project ?? "", workspace: workspace ?? here?.workspaceId };
 }
 
+/** What a list covers: the project named, else the one whose folder that is, else every project of this computer's workspaces. */
+export function listingTargets({ project, workspace }: ProjectOptions, folder: string): ProjectOptions[] {
+  if (workspace !== undefined) return [{ project, workspace }];
+  const projects = new ProjectFolders(paths);
+  const here = project === undefined ? projects.holding(realpathSync(folder)) : projects.withKey(project, folder);
+  if (here || project !== undefined) return [{ project: here?.key ?? project, workspace: here?.workspaceId }];
+  const workspaces = [...new Set(projects.list().map(({ workspaceId }) => workspaceId))];
+  return workspaces.length > 0 ? workspaces.map((id) => ({ workspace: id })) : [{}];
+}
+
 /** The id of the workspace whose project on this computer has the task's key. */
-export function workspaceOf(task: string): string | undefined {
-  return new ProjectFolders(paths).withKey(parseTaskKey(task)?.projectKey ?? "")?.workspaceId;
+export function workspaceOf(task: string, folder?: string): string | undefined {
+  return new ProjectFolders(paths).withKey(parseTaskKey(task)?.projectKey ?? "", folder)?.workspaceId;
 }

@@ -1,5 +1,4 @@
 /** What every command needs: the home, ways to print, and the guard for commands that count as the owner. */
-import { createInterface } from "node:readline/promises";
 import { resolveHome } from "@handback/protocol/home";
 import { Refusal } from "@handback/protocol/refusal";
 import { programLine } from "../installation.ts";
@@ -23,9 +22,9 @@ export function warn(text: string): void {
 }
 
 export function asJson(data: unknown, indent?: number): string {
-  // JSON escapes only the first block of control characters.
+  // JSON escapes only the first block of control characters, and none of the marks that reverse what follows.
   const escaped = (mark: string): string => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(data, null, indent).replace(/[\u007f-\u009f]/g, escaped);
+  return JSON.stringify(data, null, indent).replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, escaped);
 }
 
 /** Prints the data with `--json`, else the text. */
@@ -35,6 +34,7 @@ export function show({ json }: JsonOption, data: unknown, text: string): void {
 
 /** Anything but a yes is a no. */
 export async function askYesOrNo(question: string): Promise<boolean> {
+  const { createInterface } = await import("node:readline/promises");
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const answer = await terminal.question(`${question} [y/N] `).finally(() => terminal.close());
   return /^y(es)?$/i.test(answer.trim());
@@ -46,8 +46,11 @@ export function quote(text: string): string {
 
 export function table(rows: string[][]): string {
   const cells = rows.map((row) => row.map(printableLine));
-  const width = (column: number): number => Math.max(...cells.map((row) => row[column]?.length ?? 0));
-  const lines = cells.map((row) => row.map((cell, column) => cell.padEnd(width(column))).join("  "));
+  const widths: number[] = [];
+  for (const row of cells) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  }
+  const lines = cells.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  "));
   return lines.map((line) => line.trimEnd()).join("\n");
 }
 

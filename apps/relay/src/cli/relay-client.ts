@@ -5,7 +5,6 @@ import type { ControlMethods } from "../control/contract.ts";
 import type { DoctorMethods } from "../doctor/from-relay.ts";
 import { Peer } from "../ipc/peer.ts";
 import { connectPrivately } from "../ipc/private-socket.ts";
-import { callOnce } from "../link/call-once.ts";
 import { commandLine, paths } from "./context.ts";
 
 export type RelayPeer = Peer<ControlMethods & DoctorMethods>;
@@ -42,7 +41,7 @@ export async function callServer<Name extends CallName>(name: Name, input: CallI
   const answer = await throughRelay();
   if (answer) return answer.output as CallOutput<Name>;
   try {
-    return await callOnce(paths, name, input);
+    return await (await import("../link/call-once.ts")).callOnce(paths, name, input);
   } catch (error) {
     // A relay that has started meanwhile takes the link over.
     const second = await throughRelay();

@@ -3,11 +3,13 @@ import type { Socket } from "node:net";
 import type { ControlMethods } from "../control/contract.ts";
 import { type DoctorMethods, examineFromHere } from "../doctor/from-relay.ts";
 import { VERSION } from "../installation.ts";
+import { listenPrivately } from "../ipc/listen-privately.ts";
 import { Peer } from "../ipc/peer.ts";
-import { listenPrivately } from "../ipc/private-socket.ts";
 import { startRelay } from "../relay.ts";
 import { openLog } from "../store/log.ts";
 import { commandLine, paths, warn } from "./context.ts";
+import type { ReadMethods } from "./read.ts";
+import { runRead } from "./reads.ts";
 
 const ALREADY_RUNNING = 3;
 
@@ -35,7 +37,7 @@ export async function run(prepare?: () => Promise<void>): Promise<void> {
   process.on("uncaughtExceptionMonitor", (error) => log(`The relay crashed: ${error.stack}`));
   log(`Handback relay ${VERSION} is running. Agents keep working when it stops.`);
   await prepare?.();
-  const handlers = { ...(await startRelay(paths, log)), examine: () => examineFromHere(paths) };
-  accept = (socket) => new Peer(socket, "command").serve<ControlMethods & DoctorMethods>(handlers);
+  const handlers = { ...(await startRelay(paths, log)), examine: () => examineFromHere(paths), read: runRead };
+  accept = (socket) => new Peer(socket, "command").serve<ControlMethods & DoctorMethods & ReadMethods>(handlers);
   for (const socket of early.splice(0)) accept(socket);
 }

@@ -1,30 +1,18 @@
-/** `handback sessions` and `stop`. They use the records and the keeper, so they work with no relay and no server. */
+/** Finds and stops sessions. It uses the records and the keeper, so it works with no relay and no server. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { verdictOf } from "@handback/protocol/checks/verdict";
 import { LIMITS } from "@handback/protocol/limits";
 import { isUnfinished } from "@handback/protocol/queue/vocabulary";
 import { Refusal } from "@handback/protocol/refusal";
-import {
-  ACTIVITY_WORDS,
-  CHECK_IN_MILLISECONDS,
-  isActive,
-  namesSession,
-  type SessionState,
-  shortId,
-  stateInWords,
-} from "@handback/protocol/sessions/vocabulary";
-import { count, excerpt, paragraphs } from "@handback/protocol/wording";
-import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
+import { isActive, namesSession, type SessionState, shortId } from "@handback/protocol/sessions/vocabulary";
+import { count } from "@handback/protocol/wording";
 import { connectToKeeper, requireKeeper } from "../keeper/client.ts";
 import { messageOf } from "../printable.ts";
 import { readRecords, type SessionRecord } from "../sessions/records.ts";
 import { ProjectFolders } from "../store/project-folders.ts";
-import { commandLine, type JsonOption, paths, show, table, warn } from "./context.ts";
+import { commandLine, type JsonOption, paths, show, warn } from "./context.ts";
 import { ifRelayRuns } from "./relay-client.ts";
 
 const ENDED_SHOWN = 20;
-const TITLE_CHARACTERS = 50;
-const OUTPUT_LINES = 15;
 /** A relay that hangs must not keep anyone from stopping their agents. */
 const PAUSE_MILLISECONDS = 5000;
 
@@ -48,73 +36,18 @@ function ownState({ state, live, process }: KnownSession): SessionState {
   return isActive(state) && process === "live" && !live ? "stopped" : state;
 }
 
-function describeState({ state, live, activity, checks }: KnownSession): string {
-  const terminal = live && (activity ? ACTIVITY_WORDS[activity] : "terminal open");
-  return [stateInWords(state), terminal, checks && `checks ${verdictOf(checks)}`].filter(Boolean).join(", ");
-}
-
-function titleOf({ brief, label }: KnownSession): string {
-  return brief?.title ?? label ?? "no task";
-}
-
-function advice(session: KnownSession): string {
-  const { sessionId, brief, live, activity, state, reason, lastOutput } = session;
-  const subject = `${shortId(sessionId)} (${brief?.key ?? titleOf(session)})`;
-  const attach = (): string => commandLine(`attach ${shortId(sessionId)}`);
-  if (live && activity?.startsWith("waiting")) {
-    return `${subject} is ${ACTIVITY_WORDS[activity]}. To answer, run:\n  ${attach()}`;
-  }
-  if (live && state === "starting" && Date.now() - session.startedAt > CHECK_IN_MILLISECONDS) {
-    return `${subject} has not taken up its task. To see why, run:\n  ${attach()}`;
-  }
-  if (!reason) return "";
-  const lines = lastOutput?.split("\n").filter(Boolean).slice(-OUTPUT_LINES) ?? [];
-  return [
-    `${subject} failed${state === "failed" ? "" : " to start again"}. ${reason}`,
-    ...lines.map((line) => `  | ${line}`),
-  ].join("\n");
-}
-
-function asData(session: KnownSession): object {
-  return {
-    session: shortId(session.sessionId),
-    id: session.sessionId,
-    project: session.project.key,
-    task: session.brief?.key ?? null,
-    title: titleOf(session),
-    agent: session.agent,
-    state: session.state,
-    live: session.live,
-    activity: (session.live && session.activity) || null,
-    checks: verdictOf(session.checks),
-    folder: session.folder,
-    worktree: session.worktree ?? DEFAULT_WORKTREE,
-    startedAt: new Date(session.startedAt).toISOString(),
-    exitCode: session.exitCode ?? null,
-    reason: session.reason ?? null,
-    lastOutput: session.lastOutput ?? null,
-  };
-}
-
-export async function listSessions(options: JsonOption & { all?: boolean }): Promise<void> {
-  const known = (await knownSessions()).filter(({ live }, index) => options.all || live || index < ENDED_SHOWN);
+/** For `handback sessions`. `faults` name the records that are damaged. */
+export async function readSessions({
+  all,
+}: {
+  all?: boolean;
+}): Promise<{ sessions: KnownSession[]; faults: string[] }> {
+  const faults: string[] = [];
+  const every = await knownSessions((fault) => faults.push(fault));
+  const known = every.filter(({ live }, index) => all || live || index < ENDED_SHOWN);
   const states = await serverStates(known);
   const sessions = known.map((session) => ({ ...session, state: states[session.sessionId] ?? ownState(session) }));
-  const rows = sessions.map((session) => [
-    shortId(session.sessionId),
-    session.brief?.key ?? "-",
-    session.agent,
-    describeState(session),
-    excerpt(titleOf(session), TITLE_CHARACTERS),
-  ]);
-  const latest = sessions.filter(
-    (session) => !session.brief || sessions.find(({ brief }) => brief?.id === session.brief?.id) === session,
-  );
-  const text =
-    rows.length > 0
-      ? paragraphs(table([["SESSION", "TASK", "AGENT", "STATE", "TITLE"], ...rows]), ...latest.map(advice))
-      : `No session has run on this computer. To start one: ${commandLine("start TASK")}`;
-  show(options, sessions.map(asData), text);
+  return { sessions, faults };
 }
 
 export interface KnownSession extends SessionRecord {
@@ -130,9 +63,9 @@ export async function liveProcesses(): Promise<string[]> {
 }
 
 /** Newest first. */
-async function knownSessions(): Promise<KnownSession[]> {
+async function knownSessions(onDamaged: (fault: string) => void = warn): Promise<KnownSession[]> {
   const live = await liveProcesses();
-  return readRecords(paths, warn).map((record) => ({ ...record, live: live.includes(record.commandId) }));
+  return readRecords(paths, onDamaged).map((record) => ({ ...record, live: live.includes(record.commandId) }));
 }
 
 /** By its id, or as the latest session of the task with that key, which two workspaces may both have. */

@@ -3,9 +3,9 @@ import { Refusal } from "@handback/protocol/refusal";
 
 const MINUTE = 60_000;
 const WEEKDAYS = ["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"];
-const UNIT_MINUTES: Record<string, number> = { d: 24 * 60, h: 60, m: 1 };
+const UNIT_MINUTES: Record<string, number> = { d: 24 * 60, h: 60, m: 1, s: 1 / 60 };
 
-const AMOUNT = /(\d+(?:\.\d+)?) ?(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?) ?/g;
+const AMOUNT = /(\d+(?:\.\d+)?) ?(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?) ?/g;
 const CLOCK = /(?:^| )(?:at )?(?:(\d{1,2})(?:[:.](\d\d))?(?::00)? ?([ap]m)?|(noon|midnight))(?: |$)/;
 const WITH_ZONE = /^(\d{4}-\d\d-\d\d)[t ]\d\d:\d\d(:\d\d(\.\d+)?)?(z|[+-]\d\d:\d\d)$/;
 
@@ -81,4 +81,12 @@ export function formatTime(milliseconds: number): string {
   const date = new Date(milliseconds);
   const day = date.toLocaleDateString("en-GB", { weekday: "short", day: "numeric", month: "short" });
   return `${day.replace(",", "")}, ${date.toLocaleTimeString("en-GB", { timeStyle: "short" })}`;
+}
+
+/** In milliseconds. A number alone is seconds. */
+export function parseDuration(typed: string): number {
+  const text = typed.trim().toLowerCase();
+  const duration = afterDelay(/^[\d.]+$/.test(text) ? `${text}s` : text, 0);
+  if (duration !== undefined) return duration;
+  throw new Refusal("invalid_input", `"${typed}" is not a length of time, such as 90s, 30m or 8h.`);
 }

@@ -8,6 +8,7 @@ import type { CallInput, CallName, CallOutput } from "@handback/protocol/link/ca
 import type { BaseBranch } from "@handback/protocol/link/description";
 import type { WaitingMessage } from "@handback/protocol/link/message";
 import type { QueueState } from "@handback/protocol/queue/state";
+import type { ToolAnswer } from "@handback/protocol/tools/tool";
 import type { Checked } from "../checks/checks.ts";
 import type { LocalCall } from "../mcp/forward-tool.ts";
 import type { Offer } from "../policy/linked-browsers.ts";
@@ -51,7 +52,7 @@ export interface ControlMethods {
   offerLink(input: null): Offer;
   /** Makes one of the link's calls. */
   callServer(call: { name: CallName; input: CallInput<CallName> }): { output: CallOutput<CallName> };
-  callTool(call: LocalCall): string;
+  runTool(call: LocalCall): ToolAnswer;
   /** With `unlike`, waits until the list is no longer that of those ids. */
   requests(input: { unlike?: string[] }): RequestList;
   /** Never returns. While it is open, the owner counts as there to be asked. */

@@ -21,7 +21,7 @@ import type { Queue } from "../queue/queue.ts";
 import { identityKey, requirePairing } from "../store/pairing.ts";
 import type { ControlMethods, Launched } from "./contract.ts";
 
-interface Parts extends Pick<Handlers<ControlMethods>, "refresh" | "callTool" | "diff" | "check">, LocationParts {
+interface Parts extends Pick<Handlers<ControlMethods>, "refresh" | "runTool" | "diff" | "check">, LocationParts {
   link: CloudLink;
   clock: Clock;
   requests: Requests;
@@ -43,7 +43,7 @@ function ownersAnswer(): OwnerAnswer {
 }
 
 export function controlHandlers(parts: Parts): Handlers<ControlMethods> {
-  const { paths, link, clock, requests, dispatcher, records, mailbox, browsers, refresh, callTool } = parts;
+  const { paths, link, clock, requests, dispatcher, records, mailbox, browsers, refresh, runTool } = parts;
   const reachServer = async (): Promise<void> => {
     link.follow(requirePairing(paths));
     await link.reach(CONNECT_MILLISECONDS);
@@ -80,7 +80,7 @@ export function controlHandlers(parts: Parts): Handlers<ControlMethods> {
       await reachServer();
       return { output: await link.call(name, input) };
     },
-    callTool,
+    runTool,
     checkBase: async (action) => ({ base: await checkBase(parts, action, await findLocation(parts, action)) }),
     requests: async ({ unlike }, signal) => {
       if (unlike) await requests.changeFrom(unlike, signal);

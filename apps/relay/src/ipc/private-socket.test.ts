@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { scratchHome } from "../../test/scratch-home.ts";
-import { connectPrivately, listenPrivately } from "./private-socket.ts";
+import { listenPrivately } from "./listen-privately.ts";
+import { connectPrivately } from "./private-socket.ts";
 
 test("a caller that may wait reaches a process that begins to listen after it", async () => {
   const { relaySocket } = scratchHome();

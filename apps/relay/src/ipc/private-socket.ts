@@ -1,12 +1,9 @@
-/** Sockets in the relay's private folder. Listening on one is also the lock that keeps a second process out. */
-import { randomUUID } from "node:crypto";
+/** Sockets in the relay's private folder. */
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
-import { connect, createServer, type Server, type Socket } from "node:net";
+import { existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { connect, type Socket } from "node:net";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import writeFileAtomic from "write-file-atomic";
-import { PRIVATE_FILE, whileLocked } from "../store/private-files.ts";
 
 /** macOS cuts a socket's path at 104 bytes, Linux at 108. */
 const LONGEST_PATH_BYTES = 100;
@@ -14,7 +11,7 @@ const RETRY_MILLISECONDS = 15;
 const NOBODY_LISTENS = ["ENOENT", "ECONNREFUSED", "ECONNRESET"];
 
 /** On Windows the file holds a pipe's random name. A path that is too long is reached through a link, in a private folder that exists only meanwhile. */
-async function withAddress<Value>(path: string, use: (address: string) => Promise<Value>): Promise<Value> {
+export async function withAddress<Value>(path: string, use: (address: string) => Promise<Value>): Promise<Value> {
   if (process.platform === "win32") return use(`\\\\.\\pipe\\handback-${readFileSync(path, "utf8")}`);
   if (Buffer.byteLength(path) <= LONGEST_PATH_BYTES) return use(path);
   const shortcut = mkdtempSync("/tmp/handback-");
@@ -48,19 +45,4 @@ export async function connectPrivately(path: string, timeoutMilliseconds: number
     if (socket || performance.now() >= deadline) return socket;
     await sleep(RETRY_MILLISECONDS);
   }
-}
-
-/** Null if another process listens there. A socket that a killed process left behind is replaced. */
-export function listenPrivately(path: string, accept: (socket: Socket) => void): Promise<Server | null> {
-  return whileLocked(path, async () => {
-    const other = await connectOnce(path);
-    other?.destroy();
-    if (other) return null;
-    rmSync(path, { force: true });
-    if (process.platform === "win32") writeFileAtomic.sync(path, randomUUID(), { mode: PRIVATE_FILE });
-    const server = createServer(accept);
-    await withAddress(path, (address) => once(server.listen(address), "listening"));
-    if (process.platform !== "win32") chmodSync(path, PRIVATE_FILE);
-    return server;
-  });
 }

@@ -1,7 +1,7 @@
 /** The keeper: owns the terminals and the MCP port, so that agents work on while the relay restarts. */
 import type { Socket } from "node:net";
+import { listenPrivately } from "../ipc/listen-privately.ts";
 import { Peer } from "../ipc/peer.ts";
-import { listenPrivately } from "../ipc/private-socket.ts";
 import type { Paths } from "../store/paths.ts";
 import { KEEPER_VERSION, type KeeperMethods, type RelayMethods, type ViewerMethods } from "./contract.ts";
 import { openMcpPort } from "./mcp-port.ts";

@@ -7,7 +7,7 @@ import { type McpRequest, type McpResponse, PROMPT_PATH } from "./contract.ts";
 
 const HOST = "127.0.0.1";
 const PATH = "/mcp";
-const PASSED_HEADERS = /^(accept|content-type|mcp-.*)$/;
+const PASSED_HEADERS = /^(accept|content-type|user-agent|mcp-.*)$/;
 
 export interface PortHost {
   /** The process that holds this key. */

@@ -4,6 +4,7 @@ import type { CallInput } from "@handback/protocol/link/calls";
 import { Refusal } from "@handback/protocol/refusal";
 import type { ToolName } from "@handback/protocol/tools/catalogue";
 import { findTool } from "@handback/protocol/tools/catalogue";
+import type { ToolAnswer } from "@handback/protocol/tools/tool";
 import type { ImageSender } from "../images/image-sender.ts";
 import { readImages } from "../images/read-images.ts";
 import type { CloudLink } from "../link/cloud-link.ts";
@@ -33,9 +34,11 @@ export async function forwardTool(
   call: CallInput<"call_tool"> & { tool: ToolName },
   agentName: string,
   signal: AbortSignal,
-): Promise<string> {
-  const { text, request } = await withRequestId(call, signal, (sent) => parts.link.call("call_tool", sent, signal));
-  if (!request) return text;
+): Promise<ToolAnswer> {
+  const { text, data, request } = await withRequestId(call, signal, (sent) =>
+    parts.link.call("call_tool", sent, signal),
+  );
+  if (!request) return { text, data };
   if (request.type !== REQUEST_TYPES[call.tool]) {
     throw new Refusal(
       "refused",
@@ -43,7 +46,7 @@ export async function forwardTool(
     );
   }
   await askOwner(parts, request, agentName, signal);
-  return text;
+  return { text };
 }
 
 type Parts = AskParts & {
@@ -56,14 +59,15 @@ type Parts = AskParts & {
 export interface LocalCall {
   tool: string;
   given: Record<string, unknown>;
+  wantsData: boolean;
   /** The real path of the folder that the agent runs in. */
   folder: string;
 }
 
 /** For the user's own agent, whose calls come through `handback mcp`. */
-export async function runLocalTool(parts: Parts, call: LocalCall, signal: AbortSignal): Promise<string> {
+export async function runLocalTool(parts: Parts, call: LocalCall, signal: AbortSignal): Promise<ToolAnswer> {
   const { link, projects, paths, imageSender } = parts;
-  const { given, folder } = call;
+  const { given, wantsData, folder } = call;
   const tool = findTool("local", call.tool);
   link.follow(requirePairing(paths));
   const images = await readImages(paths, tool, given, folder);
@@ -71,12 +75,12 @@ export async function runLocalTool(parts: Parts, call: LocalCall, signal: AbortS
   const workspaceId = projects.holding(folder)?.workspaceId;
   const caller = { local: true, workspaceId } as const;
   const name = `An agent on ${link.name}`;
-  if (tool === "queue_tasks") return proposeQueue(parts, { name, workspaceId }, given, signal);
+  if (tool === "queue_tasks") return { text: await proposeQueue(parts, { name, workspaceId }, given, signal) };
   const sendImages = imageSender.hold(workspaceId, images);
   try {
-    const text = await forwardTool(parts, { caller, tool, arguments: given, images }, name, signal);
+    const answer = await forwardTool(parts, { caller, tool, arguments: given, images, wantsData }, name, signal);
     sendImages();
-    return text;
+    return answer;
   } catch (error) {
     // The server says of each image whether it wants it, and one that it does not want is deleted.
     setTimeout(sendImages, error instanceof Unanswered ? UNANSWERED_MILLISECONDS : 0).unref();

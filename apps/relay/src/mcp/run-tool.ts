@@ -7,6 +7,9 @@ import { attachmentsOf, formatBrief } from "@handback/protocol/tasks/brief";
 import { parseArguments } from "@handback/protocol/tools/arguments";
 import { TOOLS, type ToolName } from "@handback/protocol/tools/catalogue";
 import { isManagingTool } from "@handback/protocol/tools/managing-tools";
+import { briefData } from "@handback/protocol/tools/outputs";
+import type { ToolRequest } from "@handback/protocol/tools/server";
+import type { ToolAnswer } from "@handback/protocol/tools/tool";
 import { paragraphs } from "@handback/protocol/wording";
 import { fetchAttachments } from "../images/fetch-attachments.ts";
 import type { CloudLink } from "../link/cloud-link.ts";
@@ -34,6 +37,7 @@ type Parts = ManagingParts &
     opinions: Pick<Opinions, "finish">;
   };
 type Given = Record<string, unknown>;
+type ToolCall = Call<Parts> & Pick<ToolRequest, "wantsData">;
 
 /** A link that has died unnoticed must not hold up a list that the relay can give itself. */
 const LISTING_MILLISECONDS = 5000;
@@ -48,15 +52,20 @@ async function requireServer({ link }: Parts, tool: ToolName): Promise<void> {
   );
 }
 
-async function runOnServer({ parts, caller, signal }: Call<Parts>, tool: ToolName, given: Given): Promise<string> {
+async function runOnServer(call: ToolCall, tool: ToolName, given: Given): Promise<ToolAnswer> {
+  const { parts, caller, wantsData, signal } = call;
   await requireServer(parts, tool);
-  const call = { caller: callerOf(caller), tool, arguments: given };
-  return marked(parts, forwardTool(parts, call, nameOf(caller), signal));
+  const sent = { caller: callerOf(caller), tool, arguments: given, wantsData };
+  return marked(parts, forwardTool(parts, sent, nameOf(caller), signal));
 }
 
-async function queueTasks({ parts, caller, signal }: Call<Parts>, given: Given): Promise<string> {
+async function queueTasks({ parts, caller, signal }: Call<Parts>, given: Given): Promise<ToolAnswer> {
   await requireServer(parts, "queue_tasks");
-  return marked(parts, proposeQueue(parts, { name: nameOf(caller), workspaceId: caller.workspaceId }, given, signal));
+  const proposal = proposeQueue(parts, { name: nameOf(caller), workspaceId: caller.workspaceId }, given, signal);
+  return marked(
+    parts,
+    proposal.then((text) => ({ text })),
+  );
 }
 
 /** Only the server knows whether a task is free. The call is not cancelled, so that its answer is never missed. */
@@ -78,8 +87,18 @@ async function takeTask({ parts, caller }: Call<Parts>, given: Given): Promise<s
   return paragraphs(text, files, ...parts.checks.notesFor(caller, tool));
 }
 
-async function listSessions(call: Call<Parts>, given: Given): Promise<string> {
-  const own = (): string => listOwnSessions(call, parseArguments("list_sessions", given));
+async function readOwnTask(call: ToolCall, given: Given): Promise<ToolAnswer> {
+  const { parts, caller } = call;
+  const brief = requireTask(caller);
+  const { text, data } = distrustsServer(parts)
+    ? { text: formatBrief(brief), data: briefData(brief) }
+    : await runOnServer(call, "get_task", given);
+  const files = formatTaskFiles(parts.paths, caller);
+  return { text: paragraphs(text, files), data: data && { ...data, notice: files || undefined } };
+}
+
+async function listSessions(call: ToolCall, given: Given): Promise<ToolAnswer> {
+  const own = (): ToolAnswer => listOwnSessions(call, parseArguments("list_sessions", given));
   const fromServer = runOnServer(call, "list_sessions", given).catch((error: unknown) => {
     if (call.parts.link.connection) throw error;
     return undefined;
@@ -107,24 +126,21 @@ export async function runTool(
   parts: Parts,
   caller: SessionRecord,
   tool: ToolName,
-  given: Given,
-  gone: AbortSignal,
-): Promise<string> {
-  if (tool === "finish_review") return parts.opinions.finish(caller, parseArguments(tool, given));
+  { given, wantsData, signal: gone }: ToolRequest,
+): Promise<ToolAnswer> {
+  if (tool === "finish_review") return { text: await parts.opinions.finish(caller, parseArguments(tool, given)) };
   const signal = AbortSignal.any([gone, parts.records.endOf(caller)]);
-  const call = { parts, caller, signal };
+  const call = { parts, caller, wantsData, signal };
   if (isManagingTool(tool) || (tool === "start_session" && given.session)) return runManagingTool(call, tool, given);
   if (tool === "start_task" && !caller.brief && !isCutOff(parts, caller))
-    return logged(call, tool, given, () => takeTask(call, given));
-  if (TOOLS[tool].queued) return runOnTask(call, tool, given);
+    return { text: await logged(call, tool, given, () => takeTask(call, given)) };
+  if (TOOLS[tool].queued) return { text: await runOnTask(call, tool, given) };
   if (isCutOff(parts, caller)) throw new Refusal("refused", `${CUT_OFF}, so ${tool} did nothing. Tell the user.`);
-  if (tool === "ask_user") return parts.questions.ask(caller, checkOwn(caller, parseArguments(tool, given)), signal);
-  if (tool === "get_task" && namesOwnTask(caller, parseArguments(tool, given).task)) {
-    const task = distrustsServer(parts) ? formatBrief(requireTask(caller)) : await runOnServer(call, tool, given);
-    return paragraphs(task, formatTaskFiles(parts.paths, caller));
-  }
+  if (tool === "ask_user")
+    return { text: await parts.questions.ask(caller, checkOwn(caller, parseArguments(tool, given)), signal) };
+  if (tool === "get_task" && namesOwnTask(caller, parseArguments(tool, given).task)) return readOwnTask(call, given);
   if (tool === "list_sessions") return listSessions(call, given);
   if (tool === "queue_tasks") return logged(call, tool, given, () => queueTasks(call, given));
-  const forward = (): Promise<string> => runOnServer(call, tool, given);
+  const forward = (): Promise<ToolAnswer> => runOnServer(call, tool, given);
   return tool in REQUEST_TYPES ? logged(call, tool, given, forward) : forward();
 }

@@ -2,7 +2,8 @@
 import { Refusal } from "@handback/protocol/refusal";
 import { type ToolName, toolsFor } from "@handback/protocol/tools/catalogue";
 import { isManagingTool } from "@handback/protocol/tools/managing-tools";
-import { createToolServer } from "@handback/protocol/tools/server";
+import { createToolServer, type ToolRequest } from "@handback/protocol/tools/server";
+import type { ToolAnswer } from "@handback/protocol/tools/tool";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { PROGRAM_ADAPTERS } from "../agents/adapters.ts";
@@ -18,7 +19,7 @@ interface Parts {
   program: string;
   records: Pick<SessionRecords, "launchedBy">;
   log: Log;
-  runTool(caller: SessionRecord, tool: ToolName, given: Record<string, unknown>, gone: AbortSignal): Promise<string>;
+  runTool(caller: SessionRecord, tool: ToolName, request: ToolRequest): Promise<ToolAnswer>;
 }
 
 const TASK_TOOLS = toolsFor("launched").filter((name) => !isManagingTool(name));
@@ -31,14 +32,18 @@ export function createSessionServer(parts: Parts): (request: McpRequest, signal:
       return createToolServer({
         caller: record?.review ? "reviewer" : "launched",
         offered: record?.hasAgentTools || record?.review ? undefined : TASK_TOOLS,
-        run: async (name, given) => {
+        // A keeper that has outlived an upgrade does not say which client calls.
+        isTextOnly: !authInfo?.extra?.client,
+        run: async (name, request) => {
           if (!record) {
             const mend = `Tell the user, who can find out why with: ${parts.program} doctor`;
             throw new Refusal("not_found", `This computer has lost the record of your session. ${mend}`);
           }
           const results = new LongResults(parts.paths, record.commandId, PROGRAM_ADAPTERS[record.agent].resultBytes);
-          if (name === "read_more") return results.readMore(given);
-          return results.fit(name, await parts.runTool(record, name, given, authInfo?.extra?.gone as AbortSignal));
+          if (name === "read_more") return { text: results.readMore(request.given) };
+          const signal = authInfo?.extra?.gone as AbortSignal;
+          const { text, data } = await parts.runTool(record, name, { ...request, signal });
+          return { text: results.fit(name, text), data };
         },
         onFault: (error) => parts.log(`A tool call failed: ${messageOf(error)}`),
       });
@@ -49,7 +54,7 @@ export function createSessionServer(parts: Parts): (request: McpRequest, signal:
   return ({ id, headers, body }, dropped) =>
     cancellations.around(id, body, async (cancelled) => {
       const request = new Request("http://127.0.0.1/mcp", { method: "POST", headers, body });
-      const extra = { gone: AbortSignal.any([dropped, cancelled]) };
+      const extra = { gone: AbortSignal.any([dropped, cancelled]), client: headers["user-agent"] };
       const response = await handler.fetch(request, { authInfo: { clientId: id, token: "", scopes: [], extra } });
       return { status: response.status, headers: Object.fromEntries(response.headers), body: await response.text() };
     });

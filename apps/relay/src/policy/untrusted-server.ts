@@ -3,6 +3,7 @@
  * words the answers about an agent's own task, and marks the rest.
  */
 import { Refusal, type RefusalCode } from "@handback/protocol/refusal";
+import type { ToolAnswer } from "@handback/protocol/tools/tool";
 import { paragraphs } from "@handback/protocol/wording";
 import type { Log } from "../store/log.ts";
 import type { Settings } from "../store/settings.ts";
@@ -32,10 +33,12 @@ export function refusalOf(parts: DistrustParts, { code, message }: { code: Refus
 }
 
 /** For what only the server can answer, whether it does so with a text or with an error. */
-export async function marked(parts: DistrustParts, answer: Promise<string>): Promise<string> {
+export async function marked(parts: DistrustParts, answer: Promise<ToolAnswer>): Promise<ToolAnswer> {
   if (!distrustsServer(parts)) return answer;
   try {
-    return paragraphs(UNVOUCHED, await answer);
+    const { text, data } = await answer;
+    const { notice: _servers, ...facts } = data ?? {};
+    return { text: paragraphs(UNVOUCHED, text), data: data && { notice: UNVOUCHED, ...facts } };
   } catch (error) {
     throw error instanceof Refusal ? new Refusal(error.code, paragraphs(UNVOUCHED, error.message)) : error;
   }

@@ -5,6 +5,7 @@ import { LIMITS } from "@handback/protocol/limits";
 import type { EntryStatus } from "@handback/protocol/queue/state";
 import { type EntryNeed, hasResult, hasSucceeded, isFinal } from "@handback/protocol/queue/vocabulary";
 import { type Activity, hasHandedBack } from "@handback/protocol/sessions/vocabulary";
+import { resultOf } from "@handback/protocol/tasks/results";
 import type { SessionRecord } from "../sessions/records.ts";
 import type { Entry } from "./queue-store.ts";
 
@@ -52,14 +53,6 @@ export function isBeingChecked({ state, checks }: SessionRecord): boolean {
   return hasHandedBack(state) && verdictOf(checks) === "running";
 }
 
-function resultOf(record: SessionRecord): EntryStatus {
-  const { outcome, checks } = record;
-  if (outcome !== "done") return { state: outcome ?? "partial" };
-  if (verdictOf(checks) === "none") return { state: "unchecked" };
-  if (checks?.checks.some(({ result }) => result === "failed")) return { state: "failed_checks" };
-  return checks?.isStale && !isMerged(record) ? { state: "needs_person", need: "stale_checks" } : { state: "passed" };
-}
-
 function whyNotResumed(entry: Entry, { record, isExpired }: Run): string | undefined {
   const { commandId } = record;
   if (commandId !== entry.commandId) return "The queue had not launched it.";
@@ -83,7 +76,7 @@ function statusOf(entry: Entry, run: Run): EntryStatus {
   if (state === "failed") return failedStart(reason);
   const verdict = verdictOf(checks);
   if (hasHandedBack(state) && verdict !== "mending") {
-    return verdict === "running" ? { state: "running" } : resultOf(run.record);
+    return verdict === "running" ? { state: "running" } : resultOf(run.record.outcome, checks, isMerged(run.record));
   }
   if (process === "ended") return hasHandedBack(state) ? { state: "running" } : endedStatus(entry, run);
   const marked = entry.marked?.commandId === commandId ? entry.marked.need : undefined;

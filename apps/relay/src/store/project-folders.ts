@@ -66,8 +66,8 @@ export class ProjectFolders {
   }
 
   /** Undefined if no project here has that key. */
-  withKey(typedKey: string): ProjectFolder | undefined {
-    return withKey(this.list(), typedKey);
+  withKey(typedKey: string, folder?: string): ProjectFolder | undefined {
+    return withKey(this.list(), typedKey, folder);
   }
 
   holding(folder: string): ProjectFolder | undefined {
@@ -119,11 +119,11 @@ function checkApart(all: ProjectFolder[]): ProjectFolder[] {
 }
 
 /** Where projects of several workspaces have the key, it means the one that the command is run in. An id also does. */
-function withKey(all: ProjectFolder[], typedKey: string): ProjectFolder | undefined {
+function withKey(all: ProjectFolder[], typedKey: string, folder: string = "."): ProjectFolder | undefined {
   const key = typedKey.trim().toUpperCase();
   const matches = all.filter((project) => project.key === key || project.id.toUpperCase() === key);
   if (matches.length < 2) return matches[0];
-  const here = holding(matches, realpathSync.native("."));
+  const here = holding(matches, realpathSync.native(folder));
   if (here) return here;
   const choices = matches.map(({ id, folder }) => `${folder} (${id})`).join(", ");
   const mend = `Run this in the folder of the one you mean: ${choices}.`;

@@ -16,7 +16,9 @@ import { sessionPrompt } from "../sessions/prompts.ts";
 import { SESSION_STATES } from "../sessions/vocabulary.ts";
 import { brief, reply } from "../tasks/brief.ts";
 import { branchName, modelChoice, newProject, taskReference } from "../tasks/fields.ts";
+import { TASK_RESULTS } from "../tasks/results.ts";
 import { AGENTS, PLACES } from "../tasks/vocabulary.ts";
+import { OUTPUTS } from "../tools/outputs.ts";
 import { passkeyIdentity } from "../trust/passkeys.ts";
 import { asker, launchedCaller, runIdentity, toolCall } from "./facts.ts";
 
@@ -26,11 +28,29 @@ const localCaller = z.object({ local: z.literal(true), workspaceId: z.uuid().opt
 /** By name or id. Left out, it is the one workspace that has the project, else the personal one. */
 const workspace = line(LIMITS.name).optional();
 
+/** The parameters of the tool that does the same. */
+const taskCall = z.object({ workspace, arguments: toolCall.shape.arguments });
+
 export const CALLS = {
   /** For `handback project add`: the project with that key (else that name), made if there is none. `sharedIn` names its workspace, unless that is the personal one. */
   ensure_project: {
     input: newProject.extend({ workspace }),
     output: z.object({ project: projectIdentity, created: z.boolean(), sharedIn: z.string().optional() }),
+  },
+  /** For `handback task`. */
+  read_tasks: { input: taskCall, output: OUTPUTS.list_tasks },
+  read_task: { input: taskCall, output: z.object({ text: z.string(), task: OUTPUTS.get_task }) },
+  add_task: { input: taskCall, output: OUTPUTS.get_task },
+  edit_task: { input: taskCall, output: OUTPUTS.get_task },
+  /** With the `id` from an earlier answer, it follows that task through a move or a deletion. */
+  task_result: {
+    input: z.object({ task: taskReference, id: z.uuid().optional(), workspace }),
+    output: z.object({
+      result: z.enum(TASK_RESULTS),
+      words: z.string(),
+      /** Left out for a deleted task. */
+      task: z.object({ id: z.uuid(), workspaceId: z.uuid(), key: z.string() }).optional(),
+    }),
   },
   /** For `handback start`: what a start of this task would carry. */
   prepare_start: {
@@ -95,13 +115,15 @@ export const CALLS = {
   },
   /** Any tool for a local agent; for a launched one, those that the catalogue marks neither `queued` nor `atRelay`. */
   call_tool: {
-    input: toolCall.extend({ caller: z.union([launchedCaller, localCaller]) }),
+    input: toolCall.extend({ caller: z.union([launchedCaller, localCaller]), wantsData: z.boolean().optional() }),
     /**
      * With a `request`, the relay first makes it wait for the owner, as its own agent's. A launch returns `text` at once.
      * A `close` returns it only once it was allowed and done.
      */
     output: z.object({
       text: z.string(),
+      /** A reading tool's structured content, if it was wanted. */
+      data: z.record(z.string(), z.unknown()).optional(),
       request: requestedAction.optional(),
       /** From the `start_task` of a session that had no task, which is called and not queued: its brief from now on. */
       took: brief.optional(),

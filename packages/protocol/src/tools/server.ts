@@ -1,25 +1,55 @@
 /** Serves the catalogue through the MCP SDK. The hosted server and the relay's differ only in who calls and what runs. */
 
-import { type CallToolResult, type Tool as ListedTool, Server } from "@modelcontextprotocol/server";
+import {
+  type CallToolResult,
+  CLIENT_INFO_META_KEY,
+  type Tool as ListedTool,
+  Server,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import { z } from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { isRefusal } from "../refusal.ts";
 import { plainSchema } from "./arguments.ts";
 import { findTool, TOOLS, type ToolName, toolsFor } from "./catalogue.ts";
+import { hasOutput, OUTPUTS } from "./outputs.ts";
 import { REVIEWER_INSTRUCTIONS } from "./reviewer-tools.ts";
-import type { CallerKind } from "./tool.ts";
+import type { CallerKind, ToolAnswer } from "./tool.ts";
+
+export interface ToolRequest {
+  /** The arguments, not parsed yet. */
+  given: Record<string, unknown>;
+  wantsData: boolean;
+  signal: AbortSignal;
+}
 
 export interface ToolHost {
   caller: CallerKind;
   /** Fewer tools than its kind of caller has. */
   offered?: ToolName[];
-  /** Returns the text for the agent, or throws a `Refusal`. The arguments are not parsed yet. */
-  run(name: ToolName, given: Record<string, unknown>, signal: AbortSignal): Promise<string>;
+  /** No client gets structured content. */
+  isTextOnly?: boolean;
+  /** Answers, or throws a `Refusal`. */
+  run(name: ToolName, request: ToolRequest): Promise<ToolAnswer>;
   /** Hears of any other error. The agent is told only to try again. */
   onFault(error: unknown): void;
 }
 
 /** The most that Claude Code allows. Unless told, it gives its model only the start of a long task and a file's name. */
 export const WHOLE_RESULT_CHARACTERS = 500_000;
+
+/**
+ * Claude Code and Codex give their model the structured content in place of the text, and Copilot gives it both. The
+ * text is shorter, guides the agent and comes in parts that fit, so these clients get only that. Pi passes on only the text.
+ */
+const TEXT_ONLY_CLIENT = /^(claude-code|codex|copilot)/i;
+
+/** A client of a 2025 protocol gives its name once, which a server that keeps nothing finds again only in the header. */
+function takesData(server: Server, { http, mcpReq }: ServerContext): boolean {
+  const envelope = mcpReq.envelope as Record<string, { name?: string } | undefined> | undefined;
+  const client = envelope?.[CLIENT_INFO_META_KEY] ?? server.getClientVersion();
+  return ![client?.name, http?.req?.headers.get("user-agent")].some((name) => TEXT_ONLY_CLIENT.test(name ?? ""));
+}
 
 function describeTool(name: ToolName): ListedTool {
   const { description, effect } = TOOLS[name];
@@ -43,6 +73,17 @@ function listedTool(name: ToolName): ListedTool {
   return descriptions[name];
 }
 
+const withOutputs: Partial<Record<ToolName, ListedTool>> = {};
+
+function listedWithOutput(name: ToolName): ListedTool {
+  if (!hasOutput(name)) return listedTool(name);
+  if (withOutputs[name]) return withOutputs[name];
+  // As an input, an object may have further fields, which lets a later version add some.
+  const { $schema: _dialect, ...outputSchema } = z.toJSONSchema(OUTPUTS[name], { io: "input" });
+  withOutputs[name] = { ...listedTool(name), outputSchema: outputSchema as ListedTool["outputSchema"] };
+  return withOutputs[name];
+}
+
 function textResult(text: string, isError: boolean): CallToolResult {
   return { content: [{ type: "text", text }], isError };
 }
@@ -54,11 +95,17 @@ export function createToolServer(host: ToolHost): Server {
     { name: "handback", version: manifest.version },
     { capabilities: { tools: {} }, instructions: host.caller === "reviewer" ? REVIEWER_INSTRUCTIONS : INSTRUCTIONS },
   );
-  server.setRequestHandler("tools/list", () => ({ tools: offered.map(listedTool) }));
+  const givesData = (context: ServerContext): boolean => !host.isTextOnly && takesData(server, context);
+  server.setRequestHandler("tools/list", (_, context) => ({
+    tools: offered.map(givesData(context) ? listedWithOutput : listedTool),
+  }));
   server.setRequestHandler("tools/call", async ({ params }, context) => {
     try {
       const name = findTool(host.caller, params.name, offered);
-      return textResult(await host.run(name, params.arguments ?? {}, context.mcpReq.signal), false);
+      const wantsData = hasOutput(name) && givesData(context);
+      const request = { given: params.arguments ?? {}, wantsData, signal: context.mcpReq.signal };
+      const { text, data } = await host.run(name, request);
+      return { ...textResult(text, false), ...(wantsData && { structuredContent: data }) };
     } catch (error) {
       if (isRefusal(error)) return textResult(error.message, true);
       host.onFault(error);

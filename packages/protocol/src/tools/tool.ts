@@ -8,6 +8,12 @@ import type { z } from "zod";
 export const CALLER_KINDS = ["launched", "local", "hosted", "reviewer"] as const;
 export type CallerKind = (typeof CALLER_KINDS)[number];
 
+export interface ToolAnswer {
+  text: string;
+  /** From a reading tool, in the shape that `OUTPUTS` gives. */
+  data?: Record<string, unknown> | undefined;
+}
+
 export interface Tool {
   description: string;
   input: z.ZodObject;

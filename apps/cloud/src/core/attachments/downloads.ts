@@ -24,13 +24,17 @@ function pathFor({ services, actor, workspaceId }: Context, fileId: string): str
   return `${DOWNLOAD_PATH}/${TICKET.close(services, "", [...holder, actor.userId, workspaceId, fileId])}`;
 }
 
+export function downloadUrl(ctx: Context, fileId: string): string {
+  return ctx.services.config.url + pathFor(ctx, fileId);
+}
+
 /** For an agent whose computer has no copies. Empty if there are no attachments. */
 export function formatDownloads(ctx: Context, attachments: readonly Attachment[]): string {
   if (attachments.length === 0) return "";
   return [
     `To read an attached file, fetch it with: curl --silent --show-error --fail --output FILE URL`,
     `Each URL works for ${DOWNLOAD_MINUTES} minutes.`,
-    ...attachments.map((file) => `- ${nameAttachment(file)}: ${ctx.services.config.url}${pathFor(ctx, file.id)}`),
+    ...attachments.map((file) => `- ${nameAttachment(file)}: ${downloadUrl(ctx, file.id)}`),
   ].join("\n");
 }
 

@@ -41,8 +41,15 @@ export type FullTask = KeyedTask &
     editedSinceApproval: boolean;
   };
 
-export function tiedComputerId(task: KeyedTask): string | null {
+type Tied = Pick<KeyedTask, "computerId" | "project">;
+
+export function tiedComputerId(task: Tied): string | null {
   return task.computerId ?? task.project.computerId;
+}
+
+/** `ownName` is that computer's, if it is the reader's. */
+export function computerNameOf(task: Tied, ownName: string | null | undefined): string | null {
+  return tiedComputerId(task) && (ownName ?? "a teammate's computer");
 }
 
 function viewPrerequisites({ actor }: Context, task: KeyedTask, rows: SelectedTask["prerequisites"]): Prerequisite[] {
@@ -75,7 +82,7 @@ export async function getTask(ctx: Context, reference: TaskReference): Promise<F
     attachments: brief.attachments ?? [],
     ...beside,
     waitsFor: viewPrerequisites(ctx, task, prerequisites),
-    computerName: tiedComputerId(task) && (computerName ?? "a teammate's computer"),
+    computerName: computerNameOf(task, computerName),
     editedSinceApproval: approved !== undefined && !sameWording(approved, briefOf(task)),
   };
 }

@@ -37,7 +37,7 @@ export function addSessionCommands(program: Command): void {
     .description("list this computer's sessions, newest first")
     .option("--all", "include older sessions that have ended")
     .option(...JSON_OPTION)
-    .action(async (options) => (await import("../sessions.ts")).listSessions(options));
+    .action(async (options) => (await import("../list-sessions.ts")).listSessions(options));
 
   ownerCommand(
     program,

@@ -3,6 +3,7 @@ import { isRefusal, Refusal, type RefusalCode } from "@handback/protocol/refusal
 import { parseArguments } from "@handback/protocol/tools/arguments";
 import { TOOLS, type ToolInput, type ToolName } from "@handback/protocol/tools/catalogue";
 import type { ManagingToolName } from "@handback/protocol/tools/managing-tools";
+import type { ToolAnswer } from "@handback/protocol/tools/tool";
 import { excerpt } from "@handback/protocol/wording";
 import type { ChangeParts } from "../../actions/worktrees.ts";
 import { messageOf } from "../../printable.ts";
@@ -81,11 +82,12 @@ export function runManagingTool<Name extends RelayToolName>(
   call: Call<ManagingParts>,
   tool: Name,
   given: Record<string, unknown>,
-): Promise<string> {
+): Promise<ToolAnswer> {
   const handler: Handler<Name> = HANDLERS[tool];
-  const run = async (): Promise<string> => {
+  const run = async (): Promise<ToolAnswer> => {
     try {
-      return JSON.stringify(await handler(call, parseArguments(tool, given)));
+      const data = { ...(await handler(call, parseArguments(tool, given))) };
+      return { text: JSON.stringify(data), data };
     } catch (error) {
       throw withCode(error);
     }

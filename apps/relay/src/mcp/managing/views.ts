@@ -2,7 +2,9 @@
 import { LIMITS } from "@handback/protocol/limits";
 import { ACTIVITY_WORDS, isActive, shortId } from "@handback/protocol/sessions/vocabulary";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
+import type { SessionData } from "@handback/protocol/tools/outputs";
 import { DEFAULT_SESSIONS_LISTED } from "@handback/protocol/tools/session-tools";
+import type { ToolAnswer } from "@handback/protocol/tools/tool";
 import { excerpt, paragraphs } from "@handback/protocol/wording";
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
 import type { SessionRecord } from "../../sessions/records.ts";
@@ -51,7 +53,7 @@ export function viewWorktree(call: Call, worktree: Worktree, all: Worktree[]): R
 }
 
 /** What `list_sessions` says while the server is out of reach. */
-export function listOwnSessions(call: Call, input: ToolInput<"list_sessions">): string {
+export function listOwnSessions(call: Call, input: ToolInput<"list_sessions">): ToolAnswer {
   const { status = "all", project, task, worktree, limit = DEFAULT_SESSIONS_LISTED } = input;
   const matches = (record: SessionRecord): boolean =>
     (status === "all" || (status === "running" ? isActive(record.state) : record.state === "finished")) &&
@@ -70,8 +72,23 @@ export function listOwnSessions(call: Call, input: ToolInput<"list_sessions">): 
     ]
       .filter(Boolean)
       .join(" · ");
-  return paragraphs(
-    projectSessions(call).filter(matches).slice(0, limit).map(asLine).join("\n") || "No session matches.",
-    "The Handback server is out of reach, so these are only this computer's sessions, as it last knew them.",
-  );
+  const asData = (record: SessionRecord): SessionData => ({
+    session: shortId(record.sessionId),
+    is_you: record === call.caller,
+    task: record.brief?.key ?? null,
+    title: record.brief?.title ?? record.label ?? null,
+    agent: record.agent,
+    where: record.where,
+    state: record.state,
+    doing: record.activity ?? null,
+    worktree: record.worktree ?? null,
+    note: record.reason ? excerpt(record.reason, LIMITS.title) : null,
+  });
+  const records = projectSessions(call).filter(matches).slice(0, limit);
+  const notice =
+    "The Handback server is out of reach, so these are only this computer's sessions, as it last knew them.";
+  return {
+    text: paragraphs(records.map(asLine).join("\n") || "No session matches.", notice),
+    data: { notice, sessions: records.map(asData) },
+  };
 }
