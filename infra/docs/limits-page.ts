@@ -11,7 +11,7 @@ import {
   SILENCE_MILLISECONDS,
 } from "@handback/protocol/sessions/vocabulary";
 import { EARLIER_REPORTS_SHOWN, MOST_COUNTED, MOST_DRAWN } from "@handback/protocol/tasks/amounts";
-import { count, paragraphs } from "@handback/protocol/wording";
+import { count, formatSize, paragraphs } from "@handback/protocol/wording";
 import { SIGN_IN_IDLE_SECONDS } from "../../apps/cloud/src/core/accounts/cookie.ts";
 import { FRESH_MILLISECONDS } from "../../apps/cloud/src/core/accounts/fresh-code.ts";
 import { MAILED_LINKS } from "../../apps/cloud/src/core/accounts/mailed-links.ts";
@@ -48,6 +48,11 @@ const SIZES: Record<keyof typeof LIMITS, [what: string, format: (amount: number)
   item: ["One Done when item, step, note or report question", characters, "Room for a long paragraph."],
   list: ["Done when items, dependencies, or any list in a report", plain, "More than one review can cover."],
   summary: ["A summary or an `ask_user` question", characters, "Longer text belongs in the details."],
+  labels: ["Labels of a task", plain, "Each is as long as a name at most."],
+  comment: ["A comment", characters, "Longer text belongs in the description, or in a file."],
+  commentsPerTask: ["Comments on a task", plain, "A search reads them all."],
+  briefComments: ["The latest comments that an agent is given", plain, "You read them before you start it."],
+  briefCommentBytes: ["The text of those comments", formatSize, "A queue's approval carries them for each task."],
   url: ["A link's URL", characters, "Room for a signed URL."],
   path: ["A path", characters, "The longest that Linux takes."],
   progressMessage: ["A progress message", characters, "It is read at a glance."],
@@ -61,7 +66,7 @@ const SIZES: Record<keyof typeof LIMITS, [what: string, format: (amount: number)
   ],
   deletedTaskDays: ["Days in which a deleted task can be restored", plain, "Long enough to notice a slip."],
   queuedTasks: ["Tasks in one approval of a queue", plain, "You read each before you approve."],
-  queueBytes: ["The text of those tasks", megabytes, "One signed order carries it all."],
+  queueBytes: ["The text of those tasks, without comments", megabytes, "One signed order carries it all."],
   queueHours: ["Hours that such an approval lasts, or begins ahead", plain, "A forgotten approval starts nothing."],
   queuedAtOnce: ["Queued tasks that run at once", plain, "`max-sessions` also applies."],
   queueEntries: ["Entries in a computer's queue", plain, "The oldest finished ones make room."],

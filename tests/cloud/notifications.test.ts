@@ -3,6 +3,7 @@ import { QUIET_MILLISECONDS, TYPING_MILLISECONDS } from "@handback/protocol/sess
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { findSignIn, openSignIn, signOut } from "../../apps/cloud/src/core/accounts/sign-ins.ts";
 import { publishChange } from "../../apps/cloud/src/core/changes.ts";
+import { addComment } from "../../apps/cloud/src/core/comments/write-comments.ts";
 import { getInbox } from "../../apps/cloud/src/core/inbox/get-inbox.ts";
 import { sendTestNotification } from "../../apps/cloud/src/core/notifications/deliver.ts";
 import { runNotificationJob } from "../../apps/cloud/src/core/notifications/notify.ts";
@@ -360,4 +361,26 @@ test("a queue's hand-backs and failed starts send nothing, its question does, an
   await queue.tell({ "DEV-1": { state: "passed" } }, { isAtRest: true });
   await look();
   expect(await marks()).toHaveLength(told.length + 1);
+});
+
+test("many assignments in a row are one message, a mention quotes no comment, and each can be muted", async () => {
+  const owner = await found(await cloud.addUser());
+  const mate = await admit(owner, await cloud.addUser());
+  const phone = await addDevice(mate.ctx);
+  const look = () => runNotificationJob(cloud.services, { type: "look", userId: mate.userId });
+  await owner.agent.call("create_project", { name: "Site", key: "DEV" });
+  for (let made = 0; made < 5; made++) {
+    await owner.agent.call("create_task", { project: "DEV", title: "A task", assignee: mate.email });
+    await look();
+  }
+  await setPreference(mate.ctx, { kind: "mention", wanted: false });
+  await addComment(owner.ctx, { task: "DEV-1", comment: `@${mate.email} muted` });
+  await look();
+  await setPreference(mate.ctx, { kind: "mention", wanted: true });
+  await addComment(owner.ctx, { task: "DEV-2", comment: `@${mate.email} a secret` });
+  const { name } = owner.ctx.actor;
+  await expect
+    .poll(() => phone.titles().sort())
+    .toEqual([`${name} assigned DEV-1 to you`, `${name} mentioned you on DEV-2`]);
+  expect(JSON.stringify(phone.read())).not.toContain("secret");
 });

@@ -4,6 +4,7 @@ import { listMigrations, migrate } from "@handback/db/migrate";
 import fc from "fast-check";
 import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
+import { addComment, deleteComment, editComment } from "../../apps/cloud/src/core/comments/write-comments.ts";
 import { listTasks } from "../../apps/cloud/src/core/tasks/list-tasks.ts";
 import { searchTasks } from "../../apps/cloud/src/core/tasks/search-tasks.ts";
 import { MIGRATIONS_FOLDER } from "../../apps/cloud/src/installation.ts";
@@ -82,6 +83,25 @@ test("a word that is edited away leaves the index, unless another task has it", 
   expect(await search("otat")).toEqual([other]);
 });
 
+test("Done when items and comments are searched, for as long as they are there", async () => {
+  const { ctx } = bench.user;
+  const task = await bench.addTask({ title: "Otter", done_when: ["A heron flies", "An otter swims"] });
+  const id = await addComment(ctx, { task, comment: "An otter saw a badger" });
+  expect([await search("otter eron badg"), await list("badger heron", 5)]).toEqual([[task], [task]]);
+  await editComment(ctx, { task, id, was: "An otter saw a badger", comment: "An otter saw a stoat" });
+  await bench.local.call("update_task", { task, done_when: ["A stoat runs"] });
+  expect([await search("badger"), await search("heron")]).toEqual([[], []]);
+  await deleteComment(ctx, { task, id });
+  expect([await search("stoat"), await search("otter"), await search("saw")]).toEqual([[task], [task], []]);
+  expect(await bench.cloud.sql("SELECT word FROM word_endings WHERE word IN ('badger', 'heron', 'saw')")).toEqual([]);
+});
+
+test("a project's list finds a task by its number alone", async () => {
+  await bench.addTask();
+  const task = await bench.addTask();
+  expect([await list("2", 5), await list("#2", 5)]).toEqual([[task], [task]]);
+});
+
 test("a text too varied to index is still found", async () => {
   const description = Array.from({ length: 5000 }, (_, index) => `word${index}z`).join(" ");
   const task = await bench.addTask({ description });
@@ -119,11 +139,11 @@ test("tasks stored before there was an index are put in it", async () => {
     database.superuserUrl,
     `INSERT INTO workspaces (id, name, created_at) VALUES (gen_random_uuid(), 'Old', now());
      INSERT INTO projects (id, workspace_id, key, name, created_at) SELECT id, id, 'OLD', name, now() FROM workspaces;
-     INSERT INTO tasks (id, workspace_id, project_id, number, rank, title, description, edited_by, edited_at, created_at)
-     SELECT id, id, id, 7, 7, 'Fix', '登录', '', now(), now() FROM workspaces`,
+     INSERT INTO tasks (id, workspace_id, project_id, number, rank, title, description, done_when, edited_by, edited_at, created_at)
+     SELECT id, id, id, 7, 7, 'Fix', '登录', '{OK}', '', now(), now() FROM workspaces`,
   );
   await migrate(pool, MIGRATIONS_FOLDER);
   const stored = "SELECT ending FROM word_endings JOIN task_words USING (word) WHERE number = 7 ORDER BY 1";
   const endings = (await queryOnce(database.superuserUrl, stored)).map(({ ending }) => ending);
-  expect(endings).toEqual(["fix", "ix", "x", "录", "登录"]);
+  expect(endings).toEqual(["fix", "ix", "k", "ok", "x", "录", "登录"]);
 });

@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { listTables } from "../../apps/cloud/src/backup/tables.ts";
+import { addComment } from "../../apps/cloud/src/core/comments/write-comments.ts";
 import { changeWorkspace } from "../../apps/cloud/src/core/context.ts";
 import { storeImage } from "../../apps/cloud/src/core/reports/images.ts";
 import { writeBack } from "../../apps/cloud/src/core/reports/send-back.ts";
@@ -141,9 +142,7 @@ test("export, import and export again give the same workspace", async () => {
     assignee: "me",
     labels: ["Bug", "café"],
   });
-  await cloud.sql(
-    "INSERT INTO comments (workspace_id, task_id, by, text, at) SELECT workspace_id, id, 'Ann', 'Mind the wombat', now() FROM tasks",
-  );
+  await addComment(user.ctx, { task: done, comment: "Mind the wombat" });
   const failed = await bench.addTask({ waits_for: [done], priority: "high", needs: ["figma"] });
   const moved = await bench.addTask({ waits_for: [failed] });
   await local.call("update_task", { task: moved, position: 2 });
@@ -214,7 +213,10 @@ test("export, import and export again give the same workspace", async () => {
   expect(rowsOf(second, "workspace_events").map(({ text }) => text)).toContainEqual(
     expect.stringContaining(`assigned ${done} to `),
   );
-  expect(await searchTasks(inside.ctx, { query: "heckou" })).toMatchObject([{ key: done }]);
+  expect(await searchTasks(inside.ctx, { query: "heckou wombat" })).toMatchObject([{ key: done }]);
+  expect(await inside.agent.call("get_task", { task: done })).toMatch(
+    /labels: bug, café.*\(imported\) wrote:\n> Mind/s,
+  );
   expect(await inside.agent.call("create_task", { project: bench.project, title: "Next" })).toContain(
     `${bench.project}-4`,
   );

@@ -96,6 +96,37 @@ test("two people share a workspace, until one is removed", async ({
     await look(mate, "teams-task");
   });
 
+  await test.step("a mention goes from a draft to the other's Inbox, and leaves it when it is seen", async () => {
+    await page.goto(`${system.url}/w/${team}`);
+    await field(mate, "Comment").fill("**Which** greeting, @ow");
+    await look(mate, "teams-mention-chooser");
+    await mate.getByRole("option", { name: /^Owner/ }).click();
+    await mate.reload();
+    await expect(field(mate, "Comment")).toHaveValue("**Which** greeting, @Owner ");
+    await button(mate, "Comment").click();
+    await expect(field(mate, "Comment")).toHaveValue("");
+    const mention = page.getByRole("link", { name: /Mate: .*greeting, @Owner/ });
+    await expect(mention).toBeVisible();
+    await look(page, "teams-mention");
+    await mention.click();
+    await expect(region(page, "Activity").locator("strong")).toHaveText("Which");
+    await expect(page).not.toHaveTitle(/^\(/);
+
+    await button(mate, "Edit or delete comment").click();
+    await field(mate, "Your comment").fill("Say hello, @Owner");
+    await look(mate, "teams-comment-editor");
+    await button(mate, "Save").click();
+    await expect(region(page, "Activity")).toContainText("Say hello");
+    await button(page, "Change labels").click();
+    await field(page, "Labels").fill("Bug, design");
+    await page.keyboard.press("Enter");
+    await expect(region(mate, "Properties").getByRole("link")).toHaveText(["bug", "design"]);
+    await look(page, "teams-comments");
+    await region(page, "Properties").getByRole("link", { name: "bug" }).click();
+    await expect(page.getByRole("combobox", { name: "Label" })).toHaveValue("bug");
+    await look(page, "teams-labels");
+  });
+
   await test.step("the form shows a teammate's change before it replaces it, and asks before it ends a session", async () => {
     for (const each of [page, mate]) await each.goto(`${system.url}/w/${team}/tasks/WEB-1/edit`);
     await field(mate, "Title").fill("Greet everyone");

@@ -14,6 +14,9 @@ export const LIMITS = {
   labels: 30,
   comment: 10_000,
   commentsPerTask: 2000,
+  /** The latest comments that an agent is given with a task, and their text as JSON. */
+  briefComments: 20,
+  briefCommentBytes: 12 * 1024,
   url: 4000,
   path: 4096,
   progressMessage: 1000,

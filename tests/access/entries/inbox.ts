@@ -1,6 +1,8 @@
 import { createECDH, randomBytes, randomUUID } from "node:crypto";
+import { listAlertsOn } from "../../../apps/cloud/src/core/inbox/alerts.ts";
 import { getInbox } from "../../../apps/cloud/src/core/inbox/get-inbox.ts";
 import { subscribe } from "../../../apps/cloud/src/core/notifications/subscriptions.ts";
+import { updateTask } from "../../../apps/cloud/src/core/tasks/update-task.ts";
 import { at, type Entries, here, lists, open, own, readable, self } from "../rules.ts";
 import { MEMBERS_WORD, type Scene } from "../scene.ts";
 
@@ -25,9 +27,15 @@ async function inboxWithPrompt(s: Scene) {
   return at("")(s);
 }
 
+async function assignment(s) {
+  const { id } = await updateTask(s.people.owner.ctx, { task: "SEC-5", assignee: s.member.userId });
+  return (await listAlertsOn(s.member.ctx, id))[0];
+}
+
 export const inbox: Entries = {
   actions: {
     setDismissedAction: own(here(async (s) => ({ key: (await getInbox(s.member.ctx)).items[0].key, dismissed: true }))),
+    markSeenAction: readable(here(assignment)),
     dismissFirstRunAction: self(),
     subscribeAction: self(address),
     unsubscribeAction: own(subscription),

@@ -1,6 +1,9 @@
-import { at, callersWorkspace, type Entries, here, lists, readable, self, shared } from "../rules.ts";
+import { addComment } from "../../../apps/cloud/src/core/comments/write-comments.ts";
+import { at, callersWorkspace, type Entries, here, lists, own, readable, self, shared } from "../rules.ts";
 
 const [project, task] = ["SEC", "SEC-5"];
+
+const comment = async (s) => ({ task, id: await addComment(s.member.ctx, { task, comment: "First" }) });
 
 export const planning: Entries = {
   tools: {
@@ -20,6 +23,9 @@ export const planning: Entries = {
     ),
     markTaskDoneAction: shared(here({ task })),
     createTaskAction: shared(here({ project, title: "Taken" })),
+    addCommentAction: shared(here({ task, comment: "Taken" })),
+    editCommentAction: own(here(async (s) => ({ ...(await comment(s)), comment: "Taken", was: "First" }))),
+    deleteCommentAction: own(here(comment)),
     linkTasksAction: shared(here({ task, on: "SEC-1", waits: true })),
   },
   calls: {

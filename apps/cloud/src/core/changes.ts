@@ -37,7 +37,7 @@ type AccountKind =
   | "folder"
   /** What runs on one of the person's computers, in whichever workspace. */
   | "terminal"
-  /** An Inbox item was dismissed or brought back. */
+  /** An Inbox item was seen, dismissed or brought back. */
   | "dismissal"
   /** Who is in one of the person's workspaces. */
   | "members";

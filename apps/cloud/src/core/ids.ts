@@ -9,3 +9,6 @@ export const requestId = id.optional();
 export function isId(value: string): boolean {
   return id.safeParse(value).success;
 }
+
+/** Of a row that a sequence numbers. */
+export const serialId = z.string().regex(/^\d{1,18}$/);

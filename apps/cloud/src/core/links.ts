@@ -29,6 +29,10 @@ export function taskPath(workspaceId: string, taskKey: string): string {
   return `${workspacePath(workspaceId)}/tasks/${taskKey}`;
 }
 
+export function commentPath(workspaceId: string, taskKey: string, commentId: string): string {
+  return `${taskPath(workspaceId, taskKey)}?comment=${commentId}#comment-${commentId}`;
+}
+
 export function taskUrl(ctx: { services: { config: { url: string } }; workspaceId: string }, taskKey: string): string {
   return ctx.services.config.url + taskPath(ctx.workspaceId, taskKey);
 }

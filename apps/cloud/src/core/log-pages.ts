@@ -1,14 +1,13 @@
 /** Reading a log a page at a time, newest first. */
+
 import { z } from "zod";
+import { serialId } from "./ids.ts";
 
 const PAGE_SIZE = 100;
 
 export const logPosition = z.object({
   /** The id of the last event on the page before. */
-  before: z
-    .string()
-    .regex(/^\d{1,18}$/)
-    .optional(),
+  before: serialId.optional(),
 });
 export type LogPosition = z.output<typeof logPosition>;
 

@@ -20,7 +20,9 @@ export function whyQueueUnfit({ workspaceId, entries, beginsAt, hours }: Approva
     if (seen.has(id) || seen.has(key)) return `${key} is listed twice.`;
     seen.add(id).add(key);
   }
-  const bytes = new TextEncoder().encode(JSON.stringify(entries)).length;
+  // Comments have a limit of their own, so that they never keep a task out.
+  const counted = JSON.stringify(entries, (name, value) => (name === "discussion" ? undefined : value));
+  const bytes = new TextEncoder().encode(counted).length;
   if (bytes > LIMITS.queueBytes) {
     return `These tasks hold ${formatSize(bytes)} of text, and one approval takes ${formatSize(LIMITS.queueBytes)}. Queue them in parts.`;
   }

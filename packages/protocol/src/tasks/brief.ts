@@ -6,6 +6,7 @@ import { formatAttachments } from "../attachments/wording.ts";
 import { list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
 import { numbered, paragraphs } from "../wording.ts";
+import { formatDiscussion } from "./discussion.ts";
 
 /** What the user wrote back to a report. */
 export const reply = z.object({
@@ -15,6 +16,11 @@ export const reply = z.object({
 });
 export type Reply = z.output<typeof reply>;
 
+const discussion = z.object({
+  comments: list(z.object({ by: text(LIMITS.item), text: text(LIMITS.comment) }), LIMITS.briefComments),
+  hasEarlier: z.boolean(),
+});
+
 export const brief = z.object({
   id: z.uuid(),
   key: text(LIMITS.name),
@@ -23,6 +29,8 @@ export const brief = z.object({
   doneWhen: list(text(LIMITS.item), LIMITS.list),
   /** Left out if there are none. */
   attachments: attachments.optional(),
+  /** Left out if there are no comments. It is no part of the wording, so a later comment outdates nothing. */
+  discussion: discussion.optional(),
   /** Stands until the next hand-back. */
   reply: reply.nullable(),
 });
@@ -58,5 +66,6 @@ export function formatBrief(task: Brief, facts: readonly string[] = []): string 
     task.description && `Description:\n${task.description}`,
     task.doneWhen.length > 0 && `Done when:\n${numbered(task.doneWhen)}`,
     formatAttachments(task.attachments),
+    task.discussion && formatDiscussion(task.discussion),
   );
 }

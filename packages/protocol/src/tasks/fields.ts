@@ -4,6 +4,7 @@ import { z } from "zod";
 import { attachments } from "../attachments/attachment.ts";
 import { filled, line, list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
+import { normalized } from "../wording.ts";
 import { BRANCH_CHARACTERS, isBranchName } from "../worktrees/branch-names.ts";
 import { PROJECT_KEY } from "./keys.ts";
 import { EFFORTS, MODEL_NAME, MODEL_NAME_RULE } from "./models.ts";
@@ -23,7 +24,10 @@ export const effort = z.enum(EFFORTS);
 export const modelChoice = z.object({ model: modelName.optional(), effort: effort.optional() });
 
 /** "Bug" and "bug " are one label. */
-export const label = line(LIMITS.name).toLowerCase().normalize();
+export const label = line(LIMITS.name)
+  .overwrite((value) => normalized(value.toLowerCase(), "NFC"))
+  // Some letters are longer in lower case.
+  .max(LIMITS.name, `is longer than ${LIMITS.name} characters`);
 
 /** A comma parts two labels, as it does in a form. */
 const labels = z

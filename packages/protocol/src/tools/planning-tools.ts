@@ -44,7 +44,7 @@ export const PLANNING_TOOLS = {
     effect: "reads",
   },
   get_task: {
-    description: "Read a task: its fields, description, numbered Done when items and last report.",
+    description: "Read a task: its fields, description, numbered Done when items, latest comments and last report.",
     input: z.strictObject({ task: taskReference }),
     effect: "reads",
   },

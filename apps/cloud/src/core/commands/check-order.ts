@@ -58,7 +58,8 @@ export async function holdTask(tx: Work, taskId: string): Promise<void> {
   await tx.db.execute`SELECT 1 FROM tasks WHERE id = ${taskId}::uuid FOR SHARE`;
 }
 
-function checkText(task: KeyedTask, current: Brief, shown: Brief): void {
+/** Comments may have come or gone since. The agent reads those that were shown. */
+function checkText(task: KeyedTask, current: Brief, { discussion: _discussion, ...shown }: Brief): void {
   if (!isDeepStrictEqual(current, shown)) {
     throw new Refusal(
       "conflict",

@@ -1,10 +1,12 @@
 /** Takes an item out of one person's Inbox, and changes nothing else. */
+
 import { text } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
 import { Refusal } from "@handback/protocol/refusal";
 import { z } from "zod";
 import { requireActor } from "../actor.ts";
 import { type Context, readWorkspace } from "../context.ts";
+import { endBurst } from "./alerts.ts";
 import { getInbox } from "./get-inbox.ts";
 import { addMarks, forgetOldMarks } from "./marks.ts";
 
@@ -20,6 +22,7 @@ export function setDismissed(ctx: Context, { key, dismissed }: z.output<typeof d
     if (item.kind === "request") throw new Refusal("refused", "A request leaves once it is allowed or denied.");
     if (dismissed) await addMarks(tx, "dismissed", [key]);
     else await tx.db.inboxMark.deleteMany({ where: { kind: "dismissed", key } });
+    if (item.kind === "assignment") await endBurst(tx, key);
     await forgetOldMarks(tx, present);
     tx.emit({ kind: "dismissal", userId });
   });

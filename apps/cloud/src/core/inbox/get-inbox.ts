@@ -1,4 +1,5 @@
 /** Everything in a workspace that needs the person who asks. */
+
 import { requireActor } from "../actor.ts";
 import type { Change } from "../changes.ts";
 import { listRequests } from "../commands/requests.ts";
@@ -6,6 +7,7 @@ import type { CommandView } from "../commands/view-command.ts";
 import { listSentAnswers } from "../commands/view-command.ts";
 import { type Context, readWorkspace } from "../context.ts";
 import { findOwnQueues } from "../queue/stored-queues.ts";
+import { listAlertItems } from "./alerts.ts";
 import { INBOX_KINDS, type InboxItem, type RequestItem } from "./items.ts";
 import { listLaunchItems } from "./launch-items.ts";
 import { dismissedKeys } from "./marks.ts";
@@ -60,6 +62,7 @@ export function getInbox(ctx: Context): Promise<Inbox> {
         .filter(({ isBeingChecked }) => !isBeingChecked)
         .map((item) => (isRoutine(item, queues) ? { ...item, isRoutine: true } : item)),
       ...launches,
+      ...(await listAlertItems(tx)),
       ...(await listQueueItems(tx, queues)),
     ].sort(byUrgency);
     const hidden = all.length > 0 ? await dismissedKeys(tx) : new Set();

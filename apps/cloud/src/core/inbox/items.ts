@@ -16,6 +16,8 @@ export const INBOX_KINDS = [
   "stuck",
   "returned",
   "review",
+  "mention",
+  "assignment",
 ] as const;
 export type InboxKind = (typeof INBOX_KINDS)[number];
 
@@ -40,4 +42,15 @@ export type LaunchItem = Occurrence &
 export type RequestItem = Occurrence & { request: RequestView };
 /** A queue that has come to rest, or else one that waits for its offline computer. */
 export type QueueItem = Occurrence & { queue: QueueView };
-export type InboxItem = SessionItem | LaunchItem | RequestItem | QueueItem;
+/** A mention, or the tasks that one person assigned in one go. */
+export type AlertItem = Occurrence & {
+  userId: string;
+  by: string;
+  about: { key: string; title: string; project: string };
+  /** How many tasks it is about, and the keys of a few besides the first. */
+  amount: number;
+  otherKeys: string[];
+  /** The start of the comment that mentions them. */
+  comment: { id: string; text: string } | null;
+};
+export type InboxItem = SessionItem | LaunchItem | RequestItem | QueueItem | AlertItem;

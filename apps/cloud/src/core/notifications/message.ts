@@ -1,4 +1,5 @@
-/** What a notification says. It shows on a locked screen, so it never quotes a prompt, a question or a report. */
+/** What a notification says. It shows on a locked screen, so it never quotes a prompt, a question, a report or a comment. */
+
 import { type ChecksVerdict, verdictOf } from "@handback/protocol/checks/verdict";
 import { summarize } from "@handback/protocol/commands/actions";
 import { describeSummary } from "@handback/protocol/queue/summary";
@@ -6,6 +7,7 @@ import { isModelFault, type ModelFault } from "@handback/protocol/sessions/vocab
 import { programName } from "@handback/protocol/tasks/vocabulary";
 import { excerpt } from "@handback/protocol/wording";
 import type { PushOptions } from "../../platform/network/web-push.ts";
+import { describeAlert } from "../inbox/describe-alert.ts";
 import type { InboxItem, SessionItem } from "../inbox/items.ts";
 import { queuePath, taskPath, workspacePath } from "../links.ts";
 
@@ -76,6 +78,10 @@ function describe(item: InboxItem, workspaceId: string): Notification {
       : { title: `The queue waits for ${computerName}, which is offline`, body: sentence };
     return { ...words, path: queuePath(workspaceId), tag: `${computerId} ${workspaceId}` };
   }
+  if ("about" in item) {
+    const alert = describeAlert(item, workspaceId);
+    return { title: alert.deed, body: alert.what, path: alert.path, tag: item.key };
+  }
   if ("launch" in item) {
     const what = item.launch.state === "pending" ? "waits for an offline computer" : "could not start";
     const [name, body] = item.task
@@ -110,6 +116,8 @@ export function messageFor(items: Told, inbox: { workspaceId: string; size: numb
   return {
     notification: { ...notification, body: excerpt(notification.body, TEXT_LENGTH), badge: inbox.size },
     seconds: "request" in item ? Math.ceil((item.request.expiresAt - now.getTime()) / 1000) : KEPT_SECONDS,
-    isUrgent: items.some(({ kind }) => !["queue", "review", "returned", "stuck"].includes(kind)),
+    isUrgent: items.some(
+      ({ kind }) => !["queue", "review", "returned", "stuck", "mention", "assignment"].includes(kind),
+    ),
   };
 }

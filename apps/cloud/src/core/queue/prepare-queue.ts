@@ -11,6 +11,7 @@ import { parseTaskKey, taskKey } from "@handback/protocol/tasks/keys";
 import { chooseModel } from "@handback/protocol/tasks/models";
 import { AGENTS } from "@handback/protocol/tasks/vocabulary";
 import { z } from "zod";
+import { withDiscussions } from "../comments/read-discussions.ts";
 import { chooseComputer, findComputer } from "../computers/choose-computer.ts";
 import { listComputers } from "../computers/list-computers.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
@@ -148,7 +149,7 @@ export function prepareQueue(ctx: Context, choice: QueueChoice): Promise<Prepare
     const marks = await findQueueMarks(tx);
     const chosen = await readInOrder(tx, await chosenIds(tx, choice, marks));
     const upstream = await findUpstream(tx, chosen, marks);
-    const tasks = choice.withPrerequisites ? [...chosen, ...upstream] : chosen;
+    const tasks = await withDiscussions(tx, choice.withPrerequisites ? [...chosen, ...upstream] : chosen);
     const computerId = await computerFor(tx, tasks, choice, marks);
     const queued = (await findOwnQueues(tx)).find((queue) => queue.computerId === computerId)?.entries ?? [];
     const entries: QueuedTask[] = [];

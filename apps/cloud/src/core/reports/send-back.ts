@@ -11,6 +11,7 @@ import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { z } from "zod";
 import { computerOf, requireActor } from "../actor.ts";
 import { claimAttachments } from "../attachments/claim-attachments.ts";
+import { briefWithComments } from "../comments/read-discussions.ts";
 import { type Context, changeWorkspace, readWorkspace, type Work } from "../context.ts";
 import { id } from "../ids.ts";
 import { taskUrl } from "../links.ts";
@@ -18,7 +19,7 @@ import { identityOf } from "../projects/find-project.ts";
 import { agentFor, checkNoOtherActive } from "../sessions/create-session.ts";
 import { findLatestSession, type SessionOnTask } from "../sessions/find-session.ts";
 import { recordEvent } from "../sessions/history.ts";
-import { briefOf, findTask, type KeyedTask, lockTask } from "../tasks/find-task.ts";
+import { findTask, type KeyedTask, lockTask } from "../tasks/find-task.ts";
 import { type StepDetails, takeStep } from "../tasks/task-status.ts";
 
 export interface Returnable extends SessionOnTask {
@@ -106,7 +107,7 @@ export function requestChanges(
     return {
       type: "send_back",
       project: identityOf(task.project),
-      task: { ...briefOf(task), reply: { kind: "changes", text: input.changes } },
+      task: { ...(await briefWithComments(tx, task)), reply: { kind: "changes", text: input.changes } },
       agent: session.agent && session.agent !== "shell" ? session.agent : agentFor(task),
       ...chooseModel(session),
       sessionId: session.id,

@@ -1,14 +1,17 @@
 /** What a start carries, whether it may go ahead, and what every launch records. */
+
 import type { Session } from "@handback/db/generated/client";
 import type { PrerequisiteWork, StartAction } from "@handback/protocol/commands/order";
 import type { CallInput } from "@handback/protocol/link/calls";
 import type { Asker } from "@handback/protocol/link/facts";
 import { Refusal } from "@handback/protocol/refusal";
+import type { Brief } from "@handback/protocol/tasks/brief";
 import { keysToBuildOn } from "@handback/protocol/tasks/dependencies";
 import { checkModel, chooseModel, type ModelChoice, plannedModel } from "@handback/protocol/tasks/models";
 import type { Agent, Place } from "@handback/protocol/tasks/vocabulary";
 import { PROOF_WORDS } from "@handback/protocol/trust/decide";
 import { type Relay, requireActor } from "../actor.ts";
+import { briefWithComments } from "../comments/read-discussions.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
 import { identityOf } from "../projects/find-project.ts";
 import { briefOf, findTask, type KeyedTask } from "../tasks/find-task.ts";
@@ -71,12 +74,12 @@ export async function findResumable(
   return session;
 }
 
-/** A caller that has read the task's prerequisites gives them as `known`. */
+/** A caller that has read the task's prerequisites and discussion gives them as `known`. */
 export async function startActionFor(
   tx: Work,
   task: KeyedTask,
   wanted: ModelChoice & { agent?: Agent | undefined; where?: Place | undefined },
-  known?: { waitsFor: Prerequisite[]; prerequisiteWork: PrerequisiteWork[] },
+  known?: { waitsFor: Prerequisite[]; prerequisiteWork: PrerequisiteWork[]; discussion: Brief["discussion"] },
 ): Promise<StartAction> {
   const { agent = agentFor(task), where = task.runIn } = wanted;
   const model = chooseModel(wanted, where === "terminal" && plannedModel(task, agent));
@@ -86,7 +89,7 @@ export async function startActionFor(
   return {
     type: "start",
     project: identityOf(task.project),
-    task: briefOf(task),
+    task: known ? briefOf({ ...task, discussion: known.discussion }) : await briefWithComments(tx, task),
     agent,
     where,
     ...model,

@@ -11,7 +11,7 @@ import { logActivity } from "../workspaces/activity.ts";
 import { setDependencies } from "./dependencies.ts";
 import { findTasks, type KeyedTask, withKey } from "./find-task.ts";
 import { columnsFor } from "./task-values.ts";
-import { logAssignee } from "./update-task.ts";
+import { announceAssignee } from "./update-task.ts";
 import { indexWords } from "./word-index.ts";
 
 /** What a page may send beyond what the tool takes. */
@@ -45,7 +45,7 @@ function addTask(ctx: Context, input: z.output<typeof writtenTask>): Promise<Key
     const task = withKey({ ...row, project });
     if (input.waits_for?.length) await setDependencies(tx, task, input.waits_for);
     await logActivity(tx, `created ${task.key}`, task.id);
-    if (task.assigneeId) await logAssignee(tx, task);
+    if (task.assigneeId) await announceAssignee(tx, task);
     return task;
   });
 }

@@ -79,9 +79,19 @@ export async function lockTaskToChange(tx: Work, key: string): Promise<KeyedTask
   return lockTask(tx, { id });
 }
 
-export function briefOf(task: KeyedTask): Brief {
+/** It has comments only if the task was read with its discussion. */
+export function briefOf({ discussion, ...task }: KeyedTask & Pick<Brief, "discussion">): Brief {
   const { id, key, title, description, doneWhen } = task;
-  return { id, key, title, description, doneWhen, ...ifAttached(task.attachments), reply: replyIn(task) };
+  return {
+    id,
+    key,
+    title,
+    description,
+    doneWhen,
+    ...ifAttached(task.attachments),
+    ...(discussion && { discussion }),
+    reply: replyIn(task),
+  };
 }
 
 /** The copy that a launched session was given, if this is its task. It reads no other text for it. */

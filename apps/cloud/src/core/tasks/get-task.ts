@@ -5,9 +5,11 @@ import { fromJsonRow, type JsonRow, keepPlan, sql } from "@handback/db/statement
 import type { Attachment } from "@handback/protocol/attachments/attachment";
 import { type Brief, sameWording } from "@handback/protocol/tasks/brief";
 import { isMet } from "@handback/protocol/tasks/dependencies";
+import { type Discussion, discussionOf } from "@handback/protocol/tasks/discussion";
 import { parseTaskKey, taskKey } from "@handback/protocol/tasks/keys";
 import type { TaskStatus } from "@handback/protocol/tasks/vocabulary";
 import type { CommandView } from "../commands/view-command.ts";
+import { latestComments } from "../comments/read-discussions.ts";
 import type { Context, Work } from "../context.ts";
 import { queryWorkspace } from "../one-trip.ts";
 import { reachableProjectId } from "../projects/find-project.ts";
@@ -34,7 +36,7 @@ export interface Prerequisite {
 
 export type FullTask = KeyedTask &
   Brief &
-  Omit<SelectedTask, "task" | "prerequisites"> & {
+  Omit<SelectedTask, "task" | "prerequisites" | "discussion"> & {
     attachments: Attachment[];
     waitsFor: Prerequisite[];
     /** The text is a launched session's approved copy, and the task now reads differently. */
@@ -72,7 +74,7 @@ export async function listPrerequisites(tx: Work, task: KeyedTask): Promise<Prer
 }
 
 export async function getTask(ctx: Context, reference: TaskReference): Promise<FullTask> {
-  const { task, prerequisites, computerName, ...beside } = await selectTask(ctx, reference);
+  const { task, prerequisites, computerName, discussion, ...beside } = await selectTask(ctx, reference);
   const approved = approvedBrief(ctx.actor, task.id);
   const brief = approved ?? briefOf(task);
   return {
@@ -80,6 +82,8 @@ export async function getTask(ctx: Context, reference: TaskReference): Promise<F
     ...brief,
     // An approved copy without files must not show those that were attached since.
     attachments: brief.attachments ?? [],
+    // A launched agent reads only the comments that were approved with its own task.
+    discussion: ctx.actor.kind === "launched" ? approved?.discussion : discussion,
     ...beside,
     waitsFor: viewPrerequisites(ctx, task, prerequisites),
     computerName: computerNameOf(task, computerName),
@@ -95,6 +99,7 @@ export interface SelectedTask {
   /** Of the computer that it or its project is tied to. The statement finds only the reader's own. */
   computerName: string | null;
   assignee: Member | null;
+  discussion: Discussion | undefined;
   lastReport: ReportView | null;
   /** The latest request by the reader, or an agent of theirs, to launch it. It says why if no session came of it. */
   lastLaunch: CommandView | null;
@@ -113,14 +118,16 @@ export async function selectTask(ctx: Context, reference: TaskReference): Promis
   const id = typeof reference === "string" ? null : reference.id;
   const { projectKey = null, number = null } = (typeof reference === "string" && parseTaskKey(reference)) || {};
   const onlyProject = reachableProjectId(ctx.actor) ?? null;
-  const statement = sql<{ found: Row | null }>`
-    SELECT task_in_full(${id}::uuid, ${projectKey}::text, ${number}::int, ${onlyProject}::uuid) AS found`;
+  const statement = sql<{ found: Row | null; comments: Discussion["comments"] }>`
+    SELECT found, ${latestComments(sql`(found -> 'task' ->> 'id')::uuid`)} AS comments
+    FROM task_in_full(${id}::uuid, ${projectKey}::text, ${number}::int, ${onlyProject}::uuid) found`;
   const [row] = await queryWorkspace(ctx, keepPlan(statement));
   if (!row?.found) throw noSuchTask(reference);
   const { task, project, report, images, launch, ...beside } = row.found;
   return {
     ...beside,
     task: fromJsonTask({ task, project }),
+    discussion: discussionOf(row.comments),
     lastReport: report && viewReport({ ...fromJsonRow<Report>(report, { createdAt: true }), images }),
     lastLaunch: launch && fromJsonRow<CommandView>(launch, { createdAt: true, expiresAt: true }),
   };

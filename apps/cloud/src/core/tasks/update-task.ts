@@ -15,6 +15,7 @@ import { z } from "zod";
 import { requireActor } from "../actor.ts";
 import { replaceAttachments } from "../attachments/claim-attachments.ts";
 import { type Context, changeWorkspace, type Work } from "../context.ts";
+import { alertAssignees } from "../inbox/alerts.ts";
 import { holdToQuota } from "../quotas.ts";
 import { findActiveSession } from "../sessions/find-session.ts";
 import { logActivity } from "../workspaces/activity.ts";
@@ -90,9 +91,10 @@ function inWords(fields: TaskField[]): string {
   return LIST.format(fields.map((name) => TASK_FIELDS[name].words));
 }
 
-export async function logAssignee(tx: Work, { id, key, assigneeId }: KeyedTask): Promise<void> {
+export async function announceAssignee(tx: Work, { id, key, assigneeId }: KeyedTask): Promise<void> {
   const words = assigneeId ? `assigned ${key} to ${(await findMember(tx, assigneeId)).name}` : `unassigned ${key}`;
   await logActivity(tx, words, id);
+  await alertAssignees(tx, [id]);
 }
 
 export function updateTask(ctx: Context, edit: TaskEdit): Promise<KeyedTask> {
@@ -104,7 +106,7 @@ export function updateTask(ctx: Context, edit: TaskEdit): Promise<KeyedTask> {
     const changed = await writeFields(tx, task, edit);
     const words = inWords(changed.filter((name) => name !== "status" && name !== "assignee"));
     if (words) await logActivity(tx, `changed the ${words} of ${key}`, id);
-    if (changed.includes("assignee")) await logAssignee(tx, await findTask(tx, { id }));
+    if (changed.includes("assignee")) await announceAssignee(tx, await findTask(tx, { id }));
     if (status) await changeStatus(tx, task, status, edit);
     if (edit.done_by === "human") await checkNoAgentAtWork(tx, task, "Close it before giving the task to a person.");
 

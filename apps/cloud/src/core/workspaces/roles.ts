@@ -16,6 +16,7 @@ const RIGHTS = {
   manage_projects: { roles: ["owner", "admin"], words: "archive or delete a project" },
   erase_tasks: { roles: ["owner", "admin"], words: "delete tasks for good" },
   stop_teammates: { roles: ["owner", "admin"], words: "end a teammate's terminal" },
+  delete_comments: { roles: ["owner", "admin"], words: "delete comments that have no author" },
   delete: { roles: ["owner"], words: "delete the workspace" },
 } satisfies Record<string, { roles: Role[]; words: string }>;
 export type Right = keyof typeof RIGHTS;

@@ -18,6 +18,7 @@ const GROUPS: { title: string; word: string; kinds: InboxKind[] }[] = [
   { title: "Failed or stuck", word: "stuck", kinds: ["stuck"] },
   { title: "Sent back by a teammate", word: "sent back", kinds: ["returned"] },
   { title: STATUS_NAMES.in_review, word: "to review", kinds: ["review"] },
+  { title: "Mentions and assignments", word: "for you", kinds: ["mention", "assignment"] },
 ];
 
 function groupsOf(items: InboxItem[]): { title: string; word: string; id: string; items: InboxItem[] }[] {

@@ -8,6 +8,7 @@ import { formatCounts } from "@handback/protocol/reports/hand-back";
 import { formatUsage, isUsed } from "@handback/protocol/sessions/usage";
 import { isModelFault } from "@handback/protocol/sessions/vocabulary";
 import {
+  AtSign,
   Check,
   CircleAlert,
   Hand,
@@ -19,11 +20,21 @@ import {
   ShieldQuestion,
   SquareTerminal,
   Undo2,
+  UserCheck,
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
+import { describeAlert } from "../../core/inbox/describe-alert.ts";
 import type { Inbox } from "../../core/inbox/get-inbox.ts";
-import type { InboxItem, InboxKind, LaunchItem, QueueItem, RequestItem, SessionItem } from "../../core/inbox/items.ts";
+import type {
+  AlertItem,
+  InboxItem,
+  InboxKind,
+  LaunchItem,
+  QueueItem,
+  RequestItem,
+  SessionItem,
+} from "../../core/inbox/items.ts";
 import { queuePath } from "../../core/links.ts";
 import { countImages } from "../../core/reports/view-report.ts";
 import { ChecksBadge } from "../checks/checks-badge.tsx";
@@ -148,6 +159,19 @@ function queueContent({ queue }: QueueItem, around: Surroundings): RowContent {
         )}
       </>
     ),
+  };
+}
+
+function alertContent(item: AlertItem, { workspaceId }: Surroundings): RowContent {
+  const { about, amount, comment } = item;
+  const { deed, what, path } = describeAlert(item, workspaceId);
+  const Icon = comment ? AtSign : UserCheck;
+  return {
+    anchor: item.key,
+    subject: { href: path, code: amount > 1 ? about.project : about.key, title: what },
+    icon: <Icon className={TONE_TEXT.accent} />,
+    note: comment ? `${item.by}: ${comment.text}` : `${deed}.`,
+    computer: undefined,
   };
 }
 
@@ -311,6 +335,7 @@ function sessionPart(item: SessionItem, around: Surroundings): SessionPart {
 export function rowContent(item: InboxItem, around: Surroundings): RowContent {
   if ("request" in item) return requestContent(item, around);
   if ("launch" in item) return launchContent(item, around);
+  if ("about" in item) return alertContent(item, around);
   if ("queue" in item) return queueContent(item, around);
   return {
     anchor: item.session.id,

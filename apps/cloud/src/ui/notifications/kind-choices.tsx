@@ -28,6 +28,8 @@ const WORDS: Record<InboxKind, { label: string; hint: string }> = {
   },
   returned: { label: "Sent back by a teammate", hint: "A teammate wrote back to your agent's report." },
   review: { label: STATUS_NAMES.in_review, hint: "Work was handed back." },
+  mention: { label: "Mentions", hint: "A teammate named you in a comment." },
+  assignment: { label: "Assignments", hint: "A teammate assigned tasks to you." },
 };
 
 export function KindChoices({ wantedKinds }: { wantedKinds: InboxKind[] }): ReactNode {

@@ -1,6 +1,8 @@
 /** What a project's address says: its view, its filters, and how much of each group is shown. */
+
 import { text } from "@handback/protocol/input";
 import { LIMITS } from "@handback/protocol/limits";
+import { label } from "@handback/protocol/tasks/fields";
 import { DOERS, PRIORITIES, TASK_STATUSES } from "@handback/protocol/tasks/vocabulary";
 import { z } from "zod";
 import type { PlanRequest } from "../../core/tasks/get-plan.ts";
@@ -18,6 +20,7 @@ const choices = z.object({
   priority: lenient(z.enum(PRIORITIES)),
   agent: lenient(z.enum(DOERS)),
   assignee: lenient(z.uuid()),
+  label: lenient(label),
   only: lenient(z.enum(["ready", "blocked"])),
 });
 const size = lenient(z.coerce.number().int().min(1).max(LIMITS.page));

@@ -1,4 +1,5 @@
 /** A project's tasks in the view that its address names. */
+
 import type { Project } from "@handback/db/generated/client";
 import { DOER_NAMES } from "@handback/protocol/tasks/vocabulary";
 import { ListChecks, SearchX } from "lucide-react";
@@ -7,6 +8,7 @@ import type { Context } from "../../core/context.ts";
 import type { SessionLine } from "../../core/sessions/list-sessions.ts";
 import { getPlan } from "../../core/tasks/get-plan.ts";
 import { getWaiting } from "../../core/tasks/get-waiting.ts";
+import { listLabels } from "../../core/tasks/list-labels.ts";
 import { listMembers } from "../../core/workspaces/list-members.ts";
 import { EmptyState } from "../kit/empty-state.tsx";
 import { ButtonLink } from "../kit/link.tsx";
@@ -73,11 +75,15 @@ async function Tasks(props: ProjectTasksProps & { people: Record<string, string>
 export async function ProjectTasks(props: ProjectTasksProps): Promise<ReactNode> {
   const { ctx, project, address } = props;
   const showsTasks = address.view !== "dependencies";
-  const members = await listMembers(ctx);
+  const [members, labels] = await Promise.all([listMembers(ctx), listLabels(ctx, project.id)]);
   const people = members.length > 1 ? Object.fromEntries(members.map(({ userId, name }) => [userId, name])) : {};
   return (
     <SelectionProvider projectId={project.id}>
-      <PlanToolbar project={project.key} chosen={address.chosen} filters={planFilters(people, showsTasks)} />
+      <PlanToolbar
+        project={project.key}
+        chosen={address.chosen}
+        filters={[...planFilters(people, showsTasks), ...labelFilters(labels, address.filter.label)]}
+      />
       <AddBar newTask={pathsIn(project.workspaceId).newTask(project.key)}>
         {showsTasks && (
           <QuickAdd workspaceId={project.workspaceId} project={project.key} status={address.filter.status} />
@@ -104,4 +110,12 @@ function planFilters(people: Record<string, string>, hasReadiness: boolean): Que
     filter("agent", PROPERTY_NAMES.agent, "Any agent", DOER_NAMES),
     ...(Object.keys(people).length > 0 ? [filter("assignee", "Assignee", "Any assignee", people)] : []),
   ];
+}
+
+/** None until the project has a label. The chosen one is offered even if no recent task has it. */
+function labelFilters(labels: string[], chosen: string | undefined): QueryFilter[] {
+  const options = [...new Set([...labels, chosen ?? []].flat())].map((label) => ({ value: label, label }));
+  return options.length > 0
+    ? [{ name: "label", label: "Label", options: [{ value: "", label: "Any label" }, ...options] }]
+    : [];
 }

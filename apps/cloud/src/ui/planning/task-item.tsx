@@ -1,4 +1,5 @@
 /** What a task's row in the list, or its card on the board, holds. */
+
 import { DOER_NAMES, type Doer, OPEN_STATUSES } from "@handback/protocol/tasks/vocabulary";
 import { clsx } from "clsx";
 import { Bot, Ellipsis, Hourglass, User } from "lucide-react";
@@ -11,6 +12,7 @@ import { OutcomeBadge } from "../reports/outcome-badge.tsx";
 import { OutdatedPrerequisitesBadge } from "../review/outdated-prerequisites-badge.tsx";
 import { WorkBadge } from "../review/work-badge.tsx";
 import { type Badged, LiveBadge } from "../sessions/session-badge.tsx";
+import { LabelChip } from "../tasks/label-chip.tsx";
 import { PRIORITY_ICONS, PRIORITY_NAMES, STATUS_ICONS, STATUS_NAMES } from "../tasks/task-marks.tsx";
 import { PROPERTY_NAMES, type Property } from "../tasks/task-options.tsx";
 import { TaskTick, useSelectingClick } from "./selection.tsx";
@@ -28,6 +30,7 @@ export interface TaskItemProps {
 }
 
 const BLOCKERS_NAMED = 2;
+const LABELS_SHOWN = 3;
 const BUTTON =
   "relative flex shrink-0 items-center justify-center gap-1 rounded-md text-muted hover:bg-hover hover:text-ink";
 const SQUARE = "size-9 md:size-6";
@@ -87,7 +90,7 @@ function TitleLink({ task, href, children }: TaskItemProps & { children: ReactNo
 }
 
 function Marks({ task, session, assignee }: TaskItemProps): ReactNode {
-  const { blockedBy, status, outcome, queued } = task;
+  const { blockedBy, status, outcome, queued, labels } = task;
   const isOpen = OPEN_STATUSES.some((open) => open === status);
   const unnamed = blockedBy.length - BLOCKERS_NAMED;
   return (
@@ -105,6 +108,14 @@ function Marks({ task, session, assignee }: TaskItemProps): ReactNode {
       {status === "in_review" && outcome && <OutcomeBadge outcome={outcome} />}
       <WorkBadge state={task.workState} />
       <OutdatedPrerequisitesBadge outdated={task.outdated} />
+      {labels.length > 0 && (
+        <span className="flex min-w-0 flex-wrap items-center gap-1">
+          {labels.slice(0, LABELS_SHOWN).map((label) => (
+            <LabelChip key={label} label={label} />
+          ))}
+          {labels.length > LABELS_SHOWN && `+${labels.length - LABELS_SHOWN}`}
+        </span>
+      )}
       {assignee && (
         <span className="flex min-w-0 max-w-32 items-center gap-1">
           <User role="img" aria-label="Assigned to" className="size-3" />

@@ -1,6 +1,7 @@
 /** A task as its agent will read it. It is not rendered, because Markdown can hide text. */
 
 import type { Brief, Reply } from "@handback/protocol/tasks/brief";
+import { formatDiscussion } from "@handback/protocol/tasks/discussion";
 import { numbered } from "@handback/protocol/wording";
 import type { ReactNode } from "react";
 import { StoredFiles } from "../attachments/stored-files.tsx";
@@ -28,6 +29,7 @@ export function ExactText({ workspaceId, task }: { workspaceId: string; task: Br
       {task.description && <p>{revealHidden(task.description)}</p>}
       {task.doneWhen.length > 0 && <p>{revealHidden(`Done when:\n${numbered(task.doneWhen)}`)}</p>}
       <StoredFiles workspaceId={workspaceId} files={task.attachments} />
+      {task.discussion && <p className="border-t pt-3">{revealHidden(formatDiscussion(task.discussion))}</p>}
     </div>
   );
 }

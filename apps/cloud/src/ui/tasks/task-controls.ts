@@ -3,18 +3,21 @@
 import type { TaskField, TaskValues } from "@handback/protocol/tasks/fields";
 import { type Agent, DOER_NAMES, OPEN_STATUSES, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
+import type { Member } from "../../core/workspaces/list-members.ts";
 import { attachmentsFromText, attachmentsToText, showDraftText } from "../attachments/as-text.ts";
 import { tieOptions } from "../computers/presence.tsx";
 import { VERBATIM } from "../kit/fields.tsx";
+import { memberLabel } from "../workspaces/member-label.ts";
 import { effortOptions } from "./model-fields.tsx";
 import { PLACE_NAMES, PRIORITY_NAMES, STATUS_NAMES } from "./task-marks.tsx";
 
-/** The assignee has a picker of its own on the task's page. */
-export type FormField = Exclude<TaskField, "assignee">;
+export type FormField = TaskField;
 
 export interface FormContext {
   project: { agent: Agent | null; computerId: string | null };
   computers: readonly ComputerView[];
+  /** Left out where nobody else can be the assignee. */
+  members?: readonly Member[] | undefined;
   isNew?: boolean;
 }
 
@@ -126,6 +129,14 @@ export const TASK_CONTROLS: { [Name in FormField]: Control<TaskValues[Name]> } =
     label: "Labels",
     hint: "With commas between them, such as bug, design.",
     input: { autoCapitalize: "none" },
+  },
+  assignee: {
+    ...asTextOrNull(),
+    label: "Assignee",
+    options: ({ members = [] }) => [
+      { value: "", label: "Nobody" },
+      ...members.map((member) => ({ value: member.userId, label: memberLabel(member, members) })),
+    ],
   },
   needs: {
     ...asList(/[,;]/),

@@ -1,14 +1,26 @@
 /** A task's properties. */
+
 import type { ReactNode } from "react";
 import type { FullTask } from "../../core/tasks/get-task.ts";
 import { BLANK_VALUES, valuesOf } from "../../core/tasks/task-values.ts";
 import type { Member } from "../../core/workspaces/list-members.ts";
 import { Fact, Facts } from "../kit/list.tsx";
 import { AssigneeField } from "../workspaces/assignee-field.tsx";
+import { LabelsField } from "./labels-field.tsx";
 import { PropertyPickers } from "./property-pickers.tsx";
 import { describeField, FORM_FIELDS, formatField, TASK_CONTROLS, WORDING_FIELDS } from "./task-controls.ts";
 
-const SHOWN_OTHERWISE = [...WORDING_FIELDS, "status", "priority", "done_by", "computer", "base", "waits_for"];
+const SHOWN_OTHERWISE = [
+  ...WORDING_FIELDS,
+  "status",
+  "priority",
+  "labels",
+  "assignee",
+  "done_by",
+  "computer",
+  "base",
+  "waits_for",
+];
 /** Each is listed while it differs from a new task's. */
 const LISTED = FORM_FIELDS.filter((field) => !SHOWN_OTHERWISE.includes(field));
 
@@ -37,6 +49,7 @@ export function TaskFacts({ task, sessionBase, members }: TaskFactsProps): React
       <Facts>
         <PropertyPickers task={{ key, status, priority, doneBy }} project={task.project} />
         {members && <AssigneeField task={{ workspaceId, key, assigneeId, assigneeEmail }} members={members} />}
+        <LabelsField workspaceId={workspaceId} project={task.project.key} task={key} labels={task.labels} />
         {task.computerName && <Fact name="Computer">{task.computerName}</Fact>}
         {(task.base || sessionBase) && (
           <Fact name="Base">

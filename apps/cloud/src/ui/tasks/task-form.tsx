@@ -28,7 +28,7 @@ import {
 import { SAVE_AND_TELL, TellDialog, UnseenEditNotice } from "./tell-agent.tsx";
 import { ConflictNotice, TheirText, useTaskDraft } from "./use-task-draft.tsx";
 
-interface TaskFormProps extends Pick<FormContext, "computers"> {
+interface TaskFormProps extends Pick<FormContext, "computers" | "members"> {
   project: FormContext["project"] & { workspaceId: string; key: string };
   /** Its key. Left out for a new task. */
   task?: string;
@@ -44,9 +44,9 @@ interface Consent {
   leavesUnmerged?: boolean;
 }
 
-export function TaskForm({ project, computers, task, values, atWork }: TaskFormProps): ReactNode {
+export function TaskForm({ project, computers, members, task, values, atWork }: TaskFormProps): ReactNode {
   const { workspaceId } = project;
-  const context = { project, computers, isNew: !task };
+  const context = { project, computers, members, isNew: !task };
   const router = useRouter();
   const paths = pathsIn(workspaceId);
   const draft = useTaskDraft(`task:${workspaceId}:${task ?? project.key}`, values);
@@ -95,6 +95,7 @@ export function TaskForm({ project, computers, task, values, atWork }: TaskFormP
   }
 
   function control(field: FormField): ReactNode {
+    if (field === "assignee" && !members) return null;
     const { label, hint, options, area, input } = TASK_CONTROLS[field];
     const props = { label, hint, ...draft.bind(field) };
     if (options) return <Select key={field} {...props} options={options(context, props.value)} />;

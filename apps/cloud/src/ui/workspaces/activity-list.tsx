@@ -4,11 +4,10 @@ import type { ReactNode } from "react";
 import { taskPath } from "../../core/links.ts";
 import type { ActivityView } from "../../core/workspaces/activity.ts";
 import { Link } from "../kit/link.tsx";
-import { Section } from "../kit/page.tsx";
 import { TimeAgo } from "../kit/time-ago.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 
-function Line({ by, agent, text, at }: ActivityView): ReactNode {
+export function ActivityLine({ by, agent, text, at }: Omit<ActivityView, "taskKey">): ReactNode {
   return (
     <>
       <span className="wrap-anywhere min-w-0 flex-1">
@@ -30,28 +29,13 @@ export function ActivityList({ workspaceId, events }: { workspaceId: string; eve
         <li key={event.id} className={event.taskKey ? undefined : ROW}>
           {event.taskKey ? (
             <Link href={taskPath(workspaceId, event.taskKey)} className={`${ROW} -outline-offset-2 hover:bg-subtle`}>
-              <Line {...event} />
+              <ActivityLine {...event} />
             </Link>
           ) : (
-            <Line {...event} />
+            <ActivityLine {...event} />
           )}
         </li>
       ))}
     </ol>
-  );
-}
-
-export function TaskActivity({ events, hasMore }: { events: ActivityView[]; hasMore: boolean }): ReactNode {
-  if (events.length === 0) return null;
-  return (
-    <Section title="Activity" hint={hasMore && "Earlier changes are in the workspace's activity, under Settings."}>
-      <ol className="space-y-2.5 text-sm">
-        {events.map((event) => (
-          <li key={event.id} className="flex items-baseline gap-2">
-            <Line {...event} />
-          </li>
-        ))}
-      </ol>
-    </Section>
   );
 }

@@ -1,5 +1,4 @@
 "use client";
-/** Who looks after a task, among its properties. A choice is saved at once. */
 import { User, UserX } from "lucide-react";
 import { type ReactNode, useOptimistic, useState } from "react";
 import { updateTaskAction } from "../../app/_actions/planning.ts";
@@ -11,6 +10,8 @@ import { Fact } from "../kit/list.tsx";
 import { ErrorNotice } from "../kit/notice.tsx";
 import { type MenuOption, OptionMenu } from "../tasks/option-menu.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
+/** Who looks after a task, among its properties. A choice is saved at once. */
+import { memberLabel } from "./member-label.ts";
 
 interface AssigneeFieldProps {
   task: { workspaceId: string; key: string; assigneeId: string | null; assigneeEmail: string | null };
@@ -36,10 +37,7 @@ export function AssigneeField({ task, members }: AssigneeFieldProps): ReactNode 
     anchor?.focus();
   }
 
-  const people = members.map(({ userId, name, email }) => {
-    const isShared = members.some((other) => other.userId !== userId && other.name === name);
-    return option(userId, revealHidden(isShared ? `${name} (${email})` : name));
-  });
+  const people = members.map((member) => option(member.userId, memberLabel(member, members)));
   const awaited = shownId && shownId === task.assigneeEmail ? `${revealHidden(shownId)} (not a member yet)` : undefined;
   const shown = awaited ?? people.find(({ isChosen }) => isChosen)?.label;
   return (

@@ -1,4 +1,4 @@
-/** One task: what needs attention first, then its report, its session and its text. */
+/** One task: what needs attention first, then its report, its session, its text and its comments. */
 
 import { isActive } from "@handback/protocol/sessions/vocabulary";
 import { isClosed } from "@handback/protocol/tasks/vocabulary";
@@ -6,15 +6,18 @@ import { clsx } from "clsx";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { holdsLaunch } from "../../../../../core/commands/view-command.ts";
+import { getTimeline, timelinePosition } from "../../../../../core/comments/get-timeline.ts";
+import { listAlertsOn } from "../../../../../core/inbox/alerts.ts";
 import { listSessionPrompts } from "../../../../../core/inbox/prompts.ts";
 import { projectPath } from "../../../../../core/links.ts";
 import { identityOf } from "../../../../../core/projects/find-project.ts";
 import { briefOf } from "../../../../../core/tasks/find-task.ts";
 import { getTaskDetail } from "../../../../../core/tasks/get-task-detail.ts";
 import { listDependents } from "../../../../../core/tasks/get-waiting.ts";
-import { listActivity } from "../../../../../core/workspaces/activity.ts";
 import { TryIt } from "../../../../../ui/apps/try-it.tsx";
 import { StoredFiles } from "../../../../../ui/attachments/stored-files.tsx";
+import { SeenMark } from "../../../../../ui/comments/seen-mark.tsx";
+import { TaskTimeline } from "../../../../../ui/comments/task-timeline.tsx";
 import { PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { TimeAgo } from "../../../../../ui/kit/time-ago.tsx";
 import { Watch } from "../../../../../ui/live/live.tsx";
@@ -37,7 +40,6 @@ import { TaskFacts } from "../../../../../ui/tasks/task-facts.tsx";
 import { TaskNotices } from "../../../../../ui/tasks/task-notices.tsx";
 import { TaskText, TaskTitle } from "../../../../../ui/tasks/task-text.tsx";
 import { TaskUsage } from "../../../../../ui/usage/task-usage.tsx";
-import { TaskActivity } from "../../../../../ui/workspaces/activity-list.tsx";
 import {
   orNotFound,
   readComputers,
@@ -64,8 +66,9 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
     readComputers(ctx),
   ]);
   const { task, sessions } = detail;
-  const [activity, dependents, members] = await Promise.all([
-    listActivity(ctx, { taskId: task.id }),
+  const [timeline, alerts, dependents, members] = await Promise.all([
+    getTimeline(ctx, task.id, timelinePosition.parse(query)),
+    ctx.workspace.personal ? [] : listAlertsOn(ctx, task.id),
     listDependents(ctx, task),
     ctx.workspace.personal ? undefined : readMembers(ctx),
   ]);
@@ -80,6 +83,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
   const mayResume = isOpen && !(computer && holdsLaunch(computer, detail.launches));
   const wording = mayResume ? { task: briefOf(task), editedBy: task.editedBy, editedAt: task.editedAt } : undefined;
   const own = session ? [task.id, session.id] : [task.id];
+  const assignment = alerts.find(({ commentId }) => commentId === null);
   const linked = [...task.waitsFor, ...dependents.tasks];
   return (
     <>
@@ -108,6 +112,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
       <div className="flex flex-1 flex-col xl:grid xl:grid-cols-[minmax(0,1fr)_19rem] xl:grid-rows-[auto_1fr]">
         <div className={clsx(COLUMN, "pt-6 md:pt-8", review ? "col-span-2 border-b pb-8" : "mx-auto max-w-4xl")}>
           <div>
+            {assignment && <SeenMark workspaceId={workspace} id={assignment.id} />}
             <TaskTitle task={task} atWork={atWork} />
             <p className="mt-1 text-muted text-sm">
               Last edited by {revealHidden(task.editedBy)}, <TimeAgo at={task.editedAt} />
@@ -161,6 +166,14 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
               <StoredFiles workspaceId={workspace} files={detail.answerFiles} />
             </Section>
           )}
+          <TaskTimeline
+            {...{ timeline, alerts }}
+            workspaceId={workspace}
+            taskId={task.id}
+            task={task.key}
+            members={members ?? []}
+            agentAtWork={atWork?.name}
+          />
         </div>
         <aside
           className={clsx(
@@ -172,7 +185,6 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
           {session && <SessionFacts session={session} />}
           <TaskUsage ctx={ctx} taskId={task.id} shown={session?.usage} />
           <History sessions={sessions} />
-          <TaskActivity {...activity} />
         </aside>
       </div>
     </>

@@ -10,6 +10,7 @@ import { TaskForm } from "../../../../../../ui/tasks/task-form.tsx";
 import {
   orNotFound,
   readComputers,
+  readMembers,
   type WorkspaceProps,
   workspaceContext,
 } from "../../../../../_server/page-context.ts";
@@ -25,7 +26,12 @@ export default async function NewTaskPage({ params }: WorkspaceProps<{ project: 
       <Watch renderedAt={ctx.renderedAt} project={[project.id]} computer folder={[project.id]} />
       <PageHeader title="New task" parent={{ label: project.name, href: projectPath(workspace, project.key) }} />
       <Column>
-        <TaskForm computers={await readComputers(ctx)} project={project} values={BLANK_VALUES} />
+        <TaskForm
+          members={ctx.workspace.personal ? undefined : await readMembers(ctx)}
+          computers={await readComputers(ctx)}
+          project={project}
+          values={BLANK_VALUES}
+        />
       </Column>
     </>
   );

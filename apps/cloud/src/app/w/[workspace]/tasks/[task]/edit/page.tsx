@@ -11,6 +11,7 @@ import { TaskForm } from "../../../../../../ui/tasks/task-form.tsx";
 import {
   orNotFound,
   readComputers,
+  readMembers,
   type WorkspaceProps,
   workspaceContext,
 } from "../../../../../_server/page-context.ts";
@@ -35,6 +36,7 @@ export default async function EditTaskPage({ params }: WorkspaceProps<{ task: st
       <PageHeader title="Edit" parent={{ label: task.key, href: taskPath(workspace, task.key) }} />
       <Column>
         <TaskForm
+          members={ctx.workspace.personal ? undefined : await readMembers(ctx)}
           computers={computers}
           atWork={agentAtWork(detail, computers)}
           project={task.project}
