@@ -96,6 +96,13 @@ test("Done when items and comments are searched, for as long as they are there",
   expect(await bench.cloud.sql("SELECT word FROM word_endings WHERE word IN ('badger', 'heron', 'saw')")).toEqual([]);
 });
 
+test("a word that only a comment still has stays in the index", async () => {
+  const task = await bench.addTask({ title: "Feed the LYNX" });
+  await addComment(bench.user.ctx, { task, comment: "Which Lynx?" });
+  await bench.local.call("update_task", { task, title: "Feed it" });
+  expect(await search("lynx")).toEqual([task]);
+});
+
 test("a project's list finds a task by its number alone", async () => {
   await bench.addTask();
   const task = await bench.addTask();

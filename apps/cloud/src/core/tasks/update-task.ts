@@ -72,7 +72,7 @@ async function writeFields(tx: Work, task: KeyedTask, edit: TaskEdit): Promise<T
   if (lengthOf(edited) > lengthOf(task)) holdToQuota(tx, "text");
   await tx.db.task.updateMany({ where: { id: task.id }, data: { ...columns, ...stamp } });
   if (isReworded) {
-    await replaceWords(tx, task, textsOf(task), textsOf(edited));
+    await replaceWords(tx, edited, textsOf(task), textsOf(edited));
     await tx.db.report.updateMany({ where: { taskId: task.id, outdated: false }, data: { outdated: true } });
   }
   if (edit.waits_for !== undefined) await setDependencies(tx, task, edit.waits_for ?? []);

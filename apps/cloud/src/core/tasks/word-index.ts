@@ -74,13 +74,21 @@ export function textsOf({ title, description, doneWhen }: Wording): string[] {
   return [`${title} ${description}`, doneWhen.join(" ")];
 }
 
-/** Call it once some of a task's texts have been replaced: those of `textsOf`, or a comment. */
+/** Call it with the task as it is now, once some of its texts have been replaced: those of `textsOf`, or a comment. */
 export async function replaceWords(tx: Work, task: Task, before: string[], after: string[]): Promise<void> {
-  const wordsIn = (texts: string[]): Statement => sql`
-    SELECT workspace_id, project_id, word, number
-    FROM tasks, unnest(${texts}::text[]) body, indexed_words(body, '') word WHERE id = ${task.id}::uuid`;
-  if (before.length > 0) await removeWords(tx, sql`${wordsIn(before)} EXCEPT ${wordsOf([task.id])}`);
-  await addWords(tx, wordsIn(after));
+  const { id, workspaceId, projectId, number } = task;
+  const wordsIn = (texts: string[]): Statement => sql`SELECT indexed_words(unnest(${texts}::text[]), '') AS word`;
+  const rowsFor = (words: Statement): Statement => sql`
+    SELECT ${workspaceId}::uuid AS workspace_id, ${projectId}::uuid AS project_id, word, ${number}::int AS number
+    FROM (${words}) words`;
+  // Cutting every comment into words would be slow, so only those in which a lost word occurs are.
+  const gone = sql`
+    WITH lost AS MATERIALIZED (${wordsIn(before)} EXCEPT ${wordsIn([...textsOf(task), ...after])})
+    SELECT word FROM lost EXCEPT
+    SELECT indexed_words(text, '') FROM comments
+    WHERE task_id = ${id}::uuid AND lower(text) LIKE ANY(ARRAY(SELECT '%' || word || '%' FROM lost))`;
+  if (before.length > 0) await removeWords(tx, rowsFor(gone));
+  await addWords(tx, rowsFor(wordsIn(after)));
 }
 
 /**
