@@ -107,10 +107,14 @@ test("two people share a workspace, until one is removed", async ({
     await expect(field(mate, "Comment")).toHaveValue("");
     const mention = page.getByRole("link", { name: /Mate: .*greeting, @Owner/ });
     await expect(mention).toBeVisible();
+    await expect(page.getByRole("main")).toContainText("Mentions and assignments");
     await look(page, "teams-mention");
     await mention.click();
     await expect(region(page, "Activity").locator("strong")).toHaveText("Which");
-    await expect(page).not.toHaveTitle(/^\(/);
+    await expect(async () => {
+      await region(page, "Activity").locator("strong").scrollIntoViewIfNeeded();
+      expect(await (await getAs(page, `${system.url}/w/${team}`)).text()).not.toContain("Mentions and assignments");
+    }).toPass();
 
     await button(mate, "Edit or delete comment").click();
     await field(mate, "Your comment").fill("Say hello, @Owner");
@@ -121,7 +125,8 @@ test("two people share a workspace, until one is removed", async ({
     await field(page, "Labels").fill("Bug, design");
     await page.keyboard.press("Enter");
     await expect(region(mate, "Properties").getByRole("link")).toHaveText(["bug", "design"]);
-    await look(page, "teams-comments");
+    await button(mate, "Comment").scrollIntoViewIfNeeded();
+    await look(mate, "teams-comments");
     await region(page, "Properties").getByRole("link", { name: "bug" }).click();
     await expect(page.getByRole("combobox", { name: "Label" })).toHaveValue("bug");
     await look(page, "teams-labels");
