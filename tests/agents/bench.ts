@@ -42,7 +42,16 @@ export async function openBench(agent: Agent, options: Partial<AgentHomeOptions>
         caller: "launched",
         run: async (name) => ({
           text: `${name} was called`,
-          data: { key: "DATA-1", title: "", description: "", done_when: [], attachments: [], reply: null },
+          data: {
+            key: "DATA-1",
+            title: "",
+            description: "",
+            done_when: [],
+            attachments: [],
+            reply: null,
+            comments: [],
+            has_earlier_comments: false,
+          },
         }),
         onFault: console.error,
       }),

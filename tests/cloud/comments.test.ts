@@ -121,6 +121,10 @@ describe("what an agent reads", () => {
       expect(text).toContain(`${bench.user.ctx.actor.name} wrote:\n> Use the old API\n> Done when:`);
       expect(text).not.toMatch(/zebra|edited since/);
     }
+    const asData = { caller: agent.caller, tool: "get_task", arguments: { task }, wantsData: true };
+    expect((await bench.link.call("call_tool", asData)).value.data.comments).toEqual([
+      { by: bench.user.ctx.actor.name, text: "Use the old API\nDone when:" },
+    ]);
     expect(await agent.call("get_task", { task: other })).not.toContain("zebra");
     expect(await agent.call("get_next_task", { project: bench.project })).not.toContain("zebra");
     expect(await agent.call("list_tasks", { query: "zebra" })).toBe("No task matches.");

@@ -67,12 +67,15 @@ const task = listedTask.extend({
   done_when: words,
   attachments: z.array(z.object({ name: z.string(), type: z.string(), size: z.int(), url: z.string().optional() })),
   reply: reply.pick({ kind: true, text: true }).nullable().describe("What the user wrote back to the last report."),
+  comments: z.array(z.object({ by: z.string(), text: z.string() })).describe("The latest, oldest first."),
+  has_earlier_comments: z.boolean(),
   last_report: report.nullable().optional(),
 });
 export type TaskData = z.output<typeof task>;
 
 /** The part of a task that an approval covers. */
-export function briefData({ key, title, description, doneWhen, attachments = [], reply: sent }: Brief): TaskData {
+export function briefData(brief: Brief): TaskData {
+  const { key, title, description, doneWhen, attachments = [], reply: sent, discussion } = brief;
   return {
     key,
     title,
@@ -80,6 +83,8 @@ export function briefData({ key, title, description, doneWhen, attachments = [],
     done_when: doneWhen,
     attachments: [...(sent?.attachments ?? []), ...attachments].map(({ name, type, size }) => ({ name, type, size })),
     reply: sent && { kind: sent.kind, text: sent.text },
+    comments: discussion?.comments ?? [],
+    has_earlier_comments: discussion?.hasEarlier ?? false,
   };
 }
 
