@@ -12,11 +12,13 @@ export function latestComments(taskId: Statement): Statement {
   return sql`latest_comments(${taskId}, ${LIMITS.briefComments + 1}::int)`;
 }
 
+export type Discussed<Task> = Task & { discussion: Discussion | undefined };
+
 /** The same tasks, each with its discussion, for a launch that is still to be shown and approved. */
 export async function withDiscussions<Task extends { id: string }>(
   { db }: Work,
   tasks: readonly Task[],
-): Promise<(Task & { discussion: Discussion | undefined })[]> {
+): Promise<Discussed<Task>[]> {
   const rows = await db.query<{ comments: Discussion["comments"] }>`
     SELECT ${latestComments(sql`id`)} AS comments
     FROM unnest(${tasks.map(({ id }) => id)}::uuid[]) WITH ORDINALITY task(id, place) ORDER BY place`;

@@ -11,7 +11,7 @@ import { parseTaskKey, taskKey } from "@handback/protocol/tasks/keys";
 import { chooseModel } from "@handback/protocol/tasks/models";
 import { AGENTS } from "@handback/protocol/tasks/vocabulary";
 import { z } from "zod";
-import { withDiscussions } from "../comments/read-discussions.ts";
+import { type Discussed, withDiscussions } from "../comments/read-discussions.ts";
 import { chooseComputer, findComputer } from "../computers/choose-computer.ts";
 import { listComputers } from "../computers/list-computers.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
@@ -127,7 +127,7 @@ export function metKeys({ waitsFor }: TaskToQueue): string[] {
 /** A task that waits in the queue keeps the agent, model and base that it was approved with, unless newer ones are given. */
 async function startFor(
   tx: Work,
-  task: TaskToQueue,
+  task: Discussed<TaskToQueue>,
   choice: QueueChoice,
   { computerId, entries }: { computerId: string; entries: QueueEntry[] },
 ): Promise<StartAction> {
