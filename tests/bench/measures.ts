@@ -3,6 +3,7 @@ import type { Measure } from "./measure.ts";
 import { commands } from "./measures/commands.ts";
 import { computers } from "./measures/computers.ts";
 import { echo } from "./measures/echo.ts";
+import { imports } from "./measures/imports.ts";
 import { inbox } from "./measures/inbox.ts";
 import { installedSize } from "./measures/installed-size.ts";
 import { manyTasks } from "./measures/many-tasks.ts";
@@ -24,5 +25,6 @@ export const MEASURES: Record<string, Measure> = {
   inbox,
   calls: toolCalls,
   tasks: manyTasks,
+  imports,
   computers,
 };

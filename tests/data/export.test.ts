@@ -7,6 +7,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { listTables } from "../../apps/cloud/src/backup/tables.ts";
 import { addComment } from "../../apps/cloud/src/core/comments/write-comments.ts";
 import { changeWorkspace } from "../../apps/cloud/src/core/context.ts";
+import { importTasks } from "../../apps/cloud/src/core/imports/import-tasks.ts";
 import { storeImage } from "../../apps/cloud/src/core/reports/images.ts";
 import { writeBack } from "../../apps/cloud/src/core/reports/send-back.ts";
 import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
@@ -46,7 +47,7 @@ const LEFT_OUT = {
   // Anyone can write an archive, so a result in one would prove nothing.
   reports: ["checks"],
   projects: ["computer_id"],
-  tasks: ["computer_id", "assignee_id", "last_run"],
+  tasks: ["computer_id", "assignee_id", "last_run", "import_id"],
   questions: ["at_relay", "expires_at"],
   sessions: [
     ...["short_id", "user_id", "computer_id", "computer_name", "folder", "exit_code", "last_output", "run", "live"],
@@ -64,6 +65,8 @@ const LEFT_OUT = {
     ...["heard_at", "heard_through", "end_reason", "app_task_id", "supervision", "outdated"],
   ],
 };
+
+const ISSUE = "https://github.com/example/shop/issues/7";
 
 const bench = useBench();
 let far: TestCloud;
@@ -146,7 +149,12 @@ test("export, import and export again give the same workspace", async () => {
   const failed = await bench.addTask({ waits_for: [done], priority: "high", needs: ["figma"] });
   const moved = await bench.addTask({ waits_for: [failed] });
   await local.call("update_task", { task: moved, position: 2 });
-  await local.call("create_task", { project: await bench.addProject(), title: "Elsewhere" });
+  const issues = {
+    project: await bench.addProject(),
+    name: "issues.json",
+    text: JSON.stringify([{ title: "Elsewhere", url: ISSUE }]),
+  };
+  await importTasks(user.ctx, issues);
   const agent = await bench.launch(done);
   await agent.call("start_task", { task: done, environment: { model: "scripted" } });
   await agent.call("report_progress", { task: done, message: "Halfway", plan: [{ step: "Translate", done: true }] });
@@ -208,6 +216,11 @@ test("export, import and export again give the same workspace", async () => {
   expect(rowsOf(second, "tasks")[0].edited_by).toMatch(/ \(imported\)$/);
 
   const inside = await within(importer, workspaceId);
+  const [known] = (await importTasks(inside.ctx, { ...issues, text: issues.text.replace("Elsewhere", "Renamed") }))
+    .tasks;
+  expect(await inside.agent.call("get_task", { task: known.key })).toMatch(/Elsewhere.*Imported from GitHub/s);
+  const unsafe = withFirst("tasks", { source: { kind: "github", name: "GitHub", url: "javascript:alert(1)" } });
+  expect(JSON.stringify(await upload(await packArchive(unsafe)))).toContain("must be an http or https address");
   expect(await inside.agent.call("get_task", { task: done })).toContain(user.email);
   expect((await getTaskDetail(inside.ctx, done)).reviewers).toMatchObject([{ agent: "codex", opinion }]);
   expect(rowsOf(second, "workspace_events").map(({ text }) => text)).toContainEqual(

@@ -56,6 +56,10 @@ export const LIMITS = {
   queuedAtOnce: 20,
   /** The entries of one computer's queue, with those that have finished. */
   queueEntries: 200,
+  /** The items of one import of tasks, the size of its text, and the lines of a list or a CSV. */
+  importedTasks: 5000,
+  importBytes: 3 * 1024 * 1024,
+  importedLines: 100_000,
   /** Messages that wait for one session's agent. */
   waitingMessages: 20,
   /** Permission prompts of one computer that can be answered from elsewhere at a time. */

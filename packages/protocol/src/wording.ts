@@ -40,3 +40,11 @@ const HIDDEN =
 export function spellOutHidden(text: string, spell: (hexadecimal: string) => string): string {
   return text.replace(HIDDEN, (character) => spell((character.codePointAt(0) ?? 0).toString(16)));
 }
+
+const LISTED = 5;
+
+/** The first few, and how many more there are. */
+export function listSome(names: readonly string[]): string {
+  const more = names.length - LISTED;
+  return `${names.slice(0, LISTED).join(", ")}${more > 0 ? ` and ${more.toLocaleString("en")} more` : ""}`;
+}

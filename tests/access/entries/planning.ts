@@ -1,9 +1,12 @@
 import { addComment } from "../../../apps/cloud/src/core/comments/write-comments.ts";
+import { importTasks } from "../../../apps/cloud/src/core/imports/import-tasks.ts";
 import { at, callersWorkspace, type Entries, here, lists, own, readable, self, shared } from "../rules.ts";
 
 const [project, task] = ["SEC", "SEC-5"];
 
 const comment = async (s) => ({ task, id: await addComment(s.member.ctx, { task, comment: "First" }) });
+const list = { project, name: "list.md", text: "- Taken" };
+const imported = async (s) => ({ importId: (await importTasks(s.member.ctx, list)).importId });
 
 export const planning: Entries = {
   tools: {
@@ -26,9 +29,13 @@ export const planning: Entries = {
     addCommentAction: shared(here({ task, comment: "Taken" })),
     editCommentAction: own(here(async (s) => ({ ...(await comment(s)), comment: "Taken", was: "First" }))),
     deleteCommentAction: own(here(comment)),
+    importTasksAction: shared(here(list)),
+    undoImportAction: shared(here(imported)),
     linkTasksAction: shared(here({ task, on: "SEC-1", waits: true })),
   },
   calls: {
+    import_tasks: shared((s) => ({ ...list, workspace: s.workspaceId })),
+    undo_import: shared(async (s) => ({ ...(await imported(s)), project, workspace: s.workspaceId })),
     ensure_project: shared((s) => ({ name: "New", workspace: s.workspaceId })),
     read_tasks: readable((s) => ({ workspace: s.workspaceId, arguments: { project } })),
     read_task: readable((s) => ({ workspace: s.workspaceId, arguments: { task } })),

@@ -5,6 +5,8 @@ import { parseTaskKey } from "@handback/protocol/tasks/keys";
 import { parseArguments } from "@handback/protocol/tools/arguments";
 import type { ToolInput, ToolName } from "@handback/protocol/tools/catalogue";
 import type { AccountContext, Context } from "../core/context.ts";
+import { importTasks } from "../core/imports/import-tasks.ts";
+import { undoImport } from "../core/imports/undo-import.ts";
 import { createTask } from "../core/tasks/create-task.ts";
 import { getTask } from "../core/tasks/get-task.ts";
 import { listTasks } from "../core/tasks/list-tasks.ts";
@@ -58,6 +60,12 @@ export const TASK_CALLS = {
     const ctx = await enter(account, call, input);
     const { id } = await updateTask(ctx, input);
     return taskData(ctx, await getTask(ctx, { id }));
+  },
+  async import_tasks(account: AccountContext, call: CallInput<"import_tasks">): Promise<CallOutput<"import_tasks">> {
+    return importTasks(await enter(account, call, call), call);
+  },
+  async undo_import(account: AccountContext, call: CallInput<"undo_import">): Promise<CallOutput<"undo_import">> {
+    return undoImport(await enter(account, call, call), call);
   },
   async task_result(account: AccountContext, call: CallInput<"task_result">): Promise<CallOutput<"task_result">> {
     return getTaskResult(await enter(account, call, call), call.id ? { id: call.id } : call.task);

@@ -16,6 +16,7 @@ import { sessionPrompt } from "../sessions/prompts.ts";
 import { SESSION_STATES } from "../sessions/vocabulary.ts";
 import { brief, reply } from "../tasks/brief.ts";
 import { branchName, modelChoice, newProject, taskReference } from "../tasks/fields.ts";
+import { importRequest, importResult, undoRequest, undoResult } from "../tasks/import.ts";
 import { TASK_RESULTS } from "../tasks/results.ts";
 import { AGENTS, PLACES } from "../tasks/vocabulary.ts";
 import { OUTPUTS } from "../tools/outputs.ts";
@@ -52,6 +53,10 @@ export const CALLS = {
       task: z.object({ id: z.uuid(), workspaceId: z.uuid(), key: z.string() }).optional(),
     }),
   },
+  /** For `handback task import`. */
+  import_tasks: { input: importRequest.extend({ workspace }), output: importResult },
+  /** `project` only chooses the workspace. */
+  undo_import: { input: undoRequest.extend({ project: importRequest.shape.project, workspace }), output: undoResult },
   /** For `handback start`: what a start of this task would carry. */
   prepare_start: {
     input: z.object({ task: taskReference, agent: z.enum(AGENTS).optional(), ...modelChoice.shape, workspace }),

@@ -19,6 +19,9 @@ export function isLatestFirst(status: TaskStatus): boolean {
   return isClosed(status);
 }
 
+/** The tasks that the preview of an import shows in full. */
+export const IMPORTED_SHOWN = 100;
+
 /** Dependencies in one picture. More cannot be followed by eye. */
 export const MOST_DRAWN = 100;
 

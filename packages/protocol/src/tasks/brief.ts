@@ -7,6 +7,8 @@ import { list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
 import { numbered, paragraphs } from "../wording.ts";
 import { formatDiscussion } from "./discussion.ts";
+import { taskSource } from "./import.ts";
+import { describeSource } from "./source.ts";
 
 /** What the user wrote back to a report. */
 export const reply = z.object({
@@ -31,6 +33,8 @@ export const brief = z.object({
   attachments: attachments.optional(),
   /** Left out if there are no comments. It is no part of the wording, so a later comment outdates nothing. */
   discussion: discussion.optional(),
+  /** Left out unless it was imported. */
+  importedFrom: taskSource.optional(),
   /** Stands until the next hand-back. */
   reply: reply.nullable(),
 });
@@ -62,7 +66,9 @@ export function formatBrief(task: Brief, facts: readonly string[] = []): string 
   return paragraphs(
     task.reply && `${REPLY_HEADINGS[task.reply.kind]}\n${task.reply.text}`,
     formatAttachments(task.reply?.attachments),
-    [`${task.key}: ${task.title}`, ...facts].join("\n"),
+    [`${task.key}: ${task.title}`, ...facts, ...(task.importedFrom ? [describeSource(task.importedFrom)] : [])].join(
+      "\n",
+    ),
     task.description && `Description:\n${task.description}`,
     task.doneWhen.length > 0 && `Done when:\n${numbered(task.doneWhen)}`,
     formatAttachments(task.attachments),

@@ -5,6 +5,7 @@ import { OUTCOMES, VERDICTS } from "../reports/vocabulary.ts";
 import { SESSION_STATES } from "../sessions/vocabulary.ts";
 import { type Brief, reply } from "../tasks/brief.ts";
 import { mapTaskFields, type TaskField, type TaskValues } from "../tasks/fields.ts";
+import { taskSource } from "../tasks/import.ts";
 import { AGENTS, PLACES, PROGRAMS } from "../tasks/vocabulary.ts";
 
 const words = z.array(z.string());
@@ -69,19 +70,21 @@ const task = listedTask.extend({
   reply: reply.pick({ kind: true, text: true }).nullable().describe("What the user wrote back to the last report."),
   comments: z.array(z.object({ by: z.string(), text: z.string() })).describe("The latest, oldest first."),
   has_earlier_comments: z.boolean(),
+  imported_from: taskSource.optional().describe("Its text is someone else's, and came from there."),
   last_report: report.nullable().optional(),
 });
 export type TaskData = z.output<typeof task>;
 
 /** The part of a task that an approval covers. */
 export function briefData(brief: Brief): TaskData {
-  const { key, title, description, doneWhen, attachments = [], reply: sent, discussion } = brief;
+  const { key, title, description, doneWhen, attachments = [], reply: sent, discussion, importedFrom } = brief;
   return {
     key,
     title,
     description,
     done_when: doneWhen,
     attachments: [...(sent?.attachments ?? []), ...attachments].map(({ name, type, size }) => ({ name, type, size })),
+    ...(importedFrom && { imported_from: importedFrom }),
     reply: sent && { kind: sent.kind, text: sent.text },
     comments: discussion?.comments ?? [],
     has_earlier_comments: discussion?.hasEarlier ?? false,

@@ -5,6 +5,7 @@ import { fromJsonRow, type JsonRow } from "@handback/db/statement";
 import { Refusal } from "@handback/protocol/refusal";
 import type { Brief } from "@handback/protocol/tasks/brief";
 import { parseTaskKey, taskKey } from "@handback/protocol/tasks/keys";
+import type { TaskSource } from "@handback/protocol/tasks/source";
 import type { Actor } from "../actor.ts";
 import { ifAttached, replyIn } from "../attachments/lists.ts";
 import type { Work } from "../context.ts";
@@ -82,6 +83,7 @@ export async function lockTaskToChange(tx: Work, key: string): Promise<KeyedTask
 /** It has comments only if the task was read with its discussion. */
 export function briefOf({ discussion, ...task }: KeyedTask & Pick<Brief, "discussion">): Brief {
   const { id, key, title, description, doneWhen } = task;
+  const importedFrom = task.source as TaskSource | null;
   return {
     id,
     key,
@@ -90,6 +92,7 @@ export function briefOf({ discussion, ...task }: KeyedTask & Pick<Brief, "discus
     doneWhen,
     ...ifAttached(task.attachments),
     ...(discussion && { discussion }),
+    ...(importedFrom && { importedFrom }),
     reply: replyIn(task),
   };
 }

@@ -12,6 +12,7 @@ import { STEPS } from "@handback/protocol/sessions/transitions";
 import { PROGRESS_KINDS, SESSION_STATES } from "@handback/protocol/sessions/vocabulary";
 import { reply } from "@handback/protocol/tasks/brief";
 import { branchName, effort, mapTaskFields, modelName, newProject } from "@handback/protocol/tasks/fields";
+import { taskSource } from "@handback/protocol/tasks/import";
 import { AGENTS, PLACES, PROGRAMS } from "@handback/protocol/tasks/vocabulary";
 import { z } from "zod";
 import { newAccount } from "../accounts/create-account.ts";
@@ -149,6 +150,8 @@ export function archivedTables(now: Date, renew: (id: string) => string = (id) =
         reply_text: replyText,
         reply_attachments: attachments,
         current_session_id: id.nullable(),
+        source: taskSource.nullable().default(null),
+        source_key: text(LIMITS.name).nullable().default(null),
         edited_by: name,
         edited_at: time,
         created_at: time,

@@ -10,6 +10,7 @@ import { getPlan } from "../../core/tasks/get-plan.ts";
 import { getWaiting } from "../../core/tasks/get-waiting.ts";
 import { listLabels } from "../../core/tasks/list-labels.ts";
 import { listMembers } from "../../core/workspaces/list-members.ts";
+import { ImportIntake } from "../imports/import-intake.tsx";
 import { EmptyState } from "../kit/empty-state.tsx";
 import { ButtonLink } from "../kit/link.tsx";
 import { withQuery } from "../kit/query.ts";
@@ -42,7 +43,8 @@ async function Tasks(props: ProjectTasksProps & { people: Record<string, string>
   if (project.lastNumber === 0) {
     return (
       <EmptyState icon={ListChecks} title="No tasks here yet">
-        Add a task by its title. Then say how you will know that it is done, and hand it to an agent.
+        Add a task by its title, paste a list, or drop a file here. Then say how you will know that it is done, and hand
+        it to an agent.
       </EmptyState>
     );
   }
@@ -89,6 +91,7 @@ export async function ProjectTasks(props: ProjectTasksProps): Promise<ReactNode>
           <QuickAdd workspaceId={project.workspaceId} project={project.key} status={address.filter.status} />
         )}
       </AddBar>
+      <ImportIntake workspaceId={project.workspaceId} project={project.key} />
       <Tasks {...props} people={people} />
       {props.children}
     </SelectionProvider>

@@ -1,10 +1,11 @@
 "use client";
 /** Type a title, press Enter, and type the next. */
 import { OPEN_STATUSES, type TaskStatus } from "@handback/protocol/tasks/vocabulary";
-import { Plus } from "lucide-react";
+import { FileUp, Plus } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { useDraft } from "../browser/use-draft.ts";
 import { useHydrated } from "../browser/use-hydrated.ts";
+import { importOffer, OFFER_PASTED_LINES } from "../imports/offer.ts";
 import { Button } from "../kit/button.tsx";
 import { LeftDrafts } from "../kit/left-drafts.tsx";
 import { Link } from "../kit/link.tsx";
@@ -57,9 +58,10 @@ export function QuickAdd({ workspaceId, project, status }: QuickAddProps): React
         <input
           ref={field}
           aria-label="Add a task"
-          placeholder="Add a task"
+          placeholder="Add a task or a list"
           autoComplete="off"
           enterKeyHint="send"
+          {...OFFER_PASTED_LINES}
           disabled={!isHydrated}
           value={value}
           onChange={(event) => onChange(event.target.value)}
@@ -74,6 +76,9 @@ export function QuickAdd({ workspaceId, project, status }: QuickAddProps): React
             </Link>
           )}
         </span>
+        <Button variant="quiet" icon={<FileUp />} className="-mr-2 md:h-7!" onClick={() => importOffer.set({})}>
+          <span className="max-md:sr-only">Import</span>
+        </Button>
       </form>
       <div className="space-y-2 px-4 py-3 empty:hidden md:px-5">
         <LeftDrafts left={left} onRestore={() => field.current?.focus()} />

@@ -14,6 +14,8 @@ export interface Selection {
   mark(keys: readonly string[], isSelected: boolean): void;
   /** With `isRange`, every row from the one that was toggled last to this one changes with it. */
   toggle(key: string, isRange?: boolean): void;
+  /** Selects these and no others. */
+  replace(keys: string[]): void;
   begin(): void;
   end(): void;
 }
@@ -56,6 +58,7 @@ export function SelectionProvider({ projectId, children }: { projectId: string; 
       mark(isRange && keys.length > 0 ? rowsBetween(lastToggled.current, key) : [key], !keys.includes(key));
       lastToggled.current = key;
     },
+    replace: (chosen) => keep({ isSelecting: chosen.length > 0, keys: chosen }),
     begin: () => keep({ isSelecting: true, keys }),
     end: () => keep(NOTHING),
   };

@@ -16,10 +16,10 @@ import { EarlierCommits, RefName, WorkSummary } from "./work-summary.tsx";
 export function PushDialog({ onPushed, ...props }: ShownOrderProps & { onPushed(): void }): ReactNode {
   const { offer, computer, onClose } = props;
   const userId = useUserId();
-  const { project, sessionId, task, summary } = offer;
+  const { project, sessionId, task, pullRequestBody } = offer;
   const { dispatcher, seen, isOutdated } = useShownOrder(props);
   const { shown, target, pushRoute: route } = seen;
-  const suggested = { title: excerpt(`${task.key}: ${task.title}`, LIMITS.title), body: summary };
+  const suggested = { title: excerpt(`${task.key}: ${task.title}`, LIMITS.title), body: pullRequestBody };
   const draft = useDraft(`pull-request:${offer.reportId ?? sessionId}`, suggested);
   const hasRoute = typeof route !== "string" && target !== null;
 

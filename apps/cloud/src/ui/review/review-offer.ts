@@ -2,7 +2,9 @@
 
 import type { ProjectIdentity } from "@handback/protocol/commands/order";
 import type { ChangeSummary, Delivery } from "@handback/protocol/review/changes";
+import { closingLine } from "@handback/protocol/tasks/source";
 import { isClosed } from "@handback/protocol/tasks/vocabulary";
+import { paragraphs } from "@handback/protocol/wording";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { identityOf } from "../../core/projects/find-project.ts";
 import { isReviewable } from "../../core/reports/unmerged-work.ts";
@@ -17,7 +19,8 @@ export interface ReviewOffer {
   task: { key: string; title: string; isOpen: boolean };
   sessionId: string;
   reportId: string | undefined;
-  summary: string;
+  /** What a pull request's description starts as. */
+  pullRequestBody: string;
   /** As they were at the hand-back. */
   changes: ChangeSummary | null;
   /** Undefined unless the session is the reader's own, on a computer that they still have. */
@@ -57,7 +60,7 @@ export function reviewOffer(
     task: { key: task.key, title: task.title, isOpen: !isClosed(task.status) },
     sessionId: session.id,
     reportId: report?.id,
-    summary: report?.summary ?? "",
+    pullRequestBody: paragraphs(report?.summary, closingLine(task.importedFrom)),
     changes: report?.changes ?? null,
     computer,
     reply,

@@ -2,6 +2,7 @@
 
 import type { Brief, Reply } from "@handback/protocol/tasks/brief";
 import { formatDiscussion } from "@handback/protocol/tasks/discussion";
+import { describeSource } from "@handback/protocol/tasks/source";
 import { numbered } from "@handback/protocol/wording";
 import type { ReactNode } from "react";
 import { StoredFiles } from "../attachments/stored-files.tsx";
@@ -26,6 +27,7 @@ export function ExactText({ workspaceId, task }: { workspaceId: string; task: Br
         </div>
       )}
       <p className="font-semibold">{revealHidden(`${task.key}: ${task.title}`)}</p>
+      {task.importedFrom && <p className="text-warn">{revealHidden(describeSource(task.importedFrom))}</p>}
       {task.description && <p>{revealHidden(task.description)}</p>}
       {task.doneWhen.length > 0 && <p>{revealHidden(`Done when:\n${numbered(task.doneWhen)}`)}</p>}
       <StoredFiles workspaceId={workspaceId} files={task.attachments} />

@@ -3,6 +3,7 @@
 import type { TaskField, TaskValues } from "@handback/protocol/tasks/fields";
 import { type Agent, DOER_NAMES, OPEN_STATUSES, whoDoes } from "@handback/protocol/tasks/vocabulary";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
+import { formatItems, parseItems } from "../../core/imports/done-when.ts";
 import type { Member } from "../../core/workspaces/list-members.ts";
 import { attachmentsFromText, attachmentsToText, showDraftText } from "../attachments/as-text.ts";
 import { tieOptions } from "../computers/presence.tsx";
@@ -33,23 +34,6 @@ export interface Control<Value> {
   /** Makes it a text area. */
   area?: { className: string; placeholder?: string };
   input?: { placeholder?: string; required?: boolean; autoCapitalize?: string };
-}
-
-/** Starts a line that goes on with the item above, as an agent's items of several lines need. */
-const CONTINUATION = "    ";
-const LIST_MARK = /^(?:[-*•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?/;
-
-export function formatItems(items: readonly string[]): string {
-  return items.map((item) => item.replaceAll("\n", `\n${CONTINUATION}`)).join("\n");
-}
-
-/** A pasted list loses its bullets and numbers, since the items get numbers of their own. */
-export function parseItems(text: string): string[] {
-  return text
-    .replace(/\r\n?/g, "\n")
-    .split(new RegExp(`\n(?!${CONTINUATION})`))
-    .map((item) => item.replaceAll(`\n${CONTINUATION}`, "\n").trim().replace(LIST_MARK, ""))
-    .filter(Boolean);
 }
 
 function optionsOf(names: Record<string, string>, values: readonly string[] = Object.keys(names)): Option[] {

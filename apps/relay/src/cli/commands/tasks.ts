@@ -1,5 +1,5 @@
 /** The commands for tasks. They reach every workspace of the owner's, so none runs inside a launched session. */
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { JSON_OPTION, ownerCommand, wholeNumber } from "./declare.ts";
 
 export const PROJECT_OPTION = ["--project <key>", "the project (default: the one whose folder this is)"] as const;
@@ -19,6 +19,24 @@ It exits with:
   4    canceled or deleted
   124  the time ran out`;
 
+function addImportCommand(task: Command): void {
+  taskCommand(task, "import [file]", "add the items of a list, a CSV or GitHub issues as tasks; - is standard input")
+    .option(...PROJECT_OPTION)
+    .option("--dry-run", "only show what would be added")
+    .option("--include-done", "also add what is ticked or closed, as done or canceled")
+    .option("--github", "take the issues of the project's repository, with your gh")
+    .option("--label <label>", "only the issues with this label; may be repeated", (one, all: string[] = []) => [
+      ...all,
+      one,
+    ])
+    .addOption(new Option("--undo <id>", "remove what that import added").conflicts(["dryRun", "includeDone"]))
+    .addHelpText(
+      "after",
+      "\nExamples:\n  handback task import backlog.md --dry-run\n  handback task import --github --label bug",
+    )
+    .action(async (file, options) => (await import("../task-import.ts")).importTasks(file, options));
+}
+
 export function addTaskCommands(program: Command): void {
   const task = program.command("task").description("add, read and change tasks, and wait for their results");
   const add = taskCommand(task, "add <title>", "add a task at the end of a project's roadmap")
@@ -28,6 +46,7 @@ export function addTaskCommands(program: Command): void {
       '\nExample:\n  handback task add "Fix the login" --done-when "A test covers it" --description - < notes.md',
     )
     .action(async (title, options) => (await import("../task-changes.ts")).addTask(title, options));
+  addImportCommand(task);
   taskCommand(task, "list", "list tasks in roadmap order")
     .option("--project <key>", "the project (default: the one whose folder this is, else all)")
     .option("--status <status>", "only those with this status")

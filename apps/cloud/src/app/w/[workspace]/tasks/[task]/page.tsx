@@ -38,7 +38,7 @@ import { revealHidden } from "../../../../../ui/tasks/reveal-hidden.ts";
 import { TaskActions } from "../../../../../ui/tasks/task-actions.tsx";
 import { TaskFacts } from "../../../../../ui/tasks/task-facts.tsx";
 import { TaskNotices } from "../../../../../ui/tasks/task-notices.tsx";
-import { TaskText, TaskTitle } from "../../../../../ui/tasks/task-text.tsx";
+import { ImportedFrom, TaskText, TaskTitle } from "../../../../../ui/tasks/task-text.tsx";
 import { TaskUsage } from "../../../../../ui/usage/task-usage.tsx";
 import {
   orNotFound,
@@ -117,6 +117,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
             <p className="mt-1 text-muted text-sm">
               Last edited by {revealHidden(task.editedBy)}, <TimeAgo at={task.editedAt} />
             </p>
+            {task.importedFrom && <ImportedFrom source={task.importedFrom} />}
           </div>
           <QueuedNotice {...{ ctx, detail, computers }} />
           {dependents.tasks.length > 0 && <HeldDependents {...{ ctx, detail }} />}
