@@ -64,6 +64,7 @@ export async function claimRun(parts: RunParts, job: LaunchJob, task: Brief, loc
     commandId: job.id,
     workspaceId: action.project.workspaceId,
     taskId: task.id,
+    taskKey: task.key,
     agent,
     ...modelOf(parts, action),
     where: placeOf(action),

@@ -2,6 +2,7 @@
 import { EventEmitter, once } from "node:events";
 import type { Fact, FactOf } from "@handback/protocol/link/facts";
 import { type Answer, ENTRIES_IN_FLIGHT } from "@handback/protocol/link/messages";
+import type { RefusalCode } from "@handback/protocol/refusal";
 import type { NamedImage } from "@handback/protocol/reports/images";
 import { messageOf } from "../printable.ts";
 import type { Upload } from "../store/image-files.ts";
@@ -16,6 +17,11 @@ const RETRY_MILLISECONDS = 15_000;
 export type Reporter = Pick<OutboxSender, "report">;
 type Transport = Pick<Connection, "send">;
 type ToolCall = Omit<FactOf<"tool">, "type" | "late">;
+
+/** What an agent wrote is always worth keeping. The relay's own notes are not, once their session is gone from the server. */
+function isMissed({ type }: Fact, code: RefusalCode): boolean {
+  return type !== "standing" && (code !== "not_found" || ["tool", "question", "opinion"].includes(type));
+}
 
 export class OutboxSender {
   /** Whether facts about a session must not go to the present server. */
@@ -117,9 +123,7 @@ export class OutboxSender {
     if (!entry) return;
     const { fact } = entry;
     try {
-      // Nobody wrote a standing, so nobody misses one that is refused, as for a workspace that its owner has left.
-      const isWanted = entry.fact.type !== "standing";
-      if (!answer.ok && isWanted && !this.waiters.has(entry)) this.outbox.keepAside(entry, answer.message);
+      if (!answer.ok && isMissed(fact, answer.code) && !this.waiters.has(entry)) this.outbox.keepAside(entry, answer.message);
       if (answer.ok && fact.type === "tool" && fact.images) this.sendImages(fact.caller.workspaceId, fact.images);
       this.outbox.remove(entry);
       this.inFlight.delete(entry);

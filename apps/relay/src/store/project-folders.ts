@@ -110,7 +110,7 @@ function holding(all: ProjectFolder[], folder: string): ProjectFolder | undefine
 function checkApart(all: ProjectFolder[]): ProjectFolder[] {
   for (const outer of all) {
     if (all.some((inner) => inner !== outer && inner.key === outer.key && isWithin(outer.folder, inner.folder))) {
-      const problem = `Another workspace's project ${outer.key} has a folder that overlaps this one`;
+      const problem = `Another project ${outer.key}, deleted since or in another workspace, has a folder that overlaps this one`;
       const mend = `Use a separate clone, or run this in that folder first: handback project remove ${outer.key}`;
       throw new Refusal("conflict", `${problem}, and their tasks would share branches. ${mend}`);
     }

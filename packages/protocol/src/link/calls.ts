@@ -90,6 +90,8 @@ export const CALLS = {
       commandId: z.uuid(),
       workspaceId: z.uuid(),
       taskId: z.uuid(),
+      /** As the launch has it. The server refuses if the task has moved since, as the folder is then the wrong one. */
+      taskKey: taskReference.optional(),
       agent: z.enum(AGENTS),
       where: z.enum(PLACES),
       ...modelChoice.shape,

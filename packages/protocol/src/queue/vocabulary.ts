@@ -37,7 +37,7 @@ export const ENTRY_NEEDS = [
 ] as const;
 export type EntryNeed = (typeof ENTRY_NEEDS)[number];
 
-export const DROP_CAUSES = ["done", "canceled", "gone"] as const;
+export const DROP_CAUSES = ["done", "canceled", "gone", "moved", "archived"] as const;
 export type DropCause = (typeof DROP_CAUSES)[number];
 
 export function isFinal(state: EntryState): boolean {

@@ -40,6 +40,8 @@ const DROP_WORDS: Record<DropCause, string> = {
   done: "Marked done",
   canceled: "Canceled",
   gone: "The task is gone",
+  moved: "The task moved to another project",
+  archived: "Its project was archived",
 };
 
 const listed = (keys: string[]): string => new Intl.ListFormat("en").format(keys);

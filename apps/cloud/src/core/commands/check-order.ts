@@ -18,13 +18,14 @@ import type { Brief } from "@handback/protocol/tasks/brief";
 import { keysToBuildOn } from "@handback/protocol/tasks/dependencies";
 import { checkModel } from "@handback/protocol/tasks/models";
 import { type AccountWork, readWorkspace, type Work } from "../context.ts";
-import { findProject, identityOf } from "../projects/find-project.ts";
+import { checkNotArchived, findProject, identityOf } from "../projects/find-project.ts";
 import { checkQueueable, metKeys } from "../queue/prepare-queue.ts";
 import { findQueueMarks } from "../queue/queue-marks.ts";
 import { readTasksToQueue, revisionOf } from "../queue/queued-tasks.ts";
 import { findReturnable } from "../reports/send-back.ts";
 import { buildsOn, checkLaunch, findResumable } from "../sessions/launch.ts";
 import { briefOf, findTask, type KeyedTask, noSuchTask } from "../tasks/find-task.ts";
+import { TASKLESS } from "./taskless-launches.ts";
 
 type LaunchOnTask = (StartAction | SendBackAction | ResumeAction) & { task: Brief };
 
@@ -147,6 +148,10 @@ export async function checkSubject(tx: AccountWork, { action, computerId }: Orde
   await readWorkspace({ ...tx, workspaceId: action.project.workspaceId }, async (inside) => {
     if ("task" in action && action.task) await checkLaunchOrder(inside, computerId, action as LaunchOnTask);
     else if (action.type === "revise_task") await checkRevision(inside, action);
-    else checkProject(await findProject(inside, action.project.key), action.project);
+    else {
+      const project = await findProject(inside, action.project.key);
+      checkProject(project, action.project);
+      if (TASKLESS.type.in.includes(action.type)) checkNotArchived(project);
+    }
   });
 }

@@ -14,6 +14,7 @@ import type { TaskStatus } from "@handback/protocol/tasks/vocabulary";
 import type { AccountWork, Work } from "../context.ts";
 import { withdrawCommands } from "./delivery.ts";
 import { issueCommand } from "./issue-command.ts";
+import { TASKLESS } from "./taskless-launches.ts";
 
 type Address = Pick<Command, "userId" | "computerId">;
 type NamedTask = { id: string; key: string };
@@ -96,6 +97,22 @@ export async function withdrawLaunches(
 export function withdrawApprovals(tx: AccountWork, computerId: string): Promise<void> {
   const unheard = { AND: { computerId, type: "queue", state: "pending" } } as const;
   return withdrawLaunches(tx, unheard, "The queue was stopped before this approval arrived, so it was withdrawn.");
+}
+
+/** Withdraws every launch in a project. No column names the project of one that has no task, so its order is searched. */
+export async function withdrawLaunchesIn(tx: Work, projectId: string, reason: string): Promise<void> {
+  const types = TASKLESS.type.in.filter((type) => type !== "queue");
+  const launches = await withServerScope(
+    tx.db,
+    () => tx.db.query<{ id: string }>`
+      SELECT id FROM commands WHERE task_id IN (SELECT id FROM tasks WHERE project_id = ${projectId}::uuid)
+        AND state IN ('pending', 'waiting', 'expired')
+      UNION
+      SELECT id FROM commands WHERE state IN ('pending', 'waiting') AND type = ANY(${types}::text[])
+        AND user_id IN (SELECT user_id FROM memberships WHERE workspace_id = ${tx.workspaceId}::uuid)
+        AND (strpos(body, ${projectId}) > 0 OR request #>> '{action,project,id}' = ${projectId})`,
+  );
+  await withdrawLaunches(tx, { id: { in: launches.map(({ id }) => id) } }, reason);
 }
 
 /** Reopening the task brings none of its launches back. */

@@ -30,6 +30,7 @@ export function getFirstRun(ctx: Context): Promise<FirstRunProgress | null> {
     const task = await tx.db.task.findFirst({
       where: {
         status: { in: ["backlog", "todo", "in_progress"] },
+        project: { archived: false },
         OR: [{ doneBy: null }, { doneBy: { not: "human" } }],
       },
       select: { number: true, project: { select: { key: true } } },

@@ -44,7 +44,7 @@ export async function listLaunchItems(tx: Work): Promise<LaunchItem[]> {
   if (taskIds.length === 0) return taskless;
 
   const tasks = await tx.db.task.findMany({
-    where: { id: { in: taskIds }, status: { in: [...OPEN_STATUSES] } },
+    where: { id: { in: taskIds }, status: { in: [...OPEN_STATUSES] }, project: { archived: false } },
     select: {
       id: true,
       number: true,

@@ -5,6 +5,7 @@ import { suggestProjectKey } from "@handback/protocol/tasks/keys";
 import { type Context, changeWorkspace, readWorkspace, type Work } from "../context.ts";
 import { holdToQuota } from "../quotas.ts";
 import { repeatable } from "../repeatable.ts";
+import { forgetKeysOf } from "../tasks/former-keys.ts";
 import { logActivity } from "../workspaces/activity.ts";
 import { projectsNamed, reachableProjects } from "./find-project.ts";
 
@@ -17,16 +18,17 @@ async function lockProjects(tx: Work): Promise<Project[]> {
 function addProject(ctx: Context, input: NewProject): Promise<Project> {
   if (ctx.actor.kind === "launched") throw new Refusal("refused", "A launched session cannot create projects.");
   return changeWorkspace(ctx, async (tx) => {
-    const taken = (await lockProjects(tx)).map((project) => project.key);
+    const projects = await lockProjects(tx);
+    const taken = projects.map((project) => project.key);
     const suggestion = suggestProjectKey(input.name, taken);
     const key = input.key ?? suggestion;
-    if (taken.includes(key)) {
-      throw new Refusal(
-        "conflict",
-        `There is already a project with the key ${key}. Choose another, such as ${suggestion}.`,
-      );
+    const holder = projects.find((project) => project.key === key);
+    if (holder) {
+      const problem = `There is already ${holder.archived ? "an archived" : "a"} project with the key ${key}.`;
+      throw new Refusal("conflict", `${problem} Choose another, such as ${suggestion}.`);
     }
     holdToQuota(tx, "projects");
+    await forgetKeysOf(tx, key);
     await logActivity(tx, `created project ${key}: ${input.name}`);
     return tx.db.project.create({ data: { workspaceId: tx.workspaceId, key, name: input.name, createdAt: tx.now } });
   });

@@ -2,6 +2,7 @@
 import type { Project } from "@handback/db/generated/client";
 import type { ProjectIdentity } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
+import { parseTaskKey } from "@handback/protocol/tasks/keys";
 import { OPEN_STATUSES } from "@handback/protocol/tasks/vocabulary";
 import type { Actor } from "../actor.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
@@ -14,6 +15,16 @@ export function reachableProjectId(actor: Actor): string | undefined {
 
 export function reachableProjects(tx: Work): Promise<Project[]> {
   return tx.db.project.findMany({ where: { id: reachableProjectId(tx.actor) }, orderBy: { key: "asc" } });
+}
+
+/** Those that a list of all tasks goes through. An archived project is left out, unless the query is a key in it. */
+export async function listedProjects(tx: Work, query = ""): Promise<Project[]> {
+  const named = parseTaskKey(query)?.projectKey;
+  return (await reachableProjects(tx)).filter(({ archived, key }) => !archived || key === named);
+}
+
+export function checkNotArchived({ archived, key }: Project): void {
+  if (archived) throw new Refusal("conflict", `Project ${key} is archived. An owner or admin can unarchive it on its page.`);
 }
 
 export function projectsNamed(projects: readonly Project[], name: string): Project[] {
@@ -50,9 +61,10 @@ export function identityOf({ id, workspaceId, key, name }: Project): ProjectIden
 /** Counting stops early: show `openTasks` with `countOpenTasks`. */
 export type ProjectSummary = Project & { openTasks: number };
 
-export function listProjects(ctx: Context): Promise<ProjectSummary[]> {
+/** Those that are in use, or else the archived ones. */
+export function listProjects(ctx: Context, archived = false): Promise<ProjectSummary[]> {
   return readWorkspace(ctx, async (tx) => {
-    const projects = await reachableProjects(tx);
+    const projects = (await reachableProjects(tx)).filter((project) => project.archived === archived);
     const ids = projects.map(({ id }) => id);
     const counts = await countTasks(tx, ids, OPEN_STATUSES);
     return projects.map((project, index) => ({ ...project, openTasks: counts[index] ?? 0 }));

@@ -47,9 +47,11 @@ function holdForChanges(changed: Set<RevisionPart>, task: TaskToQueue, computerI
 
 function holdOf(task: TaskToQueue, revision: string, { computerId, isOrdered, isOwnSession }: Circumstances): Hold {
   if (task.status === "done" || task.status === "canceled") return { type: "drop", cause: task.status };
+  const changed = changesSince(revision, task, computerId);
+  if (changed.has("key")) return { type: "drop", cause: "moved" };
+  if (task.project.archived) return { type: "drop", cause: "archived" };
   if (isOrdered) return { type: "ordered" };
   const isTiedElsewhere = (tiedComputerId(task) ?? computerId) !== computerId;
-  const changed = changesSince(revision, task, computerId);
   // A task that was taken up and then went back to To do is free again.
   const isTakenUp = !isOwnSession && (task.hasActiveSession || (isBegun(task) && changed.has("takeUp")));
   if (isTiedElsewhere || isTakenUp) return { type: "taken" };

@@ -7,7 +7,6 @@ import type { QueueEntry } from "@handback/protocol/queue/state";
 import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import { keysToBuildOn } from "@handback/protocol/tasks/dependencies";
 import { modelChoice, projectReference, taskReference } from "@handback/protocol/tasks/fields";
-import { parseTaskKey, taskKey } from "@handback/protocol/tasks/keys";
 import { chooseModel } from "@handback/protocol/tasks/models";
 import { AGENTS } from "@handback/protocol/tasks/vocabulary";
 import { z } from "zod";
@@ -19,7 +18,8 @@ import { id } from "../ids.ts";
 import { findProject } from "../projects/find-project.ts";
 import { agentFor } from "../sessions/create-session.ts";
 import { checkTie, startActionFor } from "../sessions/launch.ts";
-import { findTasks, noSuchTask } from "../tasks/find-task.ts";
+import { findTask, findTasks } from "../tasks/find-task.ts";
+import { checkPresentKey, isKeyOf } from "../tasks/former-keys.ts";
 import { tiedComputerId } from "../tasks/get-task.ts";
 import { selectionFor, selectTasks } from "../tasks/select-tasks.ts";
 import { checkOpen } from "../tasks/task-status.ts";
@@ -81,12 +81,12 @@ async function readInOrder(tx: Work, ids: string[]): Promise<TaskToQueue[]> {
 
 async function chosenIds(tx: Work, { tasks, readyIn }: QueueChoice, marks: Marks): Promise<string[]> {
   const found = await findTasks(tx, tasks);
-  const named = tasks.map((reference) => {
-    const parsed = parseTaskKey(reference);
-    const task = parsed && found.find(({ key }) => key === taskKey(parsed.projectKey, parsed.number));
-    if (!task) throw noSuchTask(reference);
-    return task.id;
-  });
+  const named: string[] = [];
+  for (const typed of tasks) {
+    const task = found.find((one) => isKeyOf(typed, one)) ?? (await findTask(tx, typed));
+    checkPresentKey(typed, task);
+    named.push(task.id);
+  }
   if (!readyIn) return named;
   const project = await findProject(tx, readyIn);
   const ready = await selectTasks(tx, project, await selectionFor(tx, project, { only: "ready" }, LIMITS.page));

@@ -48,11 +48,11 @@ export async function readTasksToQueue(tx: Work, which: Prisma.TaskWhereInput): 
 }
 
 /** A revision is a digest of each of these, so that the cloud can tell which has changed. */
-const PARTS = ["text", "model", "base", "waitsFor", "buildsOn", "elsewhere", "takeUp"] as const;
+const PARTS = ["key", "text", "model", "base", "waitsFor", "buildsOn", "elsewhere", "takeUp"] as const;
 export type RevisionPart = (typeof PARTS)[number];
 
 /** All parts must fit in a name. A digest only notices a change, and what runs is still what was signed. */
-const DIGEST_LENGTH = 12;
+const DIGEST_LENGTH = 11;
 
 /** The prerequisites whose work a start on that computer would go without. */
 export function keysElsewhere({ prerequisiteWork }: TaskToQueue, computerId: string): string[] {
@@ -67,6 +67,7 @@ export function isBegun({ status }: TaskToQueue): boolean {
 export function revisionOf(task: TaskToQueue, computerId: string): string {
   const brief = briefOf(task);
   const parts: Record<RevisionPart, unknown> = {
+    key: [task.projectId, task.number],
     text: [wordingText(brief), brief.reply, task.runIn],
     model: [task.doneBy, task.model, task.effort],
     base: task.base,

@@ -15,7 +15,7 @@ import { briefWithComments } from "../comments/read-discussions.ts";
 import { type Context, changeWorkspace, readWorkspace, type Work } from "../context.ts";
 import { id } from "../ids.ts";
 import { taskUrl } from "../links.ts";
-import { identityOf } from "../projects/find-project.ts";
+import { checkNotArchived, identityOf } from "../projects/find-project.ts";
 import { agentFor, checkNoOtherActive } from "../sessions/create-session.ts";
 import { findLatestSession, type SessionOnTask } from "../sessions/find-session.ts";
 import { recordEvent } from "../sessions/history.ts";
@@ -29,6 +29,7 @@ export interface Returnable extends SessionOnTask {
 /** The session and report that the task's work would go back to. `shownReportId` is the one that the sender read. */
 export async function findReturnable(tx: Work, task: KeyedTask, shownReportId?: string): Promise<Returnable> {
   agentFor(task);
+  checkNotArchived(task.project);
   await checkNoOtherActive(tx, task);
   const session = await findLatestSession(tx, task);
   if (!session)

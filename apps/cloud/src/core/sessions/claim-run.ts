@@ -10,6 +10,8 @@ import { type Context, changeWorkspace, type Work } from "../context.ts";
 import { checkNotHeld } from "../queue/holds.ts";
 import { findReturnable, recordReply } from "../reports/send-back.ts";
 import { type KeyedTask, lockTask } from "../tasks/find-task.ts";
+import { checkPresentKey } from "../tasks/former-keys.ts";
+import { checkNotArchived } from "../projects/find-project.ts";
 import { takeStep } from "../tasks/task-status.ts";
 import { createSession } from "./create-session.ts";
 import { recordEvent } from "./history.ts";
@@ -77,6 +79,8 @@ export function claimRun(ctx: Context, claim: Claim): Promise<RunIdentity> {
   return changeWorkspace(ctx, async (tx) => {
     const task = await lockTask(tx, { id: claim.taskId });
     await checkNotWithdrawn(tx, commandId);
+    checkPresentKey(claim.taskKey ?? task.key, task);
+    checkNotArchived(task.project);
     const claimed = await tx.db.run.findUnique({ where: { workspaceId_commandId: { workspaceId, commandId } } });
     if (claimed) return { workspaceId, sessionId: claimed.sessionId, run: claimed.number };
     if (claim.queued)

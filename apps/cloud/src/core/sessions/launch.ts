@@ -15,6 +15,7 @@ import { briefWithComments } from "../comments/read-discussions.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
 import { identityOf } from "../projects/find-project.ts";
 import { briefOf, findTask, type KeyedTask } from "../tasks/find-task.ts";
+import { checkPresentKey } from "../tasks/former-keys.ts";
 import { listPrerequisites, type Prerequisite, tiedComputerId } from "../tasks/get-task.ts";
 import { stateAfter } from "../tasks/task-status.ts";
 import { agentFor, checkFree } from "./create-session.ts";
@@ -104,6 +105,7 @@ export function prepareStart(ctx: Context, input: CallInput<"prepare_start">): P
   const { computerId } = requireActor(ctx.actor, "computer");
   return readWorkspace(ctx, async (tx) => {
     const task = await findTask(tx, input.task);
+    checkPresentKey(input.task, task);
     await checkLaunch(tx, task, computerId);
     return startActionFor(tx, task, input);
   });

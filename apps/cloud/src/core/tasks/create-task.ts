@@ -4,7 +4,7 @@ import type { z } from "zod";
 import { isAgent } from "../actor.ts";
 import { replaceAttachments } from "../attachments/claim-attachments.ts";
 import { type Context, changeWorkspace, readWorkspace } from "../context.ts";
-import { findProject } from "../projects/find-project.ts";
+import { checkNotArchived, findProject } from "../projects/find-project.ts";
 import { holdToQuota } from "../quotas.ts";
 import { repeatable } from "../repeatable.ts";
 import { logActivity } from "../workspaces/activity.ts";
@@ -23,6 +23,7 @@ function addTask(ctx: Context, input: z.output<typeof writtenTask>): Promise<Key
     const columns = await columnsFor(tx, input);
     // This also takes the project's lock.
     const project = await tx.db.project.update({ where: { id: projectId }, data: { lastNumber: { increment: 1 } } });
+    checkNotArchived(project);
     holdToQuota(tx, "tasks");
     holdToQuota(tx, "text");
     const row = await tx.db.task.create({

@@ -10,6 +10,7 @@ import type { Actor } from "../actor.ts";
 import { ifAttached, replyIn } from "../attachments/lists.ts";
 import type { Work } from "../context.ts";
 import { lockProject, reachableProjectId } from "../projects/find-project.ts";
+import { findMoved, isKeyOf } from "./former-keys.ts";
 
 export type KeyedTask = Task & { project: Project; key: string };
 
@@ -38,12 +39,20 @@ function whereIs(reference: TaskReference): Prisma.TaskWhereInput | null {
   return key && { number: key.number, project: { key: key.projectKey } };
 }
 
-/** Those of the references that name a task. */
-export async function findTasks(tx: Work, references: readonly TaskReference[]): Promise<KeyedTask[]> {
+async function findByPresentKey(tx: Work, references: readonly TaskReference[]): Promise<KeyedTask[]> {
   const choices = references.flatMap((reference) => whereIs(reference) ?? []);
   if (choices.length === 0) return [];
   const where = { OR: choices, projectId: reachableProjectId(tx.actor) };
   return (await tx.db.task.findMany({ where, include: { project: true }, orderBy: { number: "asc" } })).map(withKey);
+}
+
+/** Those of the references that name a task, also by a key that it had before it moved. */
+export async function findTasks(tx: Work, references: readonly TaskReference[]): Promise<KeyedTask[]> {
+  const found = await findByPresentKey(tx, references);
+  if (found.length === references.length) return found;
+  const unknown = references.filter((one) => typeof one === "string").filter((typed) => !found.some((task) => isKeyOf(typed, task)));
+  const moved = (await findMoved(tx, unknown)).filter(({ id }) => !found.some((task) => task.id === id));
+  return [...found, ...(await findByPresentKey(tx, moved))];
 }
 
 export function noSuchTask(reference: TaskReference): Refusal {

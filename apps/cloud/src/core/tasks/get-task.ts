@@ -10,7 +10,7 @@ import { parseTaskKey, taskKey } from "@handback/protocol/tasks/keys";
 import type { TaskStatus } from "@handback/protocol/tasks/vocabulary";
 import type { CommandView } from "../commands/view-command.ts";
 import { latestComments } from "../comments/read-discussions.ts";
-import type { Context, Work } from "../context.ts";
+import { type Context, readWorkspace, type Work } from "../context.ts";
 import { queryWorkspace } from "../one-trip.ts";
 import { reachableProjectId } from "../projects/find-project.ts";
 import type { ReportView } from "../reports/view-report.ts";
@@ -19,6 +19,7 @@ import type { Member } from "../workspaces/list-members.ts";
 import {
   approvedBrief,
   briefOf,
+  findTask,
   fromJsonTask,
   type JsonTask,
   type KeyedTask,
@@ -122,7 +123,11 @@ export async function selectTask(ctx: Context, reference: TaskReference): Promis
     SELECT found, ${latestComments(sql`(found -> 'task' ->> 'id')::uuid`)} AS comments
     FROM task_in_full(${id}::uuid, ${projectKey}::text, ${number}::int, ${onlyProject}::uuid) found`;
   const [row] = await queryWorkspace(ctx, keepPlan(statement));
-  if (!row?.found) throw noSuchTask(reference);
+  if (!row?.found) {
+    if (typeof reference !== "string") throw noSuchTask(reference);
+    // It may be a key that the task had before it moved.
+    return selectTask(ctx, await readWorkspace(ctx, (tx) => findTask(tx, reference)));
+  }
   const { task, project, report, images, launch, ...beside } = row.found;
   return {
     ...beside,

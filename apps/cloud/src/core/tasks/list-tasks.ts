@@ -2,7 +2,7 @@ import { Refusal } from "@handback/protocol/refusal";
 import type { ToolInput } from "@handback/protocol/tools/catalogue";
 import { DEFAULT_TASKS_LISTED } from "@handback/protocol/tools/planning-tools";
 import { type Context, readWorkspace } from "../context.ts";
-import { findProject, reachableProjects } from "../projects/find-project.ts";
+import { checkNotArchived, findProject, listedProjects } from "../projects/find-project.ts";
 import { findTasks } from "./find-task.ts";
 import { type FullTask, getTask } from "./get-task.ts";
 import { selectionFor, selectTasks } from "./select-tasks.ts";
@@ -19,7 +19,7 @@ export interface TaskPage {
 export function listTasks(ctx: Context, input: ToolInput<"list_tasks">): Promise<TaskPage> {
   const limit = input.limit ?? DEFAULT_TASKS_LISTED;
   return readWorkspace(ctx, async (tx) => {
-    const projects = input.project ? [await findProject(tx, input.project)] : await reachableProjects(tx);
+    const projects = input.project ? [await findProject(tx, input.project)] : await listedProjects(tx, input.query);
     const [last] = await findTasks(tx, input.cursor ? [input.cursor] : []);
     const first = input.cursor ? projects.findIndex((project) => project.id === last?.projectId) : 0;
     if (first < 0)
@@ -47,6 +47,7 @@ export function listTasks(ctx: Context, input: ToolInput<"list_tasks">): Promise
 export function getNextTask(ctx: Context, projectReference: string): Promise<FullTask | null> {
   return readWorkspace(ctx, async (tx) => {
     const project = await findProject(tx, projectReference);
+    checkNotArchived(project);
     const [id] = await selectTasks(tx, project, await selectionFor(tx, project, { only: "ready" }, 1));
     return id ? getTask(tx, { id }) : null;
   });

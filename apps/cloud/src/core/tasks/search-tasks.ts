@@ -7,12 +7,14 @@ import type { TaskStatus } from "@handback/protocol/tasks/vocabulary";
 import { z } from "zod";
 import { requireActor } from "../actor.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
-import { findProject, reachableProjects } from "../projects/find-project.ts";
+import { findProject, listedProjects } from "../projects/find-project.ts";
 import { holdsAll, prepareSearch, type TextSearch } from "./word-index.ts";
 
 export const taskSearch = z.object({
   query: text(LIMITS.title).trim().default(""),
   project: projectReference.optional(),
+  /** For a picker. Without it, canceled tasks are found too, but only once something has been typed. */
+  without: z.literal("canceled").optional(),
 });
 
 export interface FoundTask {
@@ -27,7 +29,7 @@ const MOST_FOUND = 20;
 type Match = FoundTask & { isNamed: boolean; inTitle: boolean; createdAt: Date };
 
 /** The newest matches, and the task with that number. */
-async function matchesIn(tx: Work, project: Project, search: Partial<TextSearch>): Promise<Match[]> {
+async function matchesIn(tx: Work, project: Project, search: Partial<TextSearch>, hidesCanceled: boolean): Promise<Match[]> {
   const { patterns = [], number = null, candidates = null } = search;
   if (candidates?.length === 0 && number === null) return [];
   // No index is in the order of `number + 0`, so candidates are looked up, and not sought among all tasks.
@@ -38,7 +40,7 @@ async function matchesIn(tx: Work, project: Project, search: Partial<TextSearch>
       SELECT number FROM tasks
       WHERE project_id = ${project.id}::uuid
         AND (${candidates}::int[] IS NULL OR number = ANY(${candidates}::int[]))
-        AND coalesce(${holdsAll(tx, patterns)}, false)
+        AND coalesce(NOT (${hidesCanceled}::boolean AND status = 'canceled') AND ${holdsAll(tx, patterns)}, false)
       ORDER BY CASE WHEN ${candidates}::int[] IS NULL THEN number ELSE number + 0 END DESC LIMIT ${MOST_FOUND})))`;
   return rows.map((row) => ({ ...row, key: taskKey(project.key, row.number), isNamed: row.number === number }));
 }
@@ -55,11 +57,13 @@ function bestFirst(one: Match, other: Match): number {
 export function searchTasks(ctx: Context, input: z.output<typeof taskSearch>): Promise<FoundTask[]> {
   requireActor(ctx.actor, "person");
   return readWorkspace(ctx, async (tx) => {
-    const projects = input.project ? [await findProject(tx, input.project)] : await reachableProjects(tx);
+    const projects = input.project ? [await findProject(tx, input.project)] : await listedProjects(tx, input.query);
     const searchIn = await prepareSearch(tx, projects, input.query, MOST_FOUND);
     const matches: Match[] = [];
-    for (const project of projects) matches.push(...(await matchesIn(tx, project, searchIn(project) ?? {})));
+    const hidesCanceled = input.without === "canceled" || !input.query;
+    for (const project of projects) matches.push(...(await matchesIn(tx, project, searchIn(project) ?? {}, hidesCanceled)));
     return matches
+      .filter(({ status }) => status !== input.without)
       .sort(bestFirst)
       .slice(0, MOST_FOUND)
       .map(({ key, title, status }) => ({ key, title, status }));

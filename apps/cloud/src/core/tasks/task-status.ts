@@ -27,6 +27,7 @@ import { isAgent } from "../actor.ts";
 import { endApps, endTerminal, withdrawMerge, withdrawOnClosing, withdrawOvertaken } from "../commands/end-work.ts";
 import type { Work } from "../context.ts";
 import { taskUrl } from "../links.ts";
+import { checkNotArchived } from "../projects/find-project.ts";
 import { checkDelivered } from "../reports/unmerged-work.ts";
 import type { LockedSession } from "../sessions/find-session.ts";
 import { recordEvent } from "../sessions/history.ts";
@@ -113,8 +114,9 @@ async function moveSession(tx: Work, session: Session, step: Step, details: Step
   return tx.db.session.update({ where: { id: session.id }, data: { ...data, changedAt: tx.now } });
 }
 
-/** Refuses work on a task that is done or canceled. */
-export function checkOpen({ key, status }: KeyedTask): void {
+/** Refuses work on a task that is done or canceled, or whose project is archived. */
+export function checkOpen({ key, status, project }: KeyedTask): void {
+  checkNotArchived(project);
   if (!isClosed(status)) return;
   throw new Refusal("conflict", `${key} is ${status}. Reopen it first.`, {
     instead: `${key} is ${status}, so work on it stops. It goes on only if the user has it reopened.`,

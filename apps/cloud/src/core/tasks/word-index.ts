@@ -7,6 +7,7 @@ import type { Project, Task } from "@handback/db/generated/client";
 import { type Statement, sql } from "@handback/db/statement";
 import { parseTaskKey } from "@handback/protocol/tasks/keys";
 import type { Work } from "../context.ts";
+import { findMoved } from "./former-keys.ts";
 
 type Wording = Pick<Task, "title" | "description" | "doneWhen">;
 
@@ -157,7 +158,7 @@ export function holdsAll({ actor }: Work, patterns: string[] | null): Statement 
   return sql`${searched} ILIKE ALL(${patterns}::text[])`;
 }
 
-/** A query matches a task by its key or number, or when the task holds each of its terms, in any letter case. */
+/** A query matches a task by its key, former key or number, or when the task holds each of its terms, in any letter case. */
 export async function prepareSearch(
   tx: Work,
   projects: readonly Project[],
@@ -167,9 +168,10 @@ export async function prepareSearch(
   if (!query) return () => undefined;
   const patterns = query.split(/\s+/).map((term) => `%${term.replace(/[\\%_]/g, "\\$&")}%`);
   const found = await findCandidates(tx, projects, query.replace(/\s+/g, " "), pageSize);
+  const [moved] = await findMoved(tx, [query]);
   return (project) => {
     const key = parseTaskKey(query) ?? parseTaskKey(`${project.key}-${query.replace(/^#/, "")}`);
-    const named = key?.projectKey === project.key ? [key.number] : [];
+    const named = moved?.projectId === project.id ? [moved.number] : key?.projectKey === project.key ? [key.number] : [];
     return { patterns, number: named[0] ?? null, candidates: found && [...named, ...(found.get(project.id) ?? [])] };
   };
 }

@@ -2,6 +2,7 @@
 import { Refusal } from "@handback/protocol/refusal";
 import { type AccountContext, type Context, readWorkspace } from "../context.ts";
 import { projectsNamed, reachableProjects } from "../projects/find-project.ts";
+import { hasKeysOf } from "../tasks/former-keys.ts";
 import { listWorkspaces, type WorkspaceView } from "./list-workspaces.ts";
 
 export interface WantedProject {
@@ -26,9 +27,13 @@ function findNamed(workspaces: readonly WorkspaceView[], typed: string): Workspa
   return found[0];
 }
 
-async function holds(ctx: Context, { key, name = "" }: WantedProject): Promise<boolean> {
-  const projects = await readWorkspace(ctx, reachableProjects);
-  return key ? projects.some((project) => project.key === key) : projectsNamed(projects, name).length > 0;
+/** A deleted project's key lives on in the tasks that had moved out of it. */
+function holds(ctx: Context, { key, name = "" }: WantedProject): Promise<boolean> {
+  return readWorkspace(ctx, async (tx) => {
+    const projects = await reachableProjects(tx);
+    if (!key) return projectsNamed(projects, name).length > 0;
+    return projects.some((project) => project.key === key) || hasKeysOf(tx, key);
+  });
 }
 
 /** The one named, else the only one that has the project, else the personal one. It never guesses between two. */
