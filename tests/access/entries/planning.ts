@@ -1,5 +1,8 @@
 import { addComment } from "../../../apps/cloud/src/core/comments/write-comments.ts";
+import { deleteTasks } from "../../../apps/cloud/src/core/deletions/delete-tasks.ts";
 import { importTasks } from "../../../apps/cloud/src/core/imports/import-tasks.ts";
+import { ensureProject } from "../../../apps/cloud/src/core/projects/create-project.ts";
+import { findProject } from "../../../apps/cloud/src/core/projects/find-project.ts";
 import { at, callersWorkspace, type Entries, here, lists, own, readable, self, shared } from "../rules.ts";
 
 const [project, task] = ["SEC", "SEC-5"];
@@ -7,6 +10,11 @@ const [project, task] = ["SEC", "SEC-5"];
 const comment = async (s) => ({ task, id: await addComment(s.member.ctx, { task, comment: "First" }) });
 const list = { project, name: "list.md", text: "- Taken" };
 const imported = async (s) => ({ importId: (await importTasks(s.member.ctx, list)).importId });
+
+async function deleted({ member }) {
+  const [{ id }] = await deleteTasks(member.ctx, { project, tasks: [task], isAgreed: true });
+  return { deletionId: id };
+}
 
 export const planning: Entries = {
   tools: {
@@ -31,6 +39,21 @@ export const planning: Entries = {
     deleteCommentAction: own(here(comment)),
     importTasksAction: shared(here(list)),
     undoImportAction: shared(here(imported)),
+    editTasksAction: shared(here({ project, tasks: [task], priority: "high", isAgreed: true })),
+    moveToProjectAction: shared(
+      here(async (s) => {
+        await ensureProject(s.member.ctx, { name: "Other", key: "OTH" });
+        return { project, tasks: [task], to: "OTH", isAgreed: true };
+      }),
+    ),
+    deleteTasksAction: shared(here({ project, tasks: [task], isAgreed: true })),
+    restoreTasksAction: shared(here(deleted)),
+    eraseDeletionAction: shared(here(deleted), "admin"),
+    setArchivedAction: shared(here({ project, archived: true }), "admin"),
+    deleteProjectAction: shared(
+      here(async (s) => ({ projectId: (await findProject(s.member.ctx, project)).id, typedKey: project })),
+      "admin",
+    ),
     linkTasksAction: shared(here({ task, on: "SEC-1", waits: true })),
   },
   calls: {

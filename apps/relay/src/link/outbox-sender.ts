@@ -123,7 +123,8 @@ export class OutboxSender {
     if (!entry) return;
     const { fact } = entry;
     try {
-      if (!answer.ok && isMissed(fact, answer.code) && !this.waiters.has(entry)) this.outbox.keepAside(entry, answer.message);
+      if (!answer.ok && isMissed(fact, answer.code) && !this.waiters.has(entry))
+        this.outbox.keepAside(entry, answer.message);
       if (answer.ok && fact.type === "tool" && fact.images) this.sendImages(fact.caller.workspaceId, fact.images);
       this.outbox.remove(entry);
       this.inFlight.delete(entry);

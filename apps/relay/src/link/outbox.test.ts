@@ -72,6 +72,19 @@ test("a standing that the server refuses is not kept as an undelivered message",
   expect(await summarizeOutbox(paths)).toMatchObject({ waiting: 0, rejected: [] });
 });
 
+test("the relay's own notes on a session are kept when they are refused, unless the server no longer has it", async () => {
+  const paths = scratchHome();
+  const { outboxSender, connect } = await open(paths);
+  connect();
+  for (const fact of [IDLE, IDLE]) outboxSender.report(fact);
+  outboxSender.applied(1, REJECTED);
+  outboxSender.applied(2, { ok: false, code: "invalid_input", message: "Unfit." });
+  expect(summarizeOutbox(paths)).toMatchObject({
+    waiting: 0,
+    rejected: [{ reason: expect.stringContaining("Unfit.") }],
+  });
+});
+
 test("a refusal goes to the agent that waits for it, and is otherwise kept aside without blocking the rest", async () => {
   const paths = scratchHome();
   const { outboxSender, connect } = await open(paths);

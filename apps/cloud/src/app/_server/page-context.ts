@@ -58,12 +58,16 @@ export const readProjects = cache(listProjects);
 export const readMembers = cache(listMembers);
 export const readComputers = cache(listComputers);
 
-/** What an address names does not exist, or is someone else's: the page is the same. */
-export async function orNotFound<Value>(read: Promise<Value>): Promise<Value> {
+/** Undefined if what an address names does not exist, or is someone else's: the page is the same. */
+export async function ifFound<Value>(read: Promise<Value>): Promise<Value | undefined> {
   try {
     return await read;
   } catch (error) {
-    if (isRefusal(error) && ["not_found", "invalid_input"].includes(error.code)) notFound();
+    if (isRefusal(error) && ["not_found", "invalid_input"].includes(error.code)) return undefined;
     throw error;
   }
+}
+
+export async function orNotFound<Value extends object>(read: Promise<Value>): Promise<Value> {
+  return (await ifFound(read)) ?? notFound();
 }

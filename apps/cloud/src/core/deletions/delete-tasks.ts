@@ -5,7 +5,7 @@ import { requireActor } from "../actor.ts";
 import { type Context, reshapeWorkspace, type Work } from "../context.ts";
 import { HAS_FILE } from "../reports/images.ts";
 import { leaveProject } from "../tasks/leave-project.ts";
-import { findSelected, taskSelection } from "../tasks/selected-tasks.ts";
+import { lockSelected, taskSelection } from "../tasks/selected-tasks.ts";
 import { unindexWords } from "../tasks/word-index.ts";
 import { logActivity } from "../workspaces/activity.ts";
 import { type DeletionView, dropExcess, viewDeletion } from "./kept-deletions.ts";
@@ -74,7 +74,7 @@ export const tasksToDelete = taskSelection.extend({ isAgreed: z.boolean().option
 export function deleteTasks(ctx: Context, input: z.output<typeof tasksToDelete>): Promise<DeletionView[]> {
   requireActor(ctx.actor, "person");
   return reshapeWorkspace(ctx, async (tx) => {
-    const ids = (await findSelected(tx, input)).map(({ id }) => id);
+    const ids = (await lockSelected(tx, input)).map(({ id }) => id);
     return deleteTasksById(tx, ids, input.isAgreed);
   });
 }

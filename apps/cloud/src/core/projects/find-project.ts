@@ -24,7 +24,8 @@ export async function listedProjects(tx: Work, query = ""): Promise<Project[]> {
 }
 
 export function checkNotArchived({ archived, key }: Project): void {
-  if (archived) throw new Refusal("conflict", `Project ${key} is archived. An owner or admin can unarchive it on its page.`);
+  if (archived)
+    throw new Refusal("conflict", `Project ${key} is archived. An owner or admin can unarchive it on its page.`);
 }
 
 export function projectsNamed(projects: readonly Project[], name: string): Project[] {

@@ -53,7 +53,10 @@ function deleteRows(ctx: Context, { projectId, typedKey }: z.output<typeof proje
       UNION SELECT unnest(file_ids) FROM deletions WHERE project_id = ${projectId}::uuid`;
     const tasks = await db.task.count({ where: { projectId } });
     await db.project.delete({ where: { id: projectId } });
-    await removeFiles(tx, files.map((file) => file.id));
+    await removeFiles(
+      tx,
+      files.map((file) => file.id),
+    );
     await logActivity(tx, `deleted project ${project.key}, with ${count(tasks, "task")}`);
   });
 }

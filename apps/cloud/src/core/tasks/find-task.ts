@@ -50,7 +50,9 @@ async function findByPresentKey(tx: Work, references: readonly TaskReference[]):
 export async function findTasks(tx: Work, references: readonly TaskReference[]): Promise<KeyedTask[]> {
   const found = await findByPresentKey(tx, references);
   if (found.length === references.length) return found;
-  const unknown = references.filter((one) => typeof one === "string").filter((typed) => !found.some((task) => isKeyOf(typed, task)));
+  const unknown = references
+    .filter((one) => typeof one === "string")
+    .filter((typed) => !found.some((task) => isKeyOf(typed, task)));
   const moved = (await findMoved(tx, unknown)).filter(({ id }) => !found.some((task) => task.id === id));
   return [...found, ...(await findByPresentKey(tx, moved))];
 }

@@ -14,7 +14,7 @@ import { checkNotArchived, findProject } from "../projects/find-project.ts";
 import { logActivity } from "../workspaces/activity.ts";
 import { findTask, type KeyedTask } from "./find-task.ts";
 import { leaveProject } from "./leave-project.ts";
-import { findSelected, taskSelection } from "./selected-tasks.ts";
+import { lockSelected, taskSelection } from "./selected-tasks.ts";
 import { changeStatus } from "./task-status.ts";
 import { indexWords, unindexWords } from "./word-index.ts";
 
@@ -59,7 +59,7 @@ async function renumber(tx: Work, tasks: readonly KeyedTask[], to: Project): Pro
 export function moveToProject(ctx: Context, input: z.output<typeof tasksToMove>): Promise<string[]> {
   requireActor(ctx.actor, "person");
   return reshapeWorkspace(ctx, async (tx) => {
-    const tasks = await findSelected(tx, input);
+    const tasks = await lockSelected(tx, input);
     const to = await findProject(tx, input.to);
     if (to.id === tasks[0]?.projectId) throw new Refusal("invalid_input", `Choose another project than ${to.key}.`);
     checkNotArchived(to);
@@ -74,7 +74,8 @@ export function moveToProject(ctx: Context, input: z.output<typeof tasksToMove>)
       DELETE FROM dependencies WHERE (task_id = ANY(${taskIds}::uuid[]) OR prerequisite_id = ANY(${taskIds}::uuid[]))
         AND NOT (task_id = ANY(${taskIds}::uuid[]) AND prerequisite_id = ANY(${taskIds}::uuid[]))`;
     const keys = await renumber(tx, tasks, to);
-    for (const [index, { id, key }] of tasks.entries()) await logActivity(tx, `moved ${key} to project ${to.key}, as ${keys[index]}`, id);
+    for (const [index, { id, key }] of tasks.entries())
+      await logActivity(tx, `moved ${key} to project ${to.key}, as ${keys[index]}`, id);
     return keys;
   });
 }

@@ -29,7 +29,12 @@ const MOST_FOUND = 20;
 type Match = FoundTask & { isNamed: boolean; inTitle: boolean; createdAt: Date };
 
 /** The newest matches, and the task with that number. */
-async function matchesIn(tx: Work, project: Project, search: Partial<TextSearch>, hidesCanceled: boolean): Promise<Match[]> {
+async function matchesIn(
+  tx: Work,
+  project: Project,
+  search: Partial<TextSearch>,
+  hidesCanceled: boolean,
+): Promise<Match[]> {
   const { patterns = [], number = null, candidates = null } = search;
   if (candidates?.length === 0 && number === null) return [];
   // No index is in the order of `number + 0`, so candidates are looked up, and not sought among all tasks.
@@ -61,7 +66,8 @@ export function searchTasks(ctx: Context, input: z.output<typeof taskSearch>): P
     const searchIn = await prepareSearch(tx, projects, input.query, MOST_FOUND);
     const matches: Match[] = [];
     const hidesCanceled = input.without === "canceled" || !input.query;
-    for (const project of projects) matches.push(...(await matchesIn(tx, project, searchIn(project) ?? {}, hidesCanceled)));
+    for (const project of projects)
+      matches.push(...(await matchesIn(tx, project, searchIn(project) ?? {}, hidesCanceled)));
     return matches
       .filter(({ status }) => status !== input.without)
       .sort(bestFirst)

@@ -97,18 +97,24 @@ export async function announceAssignee(tx: Work, { id, key, assigneeId }: KeyedT
   await alertAssignees(tx, [id]);
 }
 
+/** All of an edit but the task's place in the roadmap. The caller holds the locks of the project and the task. */
+export async function applyEdit(tx: Work, task: KeyedTask, edit: TaskEdit): Promise<void> {
+  const { id, key } = task;
+  checkMayEditText(tx, task, edit);
+  const changed = await writeFields(tx, task, edit);
+  const words = inWords(changed.filter((name) => name !== "status" && name !== "assignee"));
+  if (words) await logActivity(tx, `changed the ${words} of ${key}`, id);
+  if (changed.includes("assignee")) await announceAssignee(tx, await findTask(tx, { id }));
+  if (edit.status) await changeStatus(tx, task, edit.status, edit);
+  if (edit.done_by === "human") await checkNoAgentAtWork(tx, task, "Close it before giving the task to a person.");
+}
+
 export function updateTask(ctx: Context, edit: TaskEdit): Promise<KeyedTask> {
-  const { status, position, beside } = edit;
+  const { position, beside } = edit;
   return changeWorkspace(ctx, async (tx) => {
     const task = await lockTaskToChange(tx, edit.task);
     const { id, key } = task;
-    checkMayEditText(tx, task, edit);
-    const changed = await writeFields(tx, task, edit);
-    const words = inWords(changed.filter((name) => name !== "status" && name !== "assignee"));
-    if (words) await logActivity(tx, `changed the ${words} of ${key}`, id);
-    if (changed.includes("assignee")) await announceAssignee(tx, await findTask(tx, { id }));
-    if (status) await changeStatus(tx, task, status, edit);
-    if (edit.done_by === "human") await checkNoAgentAtWork(tx, task, "Close it before giving the task to a person.");
+    await applyEdit(tx, task, edit);
 
     if (position !== undefined) await moveTask(tx, task, position);
     if (beside) {

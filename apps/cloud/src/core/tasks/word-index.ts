@@ -171,7 +171,8 @@ export async function prepareSearch(
   const [moved] = await findMoved(tx, [query]);
   return (project) => {
     const key = parseTaskKey(query) ?? parseTaskKey(`${project.key}-${query.replace(/^#/, "")}`);
-    const named = moved?.projectId === project.id ? [moved.number] : key?.projectKey === project.key ? [key.number] : [];
+    const named =
+      moved?.projectId === project.id ? [moved.number] : key?.projectKey === project.key ? [key.number] : [];
     return { patterns, number: named[0] ?? null, candidates: found && [...named, ...(found.get(project.id) ?? [])] };
   };
 }

@@ -16,13 +16,18 @@ interface Found {
   isLoading: boolean;
 }
 
+/** With a `project` it serves a picker, which offers no canceled task. */
 export function useFoundTasks(workspaceId: string, query: string, project?: string): Found {
   const [found, setFound] = useState<Omit<Found, "isLoading"> & { query?: string }>({ tasks: [], error: null });
   useEffect(() => {
     const search = new AbortController();
     const timer = setTimeout(async () => {
       try {
-        const address = withQuery(`${workspacePath(workspaceId)}/search`, { query, project });
+        const address = withQuery(`${workspacePath(workspaceId)}/search`, {
+          query,
+          project,
+          without: project && "canceled",
+        });
         const response = await fetch(address, { signal: search.signal });
         setFound({ query, tasks: await unwrap<FoundTask[]>(response.json()), error: null });
       } catch (problem) {

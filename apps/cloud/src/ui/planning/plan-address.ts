@@ -24,6 +24,7 @@ const choices = z.object({
   only: lenient(z.enum(["ready", "blocked"])),
 });
 const size = lenient(z.coerce.number().int().min(1).max(LIMITS.page));
+const addedKeys = lenient(z.string().transform((keys) => keys.split(",").slice(-LIMITS.list)));
 const rank = lenient(z.coerce.number().min(0));
 
 export interface PlanAddress extends PlanRequest {
@@ -40,6 +41,7 @@ export function readPlanAddress(parts: Record<string, unknown>): PlanAddress {
   const { view, ...filter } = chosen;
   const sizes = Object.fromEntries(TASK_STATUSES.map((status) => [status, size.parse(parts[status])]));
   const after = filter.status && rank.parse(parts.after);
-  const paging = Object.entries({ ...sizes, after }).map(([name, value]) => [name, value?.toString()]);
-  return { view, filter, sizes, after, chosen, whole: { ...chosen, ...Object.fromEntries(paging) } };
+  const added = addedKeys.parse(parts.added);
+  const paging = Object.entries({ ...sizes, after, added }).map(([name, value]) => [name, value?.toString()]);
+  return { view, filter, sizes, after, added, chosen, whole: { ...chosen, ...Object.fromEntries(paging) } };
 }

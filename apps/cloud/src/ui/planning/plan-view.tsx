@@ -14,6 +14,7 @@ import { TextEditor } from "../tasks/editable-text.tsx";
 import { optionsFor } from "../tasks/task-options.tsx";
 import type { TaskChange } from "../tasks/use-task-changes.tsx";
 import { useTaskChanges } from "../tasks/use-task-changes.tsx";
+import { useTidyItems } from "../tidy/tidy.tsx";
 import { DragArea, DragRow, type Drop } from "./dragging.tsx";
 import { focusedKey, partOfRow, stepGroup, useRowFocus } from "./row-focus.ts";
 import { RowMenu } from "./row-menu.tsx";
@@ -61,6 +62,7 @@ export function PlanView({
   const [renaming, setRenaming] = useRemembered("sessionStorage", `renaming:${workspaceId}`, { key: "" });
   const focus = useRowFocus();
   const selection = useSelection();
+  const tidyItems = useTidyItems();
   const groups = (drag ?? menu)?.groups ?? latest;
   const find = (key: string | undefined): TaskLine | undefined =>
     groups.flatMap(({ tasks }) => tasks).find((task) => task.key === key);
@@ -183,6 +185,7 @@ export function PlanView({
           anchor={menu.anchor}
           options={optionsFor(menu.task, project, change)}
           moveFor={(direction) => moveFor(groups, menu.task, direction)}
+          removals={tidyItems([menu.task.key], ["move", "delete"])}
           onMove={changeAndFollow}
           onRename={() => rename(menu.task)}
           onOpen={(kind) => setMenu({ ...menu, kind })}

@@ -19,6 +19,9 @@ import { pathsIn } from "../paths.ts";
 import { QueueSelected } from "../queue/open-dialog.tsx";
 import { PRIORITY_NAMES, STATUS_NAMES } from "../tasks/task-marks.tsx";
 import { PROPERTY_NAMES } from "../tasks/task-options.tsx";
+import { SelectionMenu, TidyProvider } from "../tidy/tidy.tsx";
+import type { TidyScope } from "../tidy/tidy-dialogs.tsx";
+import type { ProjectFolder } from "../worktrees/project-folder.ts";
 import { AddBar } from "./add-bar.tsx";
 import type { PlanAddress } from "./plan-address.ts";
 import { PlanToolbar } from "./plan-toolbar.tsx";
@@ -32,26 +35,29 @@ interface ProjectTasksProps {
   project: Project;
   address: PlanAddress;
   running: readonly SessionLine[];
+  folders: readonly ProjectFolder[];
+  destinations: TidyScope["destinations"];
   /** A dialog that acts on the selection. */
   children: ReactNode;
 }
+
+const NO_TASKS = (
+  <EmptyState icon={ListChecks} title="No tasks here yet">
+    Add a task by its title. Then say how you will know that it is done, and hand it to an agent.
+  </EmptyState>
+);
 
 async function Tasks(props: ProjectTasksProps & { people: Record<string, string> }): Promise<ReactNode> {
   const { ctx, project, address, running, people } = props;
   const { workspaceId, key, agent } = project;
   const { view, filter, whole } = address;
-  if (project.lastNumber === 0) {
-    return (
-      <EmptyState icon={ListChecks} title="No tasks here yet">
-        Add a task by its title, paste a list, or drop a file here. Then say how you will know that it is done, and hand
-        it to an agent.
-      </EmptyState>
-    );
-  }
+  const isNarrowed = Object.values(filter).some(Boolean);
+  if (project.lastNumber === 0) return NO_TASKS;
   if (view === "dependencies")
     return <WaitingView workspaceId={workspaceId} waiting={await getWaiting(ctx, key, filter)} />;
   const groups = await getPlan(ctx, key, address);
   const filled = groups.filter(({ tasks }) => tasks.length > 0);
+  if (filled.length === 0 && !isNarrowed) return NO_TASKS;
   if (filled.length === 0) {
     const all = <ButtonLink href={withQuery(pathsIn(workspaceId).project(key), { view })}>Show all tasks</ButtonLink>;
     return (
@@ -64,18 +70,23 @@ async function Tasks(props: ProjectTasksProps & { people: Record<string, string>
   return (
     <PlanView
       project={{ workspaceId, agent }}
-      groups={view !== "board" && Object.values(filter).some(Boolean) ? filled : groups}
+      groups={view !== "board" && isNarrowed ? filled : groups}
       isBoard={view === "board"}
       whole={whole}
       sessions={Object.fromEntries(sessions)}
       people={people}
-      actions={<QueueSelected />}
+      actions={
+        <>
+          <SelectionMenu />
+          {!project.archived && <QueueSelected />}
+        </>
+      }
     />
   );
 }
 
 export async function ProjectTasks(props: ProjectTasksProps): Promise<ReactNode> {
-  const { ctx, project, address } = props;
+  const { ctx, project, address, folders, destinations } = props;
   const showsTasks = address.view !== "dependencies";
   const [members, labels] = await Promise.all([listMembers(ctx), listLabels(ctx, project.id)]);
   const people = members.length > 1 ? Object.fromEntries(members.map(({ userId, name }) => [userId, name])) : {};
@@ -86,13 +97,15 @@ export async function ProjectTasks(props: ProjectTasksProps): Promise<ReactNode>
         chosen={address.chosen}
         filters={[...planFilters(people, showsTasks), ...labelFilters(labels, address.filter.label)]}
       />
-      <AddBar newTask={pathsIn(project.workspaceId).newTask(project.key)}>
-        {showsTasks && (
-          <QuickAdd workspaceId={project.workspaceId} project={project.key} status={address.filter.status} />
-        )}
-      </AddBar>
-      <ImportIntake workspaceId={project.workspaceId} project={project.key} />
-      <Tasks {...props} people={people} />
+      {!project.archived && (
+        <AddBar newTask={pathsIn(project.workspaceId).newTask(project.key)}>
+          {showsTasks && <QuickAdd workspaceId={project.workspaceId} project={project.key} filter={address.filter} />}
+        </AddBar>
+      )}
+      {!project.archived && <ImportIntake workspaceId={project.workspaceId} project={project.key} />}
+      <TidyProvider workspaceId={project.workspaceId} project={project.key} {...{ folders, destinations, people }}>
+        <Tasks {...props} people={people} />
+      </TidyProvider>
       {props.children}
     </SelectionProvider>
   );

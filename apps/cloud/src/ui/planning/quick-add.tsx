@@ -1,8 +1,11 @@
 "use client";
 /** Type a title, press Enter, and type the next. */
-import { OPEN_STATUSES, type TaskStatus } from "@handback/protocol/tasks/vocabulary";
+import { LIMITS } from "@handback/protocol/limits";
+import { OPEN_STATUSES } from "@handback/protocol/tasks/vocabulary";
 import { FileUp, Plus } from "lucide-react";
+import { usePathname, useRouter } from "next/navigation";
 import { type ReactNode, useRef } from "react";
+import type { PlanFilter } from "../../core/tasks/select-tasks.ts";
 import { useDraft } from "../browser/use-draft.ts";
 import { useHydrated } from "../browser/use-hydrated.ts";
 import { importOffer, OFFER_PASTED_LINES } from "../imports/offer.ts";
@@ -13,28 +16,45 @@ import { Notice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
 import { usePageKeys } from "../palette/keys.ts";
 import { pathsIn } from "../paths.ts";
+import { addressWith } from "../queue/queue-address.ts";
 import { useAdditions } from "./use-additions.ts";
 
 interface QuickAddProps {
   workspaceId: string;
   project: string;
-  /** The one that the page is narrowed to. */
-  status: TaskStatus | undefined;
+  /** What the page is narrowed to. */
+  filter: PlanFilter;
 }
 
-export function QuickAdd({ workspaceId, project, status }: QuickAddProps): ReactNode {
+export function QuickAdd({ workspaceId, project, filter }: QuickAddProps): ReactNode {
   const isHydrated = useHydrated();
   const field = useRef<HTMLInputElement>(null);
   const draft = useDraft(`quick-add:${workspaceId}:${project}`, { title: "" });
-  const { waiting, added, error, add, remove, send } = useAdditions(workspaceId, project);
+  const router = useRouter();
+  const path = usePathname();
+  const { waiting, added, error, add, remove, send } = useAdditions(workspaceId, project, keepInView);
   const { value, onChange, left } = draft.bind("title");
   const [first] = waiting;
   usePageKeys({ c: () => field.current?.focus() });
 
+  /** A task gets the values that the page is narrowed to, but a search or a closed status would still hide it. */
+  function keepInView(key: string): void {
+    if (location.pathname !== path || !Object.values(filter).some(Boolean)) return;
+    const earlier = new URLSearchParams(location.search).get("added")?.split(",") ?? [];
+    history.replaceState(null, "", addressWith({ added: [...earlier, key].slice(-LIMITS.list).join(",") }));
+    router.refresh();
+  }
+
   function submit(): void {
     if (!value.trim()) return;
-    const openStatus = OPEN_STATUSES.find((open) => open === status);
-    add(value, openStatus);
+    const { priority, agent, assignee } = filter;
+    add({
+      title: value,
+      status: OPEN_STATUSES.find((open) => open === filter.status),
+      priority,
+      done_by: agent,
+      assignee,
+    });
     draft.reset();
   }
 

@@ -1,6 +1,7 @@
 /** One property's values, or all that can be done to a task with one thumb. */
 import { ArrowDown, ArrowUp, ArrowUpToLine, Bot, Pencil } from "lucide-react";
 import type { ReactNode } from "react";
+import type { MenuItem } from "../kit/menu.tsx";
 import { type MenuOption, OptionMenu } from "../tasks/option-menu.tsx";
 import { PRIORITY_ICONS } from "../tasks/task-marks.tsx";
 import { PROPERTY_NAMES, type Property } from "../tasks/task-options.tsx";
@@ -18,6 +19,8 @@ interface RowMenuProps {
   kind: MenuKind;
   anchor: HTMLElement;
   options: Record<Property, MenuOption[]>;
+  /** The ways to take it out of its project. */
+  removals: readonly MenuItem[];
   moveFor(direction: Direction): TaskChange | null;
   onMove(move: TaskChange): void;
   onRename(): void;
@@ -29,6 +32,7 @@ export function RowMenu({
   kind,
   anchor,
   options,
+  removals,
   moveFor,
   onMove,
   onRename,
@@ -48,6 +52,11 @@ export function RowMenu({
     { label: `${PROPERTY_NAMES.agent}…`, icon: <Bot className="text-muted" />, run: () => onOpen("agent") },
   ];
   return (
-    <OptionMenu label="Move or change" anchor={anchor} groups={[moves, options.status, edits]} onClose={onClose} />
+    <OptionMenu
+      label="Move or change"
+      anchor={anchor}
+      groups={[moves, options.status, edits, removals.map(({ onClick, ...item }) => ({ ...item, run: onClick }))]}
+      onClose={onClose}
+    />
   );
 }

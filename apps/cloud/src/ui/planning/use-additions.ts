@@ -8,11 +8,11 @@ import { unwrap } from "../browser/result.ts";
 import { changeList, readList, useList } from "../browser/stored-list.ts";
 import { explain } from "../browser/use-attempt.ts";
 
-interface Addition {
+type Fields = Pick<NewTask, "title" | "status" | "priority" | "done_by" | "assignee" | "labels">;
+
+interface Addition extends Fields {
   /** Its request id too. */
   id: string;
-  title: string;
-  status: NewTask["status"];
 }
 
 interface Additions {
@@ -21,12 +21,12 @@ interface Additions {
   added: string | null;
   /** Why the first that waits was not added. */
   error: string | null;
-  add(title: string, status: NewTask["status"]): void;
+  add(fields: Fields): void;
   remove(id: string): void;
   send(): void;
 }
 
-export function useAdditions(workspaceId: string, project: string): Additions {
+export function useAdditions(workspaceId: string, project: string, onAdded: (key: string) => void): Additions {
   const key = draftKey(useUserId(), `additions:${workspaceId}:${project}`);
   const waiting = useList<Addition>(key);
   const [added, setAdded] = useState<string | null>(null);
@@ -42,8 +42,10 @@ export function useAdditions(workspaceId: string, project: string): Additions {
     try {
       for (let [next] = read(); next; [next] = read()) {
         const { id, ...task } = next;
-        setAdded(await unwrap(createTaskAction(workspaceId, { ...task, project }, id)));
+        const made = await unwrap(createTaskAction(workspaceId, { ...task, project }, id));
+        setAdded(made);
         remove(id);
+        onAdded(made);
       }
     } catch (problem) {
       setError(explain(problem));
@@ -55,8 +57,8 @@ export function useAdditions(workspaceId: string, project: string): Additions {
   const sendLeftovers = useEffectEvent(send);
   useEffect(() => void sendLeftovers(), []);
 
-  function add(title: string, status: NewTask["status"]): void {
-    changeList<Addition>(key, (all) => [...all, { id: crypto.randomUUID(), title, status }]);
+  function add(fields: Fields): void {
+    changeList<Addition>(key, (all) => [...all, { ...fields, id: crypto.randomUUID() }]);
     void send();
   }
 

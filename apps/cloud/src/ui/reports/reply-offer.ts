@@ -42,6 +42,7 @@ export function replyOffer(
   const doer = whoDoes(task, task.project);
   const report = reports.find(({ late }) => !late);
   if (!session || report?.sessionId !== session.id || doer === "human" || task.status === "canceled") return null;
+  if (task.project.archived) return null;
   if (!hasHandedBack(session.state) || !canGoBack(session) || sessions.some(({ state }) => isActive(state)))
     return null;
   const computer = isRelaunchable(session, userId) ? computers.find(({ id }) => id === session.computerId) : undefined;

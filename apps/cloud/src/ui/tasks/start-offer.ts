@@ -20,6 +20,7 @@ export function startOffer(
 ): StartOffer | null {
   const doer = whoDoes(task, task.project);
   if (isClosed(task.status) || doer === "human" || sessions.some(({ state }) => isActive(state))) return null;
+  if (task.project.archived) return null;
   const tied = tiedComputerId(task);
   const own = computers.filter(({ id }) => !tied || id === tied);
   const allowed = own.filter((computer) => !holdsLaunch(computer, launches));

@@ -3,6 +3,7 @@ import { countOpenTasks } from "@handback/protocol/tasks/amounts";
 import { Layers, Plus } from "lucide-react";
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
+import { listProjects, type ProjectSummary } from "../../../../core/projects/find-project.ts";
 import { EmptyState } from "../../../../ui/kit/empty-state.tsx";
 import { ButtonLink } from "../../../../ui/kit/link.tsx";
 import { ListRow } from "../../../../ui/kit/list.tsx";
@@ -18,6 +19,16 @@ export default async function ProjectsPage({ params }: WorkspaceProps): Promise<
   const ctx = await workspaceContext((await params).workspace);
   const paths = pathsIn(ctx.workspaceId);
   const projects = await readProjects(ctx);
+  const archived = await listProjects(ctx, true);
+  const rows = (listed: ProjectSummary[]): ReactNode => (
+    <ul>
+      {listed.map(({ key, name, openTasks }) => (
+        <ListRow key={key} href={paths.project(key)} icon={<ProjectMark projectKey={key} />} code={key} title={name}>
+          {countOpenTasks(openTasks)}
+        </ListRow>
+      ))}
+    </ul>
+  );
   const add = (
     <ButtonLink href={paths.newProject} variant="primary">
       <Plus />
@@ -33,19 +44,13 @@ export default async function ProjectsPage({ params }: WorkspaceProps): Promise<
           A project is a list of tasks, and the folder on your computer where agents work on them.
         </EmptyState>
       ) : (
-        <ul>
-          {projects.map(({ key, name, openTasks }) => (
-            <ListRow
-              key={key}
-              href={paths.project(key)}
-              icon={<ProjectMark projectKey={key} />}
-              code={key}
-              title={name}
-            >
-              {countOpenTasks(openTasks)}
-            </ListRow>
-          ))}
-        </ul>
+        rows(projects)
+      )}
+      {archived.length > 0 && (
+        <section aria-label="Archived" className="mt-6">
+          <h2 className="flex h-9 items-center border-y bg-subtle px-4 font-medium text-sm md:px-5">Archived</h2>
+          {rows(archived)}
+        </section>
       )}
     </>
   );

@@ -15,11 +15,19 @@ import { Watch } from "../../../../../ui/live/live.tsx";
 import { pathsIn } from "../../../../../ui/paths.ts";
 import { readPlanAddress } from "../../../../../ui/planning/plan-address.ts";
 import { ProjectTasks } from "../../../../../ui/planning/project-tasks.tsx";
+import { ArchivedNotice } from "../../../../../ui/projects/retire-project.tsx";
 import { QueueOffer } from "../../../../../ui/queue/queue-offer.tsx";
 import { WaitingLaunches } from "../../../../../ui/sessions/waiting-launches.tsx";
+import { RecentlyDeleted } from "../../../../../ui/tidy/deleted-tasks.tsx";
 import { foldersOf } from "../../../../../ui/worktrees/project-folder.ts";
 import { WORKTREES_ANCHOR, WorktreeSidebar } from "../../../../../ui/worktrees/worktree-sidebar.tsx";
-import { orNotFound, readComputers, type WorkspaceProps, workspaceContext } from "../../../../_server/page-context.ts";
+import {
+  orNotFound,
+  readComputers,
+  readProjects,
+  type WorkspaceProps,
+  workspaceContext,
+} from "../../../../_server/page-context.ts";
 
 type Props = WorkspaceProps<{ project: string }> & { searchParams: Promise<Record<string, unknown>> };
 
@@ -40,6 +48,7 @@ export default async function ProjectPage({ params, searchParams }: Props): Prom
   const address = readPlanAddress(query);
   const computers = await readComputers(ctx);
   const folders = foldersOf(identityOf(project), computers);
+  const destinations = (await readProjects(ctx)).filter(({ id }) => id !== project.id);
   const hasFolder = folders.length > 0;
   const hasWorktrees = hasFolder && !address.view;
   const running = await listSessions(ctx, { project: project.key, status: "running", limit: LIMITS.page });
@@ -82,7 +91,7 @@ export default async function ProjectPage({ params, searchParams }: Props): Prom
             <span className="max-md:sr-only">Worktrees</span>
           </a>
         )}
-        <div className="max-md:hidden">
+        <div className={project.archived ? "hidden" : "max-md:hidden"}>
           <ButtonLink href={paths.newTask(project.key)} variant="primary">
             <Plus />
             New task
@@ -92,12 +101,14 @@ export default async function ProjectPage({ params, searchParams }: Props): Prom
       <div className="flex flex-1 flex-col xl:flex-row">
         <div className={clsx("min-w-0 xl:flex-1", address.view === "board" && FILLS_SCREEN)}>
           <div className="space-y-3 border-b p-4 empty:hidden md:px-5">
+            <ArchivedNotice project={project} role={ctx.workspace.role} />
             <Notes topic={project.id} />
             <WaitingLaunches {...{ ctx, computers }} projectId={project.id} />
           </div>
-          <ProjectTasks key={project.id} {...{ ctx, project, address, running }}>
+          <ProjectTasks key={project.id} {...{ ctx, project, address, running, folders, destinations }}>
             <QueueOffer {...{ ctx, query, computers }} />
           </ProjectTasks>
+          {!address.view && <RecentlyDeleted {...{ ctx, project, folders }} />}
         </div>
         {hasWorktrees && <WorktreeSidebar folders={folders} sessions={[...recent, ...older]} />}
       </div>

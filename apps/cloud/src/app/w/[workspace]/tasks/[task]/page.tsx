@@ -4,14 +4,17 @@ import { isActive } from "@handback/protocol/sessions/vocabulary";
 import { isClosed } from "@handback/protocol/tasks/vocabulary";
 import { clsx } from "clsx";
 import type { Metadata } from "next";
+import { notFound, redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { holdsLaunch } from "../../../../../core/commands/view-command.ts";
 import { getTimeline, timelinePosition } from "../../../../../core/comments/get-timeline.ts";
+import { findDeletionOf } from "../../../../../core/deletions/kept-deletions.ts";
 import { listAlertsOn } from "../../../../../core/inbox/alerts.ts";
 import { listSessionPrompts } from "../../../../../core/inbox/prompts.ts";
-import { projectPath } from "../../../../../core/links.ts";
+import { projectPath, taskPath } from "../../../../../core/links.ts";
 import { identityOf } from "../../../../../core/projects/find-project.ts";
 import { briefOf } from "../../../../../core/tasks/find-task.ts";
+import { isKeyOf } from "../../../../../core/tasks/former-keys.ts";
 import { getTaskDetail } from "../../../../../core/tasks/get-task-detail.ts";
 import { listDependents } from "../../../../../core/tasks/get-waiting.ts";
 import { TryIt } from "../../../../../ui/apps/try-it.tsx";
@@ -21,6 +24,7 @@ import { TaskTimeline } from "../../../../../ui/comments/task-timeline.tsx";
 import { PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { TimeAgo } from "../../../../../ui/kit/time-ago.tsx";
 import { Watch } from "../../../../../ui/live/live.tsx";
+import { ArchivedNotice } from "../../../../../ui/projects/retire-project.tsx";
 import { HeldDependents, NextToReview, QueuedNotice } from "../../../../../ui/queue/on-task-page.tsx";
 import { QueueOffer } from "../../../../../ui/queue/queue-offer.tsx";
 import { ImageGrid } from "../../../../../ui/reports/image-grid.tsx";
@@ -39,11 +43,15 @@ import { TaskActions } from "../../../../../ui/tasks/task-actions.tsx";
 import { TaskFacts } from "../../../../../ui/tasks/task-facts.tsx";
 import { TaskNotices } from "../../../../../ui/tasks/task-notices.tsx";
 import { ImportedFrom, TaskText, TaskTitle } from "../../../../../ui/tasks/task-text.tsx";
+import { DeletedTask } from "../../../../../ui/tidy/deleted-tasks.tsx";
+import { TaskMenu, TidyProvider } from "../../../../../ui/tidy/tidy.tsx";
 import { TaskUsage } from "../../../../../ui/usage/task-usage.tsx";
+import { foldersOf } from "../../../../../ui/worktrees/project-folder.ts";
 import {
-  orNotFound,
+  ifFound,
   readComputers,
   readMembers,
+  readProjects,
   type WorkspaceProps,
   workspaceContext,
 } from "../../../../_server/page-context.ts";
@@ -61,11 +69,15 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
   const ctx = await workspaceContext(workspace);
   const query = await searchParams;
   const page = query.reports;
-  const [detail, computers] = await Promise.all([
-    orNotFound(getTaskDetail(ctx, key, Number(page))),
-    readComputers(ctx),
-  ]);
+  const [detail, computers] = await Promise.all([ifFound(getTaskDetail(ctx, key, Number(page))), readComputers(ctx)]);
+  if (!detail) {
+    const deleted = (await findDeletionOf(ctx, key)) ?? notFound();
+    const folders = foldersOf(identityOf(deleted.project), computers);
+    return <DeletedTask task={key.toUpperCase()} {...deleted} {...{ ctx, folders }} />;
+  }
   const { task, sessions } = detail;
+  if (!isKeyOf(key, task)) redirect(taskPath(workspace, task.key));
+  const destinations = (await readProjects(ctx)).filter(({ id }) => id !== task.projectId);
   const [timeline, alerts, dependents, members] = await Promise.all([
     getTimeline(ctx, task.id, timelinePosition.parse(query)),
     ctx.workspace.personal ? [] : listAlertsOn(ctx, task.id),
@@ -80,7 +92,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
   const review = reviewOffer(detail, session, computers, reply);
   const atWork = agentAtWork(detail, computers);
   const isOpen = !isClosed(task.status);
-  const mayResume = isOpen && !(computer && holdsLaunch(computer, detail.launches));
+  const mayResume = isOpen && !task.project.archived && !(computer && holdsLaunch(computer, detail.launches));
   const wording = mayResume ? { task: briefOf(task), editedBy: task.editedBy, editedAt: task.editedAt } : undefined;
   const own = session ? [task.id, session.id] : [task.id];
   const assignment = alerts.find(({ commentId }) => commentId === null);
@@ -107,6 +119,9 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
         <TaskActions detail={detail} computers={computers} reply={reply}>
           <NextToReview {...{ ctx, detail }} />
         </TaskActions>
+        <TidyProvider workspaceId={workspace} project={task.project.key} destinations={destinations} people={{}}>
+          <TaskMenu task={task.key} />
+        </TidyProvider>
       </PageHeader>
       <QueueOffer {...{ ctx, query, computers }} />
       <div className="flex flex-1 flex-col xl:grid xl:grid-cols-[minmax(0,1fr)_19rem] xl:grid-rows-[auto_1fr]">
@@ -119,6 +134,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
             </p>
             {task.importedFrom && <ImportedFrom source={task.importedFrom} />}
           </div>
+          <ArchivedNotice project={task.project} role={ctx.workspace.role} />
           <QueuedNotice {...{ ctx, detail, computers }} />
           {dependents.tasks.length > 0 && <HeldDependents {...{ ctx, detail }} />}
           <TaskNotices
