@@ -16,7 +16,7 @@ import { upload } from "../support/attachments.ts";
 import { admit, found } from "../support/teams.ts";
 import { queueOnWire } from "../support/wire-queue.ts";
 import { withoutChange } from "./bench.ts";
-import { after, DAY, useScenes } from "./tidy-scene.ts";
+import { after, DAY, isStored, useScenes } from "./tidy-scene.ts";
 
 const scenes = useScenes();
 
@@ -28,12 +28,7 @@ async function remove(ctx, tasks: string[], isAgreed = true) {
 async function attach(ctx, task: string, content = "A trace") {
   const file = await upload(ctx, "trace.txt", content);
   await updateTask(ctx, { task, attachments: [file] });
-  const key = { workspaceId: ctx.workspaceId, id: file.id };
-  return () =>
-    scenes.cloud.services.files.read(key).then(
-      (stream) => Boolean(stream.destroy()),
-      () => false,
-    );
+  return () => isStored(ctx, file.id);
 }
 
 function limit(quotas: object) {

@@ -15,7 +15,7 @@ import { upload } from "../support/attachments.ts";
 import { admit, found, within } from "../support/teams.ts";
 import { queueOnWire } from "../support/wire-queue.ts";
 import { withoutChange } from "./bench.ts";
-import { after, useScenes } from "./tidy-scene.ts";
+import { after, isStored, useScenes } from "./tidy-scene.ts";
 
 const scenes = useScenes();
 const move = (ctx, tasks: string[], more = {}) =>
@@ -213,9 +213,7 @@ test("deleting a project takes an admin and its key, stops teammates' agents, an
   expect(await queue.holds()).toEqual({ "DEV-2": { type: "drop", cause: "gone" } });
   expect(await used()).toMatchObject({ projects: 1, tasks: 0, images: 0 });
   await expect(restoreTasks(ctx, { deletionId: deletion.id })).rejects.toThrow("for good");
-  await expect
-    .poll(async () => (await Array.fromAsync(ctx.services.files.list())).map(({ id }) => id))
-    .not.toContain(file.id);
+  await expect.poll(() => isStored(ctx, file.id)).toBe(false);
   expect((await other.detail("DEV-1")).task.title).toBe("Task 1");
 });
 

@@ -11,6 +11,12 @@ import { pairWireComputer } from "../support/wire.ts";
 export const DAY = 24 * 60 * 60_000;
 export const after = (...numbers: number[]) => ({ waits_for: numbers.map((number) => `DEV-${number}`) });
 
+export const isStored = ({ services, workspaceId }, id: string) =>
+  services.files.read({ workspaceId, id }).then(
+    (stream) => Boolean(stream.destroy()),
+    () => false,
+  );
+
 export function useScenes() {
   const scenes = { cloud: null as TestCloud, join, open };
   beforeAll(async () => {

@@ -135,6 +135,7 @@ async function startFor(
   if (!earlier?.approved) return startActionFor(tx, task, choice, task);
   const { agent, approved } = earlier;
   const changed = changesSince(approved.revision, task, computerId);
+  if (changed.has("key")) return startActionFor(tx, task, choice, task);
   const keepsModel = !changed.has("model") && (choice.agent ?? agent) === agent;
   const start = await startActionFor(tx, task, keepsModel ? { ...choice, agent } : choice, task);
   const { model, effort } = keepsModel && start.where === "terminal" ? chooseModel(choice, approved) : start;
