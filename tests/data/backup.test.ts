@@ -9,10 +9,14 @@ import { UNRESTORED_TABLES } from "../../apps/cloud/src/backup/revoke-credential
 import { listTables, scopeOf } from "../../apps/cloud/src/backup/tables.ts";
 import { unsealAuthenticators } from "../../apps/cloud/src/core/accounts/check-code.ts";
 import { findSignIn, signIn } from "../../apps/cloud/src/core/accounts/sign-ins.ts";
+import { deleteTasks } from "../../apps/cloud/src/core/deletions/delete-tasks.ts";
+import { restoreTasks } from "../../apps/cloud/src/core/deletions/restore-tasks.ts";
+import { updateTask } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { withClient } from "../../apps/cloud/src/platform/database/pool.ts";
 import { IMAGES } from "../cloud/bench.ts";
 import { works } from "../oauth/flow.ts";
 import { openTeam } from "../relay/team.ts";
+import { upload } from "../support/attachments.ts";
 import { PASSWORD, startTestCloud } from "../support/cloud.ts";
 import { createEmptyDatabase, createTestDatabase, queryOnce } from "../support/postgres.ts";
 import { outputOf } from "../support/program.ts";
@@ -235,4 +239,25 @@ test("every table can be read by workspace through an index, and every table of 
   );
   expect(kept.map(({ name }) => name)).toEqual(["recovery_codes", "users"]);
   expect(tables.map(({ name }) => name)).toEqual(expect.arrayContaining(UNRESTORED_TABLES));
+});
+
+test("a task that was deleted before a backup can be restored after it, with its attachment", async () => {
+  const { ctx, agent } = await cloud.addUser();
+  await agent.call("create_project", { name: "Bin", key: "BIN" });
+  await agent.call("create_task", { project: "BIN", title: "A slip" });
+  const attached = await upload(ctx, "trace.txt", "A trace");
+  await updateTask(ctx, { task: "BIN-1", attachments: [attached] });
+  const [{ id }] = await deleteTasks(ctx, { project: "BIN", tasks: ["BIN-1"] });
+  const backup = join(makeScratchFolder("deleted"), "deleted.backup");
+  await outputOf(source.cloud(["backup", backup, "--skip-missing-images"], { input: PASSPHRASE }));
+
+  const environment = { DATABASE_URL: (await createEmptyDatabase()).url };
+  const empty = await prepareSystem({ environment });
+  await outputOf(empty.cloud(["restore", backup], { input: PASSPHRASE }));
+  const { services, close } = await startTestCloud({ ...environment, HANDBACK_HOME: empty.home });
+  onTestFinished(close);
+  expect(await restoreTasks({ ...ctx, services }, { deletionId: id })).toMatchObject({ keys: "BIN-1" });
+  expect(String(await buffer(await services.files.read({ workspaceId: ctx.workspaceId, id: attached.id })))).toBe(
+    "A trace",
+  );
 });

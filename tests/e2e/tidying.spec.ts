@@ -18,7 +18,7 @@ test("tasks are deleted, restored, changed and moved, and their project is archi
 }) => {
   const world = await joinServer();
   const work = taskWorktree(world.repository.folder, "WEB-1");
-  const row = (title: string) => page.getByRole("main").getByRole("link", { name: title });
+  const row = (title: string) => page.getByRole("link", { name: title }).and(page.locator("main :not(aside *)"));
   world.model.script((agent) => agent.callTool("mcp__handback__start_task", { task: "WEB-1" }));
   await reachTask(page, world);
   const taskAddress = page.url();
