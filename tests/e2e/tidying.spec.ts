@@ -51,7 +51,7 @@ test("tasks are deleted, restored, changed and moved, and their project is archi
     await expect(dialog(page)).toContainText("An agent is at work on WEB-1");
     await look(page, "tidy-question");
     await goAhead(page, "Delete anyway");
-    await expect(button(page, "Delete worktree WEB-1…")).toBeVisible();
+    await expect(button(page, "Delete worktree web-1…")).toBeVisible();
     await expect(row("Greet the world")).toBeHidden();
     await look(page, "tidy-undo");
     await expect(tab.getByRole("heading", { name: "WEB-1 was deleted" })).toBeVisible();
