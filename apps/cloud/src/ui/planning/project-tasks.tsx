@@ -43,7 +43,8 @@ interface ProjectTasksProps {
 
 const NO_TASKS = (
   <EmptyState icon={ListChecks} title="No tasks here yet">
-    Add a task by its title. Then say how you will know that it is done, and hand it to an agent.
+    Add a task by its title, paste a list, or drop a file here. Then say how you will know that it is done, and hand it
+    to an agent.
   </EmptyState>
 );
 
