@@ -4,7 +4,7 @@ import { isRefusal, Refusal } from "@handback/protocol/refusal";
 import { parseTaskKey } from "@handback/protocol/tasks/keys";
 import { parseArguments } from "@handback/protocol/tools/arguments";
 import type { ToolInput, ToolName } from "@handback/protocol/tools/catalogue";
-import type { AccountContext, Context } from "../core/context.ts";
+import { type AccountContext, type Context, readWorkspace } from "../core/context.ts";
 import { importTasks } from "../core/imports/import-tasks.ts";
 import { undoImport } from "../core/imports/undo-import.ts";
 import { createTask } from "../core/tasks/create-task.ts";
@@ -39,9 +39,10 @@ async function enter(
 export const TASK_CALLS = {
   async read_tasks(account: AccountContext, call: TaskCall): Promise<CallOutput<"read_tasks">> {
     const input = parse("list_tasks", call);
-    const ctx = await enter(account, call, input);
-    const { tasks, cursor } = await listTasks(ctx, input);
-    return { tasks: await listedTasksData(ctx, tasks), cursor };
+    return readWorkspace(await enter(account, call, input), async (tx) => {
+      const { tasks, cursor } = await listTasks(tx, input);
+      return { tasks: await listedTasksData(tx, tasks), cursor };
+    });
   },
   async read_task(account: AccountContext, call: TaskCall): Promise<CallOutput<"read_task">> {
     const input = parse("get_task", call);
