@@ -61,7 +61,7 @@ const LEFT_OUT = {
       "state_if_failed",
       "status_if_failed",
     ],
-    ...["work_state", "worktree_state", "checked_merge", "checks", "checks_at"],
+    ...["work_state", "worktree_state", "conflicts_with", "checked_merge", "checks", "checks_at"],
     ...["heard_at", "heard_through", "end_reason", "app_task_id", "supervision", "outdated"],
   ],
 };

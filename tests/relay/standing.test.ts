@@ -2,6 +2,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
+import { listSessions } from "../../apps/cloud/src/core/sessions/list-sessions.ts";
+import { updateTask } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { messageFolder } from "../../apps/relay/src/messages/message-list.ts";
 import { startTestCloud } from "../support/cloud.ts";
 import { taskWorktree } from "../support/repository.ts";
@@ -130,4 +132,30 @@ test("an edit that nothing told of is noticed before its worktree is deleted", a
   writeFileSync(join(work, "more.txt"), "More");
   await here({ type: "delete_worktree", project, worktree: "dev-1", keepBranch: false, stopSessions: true });
   await becomes("unmerged", "gone");
+});
+
+test("tasks in review that conflict with each other say so, until one is merged or canceled", async () => {
+  const { git, folder, work, commit, handBack, becomes, ...team } = await atWork();
+  commit(work, "First");
+  await handBack();
+  const handBackWith = async (task, file, text) => {
+    const agent = await team.agentOnTask();
+    writeFileSync(join(taskWorktree(folder, task), file), text);
+    await agent.call("finish_task", { task, summary: "Done." });
+  };
+  // The same change is no conflict, and what is not committed counts.
+  await handBackWith("DEV-2", "README.md", "First");
+  await handBackWith("DEV-3", "other.txt", "Other");
+  await handBackWith("DEV-4", "README.md", "Fourth");
+  const conflicts = async () =>
+    Object.fromEntries((await listSessions(team.user.ctx, {})).map((line) => [line.task.key, line.conflictingTasks]));
+  await expect
+    .poll(conflicts)
+    .toEqual({ "DEV-1": ["DEV-4"], "DEV-2": ["DEV-4"], "DEV-3": [], "DEV-4": ["DEV-1", "DEV-2"] });
+
+  await updateTask(team.user.ctx, { task: "DEV-2", status: "canceled", isAgreed: true });
+  expect(await conflicts()).toMatchObject({ "DEV-2": [], "DEV-4": ["DEV-1"] });
+  git("merge", "handback/dev-1");
+  await becomes("merged");
+  await expect.poll(conflicts).toMatchObject({ "DEV-1": [], "DEV-4": [] });
 });

@@ -56,6 +56,7 @@ import { PrerequisiteUpdates } from "./review/prerequisite-updates.ts";
 import { readDiff } from "./review/read-diff.ts";
 import { changesReporter } from "./review/report-changes.ts";
 import { Standings } from "./review/standings.ts";
+import { WorkConflicts } from "./review/work-conflicts.ts";
 import { SessionEvents } from "./sessions/events.ts";
 import { stopInLostWorkspaces, stopWithAccount } from "./sessions/lost-workspaces.ts";
 import { Meter } from "./sessions/meter.ts";
@@ -176,6 +177,9 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   events.subscribe(standings);
   events.subscribe(prerequisiteUpdates);
   standings.changes.on("changed", (record) => void prerequisiteUpdates.review(record));
+  const workConflicts = new WorkConflicts(basics);
+  events.subscribe(workConflicts);
+  standings.changes.on("changed", (record) => void workConflicts.review(record));
   events.subscribe(changesReporter(parts));
   events.subscribe(checks);
   events.subscribe(mergeQueue);

@@ -92,6 +92,7 @@ export const sessions: Entries = {
       opinion: { tree: "0".repeat(40), isStale: false, summary: "Taken", items: [], findings: [] },
     })),
     standing: own((s) => ({ ...s.finished.run, standing: { workState: "merged", worktreeState: "present" } })),
+    conflicts: own((s) => ({ ...s.finished.run, sessionIds: [s.finished.run.sessionId] })),
     outdated: own((s) => ({ ...s.finished.run, prerequisites: [{ task: "DEV-1", state: "changed" }] })),
     checked_merge: own((s) => ({
       ...s.finished.run,

@@ -27,6 +27,7 @@ import {
   recordChanges,
   recordCheckedMerge,
   recordChecks,
+  recordConflicts,
   recordDelivery,
   recordOutdated,
   recordStanding,
@@ -155,6 +156,8 @@ export async function applyFact(ctx: AccountContext, given: unknown): Promise<un
       return recordOpinion(ctx, parsed);
     case "standing":
       return recordStanding(ctx, parsed);
+    case "conflicts":
+      return recordConflicts(ctx, parsed);
     case "outdated":
       return recordOutdated(ctx, parsed);
     case "checks":

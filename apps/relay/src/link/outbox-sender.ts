@@ -20,7 +20,8 @@ type ToolCall = Omit<FactOf<"tool">, "type" | "late">;
 
 /** What an agent wrote is always worth keeping. The relay's own notes are not, once their session is gone from the server. */
 function isMissed({ type }: Fact, code: RefusalCode): boolean {
-  return type !== "standing" && (code !== "not_found" || ["tool", "question", "opinion"].includes(type));
+  if (type === "standing" || type === "conflicts") return false;
+  return code !== "not_found" || ["tool", "question", "opinion"].includes(type);
 }
 
 export class OutboxSender {

@@ -139,6 +139,8 @@ const sessionRecord = runIdentity.extend({
   /** What the server was last told in this run, and a digest of the repository as it was when that was checked. */
   standing: standing.optional(),
   standingDigest: z.string().optional(),
+  /** The sessions whose work conflicts with its own, as the server was last told in this run. */
+  conflictsWith: z.array(z.uuid()).optional(),
   /** The latest run of the project's checks on this run's work. */
   checks: checkRun.optional(),
   /** A digest of the lines that `checks` ran, and whether their failure may go back to the agent by itself. */

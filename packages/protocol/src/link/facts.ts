@@ -86,6 +86,8 @@ export const fact = z.discriminatedUnion("type", [
   runIdentity.extend({ type: z.literal("standing"), standing }),
   /** All the prerequisites whose present work the session's worktree lacks, whenever that changes. */
   runIdentity.extend({ type: z.literal("outdated"), prerequisites: list(outdatedPrerequisite, LIMITS.list) }),
+  /** All the sessions whose work conflicts with this one's, whenever that changes. */
+  runIdentity.extend({ type: z.literal("conflicts"), sessionIds: list(z.uuid(), LIMITS.queuedTasks) }),
   /** The latest run of the project's checks on the session's work, whole, whenever it changes. */
   runIdentity.extend({ type: z.literal("checks"), checks: checkRun.nullable() }),
   /** The session's work was merged or pushed. For a pull request, `text` is its URL. */

@@ -28,6 +28,12 @@ export function recordStanding(ctx: AccountContext, fact: FactOf<"standing">): P
   );
 }
 
+export function recordConflicts(ctx: AccountContext, fact: FactOf<"conflicts">): Promise<void> {
+  return changeRun(ctx, fact, ({ db }, { session }) =>
+    db.session.updateMany({ where: { id: session.id }, data: { conflictsWith: fact.sessionIds } }),
+  );
+}
+
 /** The prerequisites' pages show it too, so the whole project is told. */
 export function recordOutdated(ctx: AccountContext, fact: FactOf<"outdated">): Promise<void> {
   return changeRun(ctx, fact, ({ db, emit, workspaceId }, { session }) => {

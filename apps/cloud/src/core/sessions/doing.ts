@@ -3,13 +3,14 @@ import { withServerScope } from "@handback/db/workspace-scope";
 import { isActive } from "@handback/protocol/sessions/vocabulary";
 import { awaitsChecks, isBeingChecked, isMending } from "../checks/waiting.ts";
 import type { Work } from "../context.ts";
+import { conflictFinder } from "./conflicts.ts";
 import type { Doing } from "./doings.ts";
 import { isQuiet, isRetried } from "./quiet.ts";
 import { isSilent } from "./silence.ts";
-import { isOverdue, type Reach, type SessionRow, type SessionView, viewSession } from "./view-session.ts";
+import { isOverdue, type OwnView, type Reach, type SessionRow, type SessionView, viewSession } from "./view-session.ts";
 
 /** Null once nothing goes on. What a computer last said may be long over if it is offline, so that comes first. */
-export function doingOf(session: Omit<SessionView, "doing">, now: Date): Doing | null {
+export function doingOf(session: OwnView, now: Date): Doing | null {
   const { state, activity } = session;
   if (session.isStopWaiting) return "stopping";
   const isChecked = isBeingChecked(session, now);
@@ -51,8 +52,9 @@ async function readReach({ db, now }: Work, rows: readonly SessionRow[]): Promis
 /** Reads what these sessions' rows do not say, and gives the function that turns each row into what is shown. */
 export async function sessionViewer(tx: Work, rows: readonly SessionRow[]): Promise<(row: SessionRow) => SessionView> {
   const reaches = new Map((await readReach(tx, rows)).map((reach) => [reach.id, reach]));
+  const conflictsOf = await conflictFinder(tx, rows);
   return (row) => {
     const session = viewSession(row, tx.actor.userId, reaches.get(row.id));
-    return { ...session, doing: doingOf(session, tx.now) };
+    return { ...session, doing: doingOf(session, tx.now), conflictingTasks: conflictsOf(row) };
   };
 }

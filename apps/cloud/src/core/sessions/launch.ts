@@ -157,7 +157,7 @@ type RunColumns = Pick<
   | "hasWorked"
   | "exitCode"
   | "lastOutput"
-> & { outdated: [] };
+> & { outdated: []; conflictsWith: [] };
 
 /** The columns of a session that has just got a new terminal. */
 export function freshRun(
@@ -176,6 +176,7 @@ export function freshRun(
     workState: null,
     worktreeState: null,
     outdated: [],
+    conflictsWith: [],
     activity: null,
     supervision: null,
     hasWorked: false,

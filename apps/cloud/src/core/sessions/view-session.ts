@@ -51,7 +51,12 @@ export type SessionView = Omit<SessionRow, "plan" | "environment" | "usage" | "c
     /** It was closed or marked done, as a teammate can, and nothing has stopped its agent. */
     isLeftRunning: boolean;
     doing: Doing | null;
+    /** The keys of the other tasks in review whose work conflicts with its own. */
+    conflictingTasks: string[];
   };
+
+/** What a session's own row and its computer's presence say. */
+export type OwnView = Omit<SessionView, "doing" | "conflictingTasks">;
 
 /** In place of why a teammate's launch failed, which names folders and programs on their computer. */
 export const WITHHELD_REASON = "Only the owner of its computer can see why.";
@@ -78,7 +83,7 @@ function isBusyAfterEnd({ state, live, activity }: Session): boolean {
   return live && (state === "closed" || state === "done") && activity !== null && activity !== "idle";
 }
 
-export function viewSession(session: SessionRow, readerId: string, reach?: Reach): Omit<SessionView, "doing"> {
+export function viewSession(session: SessionRow, readerId: string, reach?: Reach): OwnView {
   const { offlineSince = null, isStopWaiting = false, wasStopped = false } = reach ?? {};
   const isTeammates = session.userId !== readerId;
   const withheld = { folder: null, lastOutput: null, exitCode: null };
@@ -126,6 +131,6 @@ export function isAwaited({
   return state === "starting" || (place === "terminal" && stateIfFailed !== null);
 }
 
-export function isOverdue(session: Omit<SessionView, "doing">, now: Date): boolean {
+export function isOverdue(session: OwnView, now: Date): boolean {
   return session.taskId !== null && isAwaited(session) && overdueAt(session) <= now;
 }

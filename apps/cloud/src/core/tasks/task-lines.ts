@@ -1,11 +1,12 @@
 /** Tasks as a list shows them. */
-import type { Project, Session, Task } from "@handback/db/generated/client";
+import type { Project, Task } from "@handback/db/generated/client";
 import type { OutdatedPrerequisite } from "@handback/protocol/review/changes";
 import type { WorkState } from "@handback/protocol/review/vocabulary";
 import { isMet } from "@handback/protocol/tasks/dependencies";
 import { taskKey } from "@handback/protocol/tasks/keys";
 import type { Work } from "../context.ts";
 import { findQueueMarks, type QueueMark } from "../queue/queue-marks.ts";
+import { conflictFinder } from "../sessions/conflicts.ts";
 import { approvedBrief } from "./find-task.ts";
 
 export type TaskLine = Pick<
@@ -23,24 +24,42 @@ export type TaskLine = Pick<
   queued: QueueMark | null;
   /** Left out unless the task is in review, and a prerequisite that it was built on has moved on. */
   outdated?: OutdatedPrerequisite[];
+  /** Left out unless its work conflicts with that of other tasks in review. */
+  conflictingTasks?: string[];
 };
 
-async function workStates(
+type WorkMarks = Pick<TaskLine, "workState" | "outdated" | "conflictingTasks">;
+
+/** By the id of each task's session. */
+async function findWorkMarks(
   tx: Work,
   tasks: Pick<Task, "status" | "currentSessionId">[],
-): Promise<Map<string | null, Pick<Session, "workState" | "outdated">>> {
+): Promise<Map<string | null, WorkMarks>> {
   const ids = tasks.flatMap(({ status, currentSessionId: id }) =>
     id && (status === "in_review" || status === "done") ? id : [],
   );
   if (ids.length === 0 || tx.actor.kind !== "person") return new Map();
-  const select = { id: true, workState: true, outdated: true } as const;
+  const select = {
+    id: true,
+    projectId: true,
+    workState: true,
+    outdated: true,
+    conflictsWith: true,
+  } as const;
   const sessions = await tx.db.session.findMany({ where: { id: { in: ids } }, select });
-  return new Map(sessions.map((session) => [session.id, session]));
-}
-
-function outdatedIn(session: Pick<Session, "outdated"> | undefined): Pick<TaskLine, "outdated"> {
-  const outdated = session?.outdated as OutdatedPrerequisite[] | undefined;
-  return outdated?.length ? { outdated } : {};
+  const conflictsOf = await conflictFinder(tx, sessions);
+  const inReview = new Set(tasks.filter(({ status }) => status === "in_review").map((task) => task.currentSessionId));
+  return new Map(
+    sessions.map((session) => {
+      const outdated = inReview.has(session.id) ? (session.outdated as OutdatedPrerequisite[]) : [];
+      const conflictingTasks = conflictsOf(session);
+      const marks = {
+        ...(outdated.length > 0 && { outdated }),
+        ...(conflictingTasks.length > 0 && { conflictingTasks }),
+      };
+      return [session.id, { workState: session.workState, ...marks }];
+    }),
+  );
 }
 
 /** In roadmap order. */
@@ -64,13 +83,12 @@ export async function taskLines(tx: Work, project: Project, ids: string[]): Prom
     },
     orderBy: { rank: "asc" },
   });
-  const states = await workStates(tx, rows);
+  const states = await findWorkMarks(tx, rows);
   const marks = tx.actor.kind === "person" ? await findQueueMarks(tx) : undefined;
   return rows.map(({ number, waitsFor, currentSessionId, ...task }) => ({
     ...task,
     queued: marks?.get(task.id) ?? null,
-    workState: states.get(currentSessionId)?.workState ?? null,
-    ...(task.status === "in_review" && outdatedIn(states.get(currentSessionId))),
+    ...(states.get(currentSessionId) ?? { workState: null }),
     key: taskKey(project.key, number),
     title: (approvedBrief(tx.actor, task.id) ?? task).title,
     labels: approvedBrief(tx.actor, task.id) ? [] : task.labels,

@@ -49,6 +49,7 @@ import { OutcomeBadge } from "../reports/outcome-badge.tsx";
 import { OutdatedBadge } from "../reports/outdated-badge.tsx";
 import { canGoBack } from "../reports/reply-offer.ts";
 import { isHeldCall, subjectOfRequest } from "../requests/request-words.ts";
+import { ConflictsBadge } from "../review/conflicts.tsx";
 import { MarkDoneButton } from "../review/mark-done-button.tsx";
 import { MergeBadge } from "../review/merge-badge.tsx";
 import { OutdatedPrerequisitesBadge } from "../review/outdated-prerequisites-badge.tsx";
@@ -220,6 +221,7 @@ function reviewPart({ session, kind, isBeingChecked }: SessionItem, around: Surr
         {report && <OutcomeBadge outcome={report.outcome} />}
         {report && <OutdatedBadge report={report} />}
         <MergeBadge merge={checkedMerge} state={session.workState} />
+        <ConflictsBadge tasks={session.conflictingTasks} />
         <OutdatedPrerequisitesBadge outdated={session.outdated} />
         {report && <span className="empty:hidden">{formatCounts(report, countImages(report))}</span>}
       </>

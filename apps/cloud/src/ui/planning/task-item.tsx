@@ -9,6 +9,7 @@ import { Badge } from "../kit/badge.tsx";
 import { Link } from "../kit/link.tsx";
 import { QueuedMark } from "../queue/queue-words.tsx";
 import { OutcomeBadge } from "../reports/outcome-badge.tsx";
+import { ConflictsBadge } from "../review/conflicts.tsx";
 import { OutdatedPrerequisitesBadge } from "../review/outdated-prerequisites-badge.tsx";
 import { WorkBadge } from "../review/work-badge.tsx";
 import { type Badged, LiveBadge } from "../sessions/session-badge.tsx";
@@ -107,6 +108,7 @@ function Marks({ task, session, assignee }: TaskItemProps): ReactNode {
       {status === "in_review" && task.heldByChecks && <Badge tone="warn">Checks not passed</Badge>}
       {status === "in_review" && outcome && <OutcomeBadge outcome={outcome} />}
       <WorkBadge state={task.workState} />
+      <ConflictsBadge tasks={task.conflictingTasks} />
       <OutdatedPrerequisitesBadge outdated={task.outdated} />
       {labels.length > 0 && (
         <span className="flex min-w-0 flex-wrap items-center gap-1">

@@ -1,8 +1,7 @@
-/** What a task's page says of its queue: why it waits there and, once it is reviewed, what it holds and which task is next. */
+/** What a task's page says of its queue: why it waits there and, once it is reviewed, what it still holds. */
 import { describeLeaving, needsApproval } from "@handback/protocol/queue/wording";
 import { isActive } from "@handback/protocol/sessions/vocabulary";
 import { isClosed } from "@handback/protocol/tasks/vocabulary";
-import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { Context } from "../../core/context.ts";
@@ -13,7 +12,6 @@ import { Explanation, Notice } from "../kit/notice.tsx";
 import { pathsIn } from "../paths.ts";
 import { EntryButtons } from "./entry-buttons.tsx";
 import { QueueButton } from "./open-dialog.tsx";
-import { reviewOrder } from "./queue-groups.ts";
 import { EntryWords } from "./queue-words.tsx";
 
 export async function QueuedNotice({
@@ -69,25 +67,4 @@ export async function HeldDependents({
       )
     );
   });
-}
-
-/** It reads the queues only for a task whose review is over. */
-export async function NextToReview({
-  ctx,
-  detail: { task, sessions },
-}: {
-  ctx: Context;
-  detail: TaskDetail;
-}): Promise<ReactNode> {
-  if (sessions.length === 0 || !isClosed(task.status)) return null;
-  const queue = (await listQueues(ctx)).find(({ entries }) => entries.some(({ taskId }) => taskId === task.id));
-  if (!queue) return null;
-  const paths = pathsIn(ctx.workspaceId);
-  const [next] = reviewOrder(queue.entries);
-  return (
-    <ButtonLink href={next ? paths.task(next.key) : paths.queue} variant={next ? "primary" : "plain"}>
-      {next ? `Next: ${next.key}` : "Back to the queue"}
-      {next && <ArrowRight />}
-    </ButtonLink>
-  );
 }

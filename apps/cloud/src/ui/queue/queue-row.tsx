@@ -14,6 +14,7 @@ import { ChecksBadge } from "../checks/checks-badge.tsx";
 import { ListRow } from "../kit/list.tsx";
 import { withoutCommands } from "../kit/notice.tsx";
 import { pathsIn } from "../paths.ts";
+import { ConflictsBadge } from "../review/conflicts.tsx";
 import { MergeBadge } from "../review/merge-badge.tsx";
 import { OutdatedPrerequisitesBadge } from "../review/outdated-prerequisites-badge.tsx";
 import { LiveBadge } from "../sessions/session-badge.tsx";
@@ -62,6 +63,7 @@ export function QueueRow({ line, computer }: { line: QueueLine; computer: Comput
       {session && hasResult(state) && (
         <MergeBadge merge={session.checkedMerge} state={session.workState === "unmerged" ? null : session.workState} />
       )}
+      <ConflictsBadge tasks={session?.conflictingTasks} />
       <OutdatedPrerequisitesBadge outdated={session?.outdated} />
       {session?.usage && isUsed(session.usage) && <span className="tabular-nums">{formatUsage(session.usage)}</span>}
     </ListRow>

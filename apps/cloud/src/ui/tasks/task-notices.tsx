@@ -10,6 +10,7 @@ import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import { StoredFiles } from "../attachments/stored-files.tsx";
 import { ActionButton } from "../kit/action-button.tsx";
 import { Explanation, Notice } from "../kit/notice.tsx";
+import { ConflictsNotice } from "../review/conflicts.tsx";
 import { OutdatedNotices } from "../review/outdated-notices.tsx";
 import { LastOutput, ProblemNotice } from "../sessions/problem-notice.tsx";
 import { SessionAsks } from "../sessions/session-asks.tsx";
@@ -63,6 +64,7 @@ export function TaskNotices({ detail, session, computers, prompts, atWork, now }
       )}
       <UnsentAnswers within={sessions.map(({ id }) => id)} open={session?.questions.map(({ id }) => id) ?? []} />
       {session && <OutdatedNotices {...{ detail, session, isOpen }} computer={computerOf(session)} />}
+      {session && <ConflictsNotice workspaceId={task.workspaceId} tasks={session.conflictingTasks} />}
       {atWork?.hasOlderText && <OlderTextNotice atWork={atWork} />}
       {task.reply && isOpen && (
         <Notice tone="neutral" title={`${REPLY_NAMES[task.reply.kind]}, which the agent reads first`}>

@@ -25,11 +25,12 @@ import { PageHeader, Section } from "../../../../../ui/kit/page.tsx";
 import { TimeAgo } from "../../../../../ui/kit/time-ago.tsx";
 import { Watch } from "../../../../../ui/live/live.tsx";
 import { ArchivedNotice } from "../../../../../ui/projects/retire-project.tsx";
-import { HeldDependents, NextToReview, QueuedNotice } from "../../../../../ui/queue/on-task-page.tsx";
+import { HeldDependents, QueuedNotice } from "../../../../../ui/queue/on-task-page.tsx";
 import { QueueOffer } from "../../../../../ui/queue/queue-offer.tsx";
 import { ImageGrid } from "../../../../../ui/reports/image-grid.tsx";
 import { replyOffer } from "../../../../../ui/reports/reply-offer.ts";
 import { Reports } from "../../../../../ui/reports/reports.tsx";
+import { NextToReview } from "../../../../../ui/review/next-to-review.tsx";
 import { reviewOffer } from "../../../../../ui/review/review-offer.ts";
 import { SideBySide } from "../../../../../ui/review/side-by-side.tsx";
 import { History } from "../../../../../ui/sessions/history.tsx";
@@ -50,6 +51,7 @@ import { foldersOf } from "../../../../../ui/worktrees/project-folder.ts";
 import {
   ifFound,
   readComputers,
+  readInbox,
   readMembers,
   readProjects,
   type WorkspaceProps,
@@ -102,7 +104,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
       <Watch
         renderedAt={ctx.renderedAt}
         task={[task.id, ...linked.map(({ id }) => id)]}
-        session={[...own, ...detail.apps.map(({ id }) => id)]}
+        session={[...own, ...(session?.conflictsWith ?? []), ...detail.apps.map(({ id }) => id)]}
         usage={own}
         command={own}
         prompt={own}
@@ -117,7 +119,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
         parent={{ label: task.project.name, href: projectPath(workspace, task.project.key) }}
       >
         <TaskActions detail={detail} computers={computers} reply={reply}>
-          <NextToReview {...{ ctx, detail }} />
+          <NextToReview {...{ ctx, detail, session, readInbox }} />
         </TaskActions>
         <TidyProvider workspaceId={workspace} project={task.project.key} destinations={destinations} people={{}}>
           <TaskMenu task={task.key} />

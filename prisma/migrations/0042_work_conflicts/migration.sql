@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "sessions" ADD COLUMN     "conflicts_with" UUID[] DEFAULT ARRAY[]::UUID[];
