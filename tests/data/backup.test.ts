@@ -202,6 +202,27 @@ test("a wrong passphrase, a damaged file, another secret or a server in use is r
   expect(existsSync(empty.home)).toBe(false);
 });
 
+test("a task that was deleted before a backup can be restored after it, with its attachment", async () => {
+  const { ctx, agent } = await cloud.addUser();
+  await agent.call("create_project", { name: "Bin", key: "BIN" });
+  await agent.call("create_task", { project: "BIN", title: "A slip" });
+  const attached = await upload(ctx, "trace.txt", "A trace");
+  await updateTask(ctx, { task: "BIN-1", attachments: [attached] });
+  const [{ id }] = await deleteTasks(ctx, { project: "BIN", tasks: ["BIN-1"] });
+  const backup = join(makeScratchFolder("deleted"), "deleted.backup");
+  await outputOf(source.cloud(["backup", backup], { input: PASSPHRASE }));
+
+  const environment = { DATABASE_URL: (await createEmptyDatabase()).url };
+  const empty = await prepareSystem({ environment });
+  await outputOf(empty.cloud(["restore", backup], { input: PASSPHRASE }));
+  const { services, close } = await startTestCloud({ ...environment, HANDBACK_HOME: empty.home });
+  onTestFinished(close);
+  expect(await restoreTasks({ ...ctx, services }, { deletionId: id })).toMatchObject({ keys: "BIN-1" });
+  expect(String(await buffer(await services.files.read({ workspaceId: ctx.workspaceId, id: attached.id })))).toBe(
+    "A trace",
+  );
+});
+
 test("a backup that would lack something, or replace a file, is not made", async () => {
   const place = makeScratchFolder();
   const backup = (more = [], environment = {}, input = PASSPHRASE) =>
@@ -239,25 +260,4 @@ test("every table can be read by workspace through an index, and every table of 
   );
   expect(kept.map(({ name }) => name)).toEqual(["recovery_codes", "users"]);
   expect(tables.map(({ name }) => name)).toEqual(expect.arrayContaining(UNRESTORED_TABLES));
-});
-
-test("a task that was deleted before a backup can be restored after it, with its attachment", async () => {
-  const { ctx, agent } = await cloud.addUser();
-  await agent.call("create_project", { name: "Bin", key: "BIN" });
-  await agent.call("create_task", { project: "BIN", title: "A slip" });
-  const attached = await upload(ctx, "trace.txt", "A trace");
-  await updateTask(ctx, { task: "BIN-1", attachments: [attached] });
-  const [{ id }] = await deleteTasks(ctx, { project: "BIN", tasks: ["BIN-1"] });
-  const backup = join(makeScratchFolder("deleted"), "deleted.backup");
-  await outputOf(source.cloud(["backup", backup, "--skip-missing-images"], { input: PASSPHRASE }));
-
-  const environment = { DATABASE_URL: (await createEmptyDatabase()).url };
-  const empty = await prepareSystem({ environment });
-  await outputOf(empty.cloud(["restore", backup], { input: PASSPHRASE }));
-  const { services, close } = await startTestCloud({ ...environment, HANDBACK_HOME: empty.home });
-  onTestFinished(close);
-  expect(await restoreTasks({ ...ctx, services }, { deletionId: id })).toMatchObject({ keys: "BIN-1" });
-  expect(String(await buffer(await services.files.read({ workspaceId: ctx.workspaceId, id: attached.id })))).toBe(
-    "A trace",
-  );
 });

@@ -89,7 +89,7 @@ test("of two tasks that fail only together, the second is stopped and goes back 
   expect(git("worktree", "list")).not.toContain(".trial");
   const item = await itemOf();
   expect(item.key).not.toBe(before.key);
-  const { notification } = messageFor(item, { workspaceId: user.ctx.workspaceId, size: 1 }, new Date());
+  const { notification } = messageFor([item], { workspaceId: user.ctx.workspaceId, size: 1 }, new Date());
   expect(notification.title).toBe("DEV-2 was not merged");
 
   const { preface, checkRunId } = mergeFailure(stopped);

@@ -47,7 +47,7 @@ CREATE INDEX "deletions_project_id_at_idx" ON "deletions"("project_id", "at");
 CREATE UNIQUE INDEX "deletions_workspace_id_id_key" ON "deletions"("workspace_id", "id");
 
 -- CreateIndex
-CREATE INDEX "deleted_rows_deletion_id_table_name_idx" ON "deleted_rows"("deletion_id", "table_name");
+CREATE INDEX "deleted_rows_workspace_id_deletion_id_table_name_idx" ON "deleted_rows"("workspace_id", "deletion_id", "table_name");
 
 -- AddForeignKey
 ALTER TABLE "former_keys" ADD CONSTRAINT "former_keys_workspace_id_task_id_fkey" FOREIGN KEY ("workspace_id", "task_id") REFERENCES "tasks"("workspace_id", "id") ON DELETE CASCADE ON UPDATE CASCADE;
