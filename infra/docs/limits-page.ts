@@ -51,6 +51,7 @@ const SIZES: Record<keyof typeof LIMITS, [what: string, format: (amount: number)
   labels: ["Labels of a task", plain, "Each is as long as a name at most."],
   comment: ["A comment", characters, "Longer text belongs in the description, or in a file."],
   commentsPerTask: ["Comments on a task", plain, "A search reads them all."],
+  lineComments: ["Comments on the lines of a session's diff", plain, "The task's page loads them all."],
   briefComments: ["The latest comments that an agent is given", plain, "You read them before you start it."],
   briefCommentBytes: ["The text of those comments", formatSize, "A queue's approval carries them for each task."],
   url: ["A link's URL", characters, "Room for a signed URL."],

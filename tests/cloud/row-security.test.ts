@@ -5,6 +5,7 @@ import { sendOrder } from "../../apps/cloud/src/core/commands/send-order.ts";
 import { createPairingCode } from "../../apps/cloud/src/core/computers/pairing.ts";
 import { readWorkspace } from "../../apps/cloud/src/core/context.ts";
 import { deleteTasks } from "../../apps/cloud/src/core/deletions/delete-tasks.ts";
+import { changeNotes } from "../../apps/cloud/src/core/review/change-notes.ts";
 import { connectByOauth } from "../oauth/flow.ts";
 import { PASSWORD, startTestCloud, type TestCloud, type TestUser } from "../support/cloud.ts";
 import { queryOnce } from "../support/postgres.ts";
@@ -83,6 +84,14 @@ async function fill(user: TestUser) {
      SELECT $1, $2, task_id, id, by, gen_random_uuid(), at FROM comment`,
     [workspaceId, actor.userId],
   );
+  const place = { path: "a.ts", side: "new", line: 1, version: "1" } as const;
+  await changeNotes(user.ctx, {
+    sessionId: launched.run.sessionId,
+    changes: [
+      { type: "comment", place, text: "Why?", was: "", round: 1 },
+      { type: "mark", ...place },
+    ],
+  });
   await user.agent.call("create_task", { project: "DEV", title: "Three" });
   await deleteTasks(user.ctx, { project: "DEV", tasks: ["DEV-3"] });
   await cloud.sql("INSERT INTO former_keys VALUES ($1, 'OLD-1', $2)", [workspaceId, launched.start.task.id]);

@@ -31,6 +31,8 @@ const LEFT_OUT = {
   oauth_tokens: "all",
   inbox_marks: "all",
   task_alerts: "all",
+  line_comments: "all",
+  read_marks: "all",
   comments: ["id", "user_id"],
   // What was deleted.
   deletions: "all",

@@ -14,6 +14,8 @@ export const LIMITS = {
   labels: 30,
   comment: 10_000,
   commentsPerTask: 2000,
+  /** On the lines of one session's diff. */
+  lineComments: 500,
   /** The latest comments that an agent is given with a task, and their text as JSON. */
   briefComments: 20,
   briefCommentBytes: 12 * 1024,

@@ -12,6 +12,12 @@ const reply = { kind: "changes", text: "Taken" };
 const usage = { inputTokens: 1, cachedTokens: 1, outputTokens: 1, workingMilliseconds: 1 };
 const changes = { totals: { files: 0, added: 0, removed: 0 }, files: [] };
 
+const place = { path: "a.ts", side: "new", line: 1, version: "1" };
+const notes = [
+  { type: "comment", place, text: "Taken", was: "", round: 1 },
+  { type: "mark", ...place },
+];
+
 const running = (s: Scene) => ({ session: s.running.run.sessionId });
 const ofRun = (rest: object) => (s: Scene) => ({ ...s.running.run, ...rest });
 
@@ -52,6 +58,7 @@ export const sessions: Entries = {
     closeSessionAction: shared(here(running)),
     markSessionFinishedAction: shared(here(running)),
     answerQuestionAction: own(here((s) => ({ questionId: s.questionId, text: "Taken" }))),
+    changeNotesAction: own(here((s) => ({ sessionId: s.finished.run.sessionId, changes: notes }))),
     // For a session that ran on their own computer, a person sends an order instead.
     writeBackAction: {
       ...shared(here(async (s) => ({ task: "SEC-3", reportId: await s.idIn("reports", "true"), reply }))),

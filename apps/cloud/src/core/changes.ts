@@ -19,6 +19,8 @@ type WorkspaceKind =
   /** A queue that holds tasks of the project. Its owner's pages show it whole, and teammates' only mark the tasks. */
   | "queue"
   | "usage"
+  /** Its owner's comments and read marks on a session's diff. */
+  | "notes"
   /** A file has arrived that no task has yet, so no page shows it. */
   | "upload"
   /** A member's computer came online or went offline. */
@@ -53,7 +55,7 @@ export type Shown = { [Kind in Change["kind"]]?: true | string[] };
 
 /** The shell around every page shows these. */
 const ALWAYS_SHOWN: Shown = { workspace: true, account: true, request: true };
-const NEVER_IN_INBOX: Change["kind"][] = ["usage", "upload", "presence", "folder", "terminal", "members"];
+const NEVER_IN_INBOX: Change["kind"][] = ["usage", "notes", "upload", "presence", "folder", "terminal", "members"];
 
 export function isShown({ kind, projectId, taskId, sessionId }: Change, shown: Shown): boolean {
   const ids = ALWAYS_SHOWN[kind] ?? shown[kind] ?? [];

@@ -95,7 +95,8 @@ export const sendBackAction = z.object({
   /** If left out: what the session ran with before. */
   ...modelChoice.shape,
   sessionId: z.uuid(),
-  reportId: z.uuid(),
+  /** Null for work that was moved to review without a report. */
+  reportId: z.uuid().nullable(),
   /** The agent goes on in the conversation that it had, and not in a new one. */
   sameConversation: z.boolean().optional(),
   /** The computer adds the end of that run's failing output to what the agent reads. */

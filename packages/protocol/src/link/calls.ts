@@ -111,7 +111,7 @@ export const CALLS = {
       allowedBy: asker.optional(),
       /** For a queue's start. Unless the command has its run already, the server refuses if the entry is not `free`. */
       queued: z.object({ revision: taskRevision }).optional(),
-      sendBack: z.object({ sessionId: z.uuid(), reportId: z.uuid(), reply }).optional(),
+      sendBack: z.object({ sessionId: z.uuid(), reportId: z.uuid().nullable(), reply }).optional(),
     }),
     output: runIdentity,
   },

@@ -16,6 +16,7 @@ import { type Context, changeWorkspace, readWorkspace, type Work } from "../cont
 import { id } from "../ids.ts";
 import { taskUrl } from "../links.ts";
 import { checkNotArchived, identityOf } from "../projects/find-project.ts";
+import { markCommentsSent } from "../review/sent-comments.ts";
 import { agentFor, checkNoOtherActive } from "../sessions/create-session.ts";
 import { findLatestSession, type SessionOnTask } from "../sessions/find-session.ts";
 import { recordEvent } from "../sessions/history.ts";
@@ -23,11 +24,12 @@ import { findTask, type KeyedTask, lockTask } from "../tasks/find-task.ts";
 import { type StepDetails, takeStep } from "../tasks/task-status.ts";
 
 export interface Returnable extends SessionOnTask {
-  reportId: string;
+  /** Null for work that was moved to review without a report. */
+  reportId: string | null;
 }
 
 /** The session and report that the task's work would go back to. `shownReportId` is the one that the sender read. */
-export async function findReturnable(tx: Work, task: KeyedTask, shownReportId?: string): Promise<Returnable> {
+export async function findReturnable(tx: Work, task: KeyedTask, shownReportId?: string | null): Promise<Returnable> {
   agentFor(task);
   checkNotArchived(task.project);
   await checkNoOtherActive(tx, task);
@@ -45,11 +47,10 @@ export async function findReturnable(tx: Work, task: KeyedTask, shownReportId?: 
     );
   }
   const report = await tx.db.report.findFirst({ where: { taskId: task.id, late: false }, orderBy: { number: "desc" } });
-  if (report?.sessionId !== session.id)
-    throw refuse(`The latest report is not from the latest session, ${session.shortId}.`);
-  if (shownReportId && shownReportId !== report.id)
+  const reportId = report?.sessionId === session.id ? report.id : null;
+  if (shownReportId !== undefined && shownReportId !== reportId)
     throw new Refusal("conflict", `${task.key} has a newer report. Read that first.`);
-  return { task, session, reportId: report.id };
+  return { task, session, reportId };
 }
 
 /** Stores the reply on the report, and on the task for `start_task` to show. */
@@ -62,12 +63,12 @@ export async function recordReply(
 ): Promise<Session> {
   await claimAttachments(tx, on.task.id, attachments);
   const columns = { replyKind: kind, replyText: text, replyAttachments: attachments };
-  await tx.db.report.update({
-    where: { id: on.reportId },
-    data: { ...columns, replyBy: tx.actor.name, replySent: true },
-  });
+  const data = { ...columns, replyBy: tx.actor.name, replySent: true };
+  if (on.reportId) await tx.db.report.update({ where: { id: on.reportId }, data });
   await recordEvent(tx, on.session.id, kind, text);
-  return takeStep(tx, on, step, { ...details, task: columns });
+  const session = await takeStep(tx, on, step, { ...details, task: columns });
+  await markCommentsSent(tx, session, text);
+  return session;
 }
 
 /** Whether the person's own computer can launch this session again. If not, work goes back by `writeBack`. */
@@ -75,7 +76,7 @@ export function isRelaunchable(session: Pick<Session, "computerId" | "userId">, 
   return session.computerId !== null && session.userId === userId;
 }
 
-export const writtenReply = z.object({ task: taskReference, reportId: id, reply });
+export const writtenReply = z.object({ task: taskReference, reportId: id.nullable(), reply });
 
 /** For a session that was started outside Handback, or on a computer out of reach: whoever takes the task up next reads it. */
 export function writeBack(ctx: Context, input: z.output<typeof writtenReply>): Promise<void> {

@@ -16,6 +16,7 @@ import {
 import { type Context, readWorkspace, type Work } from "../context.ts";
 import { findQueueMarks, type QueueMark } from "../queue/queue-marks.ts";
 import { readReports, type ShownReports } from "../reports/read-reports.ts";
+import { type ReviewNotes, readNotes } from "../review/read-notes.ts";
 import { findPrerequisiteWork } from "../sessions/launch.ts";
 import { type SessionDetail, sessionDetails } from "../sessions/session-detail.ts";
 import { listUsedModels } from "../sessions/used-models.ts";
@@ -39,6 +40,8 @@ export interface TaskDetail extends ShownReports {
   /** What the reader has run the task's agent with. Empty while the task cannot be started. */
   usedModels: string[];
   queued: QueueMark | null;
+  /** The reader's, on the diff of the task's current session. Null if it has none. */
+  notes: ReviewNotes | null;
 }
 
 async function listAnswerFiles({ db }: Work, sessions: readonly SessionDetail[]): Promise<Attachment[]> {
@@ -88,6 +91,7 @@ export function getTaskDetail(ctx: Context, key: string, reportsPage = 1): Promi
       prerequisiteWork,
       outdatedDependents: await listOutdatedDependents(tx, task, current),
       usedModels,
+      notes: current ? await readNotes(tx, current.id) : null,
       queued: (await findQueueMarks(tx)).get(task.id) ?? null,
     };
   });

@@ -29,6 +29,7 @@ import type { Work } from "../context.ts";
 import { taskUrl } from "../links.ts";
 import { checkNotArchived } from "../projects/find-project.ts";
 import { checkDelivered } from "../reports/unmerged-work.ts";
+import { markCommentsUnsent } from "../review/sent-comments.ts";
 import type { LockedSession } from "../sessions/find-session.ts";
 import { recordEvent } from "../sessions/history.ts";
 import { announce, TOPICS } from "../topics.ts";
@@ -151,6 +152,7 @@ export async function undoLaunch(tx: Work, { task, session }: LockedSession, rea
   if (!task) return;
   const status = (task.status === "in_progress" && session.statusIfFailed) || task.status;
   await writeStatus(tx, task, status, isSendBack ? NO_REPLY : {});
+  await markCommentsUnsent(tx, session);
   const where = { sessionId: session.id, late: false };
   const last = await tx.db.report.findFirst({ where, orderBy: { number: "desc" } });
   if (last) await tx.db.report.update({ where: { id: last.id }, data: { replySent: false } });

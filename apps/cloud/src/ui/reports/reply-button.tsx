@@ -1,18 +1,15 @@
 "use client";
+/** Request changes, and Answer its questions: either sends all that the user has written back to whoever goes on with the task. */
 import type { Reply } from "@handback/protocol/tasks/brief";
 import { describeModel } from "@handback/protocol/tasks/models";
-import { paragraphs } from "@handback/protocol/wording";
 import { MessageSquareReply, Undo2 } from "lucide-react";
 import dynamic from "next/dynamic";
-import { type ReactNode, useLayoutEffect, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { writeBackAction } from "../../app/_actions/sessions.ts";
-import { attachmentsToText } from "../attachments/as-text.ts";
-/** Request changes, and Answer its questions: sends what the user writes back to whoever goes on with the task. */
 import { AttachmentsField } from "../attachments/attachments-field.tsx";
 import { useDraftUploads } from "../attachments/use-uploads.ts";
 import { unwrap } from "../browser/result.ts";
 import { useAttempt } from "../browser/use-attempt.ts";
-import { useDraft } from "../browser/use-draft.ts";
 import { isTurnedDown, useOrder } from "../browser/use-order.ts";
 import { LaunchNotice } from "../computers/launch-notice.tsx";
 import { useAccess } from "../computers/use-access.ts";
@@ -22,10 +19,11 @@ import { Checkbox, TextArea } from "../kit/fields.tsx";
 import { Form } from "../kit/form.tsx";
 import { ErrorNotice, Notice } from "../kit/notice.tsx";
 import { CommentList } from "../review/comment-list.tsx";
-import { formatComment, writtenComments } from "../review/comments.ts";
-import { useComments } from "../review/use-comments.ts";
+import { describePlace, remarkOn } from "../review/comments.ts";
+import { UnsavedNotice } from "../review/unsaved-notice.tsx";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 import { ShownText, useShownText } from "../tasks/shown-text.tsx";
+import { useReplyDraft } from "./reply-draft.ts";
 import type { ReplyOffer } from "./reply-offer.ts";
 
 const Markdown = dynamic(async () => (await import("../kit/markdown.tsx")).Markdown);
@@ -40,15 +38,6 @@ interface ReplyProps {
   kind: Reply["kind"];
 }
 
-/** The agent may read it in a new conversation, so each answer comes with its question. */
-function joinAnswers(questions: readonly string[], answers: Record<string, string>): string {
-  return paragraphs(
-    ...questions.map(
-      (question, index) => answers[index]?.trim() && `Question: ${question}\nAnswer: ${answers[index].trim()}`,
-    ),
-  );
-}
-
 interface ReplyDialogProps extends ReplyProps {
   /** Goes before what the user writes. */
   preface?: string;
@@ -59,41 +48,20 @@ interface ReplyDialogProps extends ReplyProps {
 
 export function ReplyDialog({ offer, kind, preface, checkRunId, onClose }: ReplyDialogProps): ReactNode {
   const { project, agent, model, effort, sessionId, reportId, computer } = offer;
-  const [questions] = useState(offer.questions);
-  const labels = kind === "changes" ? ["What should change?"] : questions.map(revealHidden);
-  const blank = Object.fromEntries(labels.map((_, index) => [index, kind === "changes" ? offer.unsent : ""]));
-  const isSpent = ({ sentFor = reportId }: Record<string, string>): boolean => sentFor !== reportId;
-  // Changes that were never sent outlive the report that they were begun on. Answers fit only its questions.
-  const draft = useDraft<Record<string, string>>(
-    `${kind}:${kind === "changes" ? sessionId : reportId}`,
-    { ...blank, attachments: attachmentsToText(kind === "changes" ? offer.unsentFiles : []) },
-    isSpent,
-  );
-  useLayoutEffect(() => {
-    if (isSpent(draft.values)) draft.reset();
-  });
-  const uploads = useDraftUploads(project.workspaceId, draft.bind("attachments"));
-  const { comments, edits } = useComments(offer);
-  const typed = (draft.values[0] ?? "").trim();
-  // What a failed launch left unsent has the comments in it already.
-  const enclosed = writtenComments(kind === "changes" ? comments : []).filter(
-    (comment) => !typed.includes(formatComment(comment)),
-  );
-  const text =
-    kind === "changes"
-      ? paragraphs(preface, typed, ...enclosed.map(formatComment))
-      : joinAnswers(questions, draft.values);
-  const sameConversation = draft.values.sameConversation ? true : undefined;
+  const draft = useReplyDraft(offer, preface);
+  const { text, changes, answers, questions } = draft;
+  const uploads = useDraftUploads(project.workspaceId, changes.bind("attachments"));
+  const sameConversation = changes.values.sameConversation ? true : undefined;
   const shown = useShownText(offer.wording);
   const access = useAccess(computer, "relaunch");
   const send = useOrder();
   const { busy, error, run } = useAttempt();
-  const isReady = text !== "" && (!computer || (access?.obstacle === null && !shown.isOutdated));
+  const isReady = text !== "" && !draft.isSaving && (!computer || (access?.obstacle === null && !shown.isOutdated));
 
   /** A launch can still fail long after it was sent, so its draft stays. The task's page shows what came of it. */
   async function submit(): Promise<void> {
     if (!isReady) return;
-    const reply = { kind, text, attachments: uploads.finish() };
+    const reply = { kind: draft.kind, text, attachments: uploads.finish() };
     if (computer) {
       const sent = await send(
         computer.id,
@@ -112,15 +80,31 @@ export function ReplyDialog({ offer, kind, preface, checkRunId, onClose }: Reply
         access,
       );
       if (isTurnedDown(sent)) return onClose();
-      draft.bind("sentFor").onChange(reportId);
+      draft.markSent();
     } else {
       await unwrap(writeBackAction(project.workspaceId, { task: shown.task.key, reportId, reply }));
       draft.forget();
     }
-    edits.markSent(enclosed);
+    draft.edits.forgetRefused();
     onClose();
   }
 
+  const answerFields = questions.map((question, index) => (
+    <TextArea
+      key={index}
+      label={<Markdown>{revealHidden(question)}</Markdown>}
+      className="min-h-16"
+      {...answers.bind(String(index))}
+    />
+  ));
+  const changesField = (
+    <TextArea
+      key="changes"
+      label="What should change?"
+      className={kind === "changes" ? "min-h-28" : "min-h-16"}
+      {...changes.bind("0")}
+    />
+  );
   const action = (
     <Button variant="primary" busy={busy} disabled={!isReady} onClick={() => run(submit)}>
       {computer ? "Send back" : "Save for the next agent"}
@@ -132,17 +116,25 @@ export function ReplyDialog({ offer, kind, preface, checkRunId, onClose }: Reply
       {checkRunId && <p className="text-muted text-sm">The computer adds the end of their output.</p>}
       <Form busy={busy} onSubmit={() => run(submit)}>
         <AttachmentsField uploads={uploads}>
-          {labels.map((label, index) => (
-            <TextArea
-              key={index}
-              label={kind === "changes" ? label : <Markdown>{label}</Markdown>}
-              className={kind === "changes" ? "min-h-28" : "min-h-16"}
-              {...draft.bind(String(index))}
-            />
-          ))}
+          {kind === "answers" ? [answerFields, changesField] : [changesField, answerFields]}
         </AttachmentsField>
       </Form>
-      <CommentList label="Your comments on lines" comments={enclosed} onRemove={edits.remove} />
+      <CommentList label="Your comments on lines" comments={draft.unsent} onRemove={draft.edits.remove} />
+      {draft.earlier.length > 0 && (
+        <fieldset className="min-w-0">
+          <legend className="font-medium">Earlier comments to send again</legend>
+          {draft.earlier.map((comment) => (
+            <Checkbox
+              key={comment.id}
+              label={<span className="whitespace-pre-wrap">{`${describePlace(comment)}:\n${comment.text}`}</span>}
+              hint={remarkOn(comment)}
+              value={draft.goesAgain(comment)}
+              onChange={(isChosen) => draft.setGoesAgain(comment, isChosen)}
+            />
+          ))}
+        </fieldset>
+      )}
+      <UnsavedNotice notes={offer.notes} />
       <ErrorNotice error={error} />
       {computer ? (
         <>
@@ -150,7 +142,7 @@ export function ReplyDialog({ offer, kind, preface, checkRunId, onClose }: Reply
             label="Go on in the same conversation"
             hint="The agent remembers what it did. Otherwise it begins afresh, from the task and the files."
             value={sameConversation ?? false}
-            onChange={(isChosen) => draft.bind("sameConversation").onChange(isChosen ? "yes" : "")}
+            onChange={(isChosen) => changes.bind("sameConversation").onChange(isChosen ? "yes" : "")}
           />
           {describeModel(offer) && (
             <p className="text-muted text-sm">It runs with {describeModel(offer)}, as before.</p>

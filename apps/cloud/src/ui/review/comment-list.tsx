@@ -3,7 +3,7 @@
 import { Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { IconButton } from "../kit/button.tsx";
-import { describePlace, type LineComment, OUTDATED, placeKey } from "./comments.ts";
+import { describePlace, type LineComment, placeKey, remarkOn } from "./comments.ts";
 
 interface CommentListProps {
   label: string;
@@ -22,7 +22,7 @@ export function CommentList({ label, comments, onRemove }: CommentListProps): Re
             <div className="min-w-0 flex-1">
               <p className="font-mono text-muted text-xs">{describePlace(comment)}</p>
               <p className="whitespace-pre-wrap">{comment.text}</p>
-              {comment.isOutdated && <p className="text-muted text-xs">{OUTDATED}</p>}
+              <p className="text-muted text-xs empty:hidden">{remarkOn(comment)}</p>
             </div>
             <IconButton
               label={`Delete the comment on ${describePlace(comment)}`}

@@ -2,7 +2,7 @@
 import type { ChangedFile, Overview } from "@handback/protocol/review/channel";
 import { count } from "@handback/protocol/wording";
 import { Columns2, Rows2 } from "lucide-react";
-import { type ReactNode, useCallback, useEffect, useId, useState } from "react";
+import { type ReactNode, useCallback, useId, useState } from "react";
 import { flushSync } from "react-dom";
 import { useRemembered } from "../browser/use-remembered.ts";
 import { Button } from "../kit/button.tsx";
@@ -47,8 +47,6 @@ export function DiffFiles({ overview: { files, totals, whole }, reader, report, 
   const outside = written.filter(({ version }) => version === OUTSIDE_DIFF);
   const outdated = written.filter((comment) => !isCurrent(comment) && !outside.includes(comment));
   const open = useOpenFindings(findings, report?.sessionId, edits);
-  // Request changes also opens where there is no diff, and has to know this there.
-  useEffect(() => edits.check(isCurrent), [edits, isCurrent]);
 
   function goTo(index: number): void {
     flushSync(() => setShown(Math.max(shown, index + 1)));

@@ -15,13 +15,16 @@ import { Spinner } from "../kit/spinner.tsx";
 import { ReplyDialog } from "../reports/reply-button.tsx";
 import { mergeOnPage } from "../tasks/status-question.tsx";
 import { DiffFiles } from "./diff-files.tsx";
+import { EarlierComments } from "./earlier-comments.tsx";
 import { StoredChanges } from "./file-list.tsx";
 import { FinishDialog, type Finishing } from "./finish-dialog.tsx";
 import { MergeDialog } from "./merge-dialog.tsx";
 import { PushDialog } from "./push-dialog.tsx";
 import type { ReviewOffer } from "./review-offer.ts";
+import { UnsavedNotice } from "./unsaved-notice.tsx";
 import { UpdateDialog } from "./update-dialog.tsx";
 import { type OpenDiff, useDiff } from "./use-diff.ts";
+import { ShownNotes } from "./use-read-marks.ts";
 import { conflictRequest, describeWork, RefName, SendConflictBack } from "./work-summary.tsx";
 
 interface LiveDiffProps {
@@ -153,6 +156,8 @@ function Work({ offer, computer, diff, overview, onMerged, onQueued }: WorkProps
           onChange={setWhole}
         />
       )}
+      <UnsavedNotice notes={offer.notes} />
+      <EarlierComments work={offer.reply} />
       {listed.totals.files > 0 ? (
         <DiffFiles overview={listed} reader={diff.reader} report={offer.reply} findings={offer.findings} />
       ) : (
@@ -218,7 +223,9 @@ export default function LiveDiff({ offer, computer, onProblem, onShown }: LiveDi
           <IconButton label="Read the diff again" icon={<RefreshCw />} busy={diff.isReading} onClick={diff.refresh} />
         </div>
       )}
-      {overview && <Work {...{ offer, computer, diff, overview }} onMerged={setFinishing} onQueued={setQueued} />}
+      <ShownNotes value={offer.notes}>
+        {overview && <Work {...{ offer, computer, diff, overview }} onMerged={setFinishing} onQueued={setQueued} />}
+      </ShownNotes>
       {finishing && (
         <FinishDialog
           {...{ offer, computer }}

@@ -95,7 +95,7 @@ export function PatchView({ file, hunks, view, comments, findings, edits }: Patc
     for (const change of changes) {
       const place = placeOf(file, change);
       const comment = written.get(placeKey(place)) ?? { ...place, text: "" };
-      const hasComment = change === editing || comment.text.trim() !== "";
+      const hasComment = change === editing || comment.text.trim() !== "" || "earlier" in comment;
       const found = findings.filter(({ side, line }) => side === place.side && line === place.line);
       if (!edits || (!hasComment && found.length === 0)) continue;
       boxes[getChangeKey(change)] = (

@@ -8,6 +8,7 @@ import { paragraphs } from "@handback/protocol/wording";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { identityOf } from "../../core/projects/find-project.ts";
 import { isReviewable } from "../../core/reports/unmerged-work.ts";
+import type { ReviewNotes } from "../../core/review/read-notes.ts";
 import type { SessionDetail } from "../../core/sessions/session-detail.ts";
 import type { TaskDetail } from "../../core/tasks/get-task-detail.ts";
 import { folderEntry } from "../computers/computer.ts";
@@ -26,6 +27,7 @@ export interface ReviewOffer {
   /** Undefined unless the session is the reader's own, on a computer that they still have. */
   computer: ComputerView | undefined;
   reply: ReplyOffer | null;
+  notes: ReviewNotes | null;
   checks: SessionDetail["checks"];
   checkedMerge: SessionDetail["checkedMerge"];
   /** Whether the project has checks on that computer, as far as the server knows. */
@@ -42,7 +44,7 @@ export interface ReviewOffer {
 
 /** Null if there is no code to speak of. `computers` are the reader's own. */
 export function reviewOffer(
-  { task, reports, reviewers }: TaskDetail,
+  { task, reports, reviewers, notes }: TaskDetail,
   session: SessionDetail | undefined,
   computers: readonly ComputerView[],
   reply: ReplyOffer | null,
@@ -64,6 +66,7 @@ export function reviewOffer(
     changes: report?.changes ?? null,
     computer,
     reply,
+    notes,
     checks: session.checks,
     checkedMerge: session.checkedMerge,
     hasChecks: Boolean(computer && folderEntry(computer, task.project.id)?.checks?.length),

@@ -106,6 +106,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
         task={[task.id, ...linked.map(({ id }) => id)]}
         session={[...own, ...(session?.conflictsWith ?? []), ...detail.apps.map(({ id }) => id)]}
         usage={own}
+        notes={session && !session.isTeammates ? [session.id] : []}
         command={own}
         prompt={own}
         project={[task.projectId]}
