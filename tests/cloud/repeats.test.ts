@@ -129,7 +129,7 @@ test.each([
   };
   await expect(call(dropLink)).rejects.toThrow(Refusal);
   await call((agent) => agent.abort());
-  expect(await call()).toContain("Created");
+  expect((await call()).text).toContain("Created");
   expect(await count()).toBe(1);
   await call();
   expect(await count(), "an equal call after an answer").toBe(2);

@@ -52,8 +52,10 @@ async function fill(user: TestUser) {
     actor.userId,
   ]);
   await cloud.sql("INSERT INTO inbox_marks VALUES ($1, 'dismissed', 'key', $2, now())", [actor.userId, workspaceId]);
+  // Dated ahead, so that no message is sent to it: the first one would find it unreadable, and delete it.
   await cloud.sql(
-    "INSERT INTO push_subscriptions SELECT gen_random_uuid(), user_id, id, '', now() FROM sign_ins WHERE user_id = $1",
+    `INSERT INTO push_subscriptions
+     SELECT gen_random_uuid(), user_id, id, '', now() + interval '1 year' FROM sign_ins WHERE user_id = $1`,
     [actor.userId],
   );
   await cloud.sql("INSERT INTO ended_sign_ins VALUES ($2, $1, 'Ended', now())", [actor.userId, user.email]);

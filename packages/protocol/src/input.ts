@@ -40,10 +40,16 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
   return undefined;
 }
 
+/** The fields whose names in the tools are not what a form calls them. */
+const LABELS = new Map([
+  ["done_by", "Agent"],
+  ["needs", "MCP servers"],
+]);
+
 /** As a form labels it: `done_when[1]` is "Done when item 2", and `newPassword` is "New password". */
 function labelOf(path: readonly PropertyKey[]): string {
   const name = path.findLast((key) => typeof key === "string") ?? "that";
-  const words = name.replace(/_|(?=[A-Z])/g, " ").toLowerCase();
+  const words = LABELS.get(name) ?? name.replace(/_|(?=[A-Z])/g, " ").toLowerCase();
   const last = path.at(-1);
   return `${words.charAt(0).toUpperCase()}${words.slice(1)}${typeof last === "number" ? ` item ${last + 1}` : ""}`;
 }
