@@ -84,6 +84,8 @@ const SIZES: Record<keyof typeof LIMITS, [what: string, format: (amount: number)
   diffFiles: ["Files that a diff lists", plain, "Its totals count the rest too."],
   diffFileBytes: ["A file that a diff compares", megabytes, "A larger one is listed with its size."],
   patchBytes: ["The changes shown of one file", megabytes, "More would stall a phone."],
+  wholeFileBytes: ["A file that a diff shows whole, or as an image", megabytes, "It is sent in one piece."],
+  diffCommits: ["The latest commits that a diff lists", plain, "Its count includes the rest."],
   ignoredFilesDays: ["Days that a deleted worktree's ignored files are kept", plain, "They often hold secrets."],
   rebuiltBytes: [
     "Installed packages or build output kept with them, for each folder",

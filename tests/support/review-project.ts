@@ -34,7 +34,7 @@ export function project(start = FILES) {
     openComparison({ folder, targetFolder: top, environment, subject: "DEV-1: Greet", worktree: "dev-1", origin });
   let hear;
   const chunks = [];
-  const server = new DiffServer(open, scratch, (payload) => hear(payload));
+  const server = new DiffServer(open, scratch, (payload) => hear(payload), () => () => {});
   onTestFinished(async () => {
     await server.close();
     rmSync(home, { recursive: true });
@@ -50,7 +50,7 @@ export function project(start = FILES) {
     return answer.value;
   }
   return {
-    ...{ home, top, work, bin, scratch, env, origin, sh, open, server, chunks },
+    ...{ home, top, work, bin, scratch, env, origin, sh, open, server, chunks, read },
     overview: () => read({ type: "overview" }),
     patch: (file) => read({ type: "patch", key: patchKey(file) }),
     merge: (seen) =>

@@ -38,6 +38,9 @@ export const LIMITS = {
   diffFileBytes: 8 * 1024 * 1024,
   /** What a diff shows of one file. */
   patchBytes: 1024 * 1024,
+  /** A file that a diff shows whole, or as an image. */
+  wholeFileBytes: 4 * 1024 * 1024,
+  diffCommits: 250,
   /** How long a deleted worktree's ignored files are kept. */
   ignoredFilesDays: 30,
   /** A larger folder of installed packages or build output is not kept with them. */

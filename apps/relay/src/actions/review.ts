@@ -12,6 +12,7 @@ import { checkNobodyAtWork } from "../review/commit-work.ts";
 import { findComparison, withScratch } from "../review/comparison.ts";
 import { reportDelivery } from "../review/deliver-merge.ts";
 import { DiffServer } from "../review/diff-server.ts";
+import { EditFollowers } from "../review/edit-followers.ts";
 import { settleInTurn } from "../review/move-branch.ts";
 import type { PrerequisiteUpdates } from "../review/prerequisite-updates.ts";
 import { openPullRequest, pushWork } from "../review/push.ts";
@@ -27,7 +28,7 @@ type Parts = GateParts & {
   prerequisiteUpdates: Pick<PrerequisiteUpdates, "bringIn">;
 };
 
-function showDiff(parts: Parts, sessionId: string, channel: Channel): void {
+function showDiff(parts: Parts, followers: EditFollowers, sessionId: string, channel: Channel): void {
   const server = new DiffServer(
     () => {
       void parts.standings.check(parts.records.get(sessionId));
@@ -35,6 +36,7 @@ function showDiff(parts: Parts, sessionId: string, channel: Channel): void {
     },
     parts.paths.reviews,
     (payload) => channel.send(payload),
+    (onEdit) => followers.add(sessionId, onEdit),
   );
   channel.onPayload = (payload): void => server.receive(payload);
   channel.closed.addEventListener("abort", () => {
@@ -76,8 +78,9 @@ async function push(parts: Parts, action: ActionOf<"push">, by: string | undefin
 }
 
 export function reviewActions(parts: Parts) {
+  const followers = new EditFollowers(parts);
   return {
-    view_diff: (job) => parts.channels.open(job, (channel) => showDiff(parts, job.action.sessionId, channel)),
+    view_diff: (job) => parts.channels.open(job, (channel) => showDiff(parts, followers, job.action.sessionId, channel)),
     merge: (job, wasInterrupted) => takeMerge(parts, job, wasInterrupted),
     withdraw_merge: ({ action: { sessionId, mergeId }, askedBy }) => {
       const last = parts.mergeQueue.lastOf(sessionId);

@@ -1,7 +1,9 @@
 /** Which files differ between two trees, and how one of them does. */
 import { LIMITS } from "@handback/protocol/limits";
+import { Refusal } from "@handback/protocol/refusal";
 import type { ChangeSummary, FileCount, ShownWork } from "@handback/protocol/review/changes";
 import type { ChangedFile, FileVersion } from "@handback/protocol/review/channel";
+import { formatSize } from "@handback/protocol/wording";
 import { type Git, rawOf } from "../worktrees/git.ts";
 import { isEncrypted } from "../worktrees/git-crypt.ts";
 import { decode, readablePath } from "./names.ts";
@@ -142,7 +144,22 @@ export async function readPatch(git: Git, file: ChangedFile): Promise<string | n
 function hunksOf(patch: Buffer): string | null {
   if (patch.length > LIMITS.patchBytes) return null;
   const start = patch.indexOf("\n@@ ");
-  return start < 0 ? "" : decode(patch.subarray(start + 1), (byte) => String.fromCharCode(0xdc00 + byte));
+  return start < 0 ? "" : asText(patch.subarray(start + 1));
+}
+
+export function asText(bytes: Buffer): string {
+  return decode(bytes, (byte) => String.fromCharCode(0xdc00 + byte));
+}
+
+/** One side's whole content, as `readPatch` compares it. */
+export async function readSide(git: Git, file: ChangedFile, side: "before" | "after"): Promise<Buffer> {
+  const blob = file[side];
+  if (!blob || !blobsOf(file).includes(blob)) throw new Refusal("not_found", "The file has no content on that side.");
+  if (blob.bytes > LIMITS.wholeFileBytes) {
+    throw new Refusal("refused", `A file over ${formatSize(LIMITS.wholeFileBytes)} cannot be shown whole.`);
+  }
+  const id = file.lines ? blob.id : await decrypted(git, blob.id, side === "before" ? file.oldPath : file.path);
+  return Buffer.concat(await git.blobs([id]));
 }
 
 /**

@@ -5,28 +5,34 @@ import {
   type Answer,
   type Answers,
   type ChangedFile,
+  EDITED,
   encodeAnswer,
   patchKey,
   type Question,
 } from "@handback/protocol/review/channel";
 import { z } from "zod";
 import { messageOf } from "../printable.ts";
-import type { Git } from "../worktrees/git.ts";
-import { readPatch } from "./changed-files.ts";
+import { asText, readPatch, readSide } from "./changed-files.ts";
 import { type Comparison, divertObjects, makeScratch, removeScratch } from "./comparison.ts";
+import { GeneratedFiles } from "./generated-files.ts";
+import { listCommits } from "./list-commits.ts";
 import { settleInTurn } from "./move-branch.ts";
 import { readOverview } from "./overview.ts";
 
 const request = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("overview") }),
-  z.object({ type: z.literal("patch"), key: z.string() }),
+  z.object({ type: z.literal(["overview", "commits", "follow"]) }),
+  z.object({ type: z.literal(["patch", "text"]), key: z.string() }),
+  z.object({ type: z.literal("image"), key: z.string(), side: z.enum(["before", "after"]) }),
   z.object({ type: z.literal("more") }),
 ]);
 
 export class DiffServer {
   private scratch: string | undefined;
   /** Only what the last overview listed can be asked for. */
-  private listed: { git: Git; files: Map<string, ChangedFile> } | undefined;
+  private listed: { comparison: Comparison; head: string; files: Map<string, ChangedFile> } | undefined;
+  private readonly generated = new GeneratedFiles();
+  private stopFollowing: (() => void) | undefined;
+  private hasToldOfEdit = false;
   private unsent: Uint8Array[] = [];
   private underWay: Promise<void> | undefined;
   private isClosed = false;
@@ -35,6 +41,8 @@ export class DiffServer {
     private readonly findComparison: () => Promise<Comparison>,
     private readonly scratchParent: string,
     private readonly send: (payload: Uint8Array) => void,
+    /** Returns the function that stops it. */
+    private readonly followEdits: (onEdit: () => void) => () => void,
   ) {}
 
   /** A viewer waits for each answer, so whatever comes meanwhile is dropped. */
@@ -50,6 +58,7 @@ export class DiffServer {
   async close(): Promise<void> {
     this.isClosed = true;
     await this.underWay;
+    this.stopFollowing?.();
     if (this.scratch) await removeScratch(this.scratch);
   }
 
@@ -66,18 +75,36 @@ export class DiffServer {
   }
 
   private async answer(question: Question): Promise<Answers[keyof Answers]> {
-    if (question.type === "patch") {
-      const file = this.listed?.files.get(question.key);
-      if (!this.listed || !file) throw new Refusal("not_found", "That file is no longer in the diff.");
-      return readPatch(this.listed.git, file);
+    if (question.type === "overview") return this.readOverview();
+    if (question.type === "follow") {
+      this.stopFollowing ??= this.followEdits(() => this.tellOfEdit());
+      return null;
     }
+    if (!this.listed) throw new Refusal("not_found", "The diff has not been read yet.");
+    const { comparison, head, files } = this.listed;
+    if (!("key" in question)) return listCommits(comparison, head);
+    const { git } = comparison.work;
+    const file = files.get(question.key);
+    if (!file) throw new Refusal("not_found", "That file is no longer in the diff.");
+    if (question.type === "image") return (await readSide(git, file, question.side)).toString("base64");
+    return question.type === "text" ? asText(await readSide(git, file, "after")) : readPatch(git, file);
+  }
+
+  private tellOfEdit(): void {
+    if (!this.hasToldOfEdit && !this.isClosed) this.send(Uint8Array.of(EDITED));
+    this.hasToldOfEdit = true;
+  }
+
+  private async readOverview(): Promise<Answers["overview"]> {
+    this.hasToldOfEdit = false;
     const found = await this.findComparison();
     await settleInTurn(found.repository);
     this.scratch ??= await makeScratch(this.scratchParent);
     const comparison = await divertObjects(found, this.scratch);
     const overview = await readOverview(comparison, this.scratch);
     const files = [...overview.files, ...(overview.whole?.files ?? [])];
-    this.listed = { git: comparison.work.git, files: new Map(files.map((file) => [patchKey(file), file])) };
+    await this.generated.mark(comparison.work.git, overview.shown.base, files, this.scratch);
+    this.listed = { comparison, head: overview.shown.head, files: new Map(files.map((file) => [patchKey(file), file])) };
     return overview;
   }
 }

@@ -1,11 +1,13 @@
 /**
  * The payloads of a diff's channel. The viewer asks one question at a time, as JSON. The answer is JSON too, cut into
  * chunks whose first byte says whether another follows. The viewer asks for each, so nothing piles up on the way.
- * Opening the channel counts as asking for the overview.
+ * Opening the channel counts as asking for the overview. Only `EDITED` comes unasked, once at most for each overview.
  */
 import type { ChangeSummary, FileCount, Remote, ShownWork } from "./changes.ts";
 
 export const CHUNK_BYTES = 128 * 1024;
+/** A payload of this one byte tells a viewer who follows the work that the last overview may be out of date. */
+export const EDITED = 2;
 
 /** One version of a file. For a submodule, `id` is its commit. */
 export interface FileVersion {
@@ -18,6 +20,14 @@ export interface ChangedFile extends FileCount {
   oldPath: string;
   before: FileVersion | null;
   after: FileVersion | null;
+  /** A program wrote it, going by its name or by the attributes from before the work. */
+  generated?: "lock file" | "generated";
+}
+
+export interface ListedCommit {
+  id: string;
+  subject: string;
+  author: string;
 }
 
 /** Why a merge would be refused just now. */
@@ -74,9 +84,19 @@ export interface Answers {
   overview: Overview;
   /** The hunks of a unified diff. Null if it is too large. */
   patch: string | null;
+  /** The whole new file, which has the lines between the hunks. */
+  text: string;
+  /** One side's bytes, in base64. */
+  image: string;
+  /** The latest of the session's own, oldest first. */
+  commits: ListedCommit[];
+  follow: null;
 }
 
-export type Question = { type: "overview" } | { type: "patch"; key: string };
+export type Question = 
+  | { type: "overview" | "commits" | "follow" }
+  | { type: "patch" | "text"; key: string }
+  | { type: "image"; key: string; side: "before" | "after" };
 export type Answer<Value = Answers[keyof Answers]> = { value: Value } | { problem: string };
 
 /** Names a patch by its content, so it stays good when the diff is read again. */
