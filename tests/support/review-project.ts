@@ -34,7 +34,12 @@ export function project(start = FILES) {
     openComparison({ folder, targetFolder: top, environment, subject: "DEV-1: Greet", worktree: "dev-1", origin });
   let hear;
   const chunks = [];
-  const server = new DiffServer(open, scratch, (payload) => hear(payload), () => () => {});
+  const server = new DiffServer(
+    open,
+    scratch,
+    (payload) => hear(payload),
+    () => () => {},
+  );
   onTestFinished(async () => {
     await server.close();
     rmSync(home, { recursive: true });

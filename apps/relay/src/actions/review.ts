@@ -80,7 +80,8 @@ async function push(parts: Parts, action: ActionOf<"push">, by: string | undefin
 export function reviewActions(parts: Parts) {
   const followers = new EditFollowers(parts);
   return {
-    view_diff: (job) => parts.channels.open(job, (channel) => showDiff(parts, followers, job.action.sessionId, channel)),
+    view_diff: (job) =>
+      parts.channels.open(job, (channel) => showDiff(parts, followers, job.action.sessionId, channel)),
     merge: (job, wasInterrupted) => takeMerge(parts, job, wasInterrupted),
     withdraw_merge: ({ action: { sessionId, mergeId }, askedBy }) => {
       const last = parts.mergeQueue.lastOf(sessionId);

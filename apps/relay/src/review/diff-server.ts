@@ -104,7 +104,11 @@ export class DiffServer {
     const overview = await readOverview(comparison, this.scratch);
     const files = [...overview.files, ...(overview.whole?.files ?? [])];
     await this.generated.mark(comparison.work.git, overview.shown.base, files, this.scratch);
-    this.listed = { comparison, head: overview.shown.head, files: new Map(files.map((file) => [patchKey(file), file])) };
+    this.listed = {
+      comparison,
+      head: overview.shown.head,
+      files: new Map(files.map((file) => [patchKey(file), file])),
+    };
     return overview;
   }
 }

@@ -93,7 +93,7 @@ export interface Answers {
   follow: null;
 }
 
-export type Question = 
+export type Question =
   | { type: "overview" | "commits" | "follow" }
   | { type: "patch" | "text"; key: string }
   | { type: "image"; key: string; side: "before" | "after" };

@@ -1,20 +1,21 @@
 "use client";
+/** A diff's files, a page at a time, under a bar whose list leads to each. */
 import type { ChangedFile, Overview } from "@handback/protocol/review/channel";
 import { count } from "@handback/protocol/wording";
 import { Columns2, Rows2 } from "lucide-react";
-import { type ReactNode, useCallback, useId, useState } from "react";
+import { type ReactNode, useCallback, useMemo, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { useRemembered } from "../browser/use-remembered.ts";
 import { Button } from "../kit/button.tsx";
-import { Disclosure } from "../kit/disclosure.tsx";
-/** A diff's files, a page at a time, under a list that leads to each. */
 import { FindingBox, useOpenFindings } from "../opinions/finding-box.tsx";
 import type { OfferedFinding } from "../opinions/findings.ts";
 import { CommentList } from "./comment-list.tsx";
 import { type LinePlace, OUTSIDE_DIFF, writtenComments } from "./comments.ts";
+import { CommitList } from "./commit-list.tsx";
 import type { DiffReader } from "./diff-reader.ts";
 import { FileCard } from "./file-card.tsx";
-import { FileList, Totals } from "./file-list.tsx";
+import { FileChooser } from "./file-chooser.tsx";
+import { KeepPlace, landOn } from "./reading-place.tsx";
 import { type Commented, useComments } from "./use-comments.ts";
 
 /** As many as a phone lays out without a pause. */
@@ -26,14 +27,22 @@ interface DiffFilesProps {
   reader: DiffReader | undefined;
   report: Commented | null;
   findings: readonly OfferedFinding[];
+  /** The work is still being edited. */
+  isFollowed?: boolean;
 }
 
 function isOn({ path, before, after }: ChangedFile, comment: LinePlace): boolean {
   return comment.path === path && comment.version === (comment.side === "old" ? before : after)?.id;
 }
 
-export function DiffFiles({ overview: { files, totals, whole }, reader, report, findings }: DiffFilesProps): ReactNode {
-  const prefix = useId();
+function generatedLast(one: ChangedFile, other: ChangedFile): number {
+  return Number(!!one.generated) - Number(!!other.generated);
+}
+
+export function DiffFiles({ overview, reader, report, findings, isFollowed = false }: DiffFilesProps): ReactNode {
+  const { totals, whole } = overview;
+  const files = useMemo(() => overview.files.toSorted(generatedLast), [overview.files]);
+  const list = useRef<HTMLDivElement>(null);
   const [shown, setShown] = useState(PAGE_FILES);
   const [{ view }, setLayout] = useRemembered("localStorage", "diff-layout", {
     view: "unified" as "unified" | "split",
@@ -48,28 +57,26 @@ export function DiffFiles({ overview: { files, totals, whole }, reader, report, 
   const outdated = written.filter((comment) => !isCurrent(comment) && !outside.includes(comment));
   const open = useOpenFindings(findings, report?.sessionId, edits);
 
-  function goTo(index: number): void {
-    flushSync(() => setShown(Math.max(shown, index + 1)));
-    const heading = document.getElementById(prefix + index);
-    heading?.scrollIntoView();
-    heading?.focus();
-  }
+  const goTo = useCallback((index: number) => {
+    flushSync(() => setShown((amount) => Math.max(amount, index + 1)));
+    const card = list.current?.querySelector(`[data-file="${index}"]`);
+    if (card) landOn(card);
+  }, []);
+  const goPast = useCallback((index: number) => goTo(Math.min(index + 1, files.length - 1)), [goTo, files.length]);
 
   return (
-    <>
-      <div className="relative">
-        <Disclosure label={<Totals totals={totals} />}>
-          <div className="max-h-80 overflow-y-auto">
-            <FileList files={files} totals={totals} onChoose={goTo} />
-          </div>
-        </Disclosure>
+    <div ref={list} data-files className="space-y-3">
+      <KeepPlace through={overview.files} />
+      <CommitList commits={overview.commits} shown={overview.shown} reader={reader} />
+      <div className="sticky top-14 z-2 flex h-12 items-center gap-3 bg-surface [overflow-anchor:none] md:top-12 md:h-10">
+        <FileChooser {...{ files, totals }} onChoose={goTo} />
         <Button
           variant="quiet"
-          className="absolute -top-0.5 right-0"
+          className="ml-auto"
           icon={view === "split" ? <Rows2 /> : <Columns2 />}
           onClick={() => setLayout({ view: view === "split" ? "unified" : "split" })}
         >
-          {view === "split" ? "Show unified" : "Show split"}
+          <span className="max-md:sr-only">{view === "split" ? "Show unified" : "Show split"}</span>
         </Button>
       </div>
       {report && (
@@ -88,8 +95,8 @@ export function DiffFiles({ overview: { files, totals, whole }, reader, report, 
         return (
           <FileCard
             key={`${file.status} ${file.path}`}
-            id={prefix + index}
-            {...{ file, reader, view }}
+            {...{ file, index, reader, view, isFollowed }}
+            onFolded={goPast}
             comments={own.length > 0 ? own : NONE}
             findings={found.length > 0 ? found : NONE}
             edits={report ? edits : undefined}
@@ -106,6 +113,6 @@ export function DiffFiles({ overview: { files, totals, whole }, reader, report, 
           {count(totals.files - files.length, "more file")} cannot be listed. Read them with git.
         </p>
       )}
-    </>
+    </div>
   );
 }

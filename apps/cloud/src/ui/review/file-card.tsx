@@ -1,32 +1,30 @@
 "use client";
 /** One changed file. Its lines are fetched when it comes near the screen or, if there are very many, when asked for. */
 import { LIMITS } from "@handback/protocol/limits";
-import { type Answer, type ChangedFile, patchKey } from "@handback/protocol/review/channel";
-import { count } from "@handback/protocol/wording";
+import { type ChangedFile, patchKey } from "@handback/protocol/review/channel";
 import { clsx } from "clsx";
-import { ChevronRight, TriangleAlert } from "lucide-react";
-import { type ComponentProps, memo, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { ChevronRight } from "lucide-react";
+import { memo, type ReactNode, useEffect, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import { Button } from "../kit/button.tsx";
 import { Spinner } from "../kit/spinner.tsx";
-import { LINES_AT_ONCE } from "./diff-limits.ts";
-import type { DiffReader } from "./diff-reader.ts";
 import { factsOf, sizesOf, withoutLines } from "./file-facts.ts";
+import { FileLines, type FileLinesProps } from "./file-lines.tsx";
 import { LineCounts } from "./file-list.tsx";
-import { firstLines, parsePatch } from "./parse-patch.ts";
-import { PatchView } from "./patch-view.tsx";
+import { ImageChange } from "./image-change.tsx";
+import { KeepPlace } from "./reading-place.tsx";
+import { Remark, Unanswered } from "./remark.tsx";
+import { useAnswer } from "./use-answer.ts";
 
-/** More is mostly a lock file or generated, and would push the rest out of sight. */
+/** More would push the rest out of sight. */
 const LINES_SHOWN_UNASKED = 600;
 const NEAR = "1200px 0px";
 
-type FileCardProps = Omit<ComponentProps<typeof PatchView>, "hunks"> & {
-  file: ChangedFile;
-  id: string;
-  reader: DiffReader | undefined;
-};
-
-function Remark({ children }: { children: ReactNode }): ReactNode {
-  return <div className="flex flex-wrap items-center gap-x-3 gap-y-2 px-3 py-2.5 text-muted">{children}</div>;
+interface FileCardProps extends FileLinesProps {
+  index: number;
+  /** The work is being edited and cannot be merged here, so a file's lines may stay until its new ones have come. */
+  isFollowed: boolean;
+  onFolded(index: number): void;
 }
 
 function whyHeldBack(file: ChangedFile): { text: string; button?: string } | undefined {
@@ -39,67 +37,45 @@ function whyHeldBack(file: ChangedFile): { text: string; button?: string } | und
   return undefined;
 }
 
-function Lines({ text, ...props }: Omit<ComponentProps<typeof PatchView>, "hunks"> & { text: string }): ReactNode {
-  const patch = useMemo(() => parsePatch(text), [text]);
-  const [shown, setShown] = useState(LINES_AT_ONCE);
-  const hunks = useMemo(() => firstLines(patch.hunks, shown), [patch, shown]);
-  const left = patch.hunks.reduce((sum, { changes }) => sum + changes.length, 0) - shown;
-  return (
-    <>
-      {patch.hasHidden && (
-        <p className="flex gap-2 border-b bg-warn/5 px-3 py-2">
-          <TriangleAlert className="mt-0.5 text-warn" />
-          It adds characters that an editor would not show, or that look like others. They are spelled out here as
-          ‹U+…›.
-        </p>
-      )}
-      <PatchView {...props} hunks={hunks} />
-      {left > 0 && (
-        <Remark>
-          {count(left, "more line")}.<Button onClick={() => setShown(shown + LINES_AT_ONCE)}>Show more</Button>
-        </Remark>
-      )}
-      {patch.remarks.length > 0 && <p className="border-t px-3 py-1.5 text-muted text-xs">{patch.remarks.join(" ")}</p>}
-    </>
-  );
-}
-
-function Body({ reader, ...props }: Omit<FileCardProps, "id">): ReactNode {
-  const { file, comments, findings } = props;
-  const placeholder = useRef<HTMLDivElement>(null);
+function Body(props: FileLinesProps): ReactNode {
+  const { file, reader, comments, findings } = props;
+  const frame = useRef<HTMLDivElement>(null);
   const [isAskedFor, setAskedFor] = useState(false);
-  const [answer, setAnswer] = useState<Answer<string | null>>();
-  const heldBack = isAskedFor || answer || comments.length + findings.length > 0 ? undefined : whyHeldBack(file);
+  const [nearKey, setNearKey] = useState<string>();
+  const [shown, setShown] = useState<{ file: ChangedFile; text: string }>();
   const key = patchKey(file);
-  const isWanted = !heldBack && !answer;
+  const isNear = nearKey === key;
+  const heldBack = isAskedFor || shown || comments.length + findings.length > 0 ? undefined : whyHeldBack(file);
+  const [answer, retry] = useAnswer(reader, { type: "patch", key }, isNear && !heldBack);
+  const isStale = !shown || patchKey(shown.file) !== key;
+  if (isStale && answer && "value" in answer && answer.value !== null) setShown({ file, text: answer.value });
 
   useEffect(() => {
-    if (!isWanted || !reader || !placeholder.current) return undefined;
+    if (isNear || !frame.current) return undefined;
     const observer = new IntersectionObserver(
-      (entries) => {
-        if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
-        observer.disconnect();
-        void reader.patch(key).then(setAnswer);
-      },
+      (entries) => entries.some(({ isIntersecting }) => isIntersecting) && setNearKey(key),
       { rootMargin: NEAR },
     );
-    observer.observe(placeholder.current);
+    observer.observe(frame.current);
     return () => observer.disconnect();
-  }, [isWanted, reader, key]);
+  }, [isNear, key]);
 
-  if (heldBack) {
-    return (
-      <Remark>
-        {heldBack.text}
-        {heldBack.button && <Button onClick={() => setAskedFor(true)}>{heldBack.button}</Button>}
-      </Remark>
-    );
-  }
-  if (!answer) {
+  function content(): ReactNode {
+    if (heldBack) {
+      return (
+        <Remark>
+          {heldBack.text}
+          {heldBack.button && <Button onClick={() => setAskedFor(true)}>{heldBack.button}</Button>}
+        </Remark>
+      );
+    }
+    if (answer && "problem" in answer) return <Unanswered problem={answer.problem} onRetry={retry} />;
+    if (answer?.value === null) return <Remark>Too many changes to show: {sizesOf(file)}. Read them with git.</Remark>;
+    if (shown) return <FileLines {...props} {...shown} />;
     // About as tall as its lines will be, so that the files far below are not fetched too.
     const rows = Math.min(LINES_SHOWN_UNASKED, (file.lines?.added ?? 0) + (file.lines?.removed ?? 0) + 2);
     return (
-      <div ref={placeholder} style={{ minHeight: `${rows * 1.25}rem` }}>
+      <div style={{ minHeight: `${rows * 1.25}rem` }}>
         <Remark>
           <Spinner />
           Fetching its lines…
@@ -107,41 +83,49 @@ function Body({ reader, ...props }: Omit<FileCardProps, "id">): ReactNode {
       </div>
     );
   }
-  if ("problem" in answer) {
-    return (
-      <Remark>
-        {answer.problem}
-        <Button onClick={() => setAnswer(undefined)}>Try again</Button>
-      </Remark>
-    );
-  }
-  if (answer.value === null) return <Remark>Too many changes to show: {sizesOf(file)}. Read them with git.</Remark>;
-  return <Lines {...props} text={answer.value} />;
+
+  return (
+    <div ref={frame} inert={isStale && !!shown && !answer}>
+      <KeepPlace through={answer} />
+      <ImageChange {...{ file, reader, isNear }} />
+      {content()}
+    </div>
+  );
 }
 
-export const FileCard = memo(function FileCard({ id, ...props }: FileCardProps): ReactNode {
-  const { file } = props;
-  const [isOpen, setOpen] = useState(true);
+export const FileCard = memo(function FileCard({ index, isFollowed, onFolded, ...props }: FileCardProps): ReactNode {
+  const { file, comments, findings } = props;
+  const [chosen, setOpen] = useState<boolean>();
+  const isOpen = chosen ?? (!file.generated || comments.length + findings.length > 0);
   const remark = withoutLines(file);
+
+  function fold(isFolded: boolean): void {
+    flushSync(() => setOpen(!isFolded));
+    if (isFolded) onFolded(index);
+  }
+
   return (
-    <div className="card overflow-clip">
-      <h3 className={clsx("sticky top-14 z-1 bg-subtle md:top-12", isOpen && "border-b")}>
-        <button
-          id={id}
-          type="button"
-          aria-expanded={isOpen}
-          onClick={() => setOpen(!isOpen)}
-          className="flex w-full scroll-mt-16 items-center gap-2 px-3 py-2.5 text-left -outline-offset-2 md:py-2"
-        >
-          <ChevronRight className={clsx("size-3.5! text-muted transition-transform", isOpen && "rotate-90")} />
-          <span className="min-w-0 flex-1 text-xs">
-            <span className="mr-2 font-medium font-mono">{file.path}</span>{" "}
-            <span className="text-muted">{factsOf(file).join(", ")}</span>
-          </span>
-          <LineCounts lines={file.lines} />
-        </button>
-      </h3>
-      <div hidden={!isOpen}>{remark ? <Remark>{remark}</Remark> : <Body key={patchKey(file)} {...props} />}</div>
+    <div data-file={index} className="card scroll-mt-26 overflow-clip md:scroll-mt-22">
+      <div className={clsx("sticky top-26 z-1 flex bg-subtle md:top-22", isOpen && "border-b")}>
+        <h3 className="min-w-0 flex-1">
+          <button
+            type="button"
+            aria-expanded={isOpen}
+            onClick={() => fold(isOpen)}
+            className="flex size-full items-center gap-2 px-3 py-2.5 text-left -outline-offset-2 md:py-2"
+          >
+            <ChevronRight className={clsx("size-3.5! text-muted transition-transform", isOpen && "rotate-90")} />
+            <span className="min-w-0 flex-1 text-xs">
+              <span className="mr-2 font-medium font-mono">{file.path}</span>{" "}
+              <span className="text-muted">{factsOf(file).join(", ")}</span>
+            </span>
+            <LineCounts lines={file.lines} />
+          </button>
+        </h3>
+      </div>
+      <div hidden={!isOpen}>
+        {remark ? <Remark>{remark}</Remark> : <Body key={isFollowed ? "" : patchKey(file)} {...props} />}
+      </div>
     </div>
   );
 });

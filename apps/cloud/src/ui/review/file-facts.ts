@@ -30,6 +30,7 @@ export function factsOf(file: ChangedFile): string[] {
   return [
     status === "added" && "new",
     status === "deleted" && "deleted",
+    file.generated ?? false,
     status === "renamed" && `renamed from ${oldPath}`,
     kinds.some((kind) => kind !== "file") && kinds.map((kind) => KINDS[kind]).join(" → "),
   ].filter((fact) => fact !== false);

@@ -10,7 +10,10 @@ function measure(column: HTMLDivElement): () => void {
 
 export function FollowScroll({ className, children }: { className: string; children: ReactNode }): ReactNode {
   return (
-    <div ref={measure} className={`xl:sticky xl:top-[min(4rem,100dvh-var(--height)-1rem)] ${className}`}>
+    <div
+      ref={measure}
+      className={`xl:sticky xl:[overflow-anchor:none] xl:top-[min(4rem,100dvh-var(--height)-1rem)] ${className}`}
+    >
       {children}
     </div>
   );

@@ -11,6 +11,7 @@ export interface Patch {
   /** What the lines alone do not show. */
   remarks: string[];
   hasHidden: boolean;
+  isCrlf: boolean;
 }
 
 /** Puts each added line after the removed line that it replaces. The parser's own option for this is quadratic. */
@@ -30,7 +31,7 @@ function pairUp(changes: readonly ChangeData[]): ChangeData[] {
 }
 
 /** No two lines come out alike, so text that reads like one of these marks has its bracket spelled out. */
-function spellOut(line: string): string {
+export function spellOut(line: string): string {
   const marked = line
     .replace(/‹(?=U\+|0x)/g, codePointMark("2039"))
     .replace(/\p{Surrogate}/gu, (byte) => `‹0x${(byte.charCodeAt(0) - 0xdc00).toString(16).toUpperCase()}›`);
@@ -57,7 +58,7 @@ export function parsePatch(text: string): Patch {
     file?.oldEndingNewLine === false && "The old file has no newline at its end.",
     file?.newEndingNewLine === false && "The new file has no newline at its end.",
   ];
-  return { hunks, remarks: remarks.filter((remark) => remark !== false), hasHidden };
+  return { hunks, remarks: remarks.filter((remark) => remark !== false), hasHidden, isCrlf };
 }
 
 /** The hunks as far as that many lines go. */

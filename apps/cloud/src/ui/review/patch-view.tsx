@@ -10,6 +10,7 @@ import {
   type ReactElement,
   type ReactNode,
   useCallback,
+  useEffect,
   useId,
   useMemo,
   useRef,
@@ -25,6 +26,7 @@ import {
   type HunkData,
   type ViewType,
 } from "react-diff-view";
+import { createStore } from "../browser/store.ts";
 import { CommentBox } from "./comment-box.tsx";
 import { describeLine, type LineComment, type LinePlace, placeKey } from "./comments.ts";
 import { useColours } from "./use-colours.ts";
@@ -32,12 +34,17 @@ import type { CommentEdits } from "./use-comments.ts";
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20 };
 
+/** How many comments are being written on this page. */
+export const openCommentBoxes = createStore(0);
+
 type ShownFile = Pick<ChangedFile, "path" | "status"> & Partial<Pick<ChangedFile, "before" | "after">>;
 
 interface PatchViewProps {
   file: ShownFile;
   hunks: HunkData[];
   view: ViewType;
+  /** What stands above a hunk, if not its own first line. */
+  heading?(hunk: HunkData, above: HunkData | undefined): ReactNode;
   /** This file's. */
   comments: readonly LineComment[];
   findings: readonly OpenFinding[];
@@ -51,11 +58,13 @@ function placeOf({ path, before, after }: ShownFile, change: ChangeData): LinePl
   return { path, side: "new", line, version: after?.id ?? "" };
 }
 
-function renderHunks(hunks: HunkData[]): ReactElement[] {
-  return hunks.flatMap((hunk) => [
-    <Decoration key={`head ${hunk.content}`}>{hunk.content}</Decoration>,
-    <Hunk key={hunk.content} hunk={hunk} />,
-  ]);
+function renderHunks(hunks: HunkData[], heading: PatchViewProps["heading"]): ReactElement[] {
+  return hunks.flatMap((hunk, index) => {
+    const key = `${hunk.oldStart} ${hunk.newStart}`;
+    const head = heading ? heading(hunk, hunks[index - 1]) : hunk.content;
+    const lines = <Hunk key={key} hunk={hunk} />;
+    return head ? [<Decoration key={`head ${key}`}>{head}</Decoration>, lines] : [lines];
+  });
 }
 
 function gutterWidth(hunks: HunkData[]): CSSProperties {
@@ -64,13 +73,27 @@ function gutterWidth(hunks: HunkData[]): CSSProperties {
   return { "--gutter": `${Math.max(2, String(highest).length) + 2}ch` } as CSSProperties;
 }
 
-export function PatchView({ file, hunks, view, comments, findings, edits }: PatchViewProps): ReactNode {
+/** One of the lines. It is kept by its number, since showing more lines makes them anew. */
+function useChange(changes: ChangeData[]): [ChangeData | undefined, (change: ChangeData | undefined) => void] {
+  const [key, setKey] = useState<string>();
+  const change = useMemo(() => (key ? changes.find((one) => getChangeKey(one) === key) : undefined), [changes, key]);
+  return [change, useCallback((chosen) => setKey(chosen && getChangeKey(chosen)), [])];
+}
+
+export function PatchView({ file, hunks, view, heading, comments, findings, edits }: PatchViewProps): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
   const hintId = useId();
   const changes = useMemo(() => hunks.flatMap((hunk) => hunk.changes), [hunks]);
   const tokens = useColours(hunks, file.path);
-  const [cursor, setCursor] = useState(() => changes.find(({ type }) => type !== "normal"));
-  const [editing, setEditing] = useState<ChangeData>();
+  const [chosen, setCursor] = useChange(changes);
+  const cursor = chosen ?? changes.find(({ type }) => type !== "normal");
+  const [editing, setEditing] = useChange(changes);
+  const isEditing = editing !== undefined;
+  useEffect(() => {
+    if (!isEditing) return undefined;
+    openCommentBoxes.set(openCommentBoxes.get() + 1);
+    return () => openCommentBoxes.set(openCommentBoxes.get() - 1);
+  }, [isEditing]);
 
   const events = useMemo((): Record<"gutter" | "code", EventMap> => {
     function begin({ change }: { change: ChangeData | null }): void {
@@ -83,7 +106,7 @@ export function PatchView({ file, hunks, view, comments, findings, edits }: Patc
       if ((nativeEvent as PointerEvent).pointerType === "touch" && getSelection()?.isCollapsed) begin(args);
     };
     return { gutter: { onClick: begin }, code: { onClick: beginByTouch } };
-  }, [edits]);
+  }, [edits, setCursor, setEditing]);
 
   const widgets = useMemo(() => {
     const written = new Map(comments.map((comment) => [placeKey(comment), comment]));
@@ -117,7 +140,7 @@ export function PatchView({ file, hunks, view, comments, findings, edits }: Patc
       );
     }
     return boxes;
-  }, [file, changes, comments, findings, edits, editing]);
+  }, [file, changes, comments, findings, edits, editing, setEditing]);
 
   const markCursor = useCallback(
     (row: { changes: ChangeData[] }): string | undefined =>
@@ -149,7 +172,7 @@ export function PatchView({ file, hunks, view, comments, findings, edits }: Patc
       generateLineClassName={markCursor}
       optimizeSelection
     >
-      {renderHunks}
+      {(shown) => renderHunks(shown, heading)}
     </Diff>
   );
   if (!edits) return <div style={gutterWidth(hunks)}>{lines}</div>;

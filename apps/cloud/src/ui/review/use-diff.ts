@@ -15,6 +15,8 @@ export interface OpenDiff {
   hasChanged: boolean;
   /** This page has changed the work, and the answer is from before that. */
   isStale: boolean;
+  /** The computer has told of an edit since the last reading began. */
+  isEdited: boolean;
   refresh(): void;
   refreshAfterChange(): void;
 }
@@ -26,6 +28,7 @@ export function useDiff(computerId: string, sessionId: string, onProblem: (probl
   const [answer, setAnswer] = useState<Answer<Overview>>();
   const [isReading, setReading] = useState(true);
   const [isStale, setStale] = useState(false);
+  const [isEdited, setEdited] = useState(false);
   const [firstTree, setFirstTree] = useState<string>();
   const tree = answer && "value" in answer ? answer.value.shown.tree : undefined;
   if (tree && !firstTree) setFirstTree(tree);
@@ -42,6 +45,7 @@ export function useDiff(computerId: string, sessionId: string, onProblem: (probl
         setReading(false);
         setStale(false);
       },
+      onEdited: () => setEdited(true),
       onClose: (refusal) => tellProblem(refusal ?? { message: "The computer closed it." }),
     });
     return () => {
@@ -53,7 +57,8 @@ export function useDiff(computerId: string, sessionId: string, onProblem: (probl
   async function read(): Promise<void> {
     if (!reader) return;
     setReading(true);
-    setAnswer(await reader.overview());
+    setEdited(false);
+    setAnswer(await reader.ask({ type: "overview" }));
     setReading(false);
   }
 
@@ -63,5 +68,5 @@ export function useDiff(computerId: string, sessionId: string, onProblem: (probl
   }
 
   const hasChanged = tree !== undefined && tree !== firstTree;
-  return { reader, answer, isReading, hasChanged, isStale, refresh: () => void read(), refreshAfterChange };
+  return { reader, answer, isReading, hasChanged, isStale, isEdited, refresh: () => void read(), refreshAfterChange };
 }

@@ -92,6 +92,10 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
   const unreported = sessions.flatMap(({ images }) => images);
   const reply = replyOffer(detail, session, ctx.actor.userId, computers);
   const review = reviewOffer(detail, session, computers, reply);
+  const hasWorkSoFar =
+    (session?.state === "running" || session?.state === "stopped") &&
+    session.place !== "cloud" &&
+    session.worktreeState !== "gone";
   const atWork = agentAtWork(detail, computers);
   const isOpen = !isClosed(task.status);
   const mayResume = isOpen && !task.project.archived && !(computer && holdsLaunch(computer, detail.launches));
@@ -150,7 +154,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
           />
           <TryIt {...{ task, session, computer }} apps={detail.apps} serverUrl={ctx.services.config.url} />
           {session && <WaitingLaunches {...{ ctx, computers }} projectId={task.projectId} sessionId={session.id} />}
-          <SideBySide offer={review}>
+          <SideBySide offer={review} atWork={hasWorkSoFar ? session.id : undefined} computer={computer}>
             {session && (
               <Reports
                 shown={detail}
