@@ -67,14 +67,24 @@ test("a large change is followed, and read without losing one's place", async ({
     await expect(line("first();")).toHaveCount(9);
     await expect(card("a.gif")).toBeAttached();
     expect(Math.abs((await topOf(line("after(12, 71);"))) - top)).toBeLessThan(3);
-    // COMMENT
+  });
+
+  await test.step("a range is dragged out, and its comment is written through edits and the hand-back", async () => {
+    const numberOf = (text) => line(text).locator("..").getByRole("cell").nth(1);
+    await numberOf("keep(12, 72);").dragTo(numberOf("keep(12, 74);"));
+    await page.keyboard.type("Half a");
+    writeFileSync(join(work, "src/12.js"), code(12, "after"));
     writeFileSync(join(work, "package-lock.json"), '{ "locked": true }\n');
     writeFileSync(join(work, "z.svg"), svg(120, "<script>console.log('ran')</script>"));
     repository.git("-C", work, "add", "--all");
     repository.git("-C", work, "commit", "--message=Rename the calls");
     handBack();
     await expect(button(page, "Handed back: open the review")).toBeInViewport();
+    await page.keyboard.type(" thought.");
+    await expect(field(page, "Comment on lines 81 to 83")).toHaveValue("Half a thought.");
     await look(page, "large-followed");
+    await button(page, "Keep").click();
+    await expect(line("first();")).toHaveCount(0);
     await button(page, "Handed back: open the review").click();
   });
 
@@ -91,6 +101,10 @@ test("a large change is followed, and read without losing one's place", async ({
       await card(`${file}.js`).getByRole("heading").click();
       await expect(line(`after(${file + 2}, 31);`)).toBeAttached();
       await expectAtTop(`${file + 1}.js`);
+      await card(`${file + 1}.js`)
+        .getByRole("checkbox")
+        .check();
+      await expectAtTop(`${file + 2}.js`);
     });
   }
 
@@ -99,14 +113,28 @@ test("a large change is followed, and read without losing one's place", async ({
     await card("10.js").getByRole("button", { name: "More before line 28" }).tap();
     await line("keep(10, 12);").tap();
     await field(page, "Comment on line 12").fill("This one too.");
-    // RANGE
+    await button(page, "Cover more lines").tap();
+    await line("keep(10, 14);").tap();
+    await expect(field(page, "Comment on lines 12 to 14")).toHaveValue("This one too.");
+    await look(page, "large-range");
     await button(page, "Keep").tap();
     await page.reload();
     await choose("10.js");
-    await expect(card("10.js")).toContainText(/keep\(10, 12\);.*This one too\..*keep\(10, 13\);/s);
+    await expect(card("10.js")).toContainText(/keep\(10, 14\);.*This one too\..*keep\(10, 15\);/s);
+    await expect(card("10.js").locator(".diff-code-selected")).toHaveCount(3);
     await look(page, "large-lines");
     await card("10.js").getByRole("button", { name: "Show the whole file" }).tap();
     await expect(card("10.js").locator(".diff-line")).toHaveCount(154);
+  });
+
+  await test.step("read files stay folded, and the keys choose a range", async () => {
+    await expect(region(page, "Changes")).toContainText(`2 of ${FILES + 3} read`);
+    await expect(card("23.js").getByRole("button", { expanded: false })).toBeAttached();
+    await choose("11.js");
+    await page.getByRole("group", { name: "Lines of src/11.js" }).focus();
+    for (const key of ["ArrowDown", "Shift+ArrowDown", "Shift+ArrowDown", "Enter"]) await page.keyboard.press(key);
+    await expect(field(page, "Comment on lines 31 to 33")).toBeFocused();
+    await page.keyboard.press("Escape");
   });
 
   await test.step("commits are listed, images are drawn, and the lock file comes last, folded", async () => {

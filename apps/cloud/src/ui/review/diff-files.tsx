@@ -17,6 +17,7 @@ import { FileCard } from "./file-card.tsx";
 import { FileChooser } from "./file-chooser.tsx";
 import { KeepPlace, landOn } from "./reading-place.tsx";
 import { type Commented, useComments } from "./use-comments.ts";
+import { useReadMarks } from "./use-read-marks.ts";
 
 /** As many as a phone lays out without a pause. */
 const PAGE_FILES = 100;
@@ -42,6 +43,8 @@ function generatedLast(one: ChangedFile, other: ChangedFile): number {
 export function DiffFiles({ overview, reader, report, findings, isFollowed = false }: DiffFilesProps): ReactNode {
   const { totals, whole } = overview;
   const files = useMemo(() => overview.files.toSorted(generatedLast), [overview.files]);
+  const { isRead, setRead } = useReadMarks();
+  const read = files.filter(isRead).length;
   const list = useRef<HTMLDivElement>(null);
   const [shown, setShown] = useState(PAGE_FILES);
   const [{ view }, setLayout] = useRemembered("localStorage", "diff-layout", {
@@ -69,7 +72,13 @@ export function DiffFiles({ overview, reader, report, findings, isFollowed = fal
       <KeepPlace through={overview.files} />
       <CommitList commits={overview.commits} shown={overview.shown} reader={reader} />
       <div className="sticky top-14 z-2 flex h-12 items-center gap-3 bg-surface [overflow-anchor:none] md:top-12 md:h-10">
-        <FileChooser {...{ files, totals }} onChoose={goTo} />
+        <FileChooser {...{ files, totals, isRead }} onChoose={goTo} />
+        <p className="text-muted text-xs">
+          {read} of {totals.files} read
+          <span className="mt-0.5 block h-1 overflow-hidden rounded-full bg-hover">
+            <span className="block h-full bg-action" style={{ width: `${(100 * read) / totals.files}%` }} />
+          </span>
+        </p>
         <Button
           variant="quiet"
           className="ml-auto"
@@ -96,6 +105,8 @@ export function DiffFiles({ overview, reader, report, findings, isFollowed = fal
           <FileCard
             key={`${file.status} ${file.path}`}
             {...{ file, index, reader, view, isFollowed }}
+            isRead={isRead(file)}
+            onRead={setRead}
             onFolded={goPast}
             comments={own.length > 0 ? own : NONE}
             findings={found.length > 0 ? found : NONE}

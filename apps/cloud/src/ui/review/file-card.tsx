@@ -24,6 +24,8 @@ interface FileCardProps extends FileLinesProps {
   index: number;
   /** The work is being edited and cannot be merged here, so a file's lines may stay until its new ones have come. */
   isFollowed: boolean;
+  isRead: boolean;
+  onRead(file: ChangedFile, isRead: boolean): void;
   onFolded(index: number): void;
 }
 
@@ -93,14 +95,20 @@ function Body(props: FileLinesProps): ReactNode {
   );
 }
 
-export const FileCard = memo(function FileCard({ index, isFollowed, onFolded, ...props }: FileCardProps): ReactNode {
+export const FileCard = memo(function FileCard(card: FileCardProps): ReactNode {
+  const { index, isFollowed, isRead, onRead, onFolded, ...props } = card;
   const { file, comments, findings } = props;
-  const [chosen, setOpen] = useState<boolean>();
-  const isOpen = chosen ?? (!file.generated || comments.length + findings.length > 0);
+  // A choice lasts as long as the mark does, so a read file unfolds when it changes.
+  const [chosen, setChosen] = useState<{ isOpen: boolean; isRead: boolean }>();
+  if (chosen && chosen.isRead !== isRead) setChosen(undefined);
+  const isOpen = chosen?.isOpen ?? (!(isRead || file.generated) || comments.length + findings.length > 0);
   const remark = withoutLines(file);
 
-  function fold(isFolded: boolean): void {
-    flushSync(() => setOpen(!isFolded));
+  function fold(isFolded: boolean, isNowRead: boolean): void {
+    flushSync(() => {
+      if (isNowRead !== isRead) onRead(file, isNowRead);
+      setChosen({ isOpen: !isFolded, isRead: isNowRead });
+    });
     if (isFolded) onFolded(index);
   }
 
@@ -111,7 +119,7 @@ export const FileCard = memo(function FileCard({ index, isFollowed, onFolded, ..
           <button
             type="button"
             aria-expanded={isOpen}
-            onClick={() => fold(isOpen)}
+            onClick={() => fold(isOpen, isRead)}
             className="flex size-full items-center gap-2 px-3 py-2.5 text-left -outline-offset-2 md:py-2"
           >
             <ChevronRight className={clsx("size-3.5! text-muted transition-transform", isOpen && "rotate-90")} />
@@ -122,7 +130,18 @@ export const FileCard = memo(function FileCard({ index, isFollowed, onFolded, ..
             <LineCounts lines={file.lines} />
           </button>
         </h3>
+        <label className="flex cursor-pointer items-center gap-1.5 border-l px-3 text-xs">
+          <input
+            type="checkbox"
+            aria-label={`Read: ${file.path}`}
+            className="size-3.5 accent-action"
+            checked={isRead}
+            onChange={() => fold(!isRead, !isRead)}
+          />
+          Read
+        </label>
       </div>
+      <KeepPlace through={isOpen} />
       <div hidden={!isOpen}>
         {remark ? <Remark>{remark}</Remark> : <Body key={isFollowed ? "" : patchKey(file)} {...props} />}
       </div>

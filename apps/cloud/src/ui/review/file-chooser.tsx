@@ -4,20 +4,24 @@ import type { ChangedFile, Overview } from "@handback/protocol/review/channel";
 import { ListTree } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from "react";
 import { Button } from "../kit/button.tsx";
-import { CONTROL, VERBATIM } from "../kit/fields.tsx";
+import { Checkbox, CONTROL, VERBATIM } from "../kit/fields.tsx";
 import { FileList, Totals } from "./file-list.tsx";
 
 /** The filter finds the rest. */
 const LISTED_FILES = 600;
 
 interface FileChooserProps extends Pick<Overview, "files" | "totals"> {
+  isRead(file: ChangedFile): boolean;
   onChoose(index: number): void;
 }
 
-function Choices({ files, totals, onChoose }: FileChooserProps): ReactNode {
+function Choices({ files, totals, isRead, onChoose }: FileChooserProps): ReactNode {
   const [filter, setFilter] = useState("");
+  const [isUnreadOnly, setUnreadOnly] = useState(false);
   const words = filter.toLowerCase().split(/\s+/);
-  const found = files.filter(({ path }) => words.every((word) => path.toLowerCase().includes(word)));
+  const found = files.filter(
+    (file) => !(isUnreadOnly && isRead(file)) && words.every((word) => file.path.toLowerCase().includes(word)),
+  );
   const choose = (file: ChangedFile | undefined): void => file && onChoose(files.indexOf(file));
 
   function chooseFirst(event: KeyboardEvent): void {
@@ -40,13 +44,15 @@ function Choices({ files, totals, onChoose }: FileChooserProps): ReactNode {
         onChange={(event) => setFilter(event.target.value)}
         onKeyDown={chooseFirst}
       />
+      <Checkbox label="Only files that I have not read" value={isUnreadOnly} onChange={setUnreadOnly} />
       <div className="overflow-y-auto overscroll-contain">
         {found.length === 0 ? (
-          <p className="p-2 text-muted">No file's path has that.</p>
+          <p className="p-2 text-muted">No file matches.</p>
         ) : (
           <FileList
             files={found.slice(0, LISTED_FILES)}
-            totals={filter ? { ...totals, files: found.length } : totals}
+            totals={{ ...totals, files: found.length }}
+            isRead={(index) => !!found[index] && isRead(found[index])}
             onChoose={(index) => choose(found[index])}
           />
         )}

@@ -76,11 +76,11 @@ export function FileLines({ text, reader, ...props }: FileLinesProps & { text: s
   const show = useCallback((range: LineRange) => setRanges((others) => [...others, range]), []);
   const canGrow = !!file.before?.bytes && !!file.after?.bytes && file.after.bytes <= LIMITS.wholeFileBytes;
   const isAsked = (line: number): boolean => ranges.some(({ from, to }) => from <= line && line <= to);
-  const unseen = [...comments, ...findings].filter(
-    ({ side, line }) => side === "new" && !isInHunks(patch.hunks, line) && !isAsked(line),
-  );
+  const unseen = [...comments, ...findings]
+    .flatMap(({ side, line, startLine = line }) => (side === "new" ? [startLine, line] : []))
+    .filter((line) => !isInHunks(patch.hunks, line) && !isAsked(line));
   if (canGrow && unseen.length > 0) {
-    setRanges([...ranges, ...unseen.map(({ line }) => ({ from: line - CONTEXT_LINES, to: line + CONTEXT_LINES }))]);
+    setRanges([...ranges, ...unseen.map((line) => ({ from: line - CONTEXT_LINES, to: line + CONTEXT_LINES }))]);
   }
 
   const isWanted = canGrow && ranges.length > 0;

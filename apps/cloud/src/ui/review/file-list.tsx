@@ -1,7 +1,7 @@
 /** Changed files by name, with their line counts. */
 import type { ChangeSummary, FileCount } from "@handback/protocol/review/changes";
 import { count } from "@handback/protocol/wording";
-import { FileDiff, FileMinus, FilePlus, FileSymlink } from "lucide-react";
+import { Check, FileDiff, FileMinus, FilePlus, FileSymlink } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ReviewOffer } from "./review-offer.ts";
 
@@ -26,12 +26,13 @@ export function Totals({ totals }: Pick<ChangeSummary, "totals">): ReactNode {
   );
 }
 
-function Row({ file }: { file: FileCount }): ReactNode {
+function Row({ file, isRead }: { file: FileCount; isRead?: boolean }): ReactNode {
   const Mark = MARKS[file.status];
   return (
     <>
       <Mark role="img" aria-hidden={false} aria-label={file.status} className="size-3.5! text-muted" />
       <span className="min-w-0 flex-1 font-mono text-xs">{file.path}</span>
+      {isRead && <Check role="img" aria-hidden={false} aria-label="read" className="size-3.5! text-good" />}
       <LineCounts lines={file.lines} />
     </>
   );
@@ -39,14 +40,19 @@ function Row({ file }: { file: FileCount }): ReactNode {
 
 const ROW = "flex w-full items-center gap-2 px-3 py-2.5 text-left md:py-1.5";
 
-export function FileList({ files, totals, onChoose }: ChangeSummary & { onChoose?(index: number): void }): ReactNode {
+interface FileListProps extends ChangeSummary {
+  isRead?(index: number): boolean;
+  onChoose?(index: number): void;
+}
+
+export function FileList({ files, totals, isRead, onChoose }: FileListProps): ReactNode {
   return (
     <ul aria-label="Changed files" className="card divide-y overflow-hidden">
       {files.map((file, index) => (
         <li key={index} className={onChoose ? undefined : ROW}>
           {onChoose ? (
             <button type="button" className={`${ROW} -outline-offset-2 hover:bg-hover`} onClick={() => onChoose(index)}>
-              <Row file={file} />
+              <Row file={file} isRead={isRead?.(index)} />
             </button>
           ) : (
             <Row file={file} />

@@ -1,6 +1,7 @@
 "use client";
 /** The diff of work that is not handed back, which follows its edits. It offers no Merge. Pages load this on demand. */
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import type { ReviewNotes } from "../../core/review/read-notes.ts";
 import { useStore } from "../browser/store.ts";
 import type { Problem } from "../computers/view-gate.tsx";
 import { Explanation, Notice } from "../kit/notice.tsx";
@@ -8,7 +9,9 @@ import { Spinner } from "../kit/spinner.tsx";
 import { DiffFiles } from "./diff-files.tsx";
 import { openCommentBoxes } from "./patch-view.tsx";
 import { Unanswered } from "./remark.tsx";
+import { UnsavedNotice } from "./unsaved-notice.tsx";
 import { useDiff } from "./use-diff.ts";
+import { ShownNotes } from "./use-read-marks.ts";
 
 /** Each reading runs git a few dozen times, on a computer where an agent is at work. */
 const PAUSE_MILLISECONDS = 1000;
@@ -16,11 +19,12 @@ const NONE: never[] = [];
 
 interface FollowedDiffProps {
   computerId: string;
-  sessionId: string;
+  notes: ReviewNotes;
   onProblem(problem: Problem): void;
 }
 
-export default function FollowedDiff({ computerId, sessionId, onProblem }: FollowedDiffProps): ReactNode {
+export default function FollowedDiff({ computerId, notes, onProblem }: FollowedDiffProps): ReactNode {
+  const { sessionId } = notes;
   const diff = useDiff(computerId, sessionId, onProblem);
   const { reader, answer, isEdited, isReading } = diff;
   const latest = answer && "value" in answer ? answer.value : undefined;
@@ -45,7 +49,8 @@ export default function FollowedDiff({ computerId, sessionId, onProblem }: Follo
   }, [isEdited, isReading]);
 
   return (
-    <>
+    <ShownNotes value={notes}>
+      <UnsavedNotice notes={notes} />
       {!answer && <Spinner />}
       {answer && "problem" in answer && <Unanswered problem={answer.problem} onRetry={diff.refresh} />}
       {overview?.caveats.map((caveat) => (
@@ -55,8 +60,8 @@ export default function FollowedDiff({ computerId, sessionId, onProblem }: Follo
       ))}
       {overview?.totals.files === 0 && <p className="text-muted">Nothing has changed yet.</p>}
       {overview && overview.totals.files > 0 && (
-        <DiffFiles {...{ overview, reader }} report={null} findings={NONE} isFollowed />
+        <DiffFiles {...{ overview, reader }} report={{ sessionId, notes }} findings={NONE} isFollowed />
       )}
-    </>
+    </ShownNotes>
   );
 }

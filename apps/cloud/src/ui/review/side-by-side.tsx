@@ -3,6 +3,7 @@
 import { FileDiff } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
+import type { ReviewNotes } from "../../core/review/read-notes.ts";
 import { ViewGate } from "../computers/view-gate.tsx";
 import { Button } from "../kit/button.tsx";
 import { Notice } from "../kit/notice.tsx";
@@ -15,17 +16,18 @@ const FollowedDiff = lazy(() => import("./followed-diff.tsx"));
 
 interface SideBySideProps {
   offer: ReviewOffer | null;
-  /** The session, if it has begun and not handed back. */
-  atWork: string | undefined;
+  /** The session has begun, and not handed back. */
+  hasWorkSoFar: boolean;
+  notes: ReviewNotes | null;
   /** The session's, if it is the reader's own. */
   computer: ComputerView | undefined;
   children: ReactNode;
 }
 
-export function SideBySide({ offer, atWork, computer, children }: SideBySideProps): ReactNode {
+export function SideBySide({ offer, hasWorkSoFar, notes, computer, children }: SideBySideProps): ReactNode {
   const [followed, setFollowed] = useState<string>();
   // It stays through the hand-back, which must not take away what the person is reading.
-  if (computer && followed && followed === (atWork ?? offer?.sessionId)) {
+  if (computer && notes && followed === notes.sessionId && (hasWorkSoFar || offer)) {
     const close = (): void => setFollowed(undefined);
     return (
       <Section title="Changes so far" aside={<Button onClick={close}>Close</Button>}>
@@ -33,7 +35,7 @@ export function SideBySide({ offer, atWork, computer, children }: SideBySideProp
           <ViewGate computer={computer} noun="diff">
             {(onProblem) => (
               <Suspense>
-                <FollowedDiff computerId={computer.id} sessionId={followed} onProblem={onProblem} />
+                <FollowedDiff computerId={computer.id} notes={notes} onProblem={onProblem} />
               </Suspense>
             )}
           </ViewGate>
@@ -54,8 +56,8 @@ export function SideBySide({ offer, atWork, computer, children }: SideBySideProp
     return (
       <>
         {children}
-        {atWork && computer?.online && (
-          <Button icon={<FileDiff />} onClick={() => setFollowed(atWork)}>
+        {hasWorkSoFar && notes && computer?.online && (
+          <Button icon={<FileDiff />} onClick={() => setFollowed(notes.sessionId)}>
             Show the changes so far
           </Button>
         )}

@@ -154,7 +154,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
           />
           <TryIt {...{ task, session, computer }} apps={detail.apps} serverUrl={ctx.services.config.url} />
           {session && <WaitingLaunches {...{ ctx, computers }} projectId={task.projectId} sessionId={session.id} />}
-          <SideBySide offer={review} atWork={hasWorkSoFar ? session.id : undefined} computer={computer}>
+          <SideBySide offer={review} notes={detail.notes} {...{ hasWorkSoFar, computer }}>
             {session && (
               <Reports
                 shown={detail}
