@@ -145,7 +145,7 @@ test("the diff is read and commented on, a conflict is sent back, and the work i
     await expect(dialog.getByRole("alert")).toContainText("no longer what was shown");
     await expect(inDialog("Merge")).toBeDisabled();
     await inDialog("Cancel").click();
-    await expect(changes).toContainText(/has changed since.*greeting\.txt, line 1What is that character\?/s);
+    await expect(changes).toContainText(/has changed since.*What is that character\?This code has changed/s);
     expect(repository.git("rev-parse", "main")).toBe(before);
   });
 
@@ -177,7 +177,8 @@ test("the diff is read and commented on, a conflict is sent back, and the work i
     await button(page, "Send back").click();
     await run.finished();
     await expect(changes).toContainText("2 files");
-    await expect(changes).not.toContainText("Keep this");
+    await expect(changes).toContainText("3 earlier comments");
+    await expect(changes).not.toContainText("not sent yet");
   });
 
   await test.step("the branch is updated from its base", async () => {

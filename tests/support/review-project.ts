@@ -11,6 +11,8 @@ import { DiffServer } from "../../apps/relay/src/review/diff-server.ts";
 import { landMerge, prepareMerge } from "../../apps/relay/src/review/merge.ts";
 import { pushWork } from "../../apps/relay/src/review/push.ts";
 import { updateFromBase } from "../../apps/relay/src/review/update-from-base.ts";
+import { writeWorktreeId } from "../../apps/relay/src/worktrees/identity.ts";
+import { reviewRefsOf } from "../../apps/relay/src/worktrees/review-refs.ts";
 
 export const COMMIT = "git add -A && git commit -qm work";
 export const FILES = "seq 1 20 > numbers; echo a > a; echo .env > .gitignore";
@@ -29,9 +31,12 @@ export function project(start = FILES) {
     execSync(line, { cwd, env, encoding: "utf8", stdio: "pipe", shell: "bash", maxBuffer: 2 ** 26 });
   sh(`git init -qb main; ${start}; ${COMMIT}; git worktree add -qb task ../work`, top);
 
+  writeWorktreeId(join(top, ".git/worktrees/work"), "tree");
   const origin = {};
   const open = (folder = work, environment = env) =>
-    openComparison({ folder, targetFolder: top, environment, subject: "DEV-1: Greet", worktree: "dev-1", origin });
+    openComparison({ folder, targetFolder: top, environment, subject: "DEV-1: Greet", worktree: "dev-1", origin }).then(
+      (opened) => ({ ...opened, reviewRefs: reviewRefsOf("tree", "session") }),
+    );
   let hear;
   const chunks = [];
   const server = new DiffServer(

@@ -55,6 +55,7 @@ import { commitWork } from "./review/commit-work.ts";
 import { PrerequisiteUpdates } from "./review/prerequisite-updates.ts";
 import { readDiff } from "./review/read-diff.ts";
 import { changesReporter } from "./review/report-changes.ts";
+import { keepReviewedSession } from "./review/reviewed-work.ts";
 import { Standings } from "./review/standings.ts";
 import { WorkConflicts } from "./review/work-conflicts.ts";
 import { SessionEvents } from "./sessions/events.ts";
@@ -129,6 +130,11 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     meter,
     commitWork: (path) => commitWork(basics, path),
     readAssignment: (author) => readAssignment(basics, author),
+    // Without it, the next round only shows more of the work.
+    keepReviewed: (...review) =>
+      keepReviewedSession(basics, ...review).catch((error: unknown) =>
+        log(`The reviewed work was not kept: ${messageOf(error)}`),
+      ),
   });
   const opinions = new Opinions({ ...basics, mailbox, processes, meter, launcher });
   const standings = new Standings(basics);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { RunIdentity } from "@handback/protocol/link/facts";
 import { isRefusal, Refusal } from "@handback/protocol/refusal";
+import type { Reviewed } from "@handback/protocol/review/changes";
 import { firstMessage, REVIEW_FILES, reviewerMessage, sentBackMessage } from "@handback/protocol/sessions/guidance";
 import { shortId } from "@handback/protocol/sessions/vocabulary";
 import type { Brief } from "@handback/protocol/tasks/brief";
@@ -51,6 +52,8 @@ type Parts = CheckParts &
     meter: Pick<Meter, "read">;
     proofs: Pick<Proofs, "checkStillAllowed">;
     readAssignment(author: SessionRecord): Promise<Assignment>;
+    /** It does not throw. */
+    keepReviewed(sessionId: string, reviewed: Reviewed): Promise<void>;
   };
 
 /** What fits a terminal's title. */
@@ -126,6 +129,7 @@ export class Launcher {
         // The server chooses how long its answer takes.
         parts.proofs.checkStillAllowed(job);
         await this.endEarlier(task);
+        if (action.type === "send_back" && action.reviewed) await parts.keepReviewed(action.sessionId, action.reviewed);
         job.checkWanted?.();
         const transcriptFolder = agentAdapter(plan.adapter.agent)?.transcriptFolder(plan);
         record = addRecord(parts, job, run, { ...plan, startCommit, transcriptFolder, app }, traitsOf(plan));

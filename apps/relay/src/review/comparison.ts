@@ -13,6 +13,7 @@ import type { Origin } from "../worktrees/list.ts";
 import type { ProjectWorktrees } from "../worktrees/project-worktrees.ts";
 import type { WorktreeParts } from "../worktrees/repositories.ts";
 import { findRepository, type Repository } from "../worktrees/repository.ts";
+import { reviewRefsOf } from "../worktrees/review-refs.ts";
 import { type Checkout, openCheckout } from "./checkout.ts";
 
 export type ComparisonParts = WorktreeParts & { paths: Paths; records: SessionRecords; environments: Environments };
@@ -30,6 +31,8 @@ export interface Comparison {
   subject: string;
   /** Its name, if it is one of the project's worktrees. */
   worktree: string | null;
+  /** What the names of the refs that keep its reviews begin with. Only a session in a worktree has any. */
+  reviewRefs?: string;
   /** As in the session's record. */
   startCommit?: string | null | undefined;
 }
@@ -96,7 +99,7 @@ export async function findComparison(parts: ComparisonParts, sessionId: string):
     openComparison({ ...known, targetFolder, worktree }),
     findOrigin(parts, project, record),
   ]);
-  const comparison = { ...opened, origin };
+  const comparison = { ...opened, origin, reviewRefs: reviewRefsOf(worktreeId, sessionId) };
   const projects =
     targetFolder === project.folder ? comparison.repository : await findRepository(project.folder, environment);
   return projects?.common === comparison.repository.common ? comparison : { ...comparison, worktree: null };

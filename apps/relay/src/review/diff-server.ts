@@ -7,13 +7,17 @@ import {
   type ChangedFile,
   EDITED,
   encodeAnswer,
+  filesOf,
+  type Overview,
   patchKey,
   type Question,
 } from "@handback/protocol/review/channel";
+import { linePlace, PLACES_AT_ONCE } from "@handback/protocol/review/places";
 import { z } from "zod";
 import { messageOf } from "../printable.ts";
 import { asText, readPatch, readSide } from "./changed-files.ts";
 import { type Comparison, divertObjects, makeScratch, removeScratch } from "./comparison.ts";
+import { followPlaces } from "./follow-places.ts";
 import { GeneratedFiles } from "./generated-files.ts";
 import { listCommits } from "./list-commits.ts";
 import { settleInTurn } from "./move-branch.ts";
@@ -23,13 +27,14 @@ const request = z.discriminatedUnion("type", [
   z.object({ type: z.literal(["overview", "commits", "follow"]) }),
   z.object({ type: z.literal(["patch", "text"]), key: z.string() }),
   z.object({ type: z.literal("image"), key: z.string(), side: z.enum(["before", "after"]) }),
+  z.object({ type: z.literal("places"), places: z.array(linePlace).max(PLACES_AT_ONCE) }),
   z.object({ type: z.literal("more") }),
 ]);
 
 export class DiffServer {
   private scratch: string | undefined;
   /** Only what the last overview listed can be asked for. */
-  private listed: { comparison: Comparison; head: string; files: Map<string, ChangedFile> } | undefined;
+  private listed: { comparison: Comparison; overview: Overview; files: Map<string, ChangedFile> } | undefined;
   private readonly generated = new GeneratedFiles();
   private stopFollowing: (() => void) | undefined;
   private hasToldOfEdit = false;
@@ -81,8 +86,9 @@ export class DiffServer {
       return null;
     }
     if (!this.listed) throw new Refusal("not_found", "The diff has not been read yet.");
-    const { comparison, head, files } = this.listed;
-    if (!("key" in question)) return listCommits(comparison, head);
+    const { comparison, overview, files } = this.listed;
+    if (question.type === "places") return followPlaces(comparison.work.git, overview, question.places);
+    if (!("key" in question)) return listCommits(comparison, overview.shown.head);
     const { git } = comparison.work;
     const file = files.get(question.key);
     if (!file) throw new Refusal("not_found", "That file is no longer in the diff.");
@@ -102,11 +108,11 @@ export class DiffServer {
     this.scratch ??= await makeScratch(this.scratchParent);
     const comparison = await divertObjects(found, this.scratch);
     const overview = await readOverview(comparison, this.scratch);
-    const files = [...overview.files, ...(overview.whole?.files ?? [])];
+    const files = filesOf(overview);
     await this.generated.mark(comparison.work.git, overview.shown.base, files, this.scratch);
     this.listed = {
       comparison,
-      head: overview.shown.head,
+      overview,
       files: new Map(files.map((file) => [patchKey(file), file])),
     };
     return overview;

@@ -8,6 +8,7 @@ import { planMerge } from "./merge.ts";
 import { mergeWarnings } from "./merge-warnings.ts";
 import { someOf } from "./names.ts";
 import { findBaseRoute, findPushRoute } from "./push.ts";
+import { listSinceReview } from "./reviewed-work.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
 import { findUnseenChanges } from "./unseen-changes.ts";
 
@@ -39,6 +40,7 @@ export async function readOverview(comparison: Comparison, scratch: string): Pro
   return {
     ...changes,
     whole,
+    sinceReview: await listSinceReview(comparison, snapshot, scratch),
     shown: { base, head, tree },
     isInPlace: inPlace,
     target,

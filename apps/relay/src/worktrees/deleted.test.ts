@@ -7,6 +7,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { expireIgnoredFiles } from "./deleted.ts";
 import { ensureWorktreeId, readWorktreeId } from "./identity.ts";
 import { ProjectWorktrees } from "./project-worktrees.ts";
+import { reviewRefsOf } from "./review-refs.ts";
 
 const COMMIT = "git add -A && git -c user.name=Owner -c user.email=owner@example.com commit -qm work";
 const DAY = 24 * 60 * 60_000;
@@ -31,6 +32,15 @@ async function project(data = scratch()) {
   const restore = (id, more = {}) => trees.restore({ id, projectKey: "DEV", ...more });
   return { data, env, sh, open, trees, path, restore };
 }
+
+test("the refs of a worktree's reviews go with it, and another's stay", async () => {
+  const { env, sh, trees, path } = await project();
+  const other = (await trees.forTask({ task: "DEV-2" })).worktree.path;
+  const refOf = async (folder) => `${reviewRefsOf(await ensureWorktreeId(folder, env), "session")}latest`;
+  for (const folder of [path, other]) sh(`git update-ref ${await refOf(folder)} HEAD`);
+  await trees.delete("dev-1");
+  expect(sh("git for-each-ref --format='%(refname)' refs/handback").trim()).toBe(await refOf(other));
+});
 
 // On Linux, /dev/shm is another file system than the repository's.
 test.each([tmpdir(), "/dev/shm"].filter(existsSync))("a worktree comes back whole, kept under %s", async (parent) => {

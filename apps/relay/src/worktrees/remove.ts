@@ -17,6 +17,7 @@ import { findIgnored, type IgnoredFiles } from "./ignored-files.ts";
 import { type Entry, originOf, WORKTREES_FOLDER, type WorktreeContext } from "./list.ts";
 import { folderName } from "./names.ts";
 import type { Repository } from "./repository.ts";
+import { dropLeftReviews } from "./review-refs.ts";
 import { absentFrom, listMarked, storeFolder } from "./store-folder.ts";
 import { whySubmodulesHoldWork } from "./submodule-work.ts";
 import { listSubmodules, type Submodule } from "./submodules.ts";
@@ -77,6 +78,7 @@ export async function removeWorktree(context: WorktreeContext, entry: Entry, kee
   const preserved = await preserve(context, entry);
   const despiteLock = entry.withheld === "half_made" ? ["--force"] : [];
   await repository.git.run("worktree", "remove", "--force", ...despiteLock, "--", path);
+  await dropLeftReviews(repository);
   const isShared = entries.some((other) => other !== entry && other.worktree.branch === branch);
   if (keepBranch || !branch || isShared) return { ...preserved, deletedBranch: null };
   // A branch that moved since the saving stays, and git keeps one that is being rebased elsewhere.

@@ -10,7 +10,7 @@ import { filled, line, list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
 import { taskKeys, taskRevision } from "../queue/holds.ts";
 import { queueTime } from "../queue/state.ts";
-import { remote, shownWork } from "../review/changes.ts";
+import { remote, reviewed, shownWork } from "../review/changes.ts";
 import { WORK_STATES } from "../review/vocabulary.ts";
 import { promptAnswer } from "../sessions/prompts.ts";
 import { brief, reply } from "../tasks/brief.ts";
@@ -101,6 +101,8 @@ export const sendBackAction = z.object({
   sameConversation: z.boolean().optional(),
   /** The computer adds the end of that run's failing output to what the agent reads. */
   checkRunId: z.uuid().optional(),
+  /** The computer keeps the work as it is, to show later what has changed since. */
+  reviewed: reviewed.optional(),
 });
 export type SendBackAction = z.output<typeof sendBackAction>;
 

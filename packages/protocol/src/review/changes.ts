@@ -11,6 +11,10 @@ export const objectId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 export const shownWork = z.object({ base: objectId, head: objectId, tree: objectId });
 export type ShownWork = z.output<typeof shownWork>;
 
+/** The sender of a reply has read the diff. `tree` is the work that their page showed, unless they read it on another. */
+export const reviewed = z.object({ tree: objectId.optional() });
+export type Reviewed = z.output<typeof reviewed>;
+
 /** Its address has no credentials in it. */
 export const remote = z.object({ name: text(LIMITS.title), address: text(LIMITS.url) });
 export type Remote = z.output<typeof remote>;

@@ -4,6 +4,7 @@
  * Opening the channel counts as asking for the overview. Only `EDITED` comes unasked, once at most for each overview.
  */
 import type { ChangeSummary, FileCount, Remote, ShownWork } from "./changes.ts";
+import type { FollowedPlace, LinePlace } from "./places.ts";
 
 export const CHUNK_BYTES = 128 * 1024;
 /** A payload of this one byte tells a viewer who follows the work that the last overview may be out of date. */
@@ -65,6 +66,11 @@ export interface Overview {
   files: ChangedFile[];
   /** Everything that Merge would bring, if that is more than the session's own work. */
   whole: Pick<Overview, "totals" | "files"> | null;
+  /**
+   * What has changed in the session's own work since it was last reviewed and sent back. The `conflicts` are the files in
+   * which the reviewed work does not fit its new base, and which are compared with that base instead.
+   */
+  sinceReview: (Pick<Overview, "totals" | "files"> & { conflicts: string[] }) | null;
   /** Where the diff differs from what `git add` would store. */
   caveats: string[];
   /** How the commits that a merge or a push would make differ from the user's own. */
@@ -91,13 +97,21 @@ export interface Answers {
   /** The latest of the session's own, oldest first. */
   commits: ListedCommit[];
   follow: null;
+  /** Where each is now. Null for one that cannot be followed. */
+  places: (FollowedPlace | null)[];
 }
 
 export type Question =
   | { type: "overview" | "commits" | "follow" }
   | { type: "patch" | "text"; key: string }
+  | { type: "places"; places: LinePlace[] }
   | { type: "image"; key: string; side: "before" | "after" };
 export type Answer<Value = Answers[keyof Answers]> = { value: Value } | { problem: string };
+
+/** The files of each of its lists, the session's own work first. */
+export function filesOf({ files, sinceReview, whole }: Overview): ChangedFile[] {
+  return [...files, ...(sinceReview?.files ?? []), ...(whole?.files ?? [])];
+}
 
 /** Names a patch by its content, so it stays good when the diff is read again. */
 export function patchKey({ before, after }: ChangedFile): string {

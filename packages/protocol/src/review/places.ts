@@ -3,6 +3,9 @@ import { z } from "zod";
 import { text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
 
+/** In one question to the computer, which has to fit in a payload. */
+export const PLACES_AT_ONCE = 8;
+
 const lineNumber = z.int32().min(1);
 
 export const linePlace = z

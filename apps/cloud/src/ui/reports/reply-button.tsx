@@ -74,6 +74,7 @@ export function ReplyDialog({ offer, kind, preface, checkRunId, onClose }: Reply
           sessionId,
           reportId,
           checkRunId,
+          reviewed: draft.reviewed,
           sameConversation,
           task: { ...shown.task, reply },
         },

@@ -1,8 +1,10 @@
 /** All that a person has written back to a session's work, and the one text in which the agent reads it. */
+import type { SendBackAction } from "@handback/protocol/commands/order";
 import type { Reply } from "@handback/protocol/tasks/brief";
 import { paragraphs } from "@handback/protocol/wording";
 import { useLayoutEffect, useState } from "react";
 import { attachmentsToText } from "../attachments/as-text.ts";
+import { useStore } from "../browser/store.ts";
 import { type Draft, useDraft } from "../browser/use-draft.ts";
 import {
   type EarlierComment,
@@ -11,12 +13,15 @@ import {
   type LineComment,
   writtenComments,
 } from "../review/comments.ts";
-import { type Comments, useComments } from "../review/use-comments.ts";
+import { type Comments, diffOnPage, useComments } from "../review/use-comments.ts";
 import type { ReplyOffer } from "./reply-offer.ts";
 
 type Fields = Record<string, string>;
 
-interface ReplyDraft extends Pick<Reply, "kind" | "text">, Pick<Comments, "edits" | "isSaving"> {
+interface ReplyDraft
+  extends Pick<Reply, "kind" | "text">,
+    Pick<SendBackAction, "reviewed">,
+    Pick<Comments, "edits" | "isSaving"> {
   questions: string[];
   /** By the number of the question. */
   answers: Draft<Fields>;
@@ -62,8 +67,12 @@ export function useReplyDraft(offer: ReplyOffer, preface: string | undefined): R
     return choice ? choice === "yes" : isUntouched(comment);
   }
   const asked = paragraphs(preface, typed, ...[...unsent, ...earlier.filter(goesAgain)].map(formatComment));
+  const diff = useStore(diffOnPage);
+  // A reply from the Inbox with no new comment says nothing of the code, which its sender may never have seen.
+  const readElsewhere = unsent.some(isUntouched) ? {} : undefined;
 
   return {
+    reviewed: diff?.sessionId === offer.sessionId ? { tree: diff.tree } : readElsewhere,
     ...{ questions, answers, changes, unsent, earlier, edits, isSaving, goesAgain },
     kind: asked === "" ? "answers" : "changes",
     text: paragraphs(asked, ...answered),

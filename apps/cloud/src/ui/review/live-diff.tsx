@@ -1,10 +1,10 @@
 "use client";
 /** A session's diff as its computer has it, and what can be done with it. Pages load this on demand. */
 import { describeMerge, isUnderWay } from "@handback/protocol/checks/merge-rules";
-import type { Overview } from "@handback/protocol/review/channel";
+import { filesOf, type Overview } from "@handback/protocol/review/channel";
 import { count } from "@handback/protocol/wording";
 import { ArrowDownToLine, GitPullRequestArrow, RefreshCw } from "lucide-react";
-import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useMemo, useState } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import type { Problem } from "../computers/view-gate.tsx";
 import { Button, IconButton } from "../kit/button.tsx";
@@ -21,9 +21,11 @@ import { FinishDialog, type Finishing } from "./finish-dialog.tsx";
 import { MergeDialog } from "./merge-dialog.tsx";
 import { PushDialog } from "./push-dialog.tsx";
 import type { ReviewOffer } from "./review-offer.ts";
+import { hasNews, ReviewScope } from "./review-scope.tsx";
 import { UnsavedNotice } from "./unsaved-notice.tsx";
 import { UpdateDialog } from "./update-dialog.tsx";
 import { type OpenDiff, useDiff } from "./use-diff.ts";
+import { useFollowedComments } from "./use-followed-comments.ts";
 import { ShownNotes } from "./use-read-marks.ts";
 import { conflictRequest, describeWork, RefName, SendConflictBack } from "./work-summary.tsx";
 
@@ -73,7 +75,15 @@ function Work({ offer, computer, diff, overview, onMerged, onQueued }: WorkProps
   const [dialog, setDialog] = useState<"merge" | "push" | "update" | "conflict" | null>(null);
   const [isWhole, setWhole] = useState(false);
   const { totals, whole, isInPlace, mergeObstacle, caveats, worktree, pushRoute } = overview;
-  const listed = isWhole && whole ? { ...overview, ...whole } : overview;
+  const [prefersSince, setSince] = useState(true);
+  const since = prefersSince && !isWhole && hasNews(overview) ? overview.sinceReview : null;
+  const part = since ?? (isWhole ? whole : null);
+  // A comment on a file that another list has is still current.
+  const listed = useMemo(
+    () => ({ ...overview, ...part, whole: { totals: overview.totals, files: filesOf(overview) } }),
+    [overview, part],
+  );
+  useFollowedComments(offer.notes, overview, diff.reader);
   const canUpdate = !isInPlace && offer.task.isOpen && overview.behind > 0 && !!overview.branch && !!overview.target;
   const canDeliver = !isInPlace && totals.files > 0;
   const canMerge = canDeliver && !mergeObstacle && !isUnderWay(offer.checkedMerge) && !diff.isStale;
@@ -89,6 +99,11 @@ function Work({ offer, computer, diff, overview, onMerged, onQueued }: WorkProps
   function merged(remark: string, pushProblem: string | undefined): void {
     delivered();
     onMerged({ remark, pushProblem, worktree });
+  }
+
+  function chooseScope(isSince: boolean): void {
+    setSince(isSince);
+    setWhole(false);
   }
 
   function queued(id: string): void {
@@ -148,6 +163,7 @@ function Work({ offer, computer, diff, overview, onMerged, onQueued }: WorkProps
           <Explanation text={caveat} />
         </Notice>
       ))}
+      <ReviewScope overview={overview} isSince={since !== null} onChange={chooseScope} />
       {whole && (
         <Checkbox
           label="Show everything that Merge would bring"
