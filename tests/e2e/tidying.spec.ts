@@ -35,11 +35,13 @@ test("tasks are deleted, restored, changed and moved, and their project is archi
   await expect(button(tab, "More for WEB-1")).toBeEnabled();
 
   await test.step("tasks that are added under a filter stay in view", async () => {
-    await page.goto(`${home}/projects/WEB?query=greet&priority=high`);
+    await page.goto(`${home}/projects/WEB?query=greet&priority=high&label=bug`);
     await field(page, "Add a task").tap();
     await page.keyboard.type("Say goodbye\nWave\n");
     for (const title of ["Say goodbye", "Wave"]) await expect(row(title)).toBeVisible();
     await expect(row("Greet the world")).toBeHidden();
+    await page.goto(`${home}/projects/WEB?priority=high&label=bug`);
+    await expect(row("Wave")).toBeVisible();
   });
 
   await test.step("deleting stops the agent, offers the worktree for removal, and is undone", async () => {

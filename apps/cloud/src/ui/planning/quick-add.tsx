@@ -2,6 +2,7 @@
 /** Type a title, press Enter, and type the next. */
 import { LIMITS } from "@handback/protocol/limits";
 import { OPEN_STATUSES } from "@handback/protocol/tasks/vocabulary";
+import { clsx } from "clsx";
 import { FileUp, Plus } from "lucide-react";
 import { usePathname, useRouter } from "next/navigation";
 import { type ReactNode, useRef } from "react";
@@ -29,6 +30,8 @@ interface QuickAddProps {
 export function QuickAdd({ workspaceId, project, filter }: QuickAddProps): ReactNode {
   const isHydrated = useHydrated();
   const field = useRef<HTMLInputElement>(null);
+  /** The address can be behind when tasks are added in quick succession. */
+  const kept = useRef<{ view: string; keys: string[] }>(null);
   const draft = useDraft(`quick-add:${workspaceId}:${project}`, { title: "" });
   const router = useRouter();
   const path = usePathname();
@@ -40,20 +43,25 @@ export function QuickAdd({ workspaceId, project, filter }: QuickAddProps): React
   /** A task gets the values that the page is narrowed to, but a search or a closed status would still hide it. */
   function keepInView(key: string): void {
     if (location.pathname !== path || !Object.values(filter).some(Boolean)) return;
-    const earlier = new URLSearchParams(location.search).get("added")?.split(",") ?? [];
-    history.replaceState(null, "", addressWith({ added: [...earlier, key].slice(-LIMITS.list).join(",") }));
-    router.refresh();
+    const view = JSON.stringify(filter);
+    const inAddress = new URLSearchParams(location.search).get("added")?.split(",") ?? [];
+    const earlier = kept.current?.view === view ? kept.current.keys : [];
+    const keys = [...new Set([...inAddress, ...earlier, key])].slice(-LIMITS.list);
+    kept.current = { view, keys };
+    // After `history.replaceState`, Next can take the next answer for a wrong page's, and load the whole page again.
+    router.replace(addressWith({ added: keys.join(",") }), { scroll: false });
   }
 
   function submit(): void {
     if (!value.trim()) return;
-    const { priority, agent, assignee } = filter;
+    const { priority, agent, assignee, label } = filter;
     add({
       title: value,
       status: OPEN_STATUSES.find((open) => open === filter.status),
       priority,
       done_by: agent,
       assignee,
+      labels: label ? [label] : undefined,
     });
     draft.reset();
   }
@@ -88,7 +96,7 @@ export function QuickAdd({ workspaceId, project, filter }: QuickAddProps): React
           onKeyDown={({ key, nativeEvent }) => key === "Escape" && !nativeEvent.isComposing && field.current?.blur()}
           className="h-12 min-w-0 flex-1 scroll-mt-28 text-ink text-lg outline-none placeholder:text-muted md:h-10 md:text-sm"
         />
-        <span aria-live="polite" className="shrink-0 text-xs">
+        <span aria-live="polite" className={clsx("shrink-0 text-xs", value && "max-md:sr-only")}>
           {first && !error && `Adding ${waiting.length}…`}
           {!first && added && (
             <Link href={pathsIn(workspaceId).task(added)} className="link">
