@@ -1,8 +1,12 @@
 // Moving tasks to another project, archiving and deleting projects, and changing several tasks at once.
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
+import { addComment } from "../../apps/cloud/src/core/comments/write-comments.ts";
 import { deleteTasks } from "../../apps/cloud/src/core/deletions/delete-tasks.ts";
+import { findDeletionOf } from "../../apps/cloud/src/core/deletions/kept-deletions.ts";
 import { restoreTasks } from "../../apps/cloud/src/core/deletions/restore-tasks.ts";
+import { importTasks } from "../../apps/cloud/src/core/imports/import-tasks.ts";
+import { undoImport } from "../../apps/cloud/src/core/imports/undo-import.ts";
 import { getInbox } from "../../apps/cloud/src/core/inbox/get-inbox.ts";
 import { findProject } from "../../apps/cloud/src/core/projects/find-project.ts";
 import { deleteProject, setArchived } from "../../apps/cloud/src/core/projects/retire-project.ts";
@@ -191,6 +195,37 @@ test("an archived project stops its agents, starts nothing, and is out of lists 
   expect(await claimSent()).toMatchObject({ ok: false });
   await scene.launch("DEV-4");
   expect((await detail("DEV-4")).task.status).toBe("in_progress");
+});
+
+test("an archived project takes no import, and its mentions and assignments wait until it is unarchived", async () => {
+  const owner = await found(await scenes.cloud.addUser());
+  const { ctx } = await scenes.open([{}, {}], owner);
+  const member = await admit(owner, await scenes.cloud.addUser());
+  const kinds = async () => (await getInbox(member.ctx)).items.map(({ kind }) => kind).sort();
+  await editTasks(ctx, { project: "DEV", tasks: ["DEV-1", "DEV-2"], assignee: member.email });
+  await addComment(ctx, { task: "DEV-1", comment: `Look, @${member.email}` });
+  await archive(ctx);
+  for (const dryRun of [true, false])
+    await refuses(() => importTasks(ctx, { project: "DEV", name: "a.md", text: "- More", dryRun }), "is archived");
+  expect(await kinds()).toEqual([]);
+  await archive(ctx, false);
+  expect(await kinds()).toEqual(["assignment", "mention"]);
+});
+
+test("an imported task that has moved is kept by Undo import, and its old key finds its deletion", async () => {
+  const { ctx, search } = await scenes.open([]);
+  const bring = () => importTasks(ctx, { project: "DEV", name: "a.md", text: "- Moves\n- Stays" });
+  const { importId } = await bring();
+  await move(ctx, ["DEV-1"]);
+  expect(await undoImport(ctx, { importId })).toEqual({ deleted: 1, kept: ["OPS-1"] });
+
+  await addComment(ctx, { task: "DEV-1", comment: "Mind the wombat" });
+  const [{ id }] = await deleteTasks(ctx, { project: "OPS", tasks: ["OPS-1"] });
+  expect(await findDeletionOf(ctx, "dev-1")).toMatchObject({ deletion: { id } });
+  expect(await search("wombat")).toEqual([]);
+  await restoreTasks(ctx, { deletionId: id });
+  expect(await search("wombat")).toEqual(["OPS-1"]);
+  expect((await bring()).tasks).toMatchObject([{ key: "OPS-1", isNew: false }, { isNew: true }]);
 });
 
 test("deleting a project takes an admin and its key, stops teammates' agents, and frees all that it used", async () => {

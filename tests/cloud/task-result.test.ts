@@ -5,6 +5,7 @@ import { cancelLaunch } from "../../apps/cloud/src/core/commands/cancel-launch.t
 import { placeOrder, readOrder } from "../../apps/cloud/src/core/commands/send-order.ts";
 import { changeAccount } from "../../apps/cloud/src/core/context.ts";
 import { deleteTasksById } from "../../apps/cloud/src/core/deletions/delete-tasks.ts";
+import { eraseDeletion } from "../../apps/cloud/src/core/deletions/kept-deletions.ts";
 import { markSessionFinished } from "../../apps/cloud/src/core/sessions/end-session.ts";
 import { queueOnWire } from "../support/wire-queue.ts";
 import { runOf, useBench } from "./bench.ts";
@@ -111,10 +112,12 @@ test("a queued chain is held exactly while its first task, outside the queue, wi
   });
 });
 
-test("a task that goes is deleted for whoever waits, and unknown to whoever comes later", async () => {
+test("a task that goes is deleted for whoever waits, and for whoever comes while it can be restored", async () => {
   const task = await bench.addTask();
   const { id } = (await ask(task)).task;
-  await deleteTasksById(bench.user.ctx, [id]);
+  const [deletion] = await deleteTasksById(bench.user.ctx, [id]);
+  expect(await resultOf(task)).toBe("deleted");
+  await eraseDeletion(bench.user.ctx, { deletionId: deletion.id });
   expect((await ask(task, { id })).result).toBe("deleted");
   expect(await bench.link.call("task_result", { task })).toMatchObject({ ok: false, code: "not_found" });
 });

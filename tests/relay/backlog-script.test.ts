@@ -25,10 +25,9 @@ test("ten lines import a file, queue it, wait, and merge only what passed", { ti
     "# Tonight\n\n- [ ] Break the build\n- [x] Done before\n- [ ] Add a greeting\n",
   );
 
-  const running = startProgram(join(home, "night.sh"), [join(home, "backlog.md")], {
-    cwd: folder,
-    env: system.environment,
-  });
+  const runScript = () =>
+    startProgram(join(home, "night.sh"), [join(home, "backlog.md")], { cwd: folder, env: system.environment });
+  const running = runScript();
   onTestFinished(() => void running.child.kill());
   for (const [task, file] of Object.entries({ "DEV-2": "greeting", "DEV-1": "broken" })) {
     const find = () => team.records().find(({ brief, process }) => brief.key === task && process === "live");
@@ -43,4 +42,5 @@ test("ten lines import a file, queue it, wait, and merge only what passed", { ti
   expect(await outputOf(running.finished)).toMatch(/DEV-1: Failed its checks\.\nDEV-2: Passed\.\nMerged/);
   expect(git("show", "HEAD:greeting")).toContain("Hello");
   expect(existsSync(join(folder, "broken"))).toBe(false);
+  expect(await runScript().finished, "a second run finds nothing new").toMatchObject({ code: 0, stdout: "" });
 });

@@ -48,17 +48,20 @@ export function listDeletions(ctx: Context, projectId: string): Promise<Deletion
   );
 }
 
-/** The one that took the task with this key. */
+/** The one that took the task which has this key, or had it before it moved. */
 export function findDeletionOf(
   ctx: Context,
   key: string,
 ): Promise<{ deletion: DeletionView; project: Project } | null> {
-  requireActor(ctx.actor, "person");
+  requireActor(ctx.actor, "person", "computer");
   const named = parseTaskKey(key);
   return readWorkspace(ctx, async (tx) => {
-    const [found] = named
-      ? await findKept(tx, { project: { key: named.projectKey }, numbers: { has: named.number } })
-      : [];
+    if (!named) return null;
+    const { projectKey, number } = named;
+    const formerKey = { tableName: "former_keys", content: { path: ["key"], equals: taskKey(projectKey, number) } };
+    const [found] = await findKept(tx, {
+      OR: [{ project: { key: projectKey }, numbers: { has: number } }, { rows: { some: formerKey } }],
+    });
     return found ? { deletion: viewDeletion(found, found.project), project: found.project } : null;
   });
 }

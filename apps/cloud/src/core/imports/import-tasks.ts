@@ -7,7 +7,7 @@ import { taskKey } from "@handback/protocol/tasks/keys";
 import { count } from "@handback/protocol/wording";
 import { requireActor } from "../actor.ts";
 import { type Context, changeWorkspace, readWorkspace, type Work } from "../context.ts";
-import { findProject, lockProject } from "../projects/find-project.ts";
+import { checkNotArchived, findProject, lockProject } from "../projects/find-project.ts";
 import { checkQuota, holdToQuota } from "../quotas.ts";
 import { indexWords } from "../tasks/word-index.ts";
 import { type ReadTask, readImport } from "./read-import.ts";
@@ -93,6 +93,7 @@ export async function importTasks(ctx: Context, request: ImportRequest): Promise
   const { tasks, ...leftOut } = readImport(request);
   return (dryRun ? readWorkspace : changeWorkspace)(ctx, async (tx) => {
     const project = await findProject(tx, request.project);
+    checkNotArchived(project);
     if (!dryRun) await lockProject(tx, project.id);
     const present = await findPresent(tx, project, tasks);
     const missing = tasks.filter((_, index) => !present[index]);

@@ -14,6 +14,7 @@ export function undoImport(ctx: Context, { importId }: { importId: string }): Pr
         edited_at > created_at OR current_session_id IS NOT NULL
           OR EXISTS (SELECT FROM sessions WHERE task_id = tasks.id)
           OR EXISTS (SELECT FROM comments WHERE task_id = tasks.id)
+          OR EXISTS (SELECT FROM former_keys WHERE task_id = tasks.id)
           OR EXISTS (SELECT FROM dependencies WHERE prerequisite_id = tasks.id) AS "isKept"
       FROM tasks WHERE import_id = ${importId}::uuid ORDER BY number`;
     if (tasks.length === 0) throw new Refusal("not_found", "This workspace has no tasks from that import.");

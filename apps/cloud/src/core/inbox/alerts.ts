@@ -7,6 +7,7 @@ import { z } from "zod";
 import { requireActor } from "../actor.ts";
 import { type Context, readWorkspace, type Work } from "../context.ts";
 import { serialId } from "../ids.ts";
+import { NOT_ARCHIVED } from "../projects/find-project.ts";
 import type { AlertItem } from "./items.ts";
 
 /** Assignments by one person with shorter pauses than this between them are one item, and one notification. */
@@ -52,7 +53,7 @@ type Row = Pick<AlertItem, "key" | "at" | "by" | "amount" | "comment"> & {
   tasks: { project: string; number: number; title: string }[];
 };
 
-/** The latest page of them. An assignment counts while its task is open and still theirs. */
+/** The latest page of them. An assignment counts while its task is open and still theirs. Archived projects are left out. */
 export async function listAlertItems({ db, actor: { userId } }: Work): Promise<AlertItem[]> {
   const rows = await db.query<Row>`
     SELECT key, at, "by", cardinality(ids) AS amount,
@@ -64,8 +65,10 @@ export async function listAlertItems({ db, actor: { userId } }: Work): Promise<A
     FROM (
       SELECT item_key::text AS key, min(at) AS at, "by", comment_id, array_agg(task_id ORDER BY id) AS ids
       FROM task_alerts
-      WHERE user_id = ${userId}::uuid AND (comment_id IS NOT NULL OR (
-        SELECT assignee_id = user_id AND status = ANY(${OPEN_STATUSES}::task_status[]) FROM tasks WHERE id = task_id))
+      WHERE user_id = ${userId}::uuid AND (
+        SELECT ${NOT_ARCHIVED}
+          AND (comment_id IS NOT NULL OR assignee_id = user_id AND status = ANY(${OPEN_STATUSES}::task_status[]))
+        FROM tasks WHERE id = task_id)
       GROUP BY item_key, "by", comment_id ORDER BY max(id) DESC LIMIT ${LIMITS.page}
     ) items`;
   return rows.flatMap(({ tasks, ...item }) => {

@@ -1,5 +1,6 @@
 /** Finds projects, among those that the actor reaches. */
 import type { Project } from "@handback/db/generated/client";
+import { sql } from "@handback/db/statement";
 import type { ProjectIdentity } from "@handback/protocol/commands/order";
 import { Refusal } from "@handback/protocol/refusal";
 import { parseTaskKey } from "@handback/protocol/tasks/keys";
@@ -22,6 +23,9 @@ export async function listedProjects(tx: Work, query = ""): Promise<Project[]> {
   const named = parseTaskKey(query)?.projectKey;
   return (await reachableProjects(tx)).filter(({ archived, key }) => !archived || key === named);
 }
+
+/** A condition on any row that has a `project_id`. */
+export const NOT_ARCHIVED = sql`project_id <> ALL(ARRAY(SELECT id FROM projects WHERE archived))`;
 
 export function checkNotArchived({ archived, key }: Project): void {
   if (archived)

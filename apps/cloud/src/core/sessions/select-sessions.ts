@@ -3,11 +3,10 @@ import { sql } from "@handback/db/statement";
 import { ACTIVE_STATES, type SessionState } from "@handback/protocol/sessions/vocabulary";
 import { OPEN_STATUSES } from "@handback/protocol/tasks/vocabulary";
 import type { Work } from "../context.ts";
+import { NOT_ARCHIVED } from "../projects/find-project.ts";
 
 /** No task's end takes such a failure out of the Inbox, so time does. */
 const FAILURE_SHOWN_MILLISECONDS = 7 * 24 * 60 * 60_000;
-
-const NOT_ARCHIVED = sql`project_id <> ALL(ARRAY(SELECT id FROM projects WHERE archived))`;
 
 interface SessionSelection {
   states: readonly SessionState[] | undefined;

@@ -8,11 +8,12 @@ import { ACTIVE_STATES } from "@handback/protocol/sessions/vocabulary";
 import { resultOf, type TaskResult } from "@handback/protocol/tasks/results";
 import { isClosed, STATUS_NAMES } from "@handback/protocol/tasks/vocabulary";
 import { type Context, readWorkspace, type Work } from "../context.ts";
+import { findDeletionOf } from "../deletions/kept-deletions.ts";
 import { findQueueMarks } from "../queue/queue-marks.ts";
 import { findOwnQueues, type StoredQueue } from "../queue/stored-queues.ts";
 import { DOING_WORDS, standingOf } from "../sessions/doings.ts";
 import { linesOf, type SessionLine } from "../sessions/list-sessions.ts";
-import { findTask, findTasks, type KeyedTask, type TaskReference } from "./find-task.ts";
+import { findTasks, type KeyedTask, noSuchTask, type TaskReference } from "./find-task.ts";
 import { selectTask } from "./get-task.ts";
 
 interface Judgement {
@@ -110,10 +111,11 @@ async function judgeOnce(reading: Reading, task: KeyedTask): Promise<Judgement> 
   return judgement;
 }
 
-/** A key must name a task. An id that names none any more is that of a deleted one. */
+/** A key must name a task, or one that can still be restored. An id that names none any more is that of a deleted one. */
 export function getTaskResult(ctx: Context, reference: TaskReference): Promise<CallOutput<"task_result">> {
   return readWorkspace(ctx, async (tx) => {
-    const [task] = typeof reference === "string" ? [await findTask(tx, reference)] : await findTasks(tx, [reference]);
+    const [task] = await findTasks(tx, [reference]);
+    if (!task && typeof reference === "string" && !(await findDeletionOf(tx, reference))) throw noSuchTask(reference);
     if (!task) return { result: "deleted", words: "Deleted" };
     const judgement = await judgeOnce({ tx, queues: await findOwnQueues(tx), judged: new Map() }, task);
     return { ...judgement, task: { id: task.id, workspaceId: tx.workspaceId, key: task.key } };
