@@ -8,7 +8,8 @@ const SOURCE = fileURLToPath(new URL("../apps/relay/src", import.meta.url));
 /** Lowest first. Every folder and file at the top of the relay's source is a layer. */
 const LAYERS = `
   printable.ts installation.ts store ipc service keeper agents programs awake worktrees link images policy channels
-  sessions messages conversations apps launches review checks opinions queue actions mcp control relay.ts doctor cli
+  sessions messages conversations apps launches review pull-requests checks opinions queue actions
+  mcp control relay.ts doctor cli
 `.match(/\S+/g);
 
 const layerOf = (path) => path.split(sep)[0];

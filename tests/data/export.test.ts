@@ -49,7 +49,7 @@ const LEFT_OUT = {
   // Anyone can write an archive, so a result in one would prove nothing.
   reports: ["checks"],
   projects: ["computer_id"],
-  tasks: ["computer_id", "assignee_id", "last_run", "import_id"],
+  tasks: ["computer_id", "assignee_id", "last_run", "import_id", "pull_request"],
   questions: ["at_relay", "expires_at"],
   sessions: [
     ...["short_id", "user_id", "computer_id", "computer_name", "folder", "exit_code", "last_output", "run", "live"],

@@ -21,9 +21,13 @@ export function isAlive(pid: number): boolean {
   return /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout);
 }
 
-export async function openTeam(cloud: TestCloud, files?: Record<string, string>) {
+export async function openTeam(cloud: TestCloud, files?: Record<string, string>, variables?: Record<string, string>) {
   const repository = makeRepository(files);
-  const bench = await openWorkbench(cloud, { folder: repository.folder, program: `exec node '${PLAIN_AGENT}'` });
+  const bench = await openWorkbench(cloud, {
+    folder: repository.folder,
+    program: `exec node '${PLAIN_AGENT}'`,
+    variables,
+  });
   const { user, computerId } = bench;
   const paths = relayPaths(bench.system.home);
   const browserKey = await bench.linkBrowser();

@@ -241,6 +241,17 @@ export async function openWorkbench(cloud: TestCloud, options: WorkbenchOptions 
       });
       return seen;
     },
+    /** Reads a pull request's feedback over its sealed channel. `sealed` is what passed the server. */
+    async readFeedback(browserKey: KeyObject, sessionId: string) {
+      const { page, signed, connection } = await prepareChannel(browserKey, { type: "view_feedback", sessionId });
+      let sealed = "";
+      page.socket.on("message", (data: Buffer) => (sealed += data.toString("latin1")));
+      const payload = await new Promise<Uint8Array>((onPayload, onClose) =>
+        connection.openChannel(signed, { onPayload, onClose }),
+      );
+      page.socket.close();
+      return { ...JSON.parse(Buffer.from(payload).toString()), sealed };
+    },
     /** Opens a session's conversation over its sealed channel, as a page does. Its `state` fills as events arrive. */
     async watchConversation(browserKey: KeyObject, sessionId: string) {
       const { page, signed, connection } = await prepareChannel(browserKey, { type: "view_conversation", sessionId });

@@ -49,6 +49,7 @@ import { Requests } from "./policy/requests.ts";
 import { messageOf } from "./printable.ts";
 import { Environments } from "./programs/environment.ts";
 import { CliVersions } from "./programs/versions.ts";
+import { PullRequests } from "./pull-requests/pull-requests.ts";
 import { Queue, reviewQueue } from "./queue/queue.ts";
 import { Supervisor } from "./queue/supervisor.ts";
 import { commitWork } from "./review/commit-work.ts";
@@ -138,6 +139,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   });
   const opinions = new Opinions({ ...basics, mailbox, processes, meter, launcher });
   const standings = new Standings(basics);
+  const pullRequests = new PullRequests({ ...basics, standings });
   const prerequisiteUpdates = new PrerequisiteUpdates(basics);
   const keepAwake = new KeepAwake(basics);
   const checks = new Checks({ ...basics, mailbox, keepAwake });
@@ -151,6 +153,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
     mergeQueue,
     checks,
     standings,
+    pullRequests,
     prerequisiteUpdates,
     requests,
     describer,
@@ -293,6 +296,7 @@ export async function startRelay(paths: Paths, log: Log): Promise<Handlers<Contr
   prompts.resume();
   checks.resume();
   mergeQueue.resume();
+  pullRequests.resume();
   expireDeleted().catch(logFault);
   settleLeftMerges(parts).catch(logFault);
   for (const record of cutShort.filter(({ process }) => process === "launching")) {

@@ -77,6 +77,8 @@ export const computers: Entries = {
     answer_prompt: own(session(prompt)),
     view_conversation: own(session()),
     view_diff: own(session()),
+    check_pull_request: own(session()),
+    view_feedback: own(session()),
     run_checks: own(session()),
     view_check_output: own(session({ runId: randomUUID(), name: "test" })),
     merge: own(project(reviewed)),

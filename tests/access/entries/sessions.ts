@@ -106,6 +106,13 @@ export const sessions: Entries = {
       merge: { id: randomUUID(), target: "main", state: "stopped", checks: null },
     })),
     checks: own((s) => ({ ...s.finished.run, checks: null })),
+    pull_request: own((s) => ({
+      ...s.finished.run,
+      status: {
+        ...{ url: "https://github.com/example/shop/pull/1", state: "merged", isDraft: false, head: "0".repeat(40) },
+        ...{ results: null, unsent: { failures: 0, changeRequests: 0, threads: 0 } },
+      },
+    })),
     delivered: own((s) => ({ ...s.finished.run, how: "merged", text: "Taken" })),
     tool: own((s) => s.running.queued("report_progress", { message: "Taken" })),
   },

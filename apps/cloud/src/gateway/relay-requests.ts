@@ -19,6 +19,7 @@ import { showPrompts } from "../core/inbox/prompts.ts";
 import { isNotifiedOfRequests } from "../core/notifications/preferences.ts";
 import { ensureProject } from "../core/projects/create-project.ts";
 import { identityOf } from "../core/projects/find-project.ts";
+import { recordPullRequest } from "../core/pull-requests/record-pull-request.ts";
 import { listHolds } from "../core/queue/holds.ts";
 import { prepareQueue } from "../core/queue/prepare-queue.ts";
 import { recordQueue } from "../core/queue/record-queue.ts";
@@ -164,6 +165,8 @@ export async function applyFact(ctx: AccountContext, given: unknown): Promise<un
       return recordChecks(ctx, parsed);
     case "checked_merge":
       return recordCheckedMerge(ctx, parsed);
+    case "pull_request":
+      return recordPullRequest(ctx, parsed);
     case "delivered":
       return recordDelivery(ctx, parsed);
     case "activity":

@@ -8,6 +8,8 @@ import type { Channel, Channels } from "../channels/channels.ts";
 import type { Checks } from "../checks/checks.ts";
 import { type GateParts, takeMerge } from "../checks/merge-gate.ts";
 import { messageOf } from "../printable.ts";
+import { openPullRequest } from "../pull-requests/open-pull-request.ts";
+import type { PullRequests } from "../pull-requests/pull-requests.ts";
 import { checkNobodyAtWork } from "../review/commit-work.ts";
 import { findComparison, withScratch } from "../review/comparison.ts";
 import { reportDelivery } from "../review/deliver-merge.ts";
@@ -15,7 +17,7 @@ import { DiffServer } from "../review/diff-server.ts";
 import { EditFollowers } from "../review/edit-followers.ts";
 import { settleInTurn } from "../review/move-branch.ts";
 import type { PrerequisiteUpdates } from "../review/prerequisite-updates.ts";
-import { openPullRequest, pushWork } from "../review/push.ts";
+import { pushWork } from "../review/push.ts";
 import type { Standings } from "../review/standings.ts";
 import { updateFromBase } from "../review/update-from-base.ts";
 import { findRepository, takeTurn } from "../worktrees/repository.ts";
@@ -24,6 +26,7 @@ import type { ActionHandlers } from "./act.ts";
 type Parts = GateParts & {
   channels: Pick<Channels, "open">;
   standings: Standings;
+  pullRequests: PullRequests;
   checks: Pick<Checks, "runIfSet">;
   prerequisiteUpdates: Pick<PrerequisiteUpdates, "bringIn">;
 };
@@ -72,9 +75,18 @@ async function push(parts: Parts, action: ActionOf<"push">, by: string | undefin
   const text = `${shortId(commit)} to ${action.branch} on ${action.remote.name}`;
   reportDelivery(parts, action, { how: "pushed", text, by });
   parts.standings.noteDelivery(action.sessionId, action.shown, { isPushed: true });
-  const pullRequest = await openPullRequest(comparison, action);
-  if ("url" in pullRequest) reportDelivery(parts, action, { how: "pull_request", text: pullRequest.url, by });
-  return { commit, remark, pullRequest };
+  const open = action.title === undefined && parts.pullRequests.openUrl(action.sessionId);
+  const found = open ? { url: open, isAsShown: true } : await openPullRequest(comparison, action);
+  if ("problem" in found) return { commit, remark, pullRequest: found };
+  const { url } = found;
+  reportDelivery(parts, action, { how: "pull_request", text: url, by });
+  if (found.isAsShown) parts.pullRequests.follow(action.sessionId, { url, base: action.target, commit });
+  return { commit, remark, pullRequest: { url } };
+}
+
+async function showFeedback({ pullRequests }: Parts, sessionId: string, channel: Channel): Promise<void> {
+  const answer = await pullRequests.showFeedback(sessionId).catch((error: unknown) => ({ problem: messageOf(error) }));
+  channel.send(new TextEncoder().encode(JSON.stringify(answer)));
 }
 
 export function reviewActions(parts: Parts) {
@@ -92,5 +104,8 @@ export function reviewActions(parts: Parts) {
     update_from_prerequisites: ({ action }) =>
       parts.prerequisiteUpdates.bringIn(action.sessionId, (record) => parts.checks.runIfSet(record)),
     push: ({ action, askedBy }) => push(parts, action, askedBy.name),
+    check_pull_request: ({ action }) => parts.pullRequests.lookNow(action.sessionId),
+    view_feedback: (job) =>
+      parts.channels.open(job, (channel) => void showFeedback(parts, job.action.sessionId, channel)),
   } satisfies Partial<ActionHandlers>;
 }

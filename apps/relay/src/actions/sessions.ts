@@ -19,6 +19,7 @@ import type { Mailbox, NewMessage } from "../messages/mailbox.ts";
 import { reviseTask } from "../messages/revisions.ts";
 import type { Job } from "../policy/ledger.ts";
 import type { Proofs } from "../policy/proofs.ts";
+import type { PullRequests } from "../pull-requests/pull-requests.ts";
 import type { Prompts } from "../sessions/prompts.ts";
 import type { Questions } from "../sessions/questions.ts";
 import type { SessionRecord } from "../sessions/records.ts";
@@ -31,6 +32,7 @@ const CARRY_ON_MILLISECONDS = 5000;
 interface Parts extends FetchParts, DeletionParts {
   launcher: Launcher;
   mailbox: Mailbox;
+  pullRequests: Pick<PullRequests, "checkSendable">;
   proofs: Pick<Proofs, "checkStillAllowed">;
   describer: Pick<Describer, "rescan">;
   link: Pick<CloudLink, "call" | "connection">;
@@ -53,6 +55,9 @@ export function sessionActions(parts: Parts) {
     const { action } = job;
     const prompt =
       action.type === "new_session" && action.prompt !== undefined ? checkMessage(action.prompt) : undefined;
+    if (action.type === "send_back" && action.feedback && !records.launchedBy(job.id)) {
+      parts.pullRequests.checkSendable(action.sessionId, action.feedback);
+    }
     const record = await launcher.launch(job, wasInterrupted).finally(() => void describer.rescan());
     const { sessionId } = record;
     if (!prompt) return { sessionId, promptProblem: null };

@@ -179,7 +179,9 @@ function startingPoint({ records, paths, commitWork }: LocationParts, action: St
   if (!buildsOn.every(parseTaskKey)) throw new Refusal("invalid_input", "A prerequisite's key is not a key.");
   const landings = records.list().flatMap(({ project, brief, seenWork }) => {
     const isPrerequisite = project.id === action.project.id && buildsOn.includes(brief?.key ?? "");
-    return isPrerequisite && seenWork?.mergedAt ? { tree: seenWork.tree, at: seenWork.mergedAt.commit } : [];
+    if (!isPrerequisite || !seenWork?.mergedAt) return [];
+    const { commit, branch, isRemote } = seenWork.mergedAt;
+    return { tree: seenWork.tree, at: commit, remoteBranch: isRemote ? branch : undefined };
   });
   const elsewhere = workElsewhere(action, pairingFile(paths).read()?.computerId ?? "");
   return { base, fromUpstream, allowMissing, dependencies: buildsOn, elsewhere, landings, commitWork };

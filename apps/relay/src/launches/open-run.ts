@@ -136,6 +136,7 @@ export function addRecord(
     remarks,
     seenWork: earlier?.seenWork,
     sentBackChecks: action.type === "send_back" ? action.checkRunId : resumed?.sentBackChecks,
+    sentBackFeedback: action.type === "send_back" ? action.feedback : resumed?.sentBackFeedback,
     depth,
     hasAgentTools: settings.hasAgentTools(),
     conversationId: earlier && keepsConversation(action) ? earlier.conversationId : randomUUID(),

@@ -21,6 +21,7 @@ import type { OutboxSender } from "../link/outbox-sender.ts";
 import { checkRevisionRead } from "../messages/revisions.ts";
 import { type DistrustParts, distrustsServer, refusalOf } from "../policy/untrusted-server.ts";
 import { messageOf } from "../printable.ts";
+import type { PullRequests } from "../pull-requests/pull-requests.ts";
 import type { Standings } from "../review/standings.ts";
 import type { SessionEvents } from "../sessions/events.ts";
 import type { Meter } from "../sessions/meter.ts";
@@ -36,6 +37,7 @@ export interface QueueParts extends DistrustParts {
   meter: Pick<Meter, "read">;
   standings: Pick<Standings, "check">;
   checks: Pick<Checks, "handBack" | "notesFor">;
+  pullRequests: Pick<PullRequests, "takeFeedback">;
 }
 
 const QUEUED =

@@ -113,6 +113,7 @@ async function runOnTask({ parts, caller, signal }: Call<Parts>, tool: ToolName,
     await runQueued(parts, caller, tool, given),
     tool === "start_task" && formatTaskFiles(parts.paths, caller),
     ...parts.checks.notesFor(caller, tool),
+    ...(tool === "start_task" && !signal.aborted ? parts.pullRequests.takeFeedback(caller) : []),
   );
   if (tool === "start_task" && !signal.aborted) noteRevisionRead(parts, caller, unreadRevision);
   if (tool === "report_progress") {

@@ -23,6 +23,7 @@ function refOf({ base }: Target): string {
 async function judge(target: Target, work: SeenWork): Promise<Judgement> {
   const { git, base } = target;
   const { head, tree, mergedAt } = work;
+  if (mergedAt?.isRemote) return { workState: "merged", seenWork: work };
   // The user may check out a branch that lacks the work, and git may have dropped a deleted branch's commits.
   if (mergedAt && (await git.contains(`refs/heads/${base ?? mergedAt.branch}`, mergedAt.commit))) {
     return { workState: "merged", seenWork: work };

@@ -177,7 +177,7 @@ test("the base is pushed, and a push that fails says that the merge stands", asy
   expect(sh("git -C ../remote rev-parse main")).toBe(`${commit}\n`);
   sh(`echo other > other; ${COMMIT}; git push -q origin task:main`);
   expect(await pushBase(await open(), "main", seen.baseRoute.remote)).toMatch(
-    /merge stands.*never forces.*Pull those into main/,
+    /merge stands.*this one lacks.*Pull those into main/,
   );
 });
 

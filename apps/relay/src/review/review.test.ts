@@ -7,7 +7,6 @@ import { COMMIT, edit, FILES, project, pushOf } from "../../../../tests/support/
 import { withScratch } from "./comparison.ts";
 import { finishMerge } from "./merge.ts";
 import { readOverview } from "./overview.ts";
-import { openPullRequest } from "./push.ts";
 
 const hunksOf = (patch) => (patch.includes("\n@@ ") ? patch.slice(patch.indexOf("\n@@ ") + 1) : "");
 
@@ -364,7 +363,7 @@ test("a branch that is checked out while the merge is worked out gets nothing", 
   expect(sh("cat a; git show other:a main:a; git status -s", top)).toBe("a\na\nnew\n");
 });
 
-test("a push sends what was shown, never forces, and passes on nothing that a hook prints", async () => {
+test("a push sends what was shown, forces nothing unasked, and passes on nothing that a hook prints", async () => {
   const { sh, top, overview, push, state } = project();
   sh("echo new > a");
   expect((await overview()).pushRoute).toContain("no remote");
@@ -389,31 +388,6 @@ test("a push sends what was shown, never forces, and passes on nothing that a ho
     `${commit}\n${commit}\n${seen.shown.tree}\n`,
   );
   sh("git commit -q --amend -m rewritten");
-  await expect(push(await overview())).rejects.toThrow("never forces");
+  await expect(push(await overview())).rejects.toThrow("has commits that this one lacks");
   expect(sh("git -C ../remote rev-parse task")).toBe(`${commit}\n`);
-});
-
-test("gh opens the pull request, and what stops it is put in plain words", async () => {
-  const { sh, bin, home, work, env, open } = project();
-  const url = "https://example.com/owner/repository/pull/7";
-  const request = pushOf({ target: "main", pushRoute: { branch: "task" } });
-  sh(`ln -s "$(command -v git)" ../bin/git`);
-  expect(await openPullRequest(await open(work, { ...env, PATH: bin }), request)).toEqual({
-    problem: expect.stringContaining("There is no gh"),
-  });
-  async function withGh(script) {
-    writeFileSync(join(bin, "gh"), `#!/bin/sh\nprintf '%s\\n' "$@" > ~/asked\ncat >> ~/asked\n${script}`, {
-      mode: 0o755,
-    });
-    return openPullRequest(await open(), request);
-  }
-  expect(await withGh(`echo ${url}`)).toEqual({ url });
-  expect(readFileSync(join(home, "asked"), "utf8")).toBe(
-    "pr\ncreate\n--head=task\n--base=main\n--title=--Greet\n--body-file=-\nIt greets.\n",
-  );
-  expect(await withGh(`printf 'a pull request for branch "task" already exists:\\n${url}\\n' >&2; exit 1`)).toEqual({
-    url,
-  });
-  expect(await withGh("exit 4")).toEqual({ problem: expect.stringContaining("gh auth login") });
-  expect(await withGh("exit 1")).toEqual({ problem: expect.stringContaining("gh pr create") });
 });

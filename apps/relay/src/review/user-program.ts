@@ -1,11 +1,15 @@
 /** Runs the user's own git or gh, with their credentials and config, where it can ask nobody anything. */
 import { spawn } from "node:child_process";
+import { findProgram } from "../programs/find-program.ts";
 import type { Environment } from "../worktrees/git.ts";
 
 /** Two such programs fit in the lifetime of a push's order. */
 export const PROGRAM_MILLISECONDS = 4 * 60_000;
 /** Their verdict is at the end of what they print. */
 const KEPT_CHARACTERS = 64 * 1024;
+
+/** gh's exit code for a missing sign-in. */
+export const GH_SIGNED_OUT = 4;
 
 const NEVER_ASK = {
   GIT_TERMINAL_PROMPT: "0",
@@ -25,12 +29,27 @@ export interface Ran {
   status: number | null;
   /** Both streams. A hook may print code, so none of this is passed on. */
   printed: string;
+  /** The end of its standard output alone. */
+  output: string;
+}
+
+interface RunOptions {
+  folder: string;
+  environment: Environment;
+  input?: string | undefined;
+  /** How many characters of `output` to keep. */
+  keep?: number;
+  milliseconds?: number;
+}
+
+export function findGh(environment: Environment): string | undefined {
+  return findProgram("gh", { PATH: environment.PATH ?? "" });
 }
 
 export function runAsUser(
   program: string,
   args: string[],
-  { folder, environment, input }: { folder: string; environment: Environment; input?: string },
+  { folder, environment, input, keep = KEPT_CHARACTERS, milliseconds = PROGRAM_MILLISECONDS }: RunOptions,
 ): Promise<Ran> {
   const kept = Object.entries(environment).filter(([name]) => !REDIRECTING.test(name));
   const env = { ...Object.fromEntries(kept), ...NEVER_ASK } as NodeJS.ProcessEnv;
@@ -43,6 +62,10 @@ export function runAsUser(
       printed = (printed + text).slice(-KEPT_CHARACTERS);
     });
   }
+  let output = "";
+  child.stdout.on("data", (text: string) => {
+    output = (output + text).slice(-keep);
+  });
   child.stdin.on("error", () => undefined).end(input);
   let deadline: NodeJS.Timeout;
   return new Promise<Ran>((resolve, reject) => {
@@ -50,9 +73,9 @@ export function runAsUser(
       if (child.pid && child.exitCode === null && child.signalCode === null) {
         process.kill(isGroup ? -child.pid : child.pid, "SIGKILL");
       }
-      resolve({ status: child.exitCode, printed });
-    }, PROGRAM_MILLISECONDS);
+      resolve({ status: child.exitCode, printed, output });
+    }, milliseconds);
     child.once("error", reject);
-    child.once("close", (status) => resolve({ status, printed }));
+    child.once("close", (status) => resolve({ status, printed, output }));
   }).finally(() => clearTimeout(deadline));
 }

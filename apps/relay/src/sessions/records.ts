@@ -57,8 +57,8 @@ const seenWork = z.object({
   head: objectId,
   tree: objectId,
   isPushed: z.boolean().optional(),
-  /** A branch, and a commit of it that has the work. */
-  mergedAt: z.object({ branch: z.string(), commit: objectId }).optional(),
+  /** A branch, and a commit of it that has the work. With `isRemote`, GitHub made that commit, and it may not be here yet. */
+  mergedAt: z.object({ branch: z.string(), commit: objectId, isRemote: z.boolean().optional() }).optional(),
 });
 export type SeenWork = z.output<typeof seenWork>;
 
@@ -148,6 +148,8 @@ const sessionRecord = runIdentity.extend({
   mayMend: z.boolean().optional(),
   /** The run of checks whose failure its person sent back with this run. */
   sentBackChecks: z.uuid().optional(),
+  /** The digest of the pull request's feedback that was sent back with it. */
+  sentBackFeedback: z.string().optional(),
   /** As it was predicted at the launch. */
   autonomy: autonomy.optional(),
   /** It began with the project's `setup`, which is not yet known to have succeeded. */

@@ -39,6 +39,8 @@ const NAMES = {
   reviews: "reviews",
   /** The merges that have yet to be checked and landed. */
   merges: "merges",
+  /** For each task, the pull request that is followed. */
+  pullRequests: "pull-requests",
   /** The queue, and the approvals of its entries. */
   queue: "queue",
   /** The throw-away checkouts that have yet to be removed. */

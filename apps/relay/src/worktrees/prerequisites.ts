@@ -16,8 +16,8 @@ export interface PrerequisiteRequest {
   /** What the server says of those that were worked on on another computer. */
   elsewhere?: PrerequisiteWork[];
   allowMissing?: boolean;
-  /** Files of those tasks that this computer has seen land, and the commit in which they did. */
-  landings?: { tree: string; at: string }[];
+  /** Files of those tasks that this computer has seen land, and the commit in which they did: for a pull request, on a remote's branch. */
+  landings?: { tree: string; at: string; remoteBranch?: string | undefined }[];
   /** Commits what is uncommitted in the worktree at that path. Answers false if that work is still going on. */
   commitWork?(path: string): Promise<boolean>;
 }
@@ -28,11 +28,9 @@ type Work = Pick<Branch, "name" | "localName" | "commit">;
 export type Start = Required<Pick<Origin, "start" | "prerequisites">> & { remarks: string[] };
 
 /** Returns the remotes that could not be asked. */
-async function fetchBranches(git: Git, tasks: string[]): Promise<string[]> {
+async function fetchBranches(git: Git, patterns: string[]): Promise<string[]> {
   const failed: string[] = [];
   for (const remote of (await git.run("remote")).split("\n").filter(Boolean)) {
-    // A pattern covers both names of a task's branch, and is no error if it matches nothing.
-    const patterns = tasks.map((task) => `handback*/${task.toLowerCase()}`);
     const refspecs = patterns.map((pattern) => `+refs/heads/${pattern}:refs/remotes/${remote}/${pattern}`);
     const options = ["--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head"];
     const ran = git.attemptBytes(["fetch", ...options, "--", remote, ...refspecs], "", FETCH_MILLISECONDS);
@@ -105,18 +103,44 @@ async function merge(git: Git, head: string, { name, commit }: Work, merged: str
   throw new Refusal("conflict", `${name} cannot be merged with ${merged.join(" and ")}: ${cause}`);
 }
 
+/** The local base lacks a pull request that was merged on GitHub until the user pulls, so the task begins further on. */
+async function addRemoteLandings(
+  git: Git,
+  from: Beginning,
+  { landings = [], allowMissing }: PrerequisiteRequest,
+): Promise<Beginning> {
+  let { commit } = from;
+  for (const { at, remoteBranch } of landings) {
+    if (!remoteBranch || remoteBranch !== from.base) continue;
+    // The commit's id is from GitHub, so it does not matter which remote has it.
+    if (!(await git.resolve(`${at}^{commit}`))) await fetchBranches(git, [remoteBranch]);
+    if (!(await git.resolve(`${at}^{commit}`))) {
+      if (allowMissing) continue;
+      const problem = `A prerequisite was merged into ${remoteBranch} on GitHub, and git could not fetch that.`;
+      throw new Refusal("conflict", `${problem} Nothing was started. Run \`git fetch\` in the project's folder.`);
+    }
+    const work = { name: `${remoteBranch} from GitHub`, localName: remoteBranch, commit: at };
+    if (!(await git.contains(commit, at))) commit = await merge(git, commit, work, [from.name]);
+  }
+  return { ...from, commit };
+}
+
 export async function addPrerequisites(
   context: WorktreeContext,
-  from: Beginning,
+  beginning: Beginning,
   request: PrerequisiteRequest,
 ): Promise<Start> {
   const { dependencies = [], elsewhere = [], allowMissing, landings = [] } = request;
   const { repository, notes } = context;
-  const result: Start = { start: from.commit, prerequisites: [], remarks: [] };
+  const result: Start = { start: beginning.commit, prerequisites: [], remarks: [] };
   if (dependencies.length === 0) return result;
   const git = await repository.git.guarded();
+  const from = await addRemoteLandings(git, beginning, request);
+  result.start = from.commit;
   const toFetch = dependencies.filter((task) => elsewhere.some((work) => work.task === task));
-  const unreached = toFetch.length > 0 ? await fetchBranches(git, toFetch) : [];
+  // A pattern covers both names of a task's branch, and is no error if it matches nothing.
+  const patterns = toFetch.map((task) => `handback*/${task.toLowerCase()}`);
+  const unreached = patterns.length > 0 ? await fetchBranches(git, patterns) : [];
   const branches = await listBranches(repository, []);
   const merged = [from.name];
   for (const task of dependencies) {

@@ -156,7 +156,14 @@ export const ACTIONS = {
     power: "steer",
     lifetime: SLOW,
     result: "push",
-    summary: ({ branch, remote }) => `Push ${branch} to ${remote.name}`,
+    summary: ({ branch, remote, lease }) =>
+      `Push ${branch} to ${remote.name}${lease ? ` in place of ${shortId(lease)}` : ""}`,
+  },
+  check_pull_request: { ...ONCE, power: "view", summary: (action) => `Check the pull request of ${session(action)}` },
+  view_feedback: {
+    ...CHANNEL,
+    power: "view",
+    summary: (action) => `View the pull request's feedback for ${session(action)}`,
   },
 
   create_worktree: {

@@ -10,7 +10,7 @@ import { filled, line, list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
 import { taskKeys, taskRevision } from "../queue/holds.ts";
 import { queueTime } from "../queue/state.ts";
-import { remote, reviewed, shownWork } from "../review/changes.ts";
+import { objectId, remote, reviewed, shownWork } from "../review/changes.ts";
 import { WORK_STATES } from "../review/vocabulary.ts";
 import { promptAnswer } from "../sessions/prompts.ts";
 import { brief, reply } from "../tasks/brief.ts";
@@ -103,6 +103,8 @@ export const sendBackAction = z.object({
   checkRunId: z.uuid().optional(),
   /** The computer keeps the work as it is, to show later what has changed since. */
   reviewed: reviewed.optional(),
+  /** The digest of a text from `view_feedback`, which the computer adds to what the agent reads. */
+  feedback: z.hash("sha256").optional(),
 });
 export type SendBackAction = z.output<typeof sendBackAction>;
 
@@ -294,15 +296,24 @@ export const action = z.discriminatedUnion("type", [
   z.object({ type: z.literal("update_from_base"), ...reviewedWork }),
   /** Merges their prerequisites' new work into the session's branch and those built on it, and checks each again. */
   z.object({ type: z.literal("update_from_prerequisites"), project: projectIdentity, sessionId: z.uuid() }),
-  /** Pushes the session's branch, and opens a pull request for `target` with this title and body. */
+  /** Pushes the session's branch, and opens a pull request for `target`. Without a title, it updates the open one. */
   z.object({
     type: z.literal("push"),
     ...reviewedWork,
     branch: gitName,
     remote,
-    title: line(LIMITS.title),
-    body: text(LIMITS.document),
+    /** If `remote` is a fork: the repository that the pull request is for. */
+    upstream: remote.optional(),
+    /** The push replaces the remote's branch, but only if that is still at this commit. */
+    lease: objectId.optional(),
+    title: line(LIMITS.title).optional(),
+    body: text(LIMITS.document).optional(),
+    isDraft: z.boolean().optional(),
   }),
+  /** Asks GitHub about the task's pull request now, unless a rate limit forbids that. */
+  z.object({ type: z.literal("check_pull_request"), sessionId: z.uuid() }),
+  /** Opens a channel for that pull request's failures and comments; see pull-requests/feedback.ts. */
+  z.object({ type: z.literal("view_feedback"), sessionId: z.uuid() }),
   /** Does nothing but carry a touch, which lets the order's `viewingKey` view. */
   z.object({ type: z.literal("begin_viewing") }),
   z.object({ type: z.literal("set_folder"), project: projectIdentity, folder: filled(LIMITS.path) }),

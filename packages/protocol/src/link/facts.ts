@@ -10,6 +10,7 @@ import { waitingRequest } from "../commands/request.ts";
 import { filled, list, text } from "../input.ts";
 import { LIMITS } from "../limits.ts";
 import { opinion } from "../opinions/opinion.ts";
+import { pullRequestStatus } from "../pull-requests/status.ts";
 import { queueState } from "../queue/state.ts";
 import { imageRefusal, namedImage } from "../reports/images.ts";
 import { changeSummary, DELIVERIES, outdatedPrerequisite, standing } from "../review/changes.ts";
@@ -99,6 +100,8 @@ export const fact = z.discriminatedUnion("type", [
     /** For a merge with `anyway`: what was wrong with its checks. */
     despite: text(LIMITS.summary).optional(),
   }),
+  /** How the pull request of the session's task stands, whenever that changes. */
+  runIdentity.omit({ run: true }).extend({ type: z.literal("pull_request"), status: pullRequestStatus }),
   /** It is sent whole at each change. */
   runIdentity.extend({ type: z.literal("checked_merge"), merge: checkedMerge, by: text(LIMITS.title).optional() }),
   /** The computer's whole queue, at each change and after each welcome. A computer that has never had one sends none. */

@@ -46,6 +46,10 @@ export interface BaseRoute {
 export interface PushRoute extends BaseRoute {
   branch: string;
   hasGh: boolean;
+  /** If `remote` is a fork: the repository that a pull request is for. */
+  upstream?: Remote | undefined;
+  /** The remote's branch as last seen, if the work no longer builds on it, and its commits that have no like in the work. */
+  diverged?: { commit: string; lost: string[] } | undefined;
 }
 
 export interface Overview {

@@ -1,4 +1,6 @@
 /** A queue's summary, which speaks for its tasks' routine items, and a queue that its offline computer holds up. */
+
+import { describeFeedback } from "@handback/protocol/pull-requests/wording";
 import { isFinal, isUnfinished } from "@handback/protocol/queue/vocabulary";
 import { OPEN_STATUSES } from "@handback/protocol/tasks/vocabulary";
 import { awaitsChecks } from "../checks/waiting.ts";
@@ -52,9 +54,10 @@ export async function listQueueItems(tx: Work, queues: StoredQueue[]): Promise<Q
   return items;
 }
 
-/** What a summary counts. A question, a prompt, a stopped merge and checks that hang are none of that. */
+/** What a summary counts. A question, a prompt, a stopped merge, a pull request's feedback and checks that hang are none of that. */
 function isCounted({ kind, session }: SessionItem): boolean {
   if (kind === "stuck") return session.state === "failed" || session.state === "stopped";
+  if (describeFeedback(session.pullRequest)) return false;
   const hasHangingChecks = awaitsChecks(session) && !session.isOffline;
   return kind === "review" && session.checkedMerge?.state !== "stopped" && !hasHangingChecks;
 }

@@ -1,6 +1,7 @@
 /** The sessions that need a person: those that something holds up, and those that have finished. */
 import type { Prisma } from "@handback/db/generated/client";
 import { LIMITS } from "@handback/protocol/limits";
+import { describeFeedback } from "@handback/protocol/pull-requests/wording";
 import { isLasting } from "@handback/protocol/sessions/questions";
 import { ACTIVE_STATES, isModelFault, MODEL_FAULTS } from "@handback/protocol/sessions/vocabulary";
 import { isBeingChecked } from "../checks/waiting.ts";
@@ -65,7 +66,9 @@ function occurrenceOf(session: SessionLine, now: Date): Occurrence | null {
   // A sending back whose launch failed leaves the session finished, with the very work that was turned down.
   const isUndelivered = Boolean(report?.replyKind) && !report?.replySent && !session.isTeammates;
   if (state === "finished") {
-    const handedBack = since(isUndelivered ? "stuck" : "review", session.reviewNeededAt);
+    const feedbackAt = (describeFeedback(session.pullRequest) && session.pullRequest?.feedbackAt) || 0;
+    const neededAt = new Date(Math.max(session.reviewNeededAt.getTime(), feedbackAt));
+    const handedBack = since(isUndelivered ? "stuck" : "review", neededAt);
     if (!isBeingChecked(session, now)) return handedBack;
     // What holds up an agent that is mending is for its own person alone.
     const isHeldUp = !session.isTeammates && session.doing !== null && standingOf(session.doing) === "needs_person";

@@ -2,6 +2,7 @@
 
 import { type ChecksVerdict, verdictOf } from "@handback/protocol/checks/verdict";
 import { summarize } from "@handback/protocol/commands/actions";
+import { describeFeedback } from "@handback/protocol/pull-requests/wording";
 import { describeSummary } from "@handback/protocol/queue/summary";
 import { isModelFault, type ModelFault } from "@handback/protocol/sessions/vocabulary";
 import { programName } from "@handback/protocol/tasks/vocabulary";
@@ -50,6 +51,8 @@ const REVIEW_WORDS: Record<ChecksVerdict, string> = {
 function whatHappened({ kind, session }: SessionItem): string {
   if (session.isLeftRunning) return "is still running";
   if (kind === "review" && session.checkedMerge?.state === "stopped") return "was not merged";
+  const feedback = describeFeedback(session.pullRequest);
+  if (kind === "review" && feedback) return `${feedback} on its pull request`;
   if (session.endReason) return "was cut off";
   if (kind === "review") return REVIEW_WORDS[verdictOf(session.report && session.checks)];
   if (kind === "question") return "has a question";

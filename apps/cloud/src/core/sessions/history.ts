@@ -19,6 +19,8 @@ export const OTHER_EVENT_TYPES = [
   "merge_stopped",
   "merge_withdrawn",
   "merged_anyway",
+  "pull_request_merged",
+  "pull_request_closed",
 ] as const;
 
 export type EventType = Step | ProgressKind | Reply["kind"] | Delivery | (typeof OTHER_EVENT_TYPES)[number];

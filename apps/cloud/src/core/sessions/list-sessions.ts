@@ -11,6 +11,7 @@ import { DEFAULT_SESSIONS_LISTED } from "@handback/protocol/tools/session-tools"
 import { DEFAULT_WORKTREE } from "@handback/protocol/worktrees/vocabulary";
 import { type Context, readWorkspace, type Work } from "../context.ts";
 import { findProject, reachableProjectId } from "../projects/find-project.ts";
+import { pullRequestOf, type StoredPullRequest } from "../pull-requests/stored-pull-request.ts";
 import { type ReportView, viewReport, WITH_IMAGES } from "../reports/view-report.ts";
 import { approvedBrief, findTask } from "../tasks/find-task.ts";
 import { sessionViewer } from "./doing.ts";
@@ -25,6 +26,8 @@ export type SessionLine = SessionView & {
   /** It is an earlier one, or its task is done or canceled. */
   isPast: boolean;
   task: { key: string; title: string; doneBy: Doer | null } | null;
+  /** Its task's. */
+  pullRequest: StoredPullRequest | null;
   /** Its last one, while it stands handed back. */
   report: ReportView | null;
   /** What a teammate wrote back to that report, if the session is `returnedBy` one. */
@@ -38,7 +41,17 @@ export async function linesOf(tx: Work, where: Prisma.SessionWhereInput, take: n
     where: { AND: [where, withoutOthersApps(tx)] },
     include: {
       project: { select: { key: true } },
-      task: { select: { id: true, number: true, title: true, doneBy: true, status: true, currentSessionId: true } },
+      task: {
+        select: {
+          id: true,
+          number: true,
+          title: true,
+          doneBy: true,
+          status: true,
+          currentSessionId: true,
+          pullRequest: true,
+        },
+      },
       questions: openQuestions(tx.now),
       reports: { include: WITH_IMAGES, where: { late: false }, orderBy: { number: "desc" }, take: 1 },
     },
@@ -56,6 +69,7 @@ export async function linesOf(tx: Work, where: Prisma.SessionWhereInput, take: n
       title: (approvedBrief(tx.actor, task.id) ?? task).title,
       doneBy: task.doneBy,
     },
+    pullRequest: pullRequestOf(task),
     // Move to review leaves no note, and an earlier report does not speak for it.
     report: report && hasHandedBack(session.state) && session.note !== null ? viewReport(report) : null,
     returnedWith:

@@ -56,6 +56,8 @@ export interface Consent {
   endsSession?: boolean | undefined;
   /** The task is done although its work is neither merged nor pushed. */
   leavesUnmerged?: boolean | undefined;
+  /** They merged its pull request, which stands for marking it done. Only a computer's word on that sets this. */
+  hasMerged?: boolean;
 }
 
 const NO_REPLY: TaskColumns = { replyKind: null, replyText: null, replyAttachments: [] };
@@ -201,7 +203,7 @@ export async function changeStatus(
   status: TaskStatus,
   consent: Consent = {},
 ): Promise<void> {
-  if (status === "done" && tx.actor.kind !== "person") {
+  if (status === "done" && tx.actor.kind !== "person" && !consent.hasMerged) {
     const hint = `Hand it back with finish_task, or give the user its link: ${taskUrl(tx, task.key)}`;
     throw new Refusal("refused", "Only a person marks a task done.", { hint });
   }

@@ -24,6 +24,10 @@ export function leaveNote(userId: string, topic: string, note: Note): void {
   changeList<Note>(keyOf(userId, topic), (notes) => [note, ...notes]);
 }
 
+export function clearNotes(userId: string, topic: string): void {
+  changeList<Note>(keyOf(userId, topic), () => []);
+}
+
 export function Notes({ topic }: { topic: string }): ReactNode {
   const key = keyOf(useUserId(), topic);
   const notes = useList<Note>(key);

@@ -3,6 +3,7 @@
 import { describeMerge, failedNames, wasStoppedByChecks } from "@handback/protocol/checks/merge-rules";
 import { verdictOf } from "@handback/protocol/checks/verdict";
 import { summarize } from "@handback/protocol/commands/actions";
+import { describeFeedback } from "@handback/protocol/pull-requests/wording";
 import { describeSummary } from "@handback/protocol/queue/summary";
 import { formatCounts } from "@handback/protocol/reports/hand-back";
 import { formatUsage, isUsed } from "@handback/protocol/sessions/usage";
@@ -44,6 +45,7 @@ import { Disclosure } from "../kit/disclosure.tsx";
 import { ButtonLink, Link } from "../kit/link.tsx";
 import { Explanation, withoutCommands } from "../kit/notice.tsx";
 import type { Paths } from "../paths.ts";
+import { PullRequestBadges } from "../pull-requests/pull-request-badges.tsx";
 import { reviewOrder } from "../queue/queue-groups.ts";
 import { OutcomeBadge } from "../reports/outcome-badge.tsx";
 import { OutdatedBadge } from "../reports/outdated-badge.tsx";
@@ -188,7 +190,9 @@ function hasWaitingLaunch({ inbox }: Surroundings, { task, taskId }: SessionItem
   });
 }
 
-function mergeNoteOf({ checkedMerge: merge }: SessionItem["session"]): string | undefined {
+function mergeNoteOf({ checkedMerge: merge, pullRequest }: SessionItem["session"]): string | undefined {
+  const feedback = describeFeedback(pullRequest);
+  if (feedback) return `Its pull request ${feedback}.`;
   if (!merge || merge.state === "withdrawn") return undefined;
   return withoutCommands(`${describeMerge(merge)} ${merge.landed?.pushProblem ?? ""}`.trim());
 }
@@ -205,10 +209,12 @@ function reviewPart({ session, kind, isBeingChecked }: SessionItem, around: Surr
   const { checkedMerge } = session;
   const run = report && ((wasStoppedByChecks(checkedMerge) && checkedMerge?.checks) || session.checks);
   const hasFailed = verdictOf(run) === "failed";
+  const feedback = describeFeedback(session.pullRequest);
+  const sendsFeedback = canReply && feedback !== undefined && computerOf(around, session) !== undefined;
   const sendsFailure = canReply && hasFailed && computerOf(around, session) !== undefined;
   return {
     icon:
-      kind === "stuck" || hasFailed || checkedMerge?.state === "stopped" ? (
+      kind === "stuck" || hasFailed || feedback || checkedMerge?.state === "stopped" ? (
         <CircleAlert className={TONE_TEXT.bad} />
       ) : (
         STATUS_ICONS.in_review
@@ -222,6 +228,7 @@ function reviewPart({ session, kind, isBeingChecked }: SessionItem, around: Surr
         {report && <OutdatedBadge report={report} />}
         <MergeBadge merge={checkedMerge} state={session.workState} />
         <ConflictsBadge tasks={session.conflictingTasks} />
+        {session.pullRequest && <PullRequestBadges status={session.pullRequest} />}
         <OutdatedPrerequisitesBadge outdated={session.outdated} />
         {report && <span className="empty:hidden">{formatCounts(report, countImages(report))}</span>}
       </>
@@ -233,12 +240,15 @@ function reviewPart({ session, kind, isBeingChecked }: SessionItem, around: Surr
             Answer its questions
           </DialogLink>
         )}
-        {canReply && (
+        {sendsFeedback && <ButtonLink href={`${subjectOf(session).href}#feedback`}>Send it to the agent</ButtonLink>}
+        {canReply && !sendsFeedback && (
           <DialogLink dialog={sendsFailure ? "failure" : "changes"} task={task.key}>
             {sendsFailure ? "Send the failure back" : "Request changes"}
           </DialogLink>
         )}
-        {!isBeingChecked && !hasFailed && <MarkDoneButton workspaceId={workspaceId} task={task.key} icon={<Check />} />}
+        {!isBeingChecked && !hasFailed && !feedback && (
+          <MarkDoneButton workspaceId={workspaceId} task={task.key} icon={<Check />} />
+        )}
         <ButtonLink href={subjectOf(session).href} variant="primary">
           Review
         </ButtonLink>

@@ -6,15 +6,20 @@ import { ViewGate } from "../computers/view-gate.tsx";
 import { Notice } from "../kit/notice.tsx";
 import { OutsideLink } from "../kit/outside-link.tsx";
 import { Section } from "../kit/page.tsx";
+import { problemsTopic } from "../pull-requests/push-words.ts";
 import { revealHidden } from "../tasks/reveal-hidden.ts";
 import { StoredChanges } from "./file-list.tsx";
 import { MergeBadge } from "./merge-badge.tsx";
 import type { ReviewOffer } from "./review-offer.ts";
 
 const LiveDiff = lazy(() => import("./live-diff.tsx"));
+const PullRequestCard = lazy(() => import("../pull-requests/pull-request-card.tsx"));
 const CheckedMergeNotice = lazy(() => import("./checked-merge-notice.tsx"));
 
-function Delivered({ delivered: { merged, pushed, pull_request: url } }: Pick<ReviewOffer, "delivered">): ReactNode {
+/** A pull request that is followed has a card, which speaks for the push too. */
+function Delivered({ offer: { delivered, pullRequest } }: { offer: ReviewOffer }): ReactNode {
+  const { merged } = delivered;
+  const { pushed, pull_request: url } = pullRequest ? ({} as typeof delivered) : delivered;
   if (!merged && !pushed && !url) return null;
   return (
     <Notice tone="good">
@@ -41,7 +46,9 @@ export function Changes({ offer }: { offer: ReviewOffer }): ReactNode {
       <div className="empty:hidden">
         <MergeBadge merge={offer.checkedMerge} state={offer.workState} />
       </div>
-      <Delivered delivered={offer.delivered} />
+      <Delivered offer={offer} />
+      <Suspense>{offer.pullRequest && <PullRequestCard offer={offer} status={offer.pullRequest} />}</Suspense>
+      {offer.pullRequest?.state !== "open" && <Notes topic={problemsTopic(offer)} />}
       <Notes topic={offer.notesTopic} />
       {!computer && (
         <p className="text-muted">Only the session's owner can see its code, from the computer that ran it.</p>

@@ -12,6 +12,7 @@ import { Disclosure } from "../kit/disclosure.tsx";
 import { Checkbox } from "../kit/fields.tsx";
 import { Explanation, Notice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
+import { isMergedOnGithub, pushLabel } from "../pull-requests/push-words.ts";
 import { ReplyDialog } from "../reports/reply-button.tsx";
 import { mergeOnPage } from "../tasks/status-question.tsx";
 import { DiffFiles } from "./diff-files.tsx";
@@ -85,7 +86,7 @@ function Work({ offer, computer, diff, overview, onMerged, onQueued }: WorkProps
   );
   useFollowedComments(offer.notes, overview, diff.reader);
   const canUpdate = !isInPlace && offer.task.isOpen && overview.behind > 0 && !!overview.branch && !!overview.target;
-  const canDeliver = !isInPlace && totals.files > 0;
+  const canDeliver = !isInPlace && !isMergedOnGithub(offer) && totals.files > 0;
   const canMerge = canDeliver && !mergeObstacle && !isUnderWay(offer.checkedMerge) && !diff.isStale;
   const sendBack = offer.reply && mergeObstacle?.conflicts.length ? () => setDialog("conflict") : undefined;
   const shared = { offer, computer, overview, onRefresh: diff.refresh, onClose: () => setDialog(null) };
@@ -129,7 +130,7 @@ function Work({ offer, computer, diff, overview, onMerged, onQueued }: WorkProps
         )}
         {canDeliver && typeof pushRoute !== "string" && (
           <Button icon={<GitPullRequestArrow />} disabled={diff.isStale} onClick={() => setDialog("push")}>
-            Push and open a pull request
+            {pushLabel(offer)}
           </Button>
         )}
         {/* The button that opens it is in the bar, which is gone once the task is done. */}

@@ -7,6 +7,7 @@ import { isClosed } from "@handback/protocol/tasks/vocabulary";
 import { paragraphs } from "@handback/protocol/wording";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { identityOf } from "../../core/projects/find-project.ts";
+import { pullRequestOf, type StoredPullRequest } from "../../core/pull-requests/stored-pull-request.ts";
 import { isReviewable } from "../../core/reports/unmerged-work.ts";
 import type { ReviewNotes } from "../../core/review/read-notes.ts";
 import type { SessionDetail } from "../../core/sessions/session-detail.ts";
@@ -22,6 +23,8 @@ export interface ReviewOffer {
   reportId: string | undefined;
   /** What a pull request's description starts as. */
   pullRequestBody: string;
+  pullRequest: StoredPullRequest | null;
+  worktree: string | null;
   /** As they were at the hand-back. */
   changes: ChangeSummary | null;
   /** Undefined unless the session is the reader's own, on a computer that they still have. */
@@ -62,6 +65,8 @@ export function reviewOffer(
     task: { key: task.key, title: task.title, isOpen: !isClosed(task.status) },
     sessionId: session.id,
     reportId: report?.id,
+    pullRequest: pullRequestOf(task),
+    worktree: session.worktree,
     pullRequestBody: paragraphs(report?.summary, closingLine(task.importedFrom)),
     changes: report?.changes ?? null,
     computer,

@@ -39,6 +39,8 @@ const EVENTS: Record<EventType, [name: string, tone?: Tone]> = {
   merged_anyway: ["Chose Merge anyway", "warn"],
   pushed: ["Pushed", "accent"],
   pull_request: ["Pull request", "accent"],
+  pull_request_merged: ["Pull request merged", "good"],
+  pull_request_closed: ["Pull request closed", "warn"],
   reviewed: ["Marked done", "good"],
   closed: [SESSION_STATE_NAMES.closed],
   stopped: [SESSION_STATE_NAMES.stopped, "warn"],
