@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { LIMITS } from "@handback/protocol/limits";
 import { CHUNK_BYTES } from "@handback/protocol/review/channel";
 import { expect, test } from "vitest";
-import { COMMIT, edit, FILES, project, pushOf } from "../../../../tests/support/review-project.ts";
+import { COMMIT, edit, FILES, project } from "../../../../tests/support/review-project.ts";
 import { withScratch } from "./comparison.ts";
 import { finishMerge } from "./merge.ts";
 import { readOverview } from "./overview.ts";

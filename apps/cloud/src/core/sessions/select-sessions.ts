@@ -1,5 +1,3 @@
-/** Finds sessions through the indexes that hold one state each. Prisma's own queries match none of those. */
-import { sql } from "@handback/db/statement";
 import { ACTIVE_STATES, type SessionState } from "@handback/protocol/sessions/vocabulary";
 import { OPEN_STATUSES } from "@handback/protocol/tasks/vocabulary";
 import type { Work } from "../context.ts";

@@ -30,10 +30,10 @@ export function factsOf(file: ChangedFile): string[] {
   return [
     status === "added" && "new",
     status === "deleted" && "deleted",
-    file.generated ?? false,
+    file.generated,
     status === "renamed" && `renamed from ${oldPath}`,
     kinds.some((kind) => kind !== "file") && kinds.map((kind) => KINDS[kind]).join(" → "),
-  ].filter((fact) => fact !== false);
+  ].filter((fact) => typeof fact === "string");
 }
 
 /** What stands in place of its lines, if it has none to show. */
