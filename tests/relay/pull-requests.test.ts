@@ -9,6 +9,7 @@ import { messageFor } from "../../apps/cloud/src/core/notifications/message.ts";
 import { getTaskDetail } from "../../apps/cloud/src/core/tasks/get-task-detail.ts";
 import { startTestCloud } from "../support/cloud.ts";
 import { installGh, startGithub } from "../support/github.ts";
+import { checkRun, remark } from "../support/github-pull-requests.ts";
 import { taskWorktree } from "../support/repository.ts";
 import { openTeam } from "./team.ts";
 
@@ -51,11 +52,6 @@ async function withGithub() {
   return { ...team, github, handBack };
 }
 
-const checkRun = (id: number, name: string, result: string | null) => ({
-  ...{ id: `C${id}`, databaseId: id, name, result, link: null },
-  checkSuite: { workflowRun: { event: "pull_request", workflow: { name: "CI" } } },
-});
-const remark = (id: string, state: string, body: string) => ({ id, state, body, author: { login: "stranger" } });
 const thread = (id: number, body: string, isResolved = false) => ({
   ...{ id: `T${id}`, isResolved, isOutdated: false, path: "greet.txt", line: 1 },
   comments: { nodes: [remark(`TC${id}`, "SUBMITTED", body)] },

@@ -108,3 +108,9 @@ export function hostPullRequests(site: string, repository: string, pageOf) {
     },
   };
 }
+
+export const checkRun = (id: number, name: string, result: string | null) => ({
+  ...{ id: `C${id}`, databaseId: id, name, result, link: null },
+  checkSuite: { workflowRun: { event: "pull_request", workflow: { name: "CI" } } },
+});
+export const remark = (id: string, state: string, body: string) => ({ id, state, body, author: { login: "stranger" } });

@@ -1,4 +1,5 @@
 /** What a pull request's status means, in the words that pages and notifications use. */
+import { count } from "../wording.ts";
 import type { PullRequestProblem, PullRequestStatus } from "./status.ts";
 
 type Checks = NonNullable<PullRequestStatus["results"]>["checks"];
@@ -16,6 +17,18 @@ export function describeFeedback(status: PullRequestStatus | null): string | und
   const { failures, changeRequests } = status.unsent;
   const what = [failures > 0 && "failing checks", changeRequests > 0 && "a request for changes"].filter(Boolean);
   return what.length > 0 ? `has ${what.join(" and ")}` : undefined;
+}
+
+/** A merge on the computer goes past whatever GitHub would hold against the pull request. */
+export function warnBeforeMerge(status: PullRequestStatus | null): string[] {
+  if (status?.state !== "open") return [];
+  const { checks, changeRequests = 0 } = status.results ?? {};
+  const against = [
+    ...(checks?.failed ? [count(checks.failed, "failing check")] : []),
+    ...(changeRequests > 0 ? ["a request for changes"] : []),
+  ];
+  const held = against.length > 0 ? `, with ${against.join(" and ")}` : "";
+  return [`Its pull request is open${held}. This merges on the computer, and not on GitHub.`];
 }
 
 export const PROBLEM_WORDS: Record<PullRequestProblem, string> = {

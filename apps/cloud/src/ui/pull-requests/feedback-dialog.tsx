@@ -1,21 +1,16 @@
 "use client";
 /** Shows a pull request's failures and comments as the computer sends them, and sends exactly that to the agent. */
 import { FEEDBACK_REPLY, type FeedbackAnswer } from "@handback/protocol/pull-requests/feedback";
-import { paragraphs } from "@handback/protocol/wording";
 import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { ComputerView } from "../../core/computers/list-computers.ts";
 import { useUserId } from "../browser/account.tsx";
-import { useDispatch } from "../browser/use-dispatch.ts";
-import { useDraft } from "../browser/use-draft.ts";
 import { writeOrder } from "../browser/write-order.ts";
-import { OrderDialog } from "../computers/order-dialog.tsx";
 import { type Problem, ViewGate } from "../computers/view-gate.tsx";
-import { TextArea } from "../kit/fields.tsx";
 import { Explanation, Notice } from "../kit/notice.tsx";
 import { Spinner } from "../kit/spinner.tsx";
 import { useConnection } from "../live/live.tsx";
+import { ReplyDialog } from "../reports/reply-button.tsx";
 import type { ReplyOffer } from "../reports/reply-offer.ts";
-import { ShownText, useShownText } from "../tasks/shown-text.tsx";
 
 interface FetchingProps {
   computer: ComputerView;
@@ -56,32 +51,14 @@ interface FeedbackDialogProps {
 }
 
 export function FeedbackDialog({ offer, computer, onClose }: FeedbackDialogProps): ReactNode {
-  const { project, agent, model, effort, sessionId, reportId } = offer;
-  const dispatcher = useDispatch(computer, "relaunch");
-  const shown = useShownText(offer.wording);
-  const draft = useDraft(`feedback:${reportId ?? sessionId}`, { words: "" });
   // Once it is here it stays as it is, whatever happens on GitHub meanwhile.
   const [answer, setAnswer] = useState<FeedbackAnswer>();
-  const feedback = answer && "text" in answer ? answer : undefined;
-
-  function send(): void {
-    const reply = { kind: "changes", text: paragraphs(FEEDBACK_REPLY, draft.values.words.trim()) } as const;
-    const launch = { project, agent, model, effort, sessionId, reportId, task: { ...shown.task, reply } };
-    dispatcher.dispatch({ type: "send_back", ...launch, feedback: feedback?.digest }, onClose);
-  }
-
-  return (
-    <OrderDialog
-      title="Send the feedback to the agent"
-      label="Send to the agent"
-      kind="launch"
-      isHeld={!feedback || shown.isOutdated}
-      {...{ computer, dispatcher, onClose }}
-      onSubmit={send}
-    >
-      {!answer && computer.online && (
+  const found = answer && "text" in answer ? answer : undefined;
+  const shown = (
+    <>
+      {!answer && (
         <ViewGate computer={computer} noun="feedback">
-          {(onProblem) => <Fetching {...{ computer, sessionId, onProblem }} onAnswer={setAnswer} />}
+          {(onProblem) => <Fetching {...{ computer, onProblem }} sessionId={offer.sessionId} onAnswer={setAnswer} />}
         </ViewGate>
       )}
       {answer && "problem" in answer && (
@@ -89,16 +66,16 @@ export function FeedbackDialog({ offer, computer, onClose }: FeedbackDialogProps
           <Explanation text={answer.problem} />
         </Notice>
       )}
-      {feedback && (
+      {found && (
         <>
           <p>Strangers may have written this, so read it first. The agent gets exactly this text.</p>
           <pre className="card whitespace-pre-wrap bg-subtle p-3 font-mono text-xs [overflow-wrap:anywhere]">
-            {feedback.text}
+            {found.text}
           </pre>
-          <TextArea label="Anything to add?" className="min-h-16" {...draft.bind("words")} />
-          <ShownText workspaceId={project.workspaceId} shown={shown} title="What else the agent will read" />
         </>
       )}
-    </OrderDialog>
+    </>
   );
+  const feedback = { digest: found?.digest, shown };
+  return <ReplyDialog kind="changes" preface={FEEDBACK_REPLY} {...{ offer, feedback, onClose }} />;
 }

@@ -42,7 +42,7 @@ function Actions({ offer, status, computer }: CardProps & { computer: ComputerVi
 
   return (
     <>
-      {hasUnsent && reply && (
+      {hasUnsent && reply?.computer && (
         <Button variant="primary" onClick={() => setDialog("feedback")}>
           Send the feedback to the agent
         </Button>
@@ -57,8 +57,14 @@ function Actions({ offer, status, computer }: CardProps & { computer: ComputerVi
         />
       )}
       <ErrorNotice error={looker.error} />
-      {dialog === "feedback" && reply && <FeedbackDialog offer={reply} {...{ computer, onClose }} />}
-      {dialog === "remove" && folder && worktree && <DeleteDialog {...{ folder, worktree, onClose }} running={[]} />}
+      {dialog === "feedback" && reply?.computer && (
+        <FeedbackDialog key={reply.reportId} offer={reply} {...{ computer, onClose }} />
+      )}
+      {dialog === "remove" && folder && worktree && (
+        <DeleteDialog {...{ folder, worktree, onClose }} running={[]}>
+          <p>GitHub has merged this work. Its commits are listed as unmerged until your own base has them.</p>
+        </DeleteDialog>
+      )}
     </>
   );
 }

@@ -43,10 +43,12 @@ interface ReplyDialogProps extends ReplyProps {
   preface?: string;
   /** The run of checks whose failing output the computer is to add. */
   checkRunId?: string;
+  /** A pull request's feedback, which the computer is to add. It has no digest until it is shown. */
+  feedback?: { digest: string | undefined; shown: ReactNode };
   onClose(): void;
 }
 
-export function ReplyDialog({ offer, kind, preface, checkRunId, onClose }: ReplyDialogProps): ReactNode {
+export function ReplyDialog({ offer, kind, preface, checkRunId, feedback, onClose }: ReplyDialogProps): ReactNode {
   const { project, agent, model, effort, sessionId, reportId, computer } = offer;
   const draft = useReplyDraft(offer, preface);
   const { text, changes, answers, questions } = draft;
@@ -56,7 +58,8 @@ export function ReplyDialog({ offer, kind, preface, checkRunId, onClose }: Reply
   const access = useAccess(computer, "relaunch");
   const send = useOrder();
   const { busy, error, run } = useAttempt();
-  const isReady = text !== "" && !draft.isSaving && (!computer || (access?.obstacle === null && !shown.isOutdated));
+  const isWhole = text !== "" && !draft.isSaving && (!feedback || feedback.digest !== undefined);
+  const isReady = isWhole && (!computer || (access?.obstacle === null && !shown.isOutdated));
 
   /** A launch can still fail long after it was sent, so its draft stays. The task's page shows what came of it. */
   async function submit(): Promise<void> {
@@ -74,6 +77,7 @@ export function ReplyDialog({ offer, kind, preface, checkRunId, onClose }: Reply
           sessionId,
           reportId,
           checkRunId,
+          feedback: feedback?.digest,
           reviewed: draft.reviewed,
           sameConversation,
           task: { ...shown.task, reply },
@@ -111,10 +115,12 @@ export function ReplyDialog({ offer, kind, preface, checkRunId, onClose }: Reply
       {computer ? "Send back" : "Save for the next agent"}
     </Button>
   );
+  const title = feedback ? "Send the feedback to the agent" : checkRunId ? "Send the failure back" : LOOKS[kind].label;
   return (
-    <Dialog open onClose={onClose} title={checkRunId ? "Send the failure back" : LOOKS[kind].label} action={action}>
+    <Dialog open onClose={onClose} title={title} action={action}>
       {preface && <p className="card whitespace-pre-wrap bg-subtle p-3">{preface}</p>}
       {checkRunId && <p className="text-muted text-sm">The computer adds the end of their output.</p>}
+      {feedback?.shown}
       <Form busy={busy} onSubmit={() => run(submit)}>
         <AttachmentsField uploads={uploads}>
           {kind === "answers" ? [answerFields, changesField] : [changesField, answerFields]}

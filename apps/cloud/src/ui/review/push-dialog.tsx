@@ -41,7 +41,7 @@ export function PushDialog({ onPushed, ...props }: ShownOrderProps & { onPushed(
       if (remark) leaveNote(userId, offer.notesTopic, { id, tone: "warn", text: `${pushed} ${remark}` });
       clearNotes(userId, problemsTopic(offer));
       if ("problem" in pullRequest) {
-        leaveNote(userId, problemsTopic(offer), { id, tone: "warn", text: `${pushed}\n${pullRequest.problem}` });
+        leaveNote(userId, problemsTopic(offer), { id, tone: "warn", text: pullRequest.problem });
       }
       onPushed();
     });

@@ -1,6 +1,7 @@
 /** What a task's page can show and do about its session's code. The computer checks again. */
 
 import type { ProjectIdentity } from "@handback/protocol/commands/order";
+import { warnBeforeMerge } from "@handback/protocol/pull-requests/wording";
 import type { ChangeSummary, Delivery } from "@handback/protocol/review/changes";
 import { closingLine } from "@handback/protocol/tasks/source";
 import { isClosed } from "@handback/protocol/tasks/vocabulary";
@@ -76,7 +77,7 @@ export function reviewOffer(
     checkedMerge: session.checkedMerge,
     hasChecks: Boolean(computer && folderEntry(computer, task.project.id)?.checks?.length),
     findings: computer ? findingsOf(reviewers) : [],
-    objections: objectionsOf(reviewers),
+    objections: [...objectionsOf(reviewers), ...warnBeforeMerge(pullRequestOf(task))],
     workState: session.workState,
     worktreeState: session.worktreeState,
     notesTopic: `review:${session.id}`,

@@ -16,6 +16,7 @@ interface DeleteDialogProps {
   worktree: Worktree;
   /** Its sessions that have a process. */
   running: readonly SessionLine[];
+  children?: ReactNode;
   onClose(): void;
 }
 
@@ -23,6 +24,7 @@ export function DeleteDialog({
   folder: { project, computer },
   worktree,
   running,
+  children,
   onClose,
 }: DeleteDialogProps): ReactNode {
   const dispatcher = useDispatch(computer, "steer");
@@ -47,6 +49,7 @@ export function DeleteDialog({
       {...{ computer, dispatcher, onClose }}
       onSubmit={remove}
     >
+      {children}
       {inspection.findings}
       <div className="empty:hidden">
         {worktree.branch && (
