@@ -143,6 +143,8 @@ test("the cloud starts, steers, views and changes nothing by itself, whatever it
     { type: "view_terminal", sessionId },
     { type: "view_conversation", sessionId },
     { type: "view_diff", sessionId },
+    { type: "view_feedback", sessionId },
+    { type: "check_pull_request", sessionId },
     { type: "run_checks", sessionId },
     { type: "view_check_output", sessionId, runId: randomUUID(), name: "test" },
   ] as const;

@@ -73,8 +73,8 @@ export async function listSinceReview(
   if (!reviewed) return null;
   const baseTree = await git.run("rev-parse", `${snapshot.ownBase}^{tree}`);
   const { tree, conflicts } = await mergeTrees(git, reviewed, await git.commit(baseTree, [`${reviewed}^`], "New base"));
-  // All that was reviewed has been merged.
-  if (tree === baseTree) return null;
   const base = conflicts ? await withFilesOf(git, tree, baseTree, conflicts, scratch) : tree;
+  // All that was reviewed has been merged. What the agent changed after the review then conflicts with it.
+  if (base === baseTree && (!conflicts || snapshot.tree === baseTree)) return null;
   return { ...(await listChanges(git, { ...snapshot, base })), conflicts: (conflicts ?? []).map(readablePath) };
 }
