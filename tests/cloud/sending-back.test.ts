@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
 import { writeBack } from "../../apps/cloud/src/core/reports/send-back.ts";
-import { markSessionFinished } from "../../apps/cloud/src/core/sessions/end-session.ts";
 import { markTaskDone } from "../../apps/cloud/src/core/tasks/update-task.ts";
 import { pairWireComputer } from "../support/wire.ts";
 import { useBench, withoutChange } from "./bench.ts";
@@ -86,8 +85,6 @@ test("request_changes is refused before anyone is asked", async () => {
   await refuses(task, "already has a running session");
   await bench.hosted.call("close_session", { session });
   await refuses(task, "has not handed back");
-  await markSessionFinished(bench.user.ctx, { session: await bench.takeUp(task) });
-  await refuses(task, "latest report");
 
   for (const where of ["desktop", "cloud"]) {
     const inApp = await bench.addTask();

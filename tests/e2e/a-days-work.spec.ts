@@ -41,7 +41,8 @@ async function walk(page: Page, hands: Hands, linked: Page, { arrive, system, mo
   const changes = region(page, "Changes");
   const inDialog = (name: string) => dialog.getByRole("button", { name, exact: true });
   const planned = (key: string) => page.locator(`[data-task="${key}"]`);
-  const inInbox = (key: string) => page.locator("[data-inbox-row]").filter({ hasText: key });
+  const inInbox = (key: string) =>
+    page.locator("[data-inbox-row]").filter({ has: page.getByText(key, { exact: true }) });
   const backToPlan = () => hands.press(page.locator("main > header").getByRole("link", { name: "Website" }));
   const see = (name: string) => look(page, `day-${page.viewportSize().width}-${name}`);
 

@@ -101,7 +101,7 @@ test("one agent mends its false claim, and one that never does arrives in red", 
     await page.setViewportSize(PHONE);
     await start(page);
     await goTo(page, "Inbox");
-    const failing = region(page, "In review").locator("[data-inbox-row]", { hasText: "WEB-2" });
+    const failing = region(page, "In review").locator("[data-inbox-row]", { hasText: "Say goodbye" });
     await expect(failing.locator("[data-checks].text-bad")).toHaveText("Checks failed: test", patiently);
     await expect(failing.locator(".text-good")).toHaveCount(0);
     expect(heard["WEB-2"].filter((message) => message.includes("got Goodbye"))).toHaveLength(2);

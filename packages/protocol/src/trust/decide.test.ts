@@ -141,6 +141,8 @@ test("every action falls under its row of the table", () => {
     [{ type: "view_conversation" }, "view"],
     [{ type: "view_diff" }, "view"],
     [{ type: "view_check_output" }, "view"],
+    [{ type: "view_feedback" }, "view"],
+    [{ type: "check_pull_request" }, "view"],
     [{ type: "run_checks" }, "steer"],
     [{ type: "merge" }, "steer"],
     [{ type: "withdraw_merge" }, "stop"],
