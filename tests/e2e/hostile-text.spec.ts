@@ -125,7 +125,7 @@ test("hostile text in every field is shown as text, and images are only for thei
   await button(page, "Close").click();
 
   await button(page, "Answer its questions").click();
-  await page.getByRole("dialog").getByRole("textbox").fill(long("reply"));
+  await page.getByRole("dialog").getByRole("textbox").first().fill(long("reply"));
   await look(page, "hostile-reply");
   await button(page, "Save for the next agent").click();
   await expect(region(page, "Properties")).toContainText("To do");
