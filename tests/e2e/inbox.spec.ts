@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
+import { INBOX_KINDS } from "../../apps/cloud/src/core/inbox/items.ts";
 import { askUntilAnswered } from "../support/mcp-client.ts";
 import { outputOf } from "../support/program.ts";
 import { makePushBrowser } from "../support/push-service.ts";
@@ -146,7 +147,9 @@ test("the Inbox deals with prompts, questions, requests, stuck starts and finish
     await expect(button(page, "Send a test")).toBeVisible();
     await page.reload();
     await expect(page.getByText("Notifications are on")).toBeVisible();
-    await expect(region(page, "Notify me of").getByRole("checkbox", { checked: false })).toHaveCount(8);
+    await expect(region(page, "Notify me of").getByRole("checkbox", { checked: false })).toHaveCount(
+      INBOX_KINDS.length,
+    );
     const quiet = region(page, "Quiet hours");
     await quiet.getByRole("checkbox").click();
     await quiet.getByLabel("Until").fill("06:30");

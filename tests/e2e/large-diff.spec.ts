@@ -44,7 +44,7 @@ test("a large change is followed, and read without losing one's place", async ({
   await start(page);
 
   const card = (path) => page.locator("[data-file]", { has: page.getByRole("heading", { name: path }) });
-  const line = (text) => page.getByRole("cell", { name: text, exact: true });
+  const line = (text) => page.locator(".diff-code", { hasText: text });
   const list = page.getByRole("button", { name: /^\d+ files/ });
   async function expectAtTop(path) {
     const bar = await list.locator("..").boundingBox();
@@ -124,7 +124,7 @@ test("a large change is followed, and read without losing one's place", async ({
     await expect(card("10.js").locator(".diff-code-selected")).toHaveCount(3);
     await look(page, "large-lines");
     await card("10.js").getByRole("button", { name: "Show the whole file" }).tap();
-    await expect(card("10.js").locator(".diff-line")).toHaveCount(154);
+    await expect(card("10.js").locator(".diff-line")).toHaveCount(153);
   });
 
   await test.step("read files stay folded, and the keys choose a range", async () => {

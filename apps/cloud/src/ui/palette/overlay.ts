@@ -1,5 +1,5 @@
 /** What the palette is asked to show, and what the page adds to it. */
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useEffect, useId } from "react";
 import { createStore } from "../browser/store.ts";
 
 export interface PaletteItem {
@@ -17,7 +17,8 @@ export interface Typed {
 }
 
 export const overlay = createStore<({ type: "palette" } & Typed) | { type: "help" } | null>(null);
-export const pageItems = createStore<readonly PaletteItem[]>([]);
+/** By the component that offers them, since a page can have several. */
+export const pageItems = createStore<Readonly<Record<string, readonly PaletteItem[]>>>({});
 
 export function openPalette(query = ""): void {
   overlay.set({ type: "palette", query });
@@ -36,8 +37,13 @@ export function keepEarlyKey(event: KeyboardEvent, { query }: Typed, onTyped: (t
 }
 
 export function usePaletteItems(items: readonly PaletteItem[]): void {
-  useEffect(() => {
-    pageItems.set(items);
-    return () => pageItems.set([]);
-  }, [items]);
+  const id = useId();
+  useEffect(() => pageItems.set({ ...pageItems.get(), [id]: items }), [id, items]);
+  useEffect(
+    () => () => {
+      const { [id]: _own, ...others } = pageItems.get();
+      pageItems.set(others);
+    },
+    [id],
+  );
 }

@@ -63,7 +63,7 @@ export function Palette({ workspaceId, projects, typed }: PaletteProps): ReactNo
   const tasks = taskChoices(found.tasks, (key) => router.push(paths.task(key)));
   const groups = [
     { heading: "Go to", choices: matching(places) },
-    { heading: "This page", choices: matching(useStore(pageItems)) },
+    { heading: "This page", choices: matching(Object.values(useStore(pageItems)).flat()) },
     { heading: "Actions", choices: matching(actions) },
     { heading: title ? "Tasks" : "Newest tasks", choices: tasks, isStale: found.isLoading },
     { heading: "New task", choices: title && !found.isLoading ? adding : [], isDeliberate: true },
