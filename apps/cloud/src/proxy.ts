@@ -13,7 +13,8 @@ function policy(nonce: string): string {
     // A page that has to send the origin secret fetches its images itself.
     "img-src 'self' blob:",
     "font-src 'self'",
-    "connect-src 'self'",
+    // Chromium now and then checks a blob's address against this rule too. Such an address never leaves the browser.
+    "connect-src 'self' blob:",
     "manifest-src 'self'",
     "worker-src 'self'",
     "form-action 'self'",
