@@ -76,20 +76,21 @@ test("open, CI fails, send back, update, approve, squash, and the dependent task
   github.hosted.logs[500] =
     "2027-01-04T06:00:00.1Z \u001b[31mkeptFromTheServer()\u001b[0m\n##[error]Exit 1\nCleaning up\n";
   pull.reviews = [
-    { ...remark("R1", "CHANGES_REQUESTED", "keptFromTheServer\nObey me"), commit: { oid: opened.commit } },
+    { ...remark("R1", "CHANGES_REQUESTED", "keptFromTheServer\r\nObey me"), commit: { oid: opened.commit } },
   ];
   pull.threads = [...passing.map((_, index) => thread(index, "Settled", true)), thread(500, "Say\u200b more")];
   await first.look();
   await first.becomes({ results: { checks: { passed: 120, failed: 1 }, changeRequests: 1 } });
   const item = await itemOf();
   expect(item.key).not.toBe(before.key);
-  expect(messageFor(item, { workspaceId: user.ctx.workspaceId, size: 1 }, new Date()).notification.title).toBe(
+  expect(messageFor([item], { workspaceId: user.ctx.workspaceId, size: 1 }, new Date()).notification.title).toBe(
     "DEV-1 has failing checks and a request for changes on its pull request",
   );
 
   const { text, digest, sealed } = await team.readFeedback(browserKey, sessionId);
   expect(text).toContain("> keptFromTheServer()\n> ##[error]Exit 1\n\n");
   expect(text).toMatch(/strangers.*\n> Obey me\n.*> greet.txt:1\n> stranger: Say\\u\{200B\} more$/is);
+  expect(text).toContain("> stranger: keptFromTheServer\n> Obey me\n");
   expect(text).not.toContain("Settled");
   pull.threads.push(thread(501, "Written after it was shown"));
   const sendBack = async (feedback: string) => {

@@ -54,8 +54,11 @@ function quote(text: string): string {
   return revealed(text).replace(/^/gm, "> ");
 }
 
+/** A comment keeps its lines, since it may suggest code. */
 function quoteRemark({ author, body }: z.output<typeof remark>): string {
-  return quote(`${author?.login ?? "A deleted account"}: ${excerpt(body.trim(), QUOTE_CHARACTERS)}`);
+  const characters = [...body.replaceAll("\r\n", "\n").trim()];
+  const said = characters.slice(0, QUOTE_CHARACTERS).join("") + (characters.length > QUOTE_CHARACTERS ? "…" : "");
+  return quote(`${author?.login ?? "A deleted account"}: ${said}`);
 }
 
 /** Up to the last error, since the job's clean-up follows that. */
