@@ -1,6 +1,6 @@
 // `handback task import` of a list, an issues file and a CSV, beside one a tenth the size, each into a project of its own.
-// Every task has a description and two Done when items. The time of an import of one task, which is mostly the
-// command's start, is taken off both. The last row is how long a file with one item too many takes to be refused.
+// Every task has a description and two Done when items. Each time is the whole command's, with its start.
+// The last row is how long a file with one item too many takes to be refused.
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -48,13 +48,13 @@ export const imports: Measure = async ({ size, handback }) => {
   const overhead = await time("list.md", 1);
   const figures: Figure[] = [];
   for (const name of size(Object.keys(FILES), ["list.md"])) {
-    const small = (await time(name, large / 10)) - overhead;
+    const small = await time(name, large / 10);
     figures.push({
       name: `Import of ${large.toLocaleString("en")} tasks from \`${name}\``,
       unit: "ms",
-      handback: (await time(name, large)) - overhead,
+      handback: await time(name, large),
       peer: { name: `Of ${large / 10}`, value: small },
-      target: { of: "ratio", atMost: 12 },
+      target: { of: "ratio", atMost: 10 },
     });
   }
   const refusal = await time("list.md", LIMITS.importedTasks + 1);

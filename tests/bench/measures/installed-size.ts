@@ -1,4 +1,5 @@
 // The bytes that a computer has to install. Node is not among Handback's.
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { REPOSITORY_ROOT } from "../../../infra/test-programs.mjs";
@@ -26,8 +27,12 @@ function dependenciesOf(folder: string): string[] {
 }
 
 export const installedSize: Measure = async (bench) => {
-  const own = [...manifestIn(RELAY).files, "package.json", "README.md"].map((file) => join(RELAY, file));
-  const bytes = [...own, ...dependenciesOf(RELAY)].reduce((sum, path) => sum + bytesOf(path), 0);
+  const packed = execFileSync("npm", ["pack", "--dry-run", "--json", "--ignore-scripts"], {
+    cwd: RELAY,
+    encoding: "utf8",
+  });
+  const [{ unpackedSize }] = JSON.parse(packed);
+  const bytes = dependenciesOf(RELAY).reduce((sum, path) => sum + bytesOf(path), unpackedSize);
   const peer = { name: "HAPI", value: (await bench.hapi()) && bytesOf(HAPI_PACKAGES) / 1e6 };
   return [
     {
