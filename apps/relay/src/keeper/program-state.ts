@@ -65,7 +65,8 @@ export class ProgramState {
     if (this.phase !== "running") return;
     this.reported = status;
     this.hasOwnStatus = true;
-    this.hasLeftInputBox = false;
+    // A prompt may be drawn before its hook has run, and then be answered with no other change of the screen.
+    this.hasLeftInputBox = this.input() === undefined;
     if (status.state === "working") this.trust = "settled";
     this.restartStillness();
     this.publish();

@@ -240,3 +240,13 @@ test("a watcher loses a size in which the program's idle words cannot be read", 
   terminal.watchers.fit({}, { columns: 50, rows: 30 });
   await expect.poll(() => terminal.screen.size, { timeout: PATIENCE }).toEqual(usual);
 });
+
+test("a prompt that is drawn before it is told of, and answered at once, gives way to work", async () => {
+  const atWork = String.raw`while :; do box; printf '\e7\e[5H%s\e8' $((++step)); sleep 0.2; done`;
+  const { terminal } = start(`${PARTS}; echo Allow; sleep 0.5; say blocked; read -n 1; ${atWork}`, {
+    rules: { ...CLI.rules, idleWords: "/ commands" },
+  });
+  await expect.poll(() => terminal.state.status?.state).toBe("blocked");
+  terminal.input.press("y");
+  await expect.poll(() => terminal.state.status?.state).toBe("working");
+});
