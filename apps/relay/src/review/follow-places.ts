@@ -119,10 +119,11 @@ export async function followPlaces(
   overview: Overview,
   places: LinePlace[],
 ): Promise<(FollowedPlace | null)[]> {
+  const files = filesOf(overview);
   const followed: (FollowedPlace | null)[] = [];
   for (const place of places) {
     try {
-      followed.push(await follow(git, overview.shown.tree, filesOf(overview), place));
+      followed.push(await follow(git, overview.shown.tree, files, place));
     } catch (error) {
       if (!isRefusal(error)) throw error;
       followed.push(null);
