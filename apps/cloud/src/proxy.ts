@@ -13,7 +13,7 @@ function policy(nonce: string): string {
     // A page that has to send the origin secret fetches its images itself.
     "img-src 'self' blob:",
     "font-src 'self'",
-    // Chromium now and then checks a blob's address against this rule too. Such an address never leaves the browser.
+    // Chromium can report a blob's address under this rule, for no known cause. Such an address stays in the browser.
     "connect-src 'self' blob:",
     "manifest-src 'self'",
     "worker-src 'self'",

@@ -62,7 +62,9 @@ function Actions({ offer, status, computer }: CardProps & { computer: ComputerVi
       )}
       {dialog === "remove" && folder && worktree && (
         <DeleteDialog {...{ folder, worktree, onClose }} running={[]}>
-          <p>GitHub has merged this work. Its commits are listed as unmerged until your own base has them.</p>
+          <p>
+            GitHub has merged this work. Commits that your own base lacks, as after a squash, still count as unmerged.
+          </p>
         </DeleteDialog>
       )}
     </>
