@@ -1,12 +1,10 @@
 "use client";
 /** In a later round: the choice between what has changed since the review, and the whole work. */
 import type { Overview } from "@handback/protocol/review/channel";
-import { count } from "@handback/protocol/wording";
+import { count, listSome } from "@handback/protocol/wording";
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import { Notice } from "../kit/notice.tsx";
-
-const NAMES_SHOWN = 5;
 
 interface ReviewScopeProps {
   overview: Overview;
@@ -36,7 +34,6 @@ export function ReviewScope({ overview, isSince, onChange }: ReviewScopeProps): 
       {label} <span className="font-normal text-muted text-xs max-md:block">{count(files, "file")}</span>
     </button>
   );
-  const more = conflicts.length - NAMES_SHOWN;
   return (
     <>
       <div className="flex gap-0.5 rounded-md border bg-subtle p-0.5 md:w-fit">
@@ -46,8 +43,7 @@ export function ReviewScope({ overview, isSince, onChange }: ReviewScopeProps): 
       {isSince && conflicts.length > 0 && (
         <Notice tone="neutral">
           The base has changed the same lines as the work that you reviewed, so these files are compared with the base:{" "}
-          {conflicts.slice(0, NAMES_SHOWN).join(", ")}
-          {more > 0 && ` and ${more} more`}.
+          {listSome(conflicts)}.
         </Notice>
       )}
     </>
